@@ -1,0 +1,17 @@
+#!/bin/bash
+# An mmdebstrap hook: downloads each set of packages with the dependencies that the base image lacks.
+# Usage: download-packages.sh OUT
+set -euo pipefail
+out=$1
+
+download() {
+  local folder=$out/$1
+  shift
+  mkdir -p "$folder/partial"
+  APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get install --yes --download-only -o Dir::Cache::archives="$folder" "$@"
+  rm -rf "$folder/partial" "$folder/lock"
+}
+
+download kubernetes containerd nginx
+download gateway squid-openssl docker-registry nginx
+download repository haproxy keepalived socat

@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { namespacePath, plug, unplug } from '../network/network.ts';
+import { harnessFile, machinePaths } from '../paths.ts';
+import { readState } from '../state.ts';
+import { SYSTEM_PATH } from '../support.ts';
+import { findMachine, GATEWAY, kubernetesRole, type LabNode } from '../topology.ts';
+import { cgroupMountPoint, hasProcesses, inCgroup, killCgroup } from './cgroups.ts';
+import { waitUntilReady } from './ready.ts';
+
+export async function powerOn(name: string) {
+  const machine = findMachine(name);
+  if (hasProcesses(name)) return;
+  // A machine that shut itself down still has its cgroup and its namespace.
+  await powerOff(name);
+  await plug(machine);
+  await boot(machine);
+  await waitUntilReady(machine);
+}
+
+export async function powerOff(name: string) {
+  await killCgroup(findMachine(name).name);
+  await unplug(name);
+}
+
+export async function powerOffAndWipe(name: string) {
+  await powerOff(name);
+  await rm(machinePaths(name).upper, { recursive: true, force: true });
+}
+
+async function boot(machine: LabNode) {
+  const { name } = machine;
+  const { folder, bootLog } = machinePaths(name);
+  const image = join(readState().images, imageName(machine));
+  const script = [harnessFile('machine/boot.sh'), name, folder, image, namespacePath(name), cgroupMountPoint()!];
+  const log = openSync(bootLog, 'w');
+  // Detached, because a machine outlives the process that powered it on.
+  const launcher = spawn(...inCgroup(name, ['unshare', '--mount', 'bash', ...script]), {
+    cwd: '/',
+    env: { PATH: SYSTEM_PATH },
+    detached: true,
+    stdio: ['ignore', log, log],
+  });
+  closeSync(log);
+  await once(launcher, 'spawn');
+  launcher.unref();
+}
+
+function imageName(machine: LabNode) {
+  if (machine === GATEWAY) return 'gateway';
+  return kubernetesRole(machine) ? 'kubernetes' : 'base';
+}

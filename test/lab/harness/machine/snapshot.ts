@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { machinePaths } from '../paths.ts';
+import { findMachine } from '../topology.ts';
+
+const LOGIN_RECORDS = [
+  /^\/var\/log\/(journal|[wb]tmp|lastlog|faillog|wtmp\.db.*)$/,
+  /^\/var\/lib\/(sudo|wtmpdb|lastlog)$/,
+  /^\/(root|home\/[^/]+)\/\.sudo_as_admin_successful$/,
+];
+
+/** Describes every path that the node has written, changed or deleted since it was bare. */
+export function snapshot(name: string) {
+  const { upper } = machinePaths(findMachine(name).name);
+  const entries: Record<string, string> = {};
+  const visit = (folder: string) => {
+    for (const child of readdirSync(upper + folder).sort()) {
+      const path = join(folder, child);
+      const stats = lstatSync(upper + path, { throwIfNoEntry: false });
+      if (!stats || LOGIN_RECORDS.some((pattern) => pattern.test(path))) continue;
+      entries[path] = describe(upper + path, stats);
+      if (stats.isDirectory()) visit(path);
+    }
+  };
+  visit('/');
+  return entries;
+}
+
+function describe(path: string, stats: Stats) {
+  // Overlayfs records a deletion as a character device with the number 0.
+  if (stats.isCharacterDevice() && stats.rdev === 0) return 'deleted';
+  const access = `${(stats.mode & 0o7777).toString(8).padStart(4, '0')} ${stats.uid}:${stats.gid}`;
+  if (stats.isDirectory()) return `directory ${access}`;
+  if (stats.isSymbolicLink()) return `symlink ${access} ${readlinkSync(path)}`;
+  if (stats.isFile()) return `file ${access} ${createHash('sha256').update(readFileSync(path)).digest('hex')}`;
+  return `special ${access}`;
+}

@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+
+export const CACHE = '/var/cache/provision-lab';
+export const STATE = '/var/lib/provision-lab';
+export const LOCK = '/run/lock/provision-lab.lock';
+
+export const CREDENTIALS = join(STATE, 'credentials');
+export const IDENTITY_FILE = join(CREDENTIALS, 'id_ed25519');
+export const KNOWN_HOSTS_FILE = join(CREDENTIALS, 'known_hosts');
+export const CA_FILE = join(CREDENTIALS, 'corporate-ca.pem');
+export const MIRROR_CA_FILE = join(CREDENTIALS, 'mirror-ca.pem');
+export const INVENTORY_FILE = join(STATE, 'inventory.yaml');
+export const MACHINES = join(STATE, 'machines');
+
+/** A machine's disk is an overlay: its image, then `identity`, then whatever it writes to `upper`. */
+export function machinePaths(name: string) {
+  const folder = join(MACHINES, name);
+  return {
+    folder,
+    identity: join(folder, 'identity'),
+    upper: join(folder, 'upper'),
+    bootLog: join(folder, 'boot.log'),
+  };
+}
+
+export function harnessFile(path: string) {
+  return join(import.meta.dirname, path);
+}

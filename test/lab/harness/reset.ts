@@ -1,0 +1,21 @@
+import { powerOffAndWipe, powerOn } from './machine/power.ts';
+import { flushNeighbours, resetControllerAddresses, restoreLink } from './network/network.ts';
+import { inParallel } from './support.ts';
+import { GATEWAY, NODES, SPARES } from './topology.ts';
+
+/** Makes the named nodes bare and boots them. Without names: the seven nodes, the network, and the spares off. */
+export async function reset(names?: string[]) {
+  if (names?.includes(GATEWAY.name)) throw new Error('Only nodes can be reset. Power the gateway off and on instead.');
+  await inParallel(names ?? namesOf([...NODES, ...SPARES]), powerOffAndWipe);
+  if (!names) {
+    await resetControllerAddresses();
+    await powerOn(GATEWAY.name);
+    await restoreLink(GATEWAY.name);
+  }
+  await flushNeighbours();
+  await inParallel(names ?? namesOf(NODES), powerOn);
+}
+
+function namesOf(nodes: { name: string }[]) {
+  return nodes.map(({ name }) => name);
+}

@@ -1,0 +1,37 @@
+import { runInForeground } from './foreground.ts';
+import { assertLabAvailable } from './host.ts';
+import { requestedDebian } from './image/images.ts';
+import { interruptible } from './interruption.ts';
+import { assertOutsideLab, bringUp, isKeptUp, takeDown } from './lifecycle.ts';
+import { withLock } from './lock.ts';
+import { onController } from './network/network.ts';
+import { readState } from './state.ts';
+
+/** Runs a command in the controller's namespace, with a lab around it, and returns its exit code. */
+export async function withLab(command: string, args: string[], { env }: { env?: NodeJS.ProcessEnv } = {}) {
+  assertLabAvailable();
+  assertOutsideLab();
+  const debian = requestedDebian();
+  const run = (cancelSignal: AbortSignal) => runInForeground(onController([command, ...args]), { env, cancelSignal });
+
+  return withLock(() =>
+    interruptible(async (interruption) => {
+      if (isKeptUp()) {
+        assertKeptLabFits(debian);
+        return run(interruption);
+      }
+      try {
+        await bringUp(debian, interruption);
+        return await run(interruption);
+      } finally {
+        await takeDown();
+      }
+    }),
+  );
+}
+
+function assertKeptLabFits(debian: number) {
+  const running = readState().debian;
+  if (!process.env.LAB_DEBIAN || running === debian) return;
+  throw new Error(`LAB_DEBIAN is ${debian}, but a Debian ${running} lab is up. Run "npm run lab -- down" first.`);
+}
