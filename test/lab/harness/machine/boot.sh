@@ -18,7 +18,7 @@ mount -t overlay overlay "$folder/root" \
 mkdir -p /run/systemd/nspawn
 mount -t tmpfs tmpfs /run/systemd/nspawn
 
-# A writable /proc/sys/net lets a node set ip_nonlocal_bind. /tmp stays on the disk, where snapshots see litter.
+# A writable /proc/sys/net lets a node set ip_nonlocal_bind. The node itself decides whether /tmp is on its disk.
 exec env -i PATH="$PATH" \
   SYSTEMD_NSPAWN_API_VFS_WRITABLE=network SYSTEMD_NSPAWN_TMPFS_TMP=0 SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 \
   systemd-nspawn --boot --machine="$name" --directory="$folder/root" --network-namespace-path="$network" \
