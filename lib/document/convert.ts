@@ -1,0 +1,190 @@
+import {
+  type Alias,
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  type Node,
+  type Scalar,
+  visit,
+  type YAMLMap,
+} from 'yaml';
+import { branchesOf, type Path, type Shape, shapeOfKey } from './shape.ts';
+
+/** Where a value and its key begin in the source, and the same for what it holds. */
+export interface Origin {
+  offset: number;
+  keyOffset?: number;
+  children?: Map<string | number, Origin>;
+}
+
+export interface Converted {
+  value: unknown;
+  origin: Origin;
+}
+
+/** YAML that parses, but cannot be turned into data. */
+export class ConversionError extends Error {
+  readonly offset: number;
+  readonly remedy: string;
+
+  constructor(node: Node, message: string, remedy: string) {
+    super(message);
+    this.offset = node.range?.[0] ?? 0;
+    this.remedy = remedy;
+  }
+}
+
+const MAX_VALUES = 1_000_000;
+const MAX_DEPTH = 64;
+const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+
+interface Walk {
+  anchored: Map<Alias, Node | undefined>;
+  values: number;
+}
+
+/** Turns YAML into data as the schema wants it: `0644` stays text where text is expected, "80" becomes a port. */
+export function convertDocument(document: Document, shape: Shape): Converted {
+  return convert(document.contents, shape, { anchored: findAnchors(document), values: 0 }, 0);
+}
+
+export function originOf(root: Origin, path: Path): Origin {
+  let origin = root;
+  for (const step of path) {
+    const child = origin.children?.get(step);
+    if (!child) break;
+    origin = child;
+  }
+  return origin;
+}
+
+function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Converted {
+  const node = follow(source, walk, depth);
+  const offset = node?.range?.[0] ?? 0;
+  if (!node || (isScalar(node) && isBlank(node, shape))) return { value: null, origin: { offset } };
+
+  const branch = (type: Shape['type']): Shape | undefined =>
+    branchesOf(shape).find((candidate) => candidate.type === type);
+  if (isSeq(node)) {
+    return asList(
+      node.items.map((item) => convert(item, branch('array')?.items ?? {}, walk, depth + 1)),
+      offset,
+    );
+  }
+  const listOnly = shape.type === 'array' && shape.items;
+  if (listOnly && (isMap(node) ? branchesOf(listOnly).some(({ type }) => type === 'object') : true)) {
+    return asList([convert(node, listOnly, walk, depth + 1)], offset);
+  }
+  if (isMap(node)) return convertMap(node, branch('object') ?? {}, walk, depth);
+  return { value: convertScalar(node as Scalar, branch), origin: { offset } };
+}
+
+function asList(items: Converted[], offset: number): Converted {
+  const children = new Map(items.map(({ origin }, index) => [index, origin]));
+  return { value: items.map(({ value }) => value), origin: { offset, children } };
+}
+
+function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Converted {
+  const entries: [string, unknown][] = [];
+  const children = new Map<string, Origin>();
+  for (const [key, pair] of pairsOf(map, walk, depth)) {
+    const childShape = shapeOfKey(shape, key) ?? {};
+    const { value, origin } = convert(pair.value, childShape, walk, depth + 1);
+    if (value === null && childShape.blankIsAbsent) continue;
+    entries.push([key, value]);
+    children.set(key, {
+      ...origin,
+      offset: value === null ? pair.keyOffset : origin.offset,
+      keyOffset: pair.keyOffset,
+    });
+  }
+  return { value: Object.fromEntries(entries), origin: { offset: map.range?.[0] ?? 0, children } };
+}
+
+// A mapping's own keys win over merged ones, and an earlier merged mapping over a later one.
+function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: unknown; keyOffset: number }> {
+  const pairs = new Map<string, { value: unknown; keyOffset: number }>();
+  for (const pair of map.items) {
+    const key = follow(pair.key, walk, depth);
+    if (!isScalar(key))
+      throw new ConversionError(
+        key ?? map,
+        'a key must be plain text',
+        'Put quotes around a value that starts with "{" or "[". Templates are not expanded.',
+      );
+    const name = sourceOf(key).trim();
+    if (name !== '<<') {
+      pairs.set(name, { value: pair.value, keyOffset: key.range?.[0] ?? 0 });
+      continue;
+    }
+    const merged = follow(pair.value, walk, depth);
+    for (const source of isSeq(merged) ? merged.items : [merged]) {
+      const other = follow(source, walk, depth + 1);
+      if (!isMap(other))
+        throw new ConversionError(key, '"<<" merges mappings only', 'Write "<<: *name", where &name marks a mapping.');
+      for (const [otherName, otherPair] of pairsOf(other, walk, depth + 1)) {
+        if (!pairs.has(otherName)) pairs.set(otherName, otherPair);
+      }
+    }
+  }
+  return pairs;
+}
+
+function convertScalar(scalar: Scalar, branch: (type: Shape['type']) => Shape | undefined): unknown {
+  const source = sourceOf(scalar);
+  const word = source.trim().toLowerCase();
+  if (branch('boolean') && Object.hasOwn(BOOLEANS, word)) return BOOLEANS[word];
+  if (branch('integer') && /^[+-]?\d+$/.test(word)) return Number(word);
+  const text = branch('string');
+  if (text?.verbatim) return source;
+  if (text?.aliases && Object.hasOwn(text.aliases, word)) return text.aliases[word];
+  return text?.enum?.find((choice) => choice.toLowerCase() === word) ?? source.trim();
+}
+
+// A password may well be spelt "null".
+function isBlank(scalar: Scalar, shape: Shape): boolean {
+  return scalar.value === null && !(shape.secret && /^null$/i.test(sourceOf(scalar)));
+}
+
+function sourceOf(scalar: Scalar): string {
+  return scalar.source ?? String(scalar.value);
+}
+
+function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
+  const node = (source ?? undefined) as Node | undefined;
+  if (!node) return undefined;
+  if (++walk.values > MAX_VALUES || depth > MAX_DEPTH) {
+    throw new ConversionError(
+      node,
+      `the file expands to more than ${MAX_VALUES} values or ${MAX_DEPTH} levels`,
+      'Look for aliases that refer to themselves or multiply each other.',
+    );
+  }
+  // An unquoted password that starts with "!" would otherwise lose its first word.
+  if (node.tag && !node.tag.startsWith('tag:yaml.org'))
+    throw new ConversionError(node, 'YAML tags are not supported', 'Put quotes around a value that starts with "!".');
+  if (!isAlias(node)) return node;
+  const target = walk.anchored.get(node);
+  if (!target)
+    throw new ConversionError(
+      node,
+      'this alias has no anchor before it',
+      'Put quotes around a value that starts with "*".',
+    );
+  return target;
+}
+
+// Alias.resolve walks the whole document on each call.
+function findAnchors(document: Document): Walk['anchored'] {
+  const latest = new Map<string, Node>();
+  const anchored: Walk['anchored'] = new Map();
+  visit(document, {
+    Node(_key, node) {
+      if (isAlias(node)) anchored.set(node, latest.get(node.source));
+      else if (node.anchor) latest.set(node.anchor, node);
+    },
+  });
+  return anchored;
+}

@@ -1,0 +1,110 @@
+// Building blocks of schemas. One schema gives the type, the validation and the wording of errors.
+import { Type } from 'typebox';
+
+export interface FieldOptions {
+  description?: string;
+  /** Completes "expected ..." in an error. */
+  expected?: string;
+  default?: unknown;
+  /** A key with nothing after it counts as left out. Elsewhere that is an error, since it could mean "none". */
+  blankIsAbsent?: boolean;
+}
+
+export const optional = Type.Optional;
+
+export function object<const P extends Type.TProperties>(properties: P, options: FieldOptions = {}): Type.TObject<P> {
+  return Type.Object(properties, { additionalProperties: false, ...options });
+}
+
+/** A mapping whose keys the user chooses. */
+export function mapOf<V extends Type.TSchema>(
+  values: V,
+  options: FieldOptions & { propertyNames?: Type.TSchema } = {},
+): Type.TUnsafe<Record<string, Type.Static<V>>> {
+  return Type.Unsafe({ type: 'object', additionalProperties: values, ...options });
+}
+
+/** A single value is read as a list of one. */
+export function list<I extends Type.TSchema>(
+  items: I,
+  options: FieldOptions & { minItems?: number } = {},
+): Type.TArray<I> {
+  return Type.Array(items, { ...options });
+}
+
+/** Branches must differ in shape (mapping, list, text, number, boolean): the shape picks the branch. */
+export function either<const B extends Type.TSchema[]>(branches: [...B], options: FieldOptions = {}): Type.TUnion<B> {
+  return Type.Union(branches, { ...options });
+}
+
+export function text(
+  options: FieldOptions & { pattern?: string; format?: string; verbatim?: boolean } = {},
+): Type.TString {
+  return Type.String({ minLength: 1, ...options });
+}
+
+/** Letter case is forgiven, and `aliases` maps other words to the choices. */
+export function choice<const C extends string>(
+  choices: readonly C[],
+  options: FieldOptions & { aliases?: Record<string, NoInfer<C>> } = {},
+): Type.TUnsafe<C> {
+  return Type.Unsafe({ type: 'string', enum: choices, ...options });
+}
+
+export function integer(minimum: number, maximum: number, options: FieldOptions = {}): Type.TInteger {
+  return Type.Integer({ minimum, maximum, expected: `a whole number from ${minimum} to ${maximum}`, ...options });
+}
+
+export function flag(options: FieldOptions = {}): Type.TBoolean {
+  return Type.Boolean({ ...options });
+}
+
+export function off(): Type.TLiteral<false> {
+  return Type.Literal(false, { expected: 'false' });
+}
+
+export function port(options: FieldOptions = {}): Type.TInteger {
+  return integer(1, 65_535, { expected: 'a port from 1 to 65535', ...options });
+}
+
+export function address(options: FieldOptions = {}): Type.TString {
+  return text({ format: 'address', expected: 'an IP address such as 192.0.2.11', ...options });
+}
+
+export function cidr(options: FieldOptions = {}): Type.TString {
+  return text({ format: 'cidr', expected: 'a range such as 192.0.2.0/24', ...options });
+}
+
+export function identifier(options: FieldOptions = {}): Type.TString {
+  return text({
+    pattern: '^[A-Za-z0-9][\\w.-]{0,252}$',
+    expected: 'a name of letters, digits, ".", "_" and "-"',
+    ...options,
+  });
+}
+
+export function formatVersion(): Type.TInteger {
+  return integer(1, 1, { description: 'The format version.', expected: '1, the only version that this release reads' });
+}
+
+export type SecretSource = string | { env?: string; file?: string; command?: string[] };
+
+export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {
+  const reference = object({
+    env: optional(text()),
+    file: optional(text()),
+    command: optional(list(text({ verbatim: true }), { minItems: 1 })),
+  });
+  return Type.Unsafe({
+    anyOf: [
+      { ...text({ verbatim: true }), expected: 'a secret that is not empty' },
+      { ...reference, minProperties: 1, maxProperties: 1, expected: 'exactly one of env, file and command' },
+    ],
+    expected: 'a secret: text, { env: NAME }, { file: PATH } or { command: [PROGRAM, ARG...] }',
+    secret: true,
+    ...options,
+  });
+}
+
+export type Schema = Type.TSchema;
+export type Static<S extends Schema> = Type.Static<S>;

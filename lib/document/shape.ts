@@ -1,0 +1,53 @@
+export type Path = (string | number)[];
+
+/** The parts of JSON Schema, and the annotations of fields.ts, that reading and explaining look at. */
+export interface Shape {
+  type?: 'object' | 'array' | 'string' | 'integer' | 'boolean';
+  anyOf?: Shape[];
+  properties?: Record<string, Shape>;
+  additionalProperties?: Shape | boolean;
+  propertyNames?: Shape;
+  required?: string[];
+  items?: Shape;
+  enum?: string[];
+  aliases?: Record<string, string>;
+  description?: string;
+  default?: unknown;
+  expected?: string;
+  blankIsAbsent?: boolean;
+  /** Kept exactly as typed, spaces included. */
+  verbatim?: boolean;
+  secret?: boolean;
+}
+
+export function branchesOf(shape: Shape): Shape[] {
+  return shape.anyOf ?? [shape];
+}
+
+export function shapeOfKey(shape: Shape, key: string): Shape | undefined {
+  if (shape.properties && Object.hasOwn(shape.properties, key)) return shape.properties[key];
+  return typeof shape.additionalProperties === 'object' ? shape.additionalProperties : undefined;
+}
+
+const TYPE_WORDS = {
+  object: 'a mapping',
+  array: 'a list',
+  string: 'text',
+  integer: 'a whole number',
+  boolean: 'true or false',
+};
+
+export function expectation(shape: Shape): string {
+  if (shape.expected) return shape.expected;
+  if (shape.enum) return `one of ${shape.enum.join(', ')}`;
+  return shape.anyOf?.map(expectation).join(' or ') ?? TYPE_WORDS[shape.type ?? 'string'];
+}
+
+/** `nodes[2].roles[0]` */
+export function formatPath(path: Path): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('');
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
+}

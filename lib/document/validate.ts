@@ -1,0 +1,143 @@
+import { Ajv, type ErrorObject } from 'ajv';
+import { uniqueBy } from '../collections.ts';
+import { isAddress, isCidr, isHostName, splitHostPort } from '../network.ts';
+import { suggest } from '../suggest.ts';
+import { branchesOf, expectation, formatPath, type Path, type Shape, shapeOfKey } from './shape.ts';
+
+export interface Violation {
+  path: Path;
+  message: string;
+  remedy?: string;
+  /** The fault is in the last key of the path, not in its value. */
+  atKey?: boolean;
+}
+
+const FORMATS = {
+  address: isAddress,
+  cidr: isCidr,
+  'address-or-cidr': (text: string) => isAddress(text) || isCidr(text),
+  host: (text: string) => isAddress(text) || isHostName(text),
+  'host-port': (text: string) => splitHostPort(text) !== undefined,
+};
+
+/** Every way in which the data breaks the schema, one for each place. */
+export function findViolations(data: unknown, shape: Shape): Violation[] {
+  // Tests check the schemas themselves; doing that here would cost every start 50 ms.
+  const ajv = new Ajv({
+    allErrors: true,
+    strict: false,
+    validateSchema: false,
+    meta: false,
+    messages: false,
+    formats: FORMATS,
+    code: { optimize: false },
+  });
+  const validate = ajv.compile(chooseBranchesByType(shape));
+  if (validate(data)) return [];
+  const errors = (validate.errors ?? []).filter(
+    ({ keyword, propertyName }) => keyword !== 'if' && propertyName === undefined,
+  );
+  const violations = uniqueBy(
+    errors.map((error) => explain(error, data, shape)),
+    ({ path }) => formatPath(path),
+  );
+  // A misspelt key is one mistake, although it also leaves the right key missing.
+  const suggested = new Set(
+    violations.filter(({ atKey }) => atKey).map(({ path, remedy }) => `${formatPath(path.slice(0, -1))} ${remedy}`),
+  );
+  return violations.filter(
+    ({ path, atKey }) => atKey || !suggested.has(`${formatPath(path.slice(0, -1))} Did you mean "${path.at(-1)}"?`),
+  );
+}
+
+// With anyOf, ajv would report why each branch failed; only the branch of the value's own type matters.
+function chooseBranchesByType(shape: Shape): object {
+  if (shape.anyOf) {
+    return {
+      type: shape.anyOf.map(({ type }) => type),
+      // oxlint-disable-next-line unicorn/no-thenable -- a JSON Schema keyword
+      allOf: shape.anyOf.map((branch) => ({ if: { type: branch.type }, then: chooseBranchesByType(branch) })),
+    };
+  }
+  const { properties, items, additionalProperties } = shape;
+  return {
+    ...shape,
+    ...(items && { items: chooseBranchesByType(items) }),
+    ...(typeof additionalProperties === 'object' && {
+      additionalProperties: chooseBranchesByType(additionalProperties),
+    }),
+    ...(properties && {
+      properties: Object.fromEntries(
+        Object.entries(properties).map(([key, child]) => [key, chooseBranchesByType(child)]),
+      ),
+    }),
+  };
+}
+
+function explain(error: ErrorObject, data: unknown, root: Shape): Violation {
+  const { path, value, shape, secret } = descend(error.instancePath, data, root);
+  const branch = branchFor(value, shape);
+  if (error.keyword === 'additionalProperties') {
+    const key = String(error.params.additionalProperty);
+    const remedy = /^[\w-]+:\S/.test(key)
+      ? 'Put a space after the colon.'
+      : suggest(key, Object.keys(branch.properties ?? {}));
+    return { path: [...path, key], atKey: true, message: 'unknown key', remedy };
+  }
+  if (error.keyword === 'propertyNames') {
+    return {
+      path: [...path, String(error.params.propertyName)],
+      atKey: true,
+      message: `expected ${expectation(branch.propertyNames ?? {})}`,
+    };
+  }
+  if (error.keyword === 'required') {
+    const key = String(error.params.missingProperty);
+    return { path: [...path, key], message: `missing; expected ${expectation(shapeOfKey(branch, key) ?? {})}` };
+  }
+  return {
+    path,
+    message: `expected ${expectation(error.keyword === 'const' ? shape : branch)}, found ${describeValue(value, secret)}`,
+    remedy: remedyFor(value, branch),
+  };
+}
+
+function descend(
+  pointer: string,
+  data: unknown,
+  root: Shape,
+): { path: Path; value: unknown; shape: Shape; secret: boolean } {
+  const found = { path: [] as Path, value: data, shape: root, secret: false };
+  for (const token of pointer.split('/').slice(1)) {
+    const key = token.replaceAll('~1', '/').replaceAll('~0', '~');
+    const branch = branchFor(found.value, found.shape);
+    found.path.push(Array.isArray(found.value) ? Number(key) : key);
+    found.shape = (Array.isArray(found.value) ? branch.items : shapeOfKey(branch, key)) ?? {};
+    found.value = (found.value as Record<string, unknown>)[key];
+    found.secret ||= found.shape.secret === true;
+  }
+  return found;
+}
+
+function branchFor(value: unknown, shape: Shape): Shape {
+  const type = Array.isArray(value) ? 'array' : typeof value === 'number' ? 'integer' : typeof value;
+  return (value !== null && branchesOf(shape).find((branch) => branch.type === type)) || shape;
+}
+
+function describeValue(value: unknown, secret: boolean): string {
+  if (value === null || value === '') return 'nothing';
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : 'a list';
+  if (typeof value === 'object') return Object.keys(value).length === 0 ? 'an empty mapping' : 'a mapping';
+  if (secret) return 'something else';
+  const text = JSON.stringify(value);
+  return text.length > 80 ? `${text.slice(0, 77)}...` : text;
+}
+
+function remedyFor(value: unknown, shape: Shape): string | undefined {
+  if (value === null) return 'Give it a value, or delete the line.';
+  if (typeof value !== 'string') return undefined;
+  if (/[“”‘’„]/.test(value)) return 'Replace the typographic quotes with straight ones.';
+  if (shape.enum && /[, ]/.test(value)) return `Write several values as a list: [${value.split(/[, ]+/).join(', ')}]`;
+  const suggestion = shape.enum && suggest(value, shape.enum);
+  return suggestion?.startsWith('Did') ? suggestion : undefined;
+}

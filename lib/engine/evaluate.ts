@@ -1,0 +1,126 @@
+import { remember, uniqueBy } from '../collections.ts';
+import { NodeError } from '../errors.ts';
+import type { Node } from '../inventory/inventory.ts';
+import { placeholderFor, type Secret } from '../inventory/secrets.ts';
+import type { Resource } from '../resources/resource.ts';
+import { groupFromPlaybook, type RolloutGroup } from './groups.ts';
+import type { ActiveTask, RunRequest } from './request.ts';
+import type { ClusterContext, Fact, Validation } from './task.ts';
+
+/** Everything that tasks may go by. */
+export interface Knowledge {
+  /** By node, then by the fact's name. A node that could not be read has no entry. */
+  facts: Map<Node, Map<string, unknown>>;
+  /** A secret without an entry is rendered as its placeholder. */
+  secrets: Map<Secret, string>;
+}
+
+export interface Claim {
+  owner: string;
+  resource: Resource;
+}
+
+/** What the tasks of this run want on one node. */
+export interface Wanted {
+  /** Only these may prune. */
+  owners: string[];
+  claims: Claim[];
+  validations: (Validation & { owner: string })[];
+  warnings: string[];
+  notes: string[];
+}
+
+/** The facts to read from each node: the selected ones and their peers. */
+export function factsNeeded({ inventory, hosts }: RunRequest, active: ActiveTask[]): Map<Node, Fact[]> {
+  const needed = new Map(hosts.map((node): [Node, Fact[]] => [node, []]));
+  for (const { task, settings, nodes } of active) {
+    const direct = task.rollout ? hosts : [...nodes];
+    const peers = direct.flatMap((node) => task.peers?.(node, settings, inventory) ?? []);
+    for (const node of new Set([...direct, ...peers])) {
+      remember(needed, node, () => []).push(...(task.facts?.(node, settings, inventory) ?? []));
+    }
+  }
+  return new Map([...needed].map(([node, facts]) => [node, uniqueBy(facts, ({ name }) => name)]));
+}
+
+export function secretsNeeded(active: ActiveTask[]): Secret[] {
+  return active.flatMap(({ task, settings, nodes }) => (nodes.size > 0 ? (task.secrets?.(settings) ?? []) : []));
+}
+
+/** Returns the function that asks the tasks about one node. It throws a NodeError when one of them refuses. */
+export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): (node: Node) => Wanted {
+  const shared = sharedContext(request, knowledge);
+  return (node) => {
+    const wanted: Wanted = { owners: [], claims: [], validations: [], warnings: [], notes: [] };
+    for (const { task, settings } of active.filter(({ nodes }) => nodes.has(node))) {
+      const owner = task.name;
+      wanted.owners.push(owner);
+      if (node.retired) continue;
+      const {
+        resources,
+        validations = [],
+        warnings = [],
+        notes = [],
+      } = task.describe({
+        ...shared,
+        settings,
+        node,
+        fact<T>(fact: Fact<T>): T {
+          if (!knowledge.facts.get(node)?.has(fact.name))
+            throw new Error(`the task ${owner} did not declare the fact ${fact.name}`);
+          return shared.factOf(node, fact) as T;
+        },
+        secret: (secret) => knowledge.secrets.get(secret) ?? placeholderFor(secret),
+      });
+      wanted.claims.push(...resources.map((resource) => ({ owner, resource })));
+      wanted.validations.push(...validations.map((validation) => ({ ...validation, owner })));
+      wanted.warnings.push(...warnings);
+      wanted.notes.push(...notes);
+    }
+    return { ...wanted, claims: withOneOwnerEach(wanted.claims) };
+  };
+}
+
+export function rolloutGroups(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): RolloutGroup[] {
+  const shared = sharedContext(request, knowledge);
+  return [
+    ...request.playbook.rollout.map((group) => groupFromPlaybook(group, request.inventory.nodes)),
+    ...active.flatMap(({ task, settings }) => task.rollout?.({ ...shared, settings }) ?? []),
+  ];
+}
+
+function sharedContext(
+  { inventory, hosts }: RunRequest,
+  { facts }: Knowledge,
+): Omit<ClusterContext<unknown>, 'settings'> {
+  const { cluster, allNodes, nodes, vips } = inventory;
+  const selected = new Set(hosts);
+  return {
+    cluster,
+    allNodes,
+    nodes,
+    vips,
+    factOf: <T>(node: Node, fact: Fact<T>) => facts.get(node)?.get(fact.name) as T | undefined,
+    isSelected: (node) => selected.has(node),
+  };
+}
+
+function withOneOwnerEach(claims: Claim[]): Claim[] {
+  const byId = new Map<string, Claim>();
+  for (const claim of claims) {
+    const rival = byId.get(claim.resource.id);
+    if (!rival) byId.set(claim.resource.id, claim);
+    else if (!claim.resource.shared) throw contested(claim.resource.name, rival.owner, claim.owner);
+  }
+  for (const { owner, resource } of claims) {
+    const wholeFile = resource.kind === 'file' ? undefined : byId.get(`file:${resource.rendered?.path}`);
+    if (wholeFile) throw contested(wholeFile.resource.name, wholeFile.owner, owner);
+  }
+  return [...byId.values()];
+}
+
+export function contested(name: string, owner: string, rival: string): NodeError {
+  return new NodeError(`${name} is claimed by both ${owner} and ${rival}`, {
+    remedy: 'A resource has one owner: take it out of one of the two.',
+  });
+}

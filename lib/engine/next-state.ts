@@ -1,0 +1,62 @@
+import { uniqueBy } from '../collections.ts';
+import { actionName, type Json } from '../resources/resource.ts';
+import type { Item } from './observe.ts';
+import type { NodeState, ResourceRecord } from './state.ts';
+import type { NodeSurvey, Turn } from './turns.ts';
+
+export interface StateChange {
+  /** Written before any file: it owns the old and the new, and owes every action. A run cut short resumes from it. */
+  during: NodeState;
+  after: NodeState;
+}
+
+export function nextState(
+  { state, items, running, owners }: NodeSurvey,
+  turn: Turn,
+  cluster: string | undefined,
+): StateChange {
+  const changed = new Map(
+    turn.changes.flatMap(({ item, difference }) => (difference ? [[item, difference] as const] : [])),
+  );
+  const records = new Map(state.resources.map((record) => [record.id, record]));
+  const actions = { ...state.actions };
+  for (const item of items) {
+    const memo = changed.get(item)?.memo ?? records.get(item.id)?.memo;
+    if (!item.resource || item.resource.ownedBy || memo === undefined) continue;
+    records.set(item.id, recordOf(item, memo));
+    for (const action of item.notify) actions[actionName(action)] = action;
+  }
+
+  const owed = [...turn.actions, ...turn.postponed];
+  for (const { action } of owed) actions[actionName(action)] = action;
+  const pending = uniqueBy(
+    [...state.pending, ...owed.map(({ owner, action }) => ({ owner, action: actionName(action) }))],
+    ({ owner, action }) => `${owner} ${action}`,
+  );
+  const during = { ...state, cluster: cluster ?? state.cluster, resources: [...records.values()], pending, actions };
+
+  const removed = new Set([...changed.keys()].filter(({ resource }) => !resource).map(({ id }) => id));
+  const done = new Set(turn.actions.map(({ action }) => actionName(action)));
+  const isStillOwed = ({ owner, action }: NodeState['pending'][number]): boolean => {
+    const unit = actions[action]?.unit;
+    const isMoot = owners.includes(owner) && unit !== undefined && !running.has(unit);
+    return !done.has(action) && !isMoot;
+  };
+  const resources = during.resources.filter(({ id }) => !removed.has(id));
+  // A node that holds nothing of ours is free to join another cluster.
+  const isEmptied = resources.length === 0 && removed.size > 0;
+  return {
+    during,
+    after: {
+      ...during,
+      cluster: isEmptied ? undefined : during.cluster,
+      resources,
+      pending: pending.filter(isStillOwed),
+    },
+  };
+}
+
+function recordOf({ id, name, owner, resource, notify }: Item, memo: Json): ResourceRecord {
+  const { kind = '', needs, provides, releases } = resource ?? {};
+  return { id, kind, name, owner, needs, provides, releases, notify: notify.map(actionName), memo };
+}

@@ -1,0 +1,86 @@
+import { unique } from '../collections.ts';
+import { NodeError } from '../errors.ts';
+import { PLACEHOLDER_PREFIX } from '../inventory/secrets.ts';
+import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
+import { lookForRemoval } from '../resources/removal.ts';
+import type { Action, Difference, Resource } from '../resources/resource.ts';
+import { runningUnits } from '../resources/service.ts';
+import { type Claim, contested, type Wanted } from './evaluate.ts';
+import type { NodeState, ResourceRecord } from './state.ts';
+
+/** One resource on one node: wanted by a task, or to be removed because its owner no longer wants it. */
+export interface Item {
+  id: string;
+  name: string;
+  owner: string;
+  /** Undefined for a removal. */
+  resource: Resource | undefined;
+  needs: string[];
+  provides: string[];
+  /** On a retired node: it waits until all other nodes have let go. */
+  goesLast: boolean;
+  notify: Action[];
+  look: Probe<Difference | undefined>;
+}
+
+export interface Observation {
+  differences: Map<Item, Difference>;
+  running: Set<string>;
+}
+
+/** Removals come first, newest first, then what is wanted in the order of the tasks. */
+export function itemsFor(wanted: Wanted, state: NodeState, isRetired: boolean): Item[] {
+  const records = new Map(state.resources.map((record) => [record.id, record]));
+  const claimed = new Set(wanted.claims.map(({ resource }) => resource.id));
+  const abandoned = state.resources.filter(({ id, owner }) => wanted.owners.includes(owner) && !claimed.has(id));
+  return [
+    ...abandoned.toReversed().map((record) => removalItem(record, state, isRetired)),
+    ...wanted.claims.map((claim) => wantedItem(claim, records.get(claim.resource.id), wanted.owners)),
+  ];
+}
+
+/** Whether it cannot be compared, because a secret in it was not resolved. */
+export function holdsPlaceholder({ resource }: Item): boolean {
+  return resource?.rendered?.content.includes(PLACEHOLDER_PREFIX) ?? false;
+}
+
+/** One exchange, however many items there are. */
+export function observe(items: Item[], state: NodeState): Probe<Observation> {
+  const actions = [
+    ...items.flatMap(({ notify }) => notify),
+    ...state.pending.flatMap(({ action }) => state.actions[action] ?? []),
+  ];
+  const units = unique(actions.flatMap(({ unit }) => unit ?? []));
+  return mapProbe(allProbes([allProbes(items.map(({ look }) => look)), runningUnits(units)]), ([found, running]) => ({
+    differences: new Map(items.flatMap((item, index) => (found[index] ? [[item, found[index]] as const] : []))),
+    running,
+  }));
+}
+
+function wantedItem({ owner, resource }: Claim, record: ResourceRecord | undefined, evaluated: string[]): Item {
+  const { id, name, needs = [], provides = [], notify = [], ownedBy } = resource;
+  if (ownedBy && record?.owner !== ownedBy) {
+    throw new NodeError(`${name} has not been installed by the task ${ownedBy}`, {
+      remedy: 'Run `provision apply` first.',
+    });
+  }
+  // An owner that is evaluated too, and no longer claims it, hands it over.
+  if (!ownedBy && record && !evaluated.includes(record.owner)) throw contested(name, record.owner, owner);
+  return { id, name, owner, resource, needs, provides, goesLast: false, notify, look: resource.look(record?.memo) };
+}
+
+function removalItem(record: ResourceRecord, state: NodeState, isRetired: boolean): Item {
+  const { id, name, owner, needs = [], provides = [], releases = [] } = record;
+  const goesLast = isRetired && releases.length === 0;
+  return {
+    id,
+    name,
+    owner,
+    resource: undefined,
+    needs: releases.length > 0 ? [] : needs,
+    provides: goesLast ? [] : [...provides, ...releases],
+    goesLast,
+    notify: record.notify.flatMap((action) => state.actions[action] ?? []),
+    look: lookForRemoval(record.kind, record.memo),
+  };
+}

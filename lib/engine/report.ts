@@ -1,0 +1,170 @@
+import { groupBy } from '../collections.ts';
+import type { NodeError } from '../errors.ts';
+import type { Node } from '../inventory/inventory.ts';
+import { maskValues } from '../resources/masking.ts';
+import { actionName } from '../resources/resource.ts';
+import type { Fleet } from './fleet.ts';
+import { validationsOf } from './node-turn.ts';
+import type { NodePlan, Plan } from './plan.ts';
+import type { Turn } from './turns.ts';
+
+export type NodeStatus = 'unchanged' | 'planned' | 'changed' | 'failed' | 'rolled-back' | 'unreachable' | 'not-reached';
+
+export interface ReportedChange {
+  task: string;
+  resource: string;
+  action: string;
+  /** Counted from 1. */
+  phase: number;
+  summary?: string;
+  diff?: { before: string; after: string };
+  /** A restart, a reload or the like, which follows from other changes. */
+  isEffect?: boolean;
+}
+
+export interface ReportedError {
+  message: string;
+  remedy?: string;
+  output?: string;
+}
+
+export interface NodeReport {
+  name: string;
+  status: NodeStatus;
+  /** In a plan: what would be done. After a rollout: what was done and still stands. */
+  changes: ReportedChange[];
+  /** Planned, but not done or undone again. */
+  notDone: ReportedChange[];
+  /** Resources that were not compared, because their secrets were skipped. */
+  unchecked: string[];
+  error?: ReportedError;
+}
+
+export interface PhaseReport {
+  validations: string[];
+  quiet: string[];
+  waves: { node: string; disruptions: string[] }[][];
+}
+
+/** The same text about several nodes. */
+export interface Remark {
+  message: string;
+  nodes: string[];
+}
+
+/** All that a run has to say, as plain data without secrets. */
+export interface Report {
+  ok: boolean;
+  changed: boolean;
+  nodes: NodeReport[];
+  phases: PhaseReport[];
+  warnings: Remark[];
+  notes: Remark[];
+  /** Why the rollout ended early. */
+  stopped?: ReportedError;
+}
+
+/** What a rollout got done. Without it, the report is a plan. */
+export interface Progress {
+  done: Map<Node, Turn[]>;
+  stopped: NodeError | undefined;
+}
+
+export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: Progress): Report {
+  const secrets = [...fleet.secrets.values()];
+  const mask = (text: string): string => maskValues(text, secrets);
+  const numbers = new Map(plan.phases.map(({ turns }, index) => [[...turns.values()][0]?.phase, index + 1]));
+  const list = (turns: Turn[]): ReportedChange[] =>
+    turns.flatMap((turn) => changesIn(turn, numbers.get(turn.phase) ?? 1, mask));
+
+  const nodes = hosts.map((node): NodeReport => {
+    const { turns = [], unchecked = [] } = plan.nodes.get(node) ?? {};
+    const done = progress?.done.get(node) ?? [];
+    const changes = list(progress ? done : turns);
+    const notDone = progress ? list(turns.filter(({ phase }) => !done.some((turn) => turn.phase === phase))) : [];
+    const failure = fleet.failures.get(node);
+    const outcome =
+      changes.length > 0 ? (progress ? 'changed' : 'planned') : notDone.length > 0 ? 'not-reached' : 'unchanged';
+    return {
+      name: node.name,
+      status: failure?.status ?? outcome,
+      changes,
+      notDone,
+      unchecked: unchecked.map(({ name }) => name),
+      error: failure && reportError(failure.error, secrets),
+    };
+  });
+
+  const selected = new Set(hosts);
+  const unreadPeers = [...fleet.failures].filter(([node]) => !selected.has(node));
+  const remarks = (kind: 'warnings' | 'notes'): { message: string; node: Node }[] =>
+    [...plan.nodes.values()].flatMap(({ node, wanted }) =>
+      wanted[kind].map((message) => ({ message: mask(message), node })),
+    );
+  return {
+    ok: !progress?.stopped && nodes.every(({ error }) => !error),
+    changed: nodes.some(({ changes }) => changes.length > 0),
+    nodes,
+    phases: plan.phases.map(({ turns, quiet, waves }) => ({
+      validations: [
+        ...new Set(
+          [...turns].flatMap(([node, turn]) =>
+            validationsOf(plan.nodes.get(node) as NodePlan, turn).map(({ name }) => name),
+          ),
+        ),
+      ],
+      quiet: quiet.map(({ name }) => name),
+      waves: waves.map((wave) =>
+        wave.map((node) => ({ node: node.name, disruptions: disruptionsIn(turns.get(node) as Turn) })),
+      ),
+    })),
+    warnings: grouped([
+      ...remarks('warnings'),
+      ...unreadPeers.map(([node, { error }]) => ({
+        node,
+        message: `this peer could not be read, so its state is unknown: ${error.message}`,
+      })),
+    ]),
+    notes: grouped(remarks('notes')),
+    stopped: progress?.stopped && reportError(progress.stopped, secrets),
+  };
+}
+
+export function reportError({ message, remedy, output }: NodeError, secrets: string[]): ReportedError {
+  return { message, remedy, output: output && maskValues(output, secrets) };
+}
+
+export function grouped(entries: { message: string; node: { name: string } }[]): Remark[] {
+  return [...groupBy(entries, ({ message }) => message)].map(([message, same]) => ({
+    message,
+    nodes: same.map(({ node }) => node.name),
+  }));
+}
+
+function changesIn({ changes, actions }: Turn, phase: number, mask: (text: string) => string): ReportedChange[] {
+  return [
+    ...changes.map(({ item, difference }) => ({
+      task: item.owner,
+      resource: item.name,
+      action: difference?.action ?? 'unknown',
+      phase,
+      summary: difference ? difference.summary : 'known after the phase before',
+      diff: difference?.diff && { before: mask(difference.diff.before), after: mask(difference.diff.after) },
+    })),
+    ...actions.map(({ owner, action, wasPending }) => ({
+      task: owner,
+      resource: action.subject,
+      action: action.verb,
+      phase,
+      summary: wasPending ? 'owed by an earlier run' : undefined,
+      isEffect: true,
+    })),
+  ];
+}
+
+function disruptionsIn({ changes, actions }: Turn): string[] {
+  return [
+    ...changes.flatMap(({ item, difference }) => (difference?.disruptive ? [`${difference.action} ${item.name}`] : [])),
+    ...actions.filter(({ action }) => action.disruptive).map(({ action }) => actionName(action)),
+  ];
+}

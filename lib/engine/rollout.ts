@@ -1,0 +1,152 @@
+import { randomBytes } from 'node:crypto';
+import { remember } from '../collections.ts';
+import { NodeError } from '../errors.ts';
+import type { Node } from '../inventory/inventory.ts';
+import { awaitCheck, groupsToCheck } from './cluster-check.ts';
+import { type Fleet, operator } from './fleet.ts';
+import { groupsOf } from './groups.ts';
+import { refreshTurn, type StagedTurn, stageTurn } from './node-turn.ts';
+import type { NodePlan, Phase, Plan } from './plan.ts';
+import type { RunRequest } from './request.ts';
+import type { Turn } from './turns.ts';
+
+/** Carries out a plan, phase by phase: stage everywhere, commit in waves, check the cluster. */
+export class Rollout {
+  /** The turns that were committed and still stand. */
+  readonly done = new Map<Node, Turn[]>();
+  /** Why it ended early. */
+  stopped: NodeError | undefined;
+  readonly #request: RunRequest;
+  readonly #fleet: Fleet;
+  readonly #plan: Plan;
+  readonly #startedAt = new Date().toISOString();
+  readonly #id = `${this.#startedAt.replaceAll(/[-:.]/g, '')}-${randomBytes(2).toString('hex')}`;
+
+  constructor(request: RunRequest, fleet: Fleet, plan: Plan) {
+    this.#request = request;
+    this.#fleet = fleet;
+    this.#plan = plan;
+  }
+
+  async run(): Promise<void> {
+    for (const [index, phase] of this.#plan.phases.entries()) {
+      if (this.mustStop()) return;
+      await this.#runPhase(phase, index + 1);
+    }
+  }
+
+  /** Whether an interrupt or too many failures forbid any further change. */
+  mustStop(): boolean {
+    const { signal, maxFailures = 0, hosts } = this.#request;
+    const failed = hosts.filter((node) => this.#countsAsFailure(node)).map(({ name }) => name);
+    if (signal?.aborted) {
+      this.stopped ??= new NodeError('interrupted', { remedy: 'Run the command again to carry on.' });
+    } else if (failed.length > maxFailures) {
+      this.stopped ??= new NodeError(`${failed.length} failed, and --max-failures is ${maxFailures}`, {
+        remedy: `Mend the cause and run again, or go on without: --hosts '${failed.map((name) => `!${name}`).join(',')}'`,
+      });
+    }
+    return this.stopped !== undefined;
+  }
+
+  #countsAsFailure(node: Node): boolean {
+    const failure = this.#fleet.failures.get(node);
+    if (!failure) return false;
+    return !failure.neverEntered || groupsOf(node, this.#plan.groups).some(({ skipUnreachable }) => !skipUnreachable);
+  }
+
+  async #runPhase(phase: Phase, number: number): Promise<void> {
+    const prefix = this.#plan.phases.length > 1 ? `Phase ${number}/${this.#plan.phases.length}: ` : '';
+    const staged = await this.#stage(phase, number, `${prefix}Stage and validate`);
+    const uncommitted = new Map(staged);
+    const committed: Node[][] = [];
+    for (const [index, wave] of [phase.quiet, ...phase.waves].entries()) {
+      const nodes = wave.filter((node) => staged.has(node));
+      if (nodes.length === 0 || this.mustStop()) continue;
+      const title = `${prefix}${index === 0 ? 'Change' : `Wave ${index}/${phase.waves.length}`}`;
+      await this.#fleet.each({ title, nodes, changesNodes: true }, async (node) => {
+        // A wave may be wider than --concurrency.
+        if (this.#request.signal?.aborted) return 'not reached';
+        uncommitted.delete(node);
+        return this.#commit(node, staged.get(node) as StagedTurn);
+      });
+      committed.push(nodes.filter((node) => !uncommitted.has(node) && !this.#fleet.failures.has(node)));
+    }
+    await Promise.all([...uncommitted.values()].map((turn) => turn.discard()));
+    if (uncommitted.size > 0) this.mustStop();
+    else if (committed.flat().length > 0) await this.#checkCluster(phase, prefix, committed, staged);
+  }
+
+  async #stage(phase: Phase, number: number, title: string): Promise<Map<Node, StagedTurn>> {
+    const { inventory, adopt = false, command } = this.#request;
+    const record = {
+      version: 1,
+      run: this.#id,
+      phase: number,
+      startedAt: this.#startedAt,
+      operator: operator(),
+      command,
+    };
+    const name = `${this.#id}.${String(number).padStart(3, '0')}`;
+    const context = {
+      groups: this.#plan.groups,
+      cluster: inventory.cluster.name,
+      adopt,
+      name,
+      record,
+      tried: new Set<string>(),
+    };
+    const staged = new Map<Node, StagedTurn>();
+    await this.#fleet.each(
+      { title, nodes: [...phase.turns.keys()].filter((node) => !this.#fleet.failures.has(node)) },
+      async (node) => {
+        const { shell, state } = this.#fleet.visitOf(node);
+        const plan = this.#plan.nodes.get(node) as NodePlan;
+        const planned = phase.turns.get(node) as Turn;
+        const turn = this.done.has(node) ? await refreshTurn(shell, plan, planned, adopt) : planned;
+        staged.set(node, await stageTurn(shell, plan, turn, state, context));
+      },
+    );
+    return staged;
+  }
+
+  async #commit(node: Node, staged: StagedTurn): Promise<string | undefined> {
+    const { status, error } = await staged.commit();
+    if (status !== 'committed') return void this.#fleet.fail(node, error, status === 'rolled-back' ? status : 'failed');
+    this.#fleet.visitOf(node).state = staged.stateAfter;
+    remember(this.done, node, () => []).push(staged.turn);
+    return describeTurn(staged.turn);
+  }
+
+  async #checkCluster(phase: Phase, prefix: string, committed: Node[][], staged: Map<Node, StagedTurn>): Promise<void> {
+    const { emit = () => {} } = this.#request;
+    for (const { check, members } of groupsToCheck(this.#plan.groups, this.#plan.phases, phase)) {
+      if (!check) continue;
+      emit({ type: 'activity-started', title: `${prefix}Check that ${check.name}`, nodes: [], changesNodes: false });
+      const fault = await awaitCheck(check, members, this.#fleet);
+      emit({ type: 'activity-finished', ok: !fault });
+      if (!fault) continue;
+
+      this.stopped = new NodeError('a cluster check failed, so the phase was undone');
+      for (const nodes of committed.toReversed()) {
+        await this.#fleet.each({ title: `${prefix}Undo`, nodes, changesNodes: true }, async (node) => {
+          const { status, error } = await (staged.get(node) as StagedTurn).undo();
+          this.done.get(node)?.pop();
+          this.#fleet.fail(node, error ?? fault, status === 'rolled-back' ? status : 'failed');
+        });
+      }
+      return;
+    }
+  }
+}
+
+function describeTurn({ changes, actions }: Turn): string {
+  const files = changes.filter(({ item }) => /^(file|block):/.test(item.id));
+  return [
+    ...(files.length > 0 ? [`${files.length} ${files.length === 1 ? 'file' : 'files'}`] : []),
+    ...changes
+      .filter((change) => !files.includes(change))
+      .map(({ item, difference }) => `${difference?.action} ${item.name}`),
+    ...actions.map(({ action }) => `${action.verb} ${action.subject}`),
+  ].join(', ');
+}

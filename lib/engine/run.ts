@@ -1,0 +1,32 @@
+import { NodeError } from '../errors.ts';
+import { Fleet } from './fleet.ts';
+import { makePlan } from './plan.ts';
+import { buildReport, type Report } from './report.ts';
+import type { RunRequest } from './request.ts';
+import { Rollout } from './rollout.ts';
+
+/** Says what `applyRun` would do. Writes nothing on the nodes and takes no lock. */
+export async function planRun(request: RunRequest): Promise<Report> {
+  const fleet = new Fleet(request);
+  try {
+    return buildReport(request.hosts, fleet, await makePlan(request, fleet, false));
+  } finally {
+    fleet.close();
+  }
+}
+
+/** Converges the nodes. When there are changes, `approve` sees their plan first, with the locks already held. */
+export async function applyRun(request: RunRequest, approve?: (plan: Report) => Promise<boolean>): Promise<Report> {
+  const fleet = new Fleet(request);
+  try {
+    const plan = await makePlan({ ...request, skipSecrets: false }, fleet, true);
+    const rollout = new Rollout(request, fleet, plan);
+    if (plan.phases.length > 0 && !rollout.mustStop()) {
+      if ((await approve?.(buildReport(request.hosts, fleet, plan))) ?? true) await rollout.run();
+      else rollout.stopped = new NodeError('the plan was not approved');
+    }
+    return buildReport(request.hosts, fleet, plan, rollout);
+  } finally {
+    fleet.close();
+  }
+}

@@ -1,0 +1,87 @@
+import type { Schema, Static } from '../document/fields.ts';
+import type { Node, Topology } from '../inventory/inventory.ts';
+import type { ReadContext, SectionReader } from '../inventory/load.ts';
+import type { Secret } from '../inventory/secrets.ts';
+import type { Probe } from '../remote/probe.ts';
+import type { Resource } from '../resources/resource.ts';
+import type { RolloutGroup } from './groups.ts';
+
+/** Something that a task needs to know about a node. All of a node's facts are read in one exchange. */
+export interface Fact<T = unknown> {
+  /** Unique; the key in a `--facts` file. */
+  name: string;
+  /** Checks a value that comes from a `--facts` file. */
+  schema: Schema;
+  probe: Probe<T>;
+  /** What `render` goes by, since it asks no node. */
+  assume(node: Node): T;
+}
+
+export function defineFact<S extends Schema>(fact: Fact<Static<S>> & { schema: S }): Fact<Static<S>> {
+  return fact;
+}
+
+export interface ClusterContext<Settings> extends Topology {
+  settings: Settings;
+  /** Undefined when that node could not be read. */
+  factOf<T>(node: Node, fact: Fact<T>): T | undefined;
+  /** Whether this run may change the node. For refusals only: it must never change what is rendered. */
+  isSelected(node: Node): boolean;
+}
+
+export interface NodeContext<Settings> extends ClusterContext<Settings> {
+  node: Node;
+  fact<T>(fact: Fact<T>): T;
+  secret(secret: Secret): string;
+}
+
+/** A check of staged files by the real program. It runs on all nodes before any of them changes. */
+export interface Validation {
+  /** Completes "... failed". */
+  name: string;
+  /** `staged PATH` prints where the coming version of a file is; `removed PATH` tells whether it is about to go. */
+  script: string;
+  remedy: string;
+  /** It runs in a phase that changes one of these files. Default: any file of the task. */
+  paths?: string[];
+  /** On one node only. */
+  once?: boolean;
+}
+
+export interface Description {
+  resources: Resource[];
+  validations?: Validation[];
+  warnings?: string[];
+  /** State that the run keeps, and the operator should know of. */
+  notes?: string[];
+}
+
+/** Tasks describe; only the engine acts. All of these functions but `read` are pure. */
+export interface Task<Settings = unknown> extends SectionReader {
+  summary: string;
+  read(context: ReadContext): Settings | undefined;
+  secrets?(settings: Settings): Secret[];
+  facts?(node: Node, settings: Settings, topology: Topology): Fact[];
+  /** The nodes whose facts matter to this one. They are read even outside `--hosts`. */
+  peers?(node: Node, settings: Settings, topology: Topology): Node[];
+  /** What the task owns on the node and leaves out here is removed. Throws a NodeError to refuse the node. */
+  describe(context: NodeContext<Settings>): Description;
+  /** These groups hold for every run, whichever tasks it selects. */
+  rollout?(context: ClusterContext<Settings>): RolloutGroup[];
+}
+
+type Schemas = Record<string, Schema>;
+type Statics<S extends Schemas> = { [K in keyof S]: Static<S[K]> };
+
+export interface TaskDefinition<Settings, Sections extends Schemas, NodeKeys extends Schemas>
+  extends Omit<Task<Settings>, 'read'> {
+  sections?: Sections;
+  nodeKeys?: NodeKeys;
+  read(context: ReadContext<Statics<Sections>, Statics<NodeKeys>>): Settings | undefined;
+}
+
+export function defineTask<Settings, Sections extends Schemas = Schemas, NodeKeys extends Schemas = Schemas>(
+  definition: TaskDefinition<Settings, Sections, NodeKeys>,
+): Task<Settings> {
+  return definition as Task<Settings>;
+}

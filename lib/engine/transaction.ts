@@ -1,0 +1,114 @@
+import { groupBy } from '../collections.ts';
+import { installStep } from '../resources/package.ts';
+import { actionName, type Operation, STATE_FOLDER, type Step } from '../resources/resource.ts';
+import type { NodeScript } from './groups.ts';
+import type { StateChange } from './next-state.ts';
+import { STATE_FILE, serializeState } from './state.ts';
+import { type Call, type FileWrite, type Runnable, TransactionScript, WRITE_REMEDY } from './transaction-script.ts';
+import type { Turn } from './turns.ts';
+
+export interface Surroundings {
+  gates: NodeScript[];
+  before: NodeScript[];
+  after: NodeScript[];
+}
+
+/** A turn as files for shell/transaction.sh. */
+export interface Transaction {
+  files: Map<string, Buffer | string>;
+  writes: FileWrite[];
+  /** By the key that the node reports. */
+  failures: { message: string; remedy?: string }[];
+  /** The longest that it can take, undoing included. */
+  timeoutSeconds: number;
+}
+
+export function buildTransaction(turn: Turn, state: StateChange, around: Surroundings): Transaction {
+  const operations = turn.changes.flatMap(({ difference }) => difference?.operations ?? []);
+  const writes = foldEdits(operations);
+  const script = new TransactionScript();
+  const { early, late } = orderSteps(turn, operations);
+  const [earlySteps, lateSteps, opening, closing] = [early, late, around.before, around.after].map((steps) =>
+    steps.map((step) => script.step(step)),
+  ) as [Call[], Call[], Call[], Call[]];
+  const gates = around.gates.map((gate) => script.gate(gate));
+
+  // Kept originals come and go with the state file, not with the files that they are copies of.
+  const isInternal = ({ path }: FileWrite): boolean => path.startsWith(`${STATE_FOLDER}/`);
+  const files = writes.map((write, index) => ({ write, ...script.file(write, index) }));
+  const visible = files.filter(({ write }) => !isInternal(write));
+  const internal = files.filter(({ write }) => isInternal(write));
+  const putState = (name: keyof StateChange): string => script.state(name, serializeState(state[name]));
+  const during = putState('during');
+
+  const commit = [
+    ...visible.map(({ verify }) => `${verify} || finish refused`),
+    ...[
+      script.attempt('keeping a backup failed', WRITE_REMEDY, 'back_up', 'state', STATE_FILE),
+      ...files.map(({ backUp }) => backUp),
+    ].map((line) => `${line} || finish refused`),
+    ...gates.map(({ note }) => note),
+    ': >new.state.begun',
+    ...[
+      ...internal.filter(({ write }) => write.after).map(({ forward }) => forward),
+      during,
+      ...[...opening, ...earlySteps, ...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
+      putState('after'),
+      ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),
+    ].map((line) => `${line} || undo`),
+  ];
+  const undo = [
+    // After a commit the node owes nothing, and must again until the old files are in effect.
+    `[ ! -e state.after.begun ] || ${during}`,
+    ...internal.filter(({ write }) => !write.after).map(({ back }) => back),
+    ...opening.map(({ forward }) => forward),
+    ...lateSteps.toReversed().flatMap(({ back }) => back ?? []),
+    ...visible.toReversed().map(({ back }) => back),
+    ...lateSteps.flatMap(({ repeat }) => repeat ?? []),
+    ...earlySteps.toReversed().flatMap(({ back }) => back ?? []),
+    ...[...gates, ...closing].map(({ forward }) => forward),
+    '[ ! -e troubled ] || finish failed',
+    script.attempt(`restoring ${STATE_FILE} failed`, WRITE_REMEDY, 'restore', 'state', STATE_FILE),
+    ...internal.filter(({ write }) => write.after).map(({ back }) => back),
+  ];
+  script.files.set('commit.sh', `${commit.join('\n')}\n`).set('undo.sh', `${undo.join('\n')}\n`);
+  return { files: script.files, writes, failures: script.failures, timeoutSeconds: 2 * script.seconds + 120 };
+}
+
+function foldEdits(operations: Operation[]): FileWrite[] {
+  const byPath = groupBy(
+    operations.filter((operation) => operation.type === 'edit'),
+    ({ path }) => path,
+  );
+  return [...byPath].map(([path, edits], index) => ({
+    path,
+    before: edits[0].observed,
+    after: edits.reduce((current, edit) => edit.edit(current), edits[0].observed),
+    source: `new.${index}`,
+  }));
+}
+
+// What prepares comes first. A restart then follows the steps of the resources before its first cause.
+function orderSteps(turn: Turn, operations: Operation[]): { early: Runnable[]; late: Runnable[] } {
+  const installs = operations.filter((operation) => operation.type === 'install');
+  const owed = new Map(turn.actions.map(({ action }) => [actionName(action), action]));
+  const take = (name: string): Runnable[] => {
+    const action = owed.get(name);
+    owed.delete(name);
+    return action ? [{ label: name, script: action.script, repeatsOnUndo: true }] : [];
+  };
+  const late: Runnable[] = [
+    ...turn.actions.filter(({ action }) => !action.disruptive).flatMap(({ action }) => take(actionName(action))),
+    ...(installs.length > 0 ? [installStep(installs)] : []),
+    ...turn.changes.flatMap(({ item, difference }) => [
+      ...stepsIn(difference?.operations ?? []).filter(({ early }) => !early),
+      ...item.notify.map(actionName).flatMap(take),
+    ]),
+    ...[...owed.keys()].flatMap(take),
+  ];
+  return { early: stepsIn(operations).filter(({ early }) => early), late };
+}
+
+function stepsIn(operations: Operation[]): Step[] {
+  return operations.filter((operation) => operation.type === 'step');
+}

@@ -1,0 +1,93 @@
+import { groupBy, remember } from '../collections.ts';
+import { type Action, actionName, type Difference } from '../resources/resource.ts';
+import type { Item, Observation } from './observe.ts';
+import type { NodeState } from './state.ts';
+
+export interface Change {
+  item: Item;
+  /** Undefined when it looks right now, but an earlier phase may change that. */
+  difference: Difference | undefined;
+}
+
+export interface OwedAction {
+  owner: string;
+  action: Action;
+  /** An earlier run left it undone. */
+  wasPending?: boolean;
+}
+
+/** What one node does in one phase: completely, or not at all. */
+export interface Turn {
+  phase: number;
+  changes: Change[];
+  actions: OwedAction[];
+  /** Caused here, but merged into a later turn. */
+  postponed: OwedAction[];
+  disruptive: boolean;
+}
+
+export interface NodeSurvey extends Observation {
+  items: Item[];
+  owners: string[];
+  state: NodeState;
+}
+
+export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number): Turn[] {
+  const turns = new Map<number, Turn>();
+  const turnIn = (phase: number): Turn =>
+    remember(turns, phase, () => ({ phase, changes: [], actions: [], postponed: [], disruptive: false }));
+  const changes = changesOf(survey);
+  for (const change of changes) turnIn(phaseOf(change.item)).changes.push(change);
+
+  const causes = [
+    ...pendingActions(survey).map((owed) => ({ ...owed, phase: 0 })),
+    ...changes.flatMap(({ item }) =>
+      item.notify.map((action) => ({ owner: item.owner, action, phase: phaseOf(item) })),
+    ),
+  ].filter(({ action, phase }) => action.unit === undefined || runsThrough(action.unit, phase, survey, phaseOf));
+
+  for (const sameAction of groupBy(causes, ({ action }) => actionName(action)).values()) {
+    const byPhase = [...groupBy(sameAction, ({ phase }) => phase)].toSorted(([a], [b]) => a - b);
+    for (const [index, [phase, [{ phase: _, ...owed }]]] of byPhase.entries()) {
+      // One restart after the last cause serves them all. What prepares later phases cannot wait.
+      const canWait = owed.action.disruptive && index < byPhase.length - 1;
+      if (!canWait) turnIn(phase).actions.push(owed);
+      else if (turns.has(phase)) turnIn(phase).postponed.push(owed);
+    }
+  }
+
+  for (const turn of turns.values()) {
+    turn.actions.sort((a, b) => Number(a.action.disruptive ?? false) - Number(b.action.disruptive ?? false));
+    turn.disruptive =
+      turn.actions.some(({ action }) => action.disruptive) ||
+      turn.changes.some(({ difference }) => difference?.disruptive);
+  }
+  return [...turns.values()].toSorted((a, b) => a.phase - b.phase);
+}
+
+function changesOf({ items, differences }: NodeSurvey): Change[] {
+  const unpredictable = new Set([...differences].flatMap(([item, { opaque }]) => (opaque ? item.provides : [])));
+  return items
+    .map((item) => ({ item, difference: differences.get(item) }))
+    .filter(
+      ({ item, difference }) =>
+        difference ?? (!item.resource?.shared && item.needs.some((tag) => unpredictable.has(tag))),
+    );
+}
+
+// Today's definition of an action replaces the one that the node remembers.
+function pendingActions({ state, owners, items }: NodeSurvey): OwedAction[] {
+  const current = new Map(items.flatMap(({ notify }) => notify).map((action) => [actionName(action), action]));
+  return state.pending.flatMap(({ owner, action: name }) => {
+    const action = current.get(name) ?? state.actions[name];
+    return action && owners.includes(owner) ? [{ owner, action, wasPending: true }] : [];
+  });
+}
+
+/** A unit that starts in this phase reads the new files anyway, and one that stops need not. */
+function runsThrough(unit: string, phase: number, survey: NodeSurvey, phaseOf: (item: Item) => number): boolean {
+  const [item, difference] = [...survey.differences].find(([, found]) => found.unit?.name === unit) ?? [];
+  const runsNow = survey.running.has(unit);
+  if (!item || !difference?.unit) return runsNow;
+  return difference.unit.running ? runsNow || phaseOf(item) < phase : runsNow && phaseOf(item) > phase;
+}

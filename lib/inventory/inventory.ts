@@ -1,0 +1,65 @@
+import type { Problem } from '../errors.ts';
+import type { Role } from './schema.ts';
+import type { Secret } from './secrets.ts';
+
+export interface Cluster {
+  name: string | undefined;
+  endpoint: { host: string; port?: number } | undefined;
+  dnsDomain: string;
+  nodeCIDRs: string[];
+  podCIDRs: string[];
+  serviceCIDRs: string[];
+}
+
+export interface SshSettings {
+  host: string;
+  port?: number;
+  user?: string;
+  identityFile?: string;
+  knownHosts?: string;
+  hostKeyPolicy?: 'strict' | 'accept-new';
+  jump?: string;
+  password?: Secret;
+  sudoPassword?: Secret;
+}
+
+export interface Node {
+  name: string;
+  address: string;
+  roles: Role[];
+  labels: Record<string, string>;
+  /** `state: absent` */
+  retired: boolean;
+  ssh: SshSettings;
+  /** Its place in the `nodes` list of the file. */
+  index: number;
+}
+
+export interface Vip {
+  ip: string;
+  purpose: 'technical' | 'business';
+  /** The nodes in service that may hold it, the preferred one first. */
+  hosts: Node[];
+  interface: string | undefined;
+  routerId: number | undefined;
+  /** Its place in the `vrrpIps` list of the file. */
+  index: number;
+}
+
+/** The machines and addresses of a cluster. */
+export interface Topology {
+  cluster: Cluster;
+  /** Retired nodes too. */
+  allNodes: Node[];
+  /** The nodes in service. */
+  nodes: Node[];
+  /** Undefined when the section is left out, and so not managed. */
+  vips: Vip[] | undefined;
+}
+
+export interface Inventory extends Topology {
+  file: string;
+  /** What each task made of its sections, by task name; undefined when it is not managed. */
+  settings: Map<string, unknown>;
+  warnings: Problem[];
+}

@@ -1,0 +1,47 @@
+import { dirname, resolve } from 'node:path';
+import { type Findings, readDocument } from '../document/document.ts';
+import type { SecretSource } from '../document/fields.ts';
+import type { Path } from '../document/shape.ts';
+import { resolveUserPath } from '../paths.ts';
+import type { Inventory, Node, Topology } from './inventory.ts';
+import { inventorySchema, type SchemaExtension } from './schema.ts';
+import { type Secret, secretAt } from './secrets.ts';
+import { readTopology } from './topology.ts';
+
+/** What a task sees while the inventory is read. Invalid parts are already left out, and lists may have holes. */
+export interface ReadContext<Sections = unknown, NodeKeys = unknown> extends Findings, Topology {
+  sections: Partial<Sections>;
+  keysOf(node: Node): Partial<NodeKeys>;
+  resolvePath(path: string): string;
+  secret(path: Path, source: SecretSource): Secret;
+}
+
+/** The side of a task that reads the inventory. */
+export interface SectionReader extends SchemaExtension {
+  name: string;
+  /** Returns the task's settings, or undefined when the inventory does not manage its subject. */
+  read(context: ReadContext): unknown;
+}
+
+/** Throws one InputError with everything that is wrong. Resolves no secret and connects nowhere. */
+export function loadInventory(file: string, readers: SectionReader[]): Inventory {
+  const source = readDocument(
+    file,
+    inventorySchema(readers),
+    'Name the inventory with -i FILE or $PROVISION_INVENTORY.',
+  );
+  const folder = dirname(resolve(file));
+  const topology = readTopology(source, folder);
+  const context: ReadContext = {
+    ...topology,
+    error: (...args) => source.error(...args),
+    warn: (...args) => source.warn(...args),
+    placeOf: (path) => source.placeOf(path),
+    sections: source.data,
+    keysOf: ({ index }) => source.data.nodes?.[index] ?? {},
+    resolvePath: (path) => resolveUserPath(path, folder),
+    secret: (path, secretSource) => secretAt(source, path, secretSource, folder),
+  };
+  const settings = new Map(readers.map((reader) => [reader.name, reader.read(context)]));
+  return { file, ...topology, settings, warnings: source.finish() };
+}

@@ -1,0 +1,178 @@
+import {
+  address,
+  choice,
+  cidr,
+  either,
+  formatVersion,
+  identifier,
+  integer,
+  list,
+  mapOf,
+  object,
+  optional,
+  port,
+  type Schema,
+  type Static,
+  secret,
+  text,
+} from '../document/fields.ts';
+
+export const ROLES = ['control-plane', 'worker', 'balancer', 'etcd'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Other words for the roles, in inventories and in selectors. */
+export const ROLE_ALIASES: Record<string, Role> = {
+  'control-planes': 'control-plane',
+  controlplane: 'control-plane',
+  control_plane: 'control-plane',
+  master: 'control-plane',
+  masters: 'control-plane',
+  workers: 'worker',
+  balancers: 'balancer',
+};
+
+const sshSettings = {
+  user: optional(
+    text({ pattern: '^[^-\\s]\\S*$', expected: 'a user name', description: 'The login. Anyone but root needs sudo.' }),
+  ),
+  port: optional(port({ description: 'The SSH port.', default: 22 })),
+  identityFile: optional(text({ description: "A private key. The agent's keys are tried after it." })),
+  knownHosts: optional(text({ description: 'The file of trusted host keys.', default: '~/.ssh/known_hosts' })),
+  hostKeyPolicy: optional(
+    choice(['strict', 'accept-new'], {
+      description: 'What to do with an unknown host. Unset: ask on a terminal, strict elsewhere.',
+    }),
+  ),
+  jump: optional(
+    text({
+      pattern: '^[^-\\s]',
+      expected: '[user@]host[:port]',
+      description: 'Jump hosts as `[user@]host[:port]`, joined by commas; `none` for a direct connection.',
+    }),
+  ),
+  password: optional(secret({ description: 'The SSH password, tried after the keys.' })),
+  sudoPassword: optional(secret({ description: 'Sent only when sudo asks for it.' })),
+  host: optional(
+    text({
+      format: 'host',
+      expected: 'a host name or an IP address',
+      description: "Where SSH connects, when that is not the node's `address`.",
+    }),
+  ),
+};
+
+const nodeProperties = {
+  name: identifier({ description: 'Unique; used in output, in selectors and as the HAProxy server name.' }),
+  address: address({ description: 'The address that peers and balancers use.' }),
+  roles: optional(
+    list(choice(ROLES, { aliases: ROLE_ALIASES }), {
+      blankIsAbsent: true,
+      description: 'Any number of roles, or none.',
+    }),
+  ),
+  labels: optional(mapOf(text(), { blankIsAbsent: true, description: 'For selectors such as `zone=a`.' })),
+  state: optional(
+    choice(['present', 'absent'], {
+      default: 'present',
+      description: '`absent` retires the node: out of peers and backends, then cleaned.',
+    }),
+  ),
+  ssh: optional(object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' })),
+};
+
+const vip = object({
+  ip: address({ description: 'The virtual address.' }),
+  purpose: optional(
+    choice(['technical', 'business'], {
+      default: 'technical',
+      description: 'Maintenance stops only business addresses.',
+    }),
+  ),
+  hosts: optional(
+    list(text(), {
+      minItems: 1,
+      description: 'The nodes that may hold it, the preferred one first. Default: all balancers.',
+    }),
+  ),
+  interface: optional(
+    text({
+      pattern: '^[\\w.@-]{1,15}$',
+      expected: 'an interface name',
+      description: 'Default: the interface on the same subnet.',
+    }),
+  ),
+  routerId: optional(
+    integer(1, 255, { description: 'Unique on the network segment. Default: the last byte of the address.' }),
+  ),
+});
+
+const ranges = (description: string) => optional(list(cidr(), { blankIsAbsent: true, description }));
+
+const coreProperties = {
+  version: optional(formatVersion()),
+  cluster: optional(
+    object(
+      {
+        name: optional(identifier({ description: "Nodes remember it and refuse another cluster's inventory." })),
+        endpoint: optional(
+          text({
+            format: 'host-port',
+            expected: 'a name or an address, with an optional port',
+            description: 'How nodes and admins reach the API.',
+          }),
+        ),
+        dnsDomain: optional(
+          text({
+            format: 'host',
+            expected: 'a domain name',
+            default: 'cluster.local',
+            description: "The cluster's DNS domain.",
+          }),
+        ),
+        nodeCIDRs: ranges('The networks of the nodes.'),
+        podCIDRs: ranges('The pod networks.'),
+        serviceCIDRs: ranges('The service networks.'),
+      },
+      { blankIsAbsent: true, description: 'Facts about the Kubernetes cluster.' },
+    ),
+  ),
+  ssh: optional(
+    object(sshSettings, {
+      blankIsAbsent: true,
+      description: 'Defaults for all nodes; `~/.ssh/config` fills the rest.',
+    }),
+  ),
+  nodes: list(object(nodeProperties), {
+    minItems: 1,
+    expected: 'a list of nodes, each with a name and an address',
+    description: 'The machines.',
+  }),
+  vrrpIps: optional(
+    list(either([address(), vip]), {
+      description: 'Virtual addresses; a bare address is short for `{ ip: ... }`. `[]` removes them.',
+    }),
+  ),
+};
+
+const coreSchema = object(coreProperties);
+export type CoreData = Static<typeof coreSchema>;
+
+/** What a task adds to the inventory: top-level sections, and keys of each node. */
+export interface SchemaExtension {
+  sections?: Record<string, Schema>;
+  nodeKeys?: Record<string, Schema>;
+}
+
+export function inventorySchema(extensions: SchemaExtension[]): typeof coreSchema {
+  const added = (part: keyof SchemaExtension): Record<string, Schema> =>
+    Object.fromEntries(
+      extensions
+        .flatMap((extension) => Object.entries(extension[part] ?? {}))
+        .map(([key, schema]) => [key, optional(schema)]),
+    );
+  const nodes = { ...coreProperties.nodes, items: object({ ...nodeProperties, ...added('nodeKeys') }) };
+  return object(
+    { ...coreProperties, nodes, ...added('sections') },
+    { expected: 'an inventory: a mapping with a "nodes" list' },
+  );
+}

@@ -1,0 +1,80 @@
+import { unique } from '../collections.ts';
+import { InputError, type Problem } from '../errors.ts';
+import { matchesGlob } from '../glob.ts';
+import { suggest } from '../suggest.ts';
+import type { Node } from './inventory.ts';
+import { ROLE_ALIASES, ROLES } from './schema.ts';
+
+export interface Selection {
+  /** In the order of the inventory. */
+  nodes: Node[];
+  /** Words that name nothing: `!w-O1` must not quietly exclude nobody. */
+  problems: Problem[];
+}
+
+/**
+ * Names, roles, globs and `label=value`. Commas unite, `&` intersects and `!` excludes.
+ * A term that starts with `&` or `!` applies to the union of all the others.
+ */
+export function evaluateSelector(selector: string, nodes: Node[]): Selection {
+  const problems: Problem[] = [];
+  const matcherOf = (term: string): ((node: Node) => boolean) => {
+    const tests = term
+      .split(/&|(?=!)/)
+      .map((part) => part.trim())
+      .filter(Boolean)
+      .map((part) => {
+        const word = part.replace(/^!\s*/, '');
+        const matching = new Set(nodes.filter(matcherFor(word, nodes)));
+        if (matching.size === 0 && !roleFor(word) && word !== 'all') problems.push(explainNoMatch(word, nodes));
+        return (node: Node) => matching.has(node) !== part.startsWith('!');
+      });
+    return (node) => tests.length > 0 && tests.every((test) => test(node));
+  };
+
+  const terms = selector
+    .split(',')
+    .map((term) => term.trim())
+    .filter(Boolean);
+  const united = terms.filter((term) => !/^[&!]/.test(term)).map(matcherOf);
+  const narrowing = terms.filter((term) => /^[&!]/.test(term)).map(matcherOf);
+  const isSelected = (node: Node): boolean =>
+    (united.length === 0 ? narrowing.length > 0 : united.some((matches) => matches(node))) &&
+    narrowing.every((matches) => matches(node));
+  return { nodes: nodes.filter(isSelected), problems };
+}
+
+/** The nodes of `--hosts`. Matching nothing is an error. */
+export function selectHosts(selector: string | undefined, nodes: Node[]): Node[] {
+  if (selector === undefined) return nodes;
+  const { nodes: selected, problems } = evaluateSelector(selector, nodes);
+  if (problems.length === 0 && selected.length === 0) {
+    problems.push({ message: `"${selector}" matches no node`, remedy: 'Commas unite, & intersects and ! excludes.' });
+  }
+  if (problems.length > 0) throw new InputError(...problems.map((problem) => ({ place: '--hosts', ...problem })));
+  return selected;
+}
+
+function matcherFor(word: string, nodes: Node[]): (node: Node) => boolean {
+  if (word.includes('=')) {
+    const [label = '', value = ''] = word.split(/\s*=\s*(.*)/s);
+    return ({ labels }) => Object.hasOwn(labels, label) && matchesGlob(value, labels[label] ?? '');
+  }
+  if (word === 'all') return () => true;
+  // A node may be called "master" or "workers"; only a role's own name outranks it.
+  const role =
+    ROLES.find((name) => name === word) ?? (nodes.some(({ name }) => name === word) ? undefined : roleFor(word));
+  return role ? ({ roles }) => roles.includes(role) : ({ name }) => matchesGlob(word, name);
+}
+
+function roleFor(word: string): Node['roles'][number] | undefined {
+  const lower = word.toLowerCase();
+  return ROLES.find((role) => role === lower) ?? (Object.hasOwn(ROLE_ALIASES, lower) ? ROLE_ALIASES[lower] : undefined);
+}
+
+function explainNoMatch(word: string, nodes: Node[]): Problem {
+  const candidates = word.includes('=')
+    ? unique(nodes.flatMap(({ labels }) => Object.entries(labels).map((pair) => pair.join('='))))
+    : [...ROLES, 'workers', 'balancers', ...nodes.map(({ name }) => name)];
+  return { message: `"${word}" matches no node`, remedy: suggest(word, candidates) ?? 'No node has a label.' };
+}

@@ -1,0 +1,54 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+// ipaddr.js alone would read 010.0.0.1 as 8.0.0.1 and 10.1 as 10.0.0.1.
+export function isAddress(text: string): boolean {
+  return isIP(text) !== 0 && !text.includes('%');
+}
+
+export function isCidr(text: string): boolean {
+  const [, address = '', bits] = /^(.+)\/(0|[1-9]\d{0,2})$/.exec(text) ?? [];
+  return isAddress(address) && Number(bits) <= (familyOf(address) === 4 ? 32 : 128);
+}
+
+export function isHostName(text: string): boolean {
+  return text.length <= 253 && /^\w([\w-]{0,62})(\.\w[\w-]{0,62})*\.?$/.test(text) && !/^[\d.]+$/.test(text);
+}
+
+export function familyOf(addressOrCidr: string): 4 | 6 {
+  return addressOrCidr.includes(':') ? 6 : 4;
+}
+
+/** One spelling for each address, the one that `ip` prints. */
+export function canonicalAddress(address: string): string {
+  return familyOf(address) === 4 ? address : ipaddr.parse(address).toString();
+}
+
+/** The range's own network address and length: 10.1.2.3/8 becomes 10.0.0.0/8. */
+export function canonicalCidr(cidr: string): string {
+  const network = (familyOf(cidr) === 4 ? ipaddr.IPv4 : ipaddr.IPv6).networkAddressFromCIDR(cidr);
+  return `${network.toString()}${cidr.slice(cidr.indexOf('/'))}`;
+}
+
+export function inCidr(address: string, cidr: string): boolean {
+  return familyOf(address) === familyOf(cidr) && ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
+}
+
+export function addressBytes(address: string): number[] {
+  return ipaddr.parse(address).toByteArray();
+}
+
+export function withPort(host: string, port: number): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+/** Reads `host`, `host:port` or `[address]:port`. */
+export function splitHostPort(text: string): { host: string; port?: number } | undefined {
+  if (isAddress(text)) return { host: canonicalAddress(text) };
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+))(?::(\d{1,5}))?$/.exec(text) ?? [];
+  const host = bracketed ?? plain ?? '';
+  if (port !== undefined && (Number(port) < 1 || Number(port) > 65_535)) return undefined;
+  const rest = port === undefined ? {} : { port: Number(port) };
+  if (isAddress(host)) return { host: canonicalAddress(host), ...rest };
+  return isHostName(host) ? { host: host.toLowerCase(), ...rest } : undefined;
+}

@@ -1,0 +1,111 @@
+import { NodeError } from '../errors.ts';
+import { type Frame, FrameReader } from './frames.ts';
+import type { RemoteProcess } from './transport.ts';
+
+export interface Reply {
+  status: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export interface RequestOptions {
+  /** The script's standard input. */
+  payload?: Buffer;
+  timeoutSeconds?: number;
+  /** Runs the script in the serving shell itself, which then keeps the descriptors that it opened. */
+  takesLock?: boolean;
+}
+
+/** Runs scripts as root on one node, in order. Each call is one exchange; calls made together share a round trip. */
+export interface Shell {
+  run(script: string, options?: RequestOptions): Promise<Reply>;
+  close(): void;
+}
+
+export const LEASE_SECONDS = 45;
+const HEARTBEAT_MS = 10_000;
+const DEFAULT_TIMEOUT_SECONDS = 120;
+const HEADER_BYTES = 24;
+
+interface Waiter {
+  resolve(reply: Reply): void;
+  reject(error: Error): void;
+  deadline: NodeJS.Timeout;
+}
+
+/** The controller's end of shell/serve.sh. */
+export class ServedShell implements Shell {
+  readonly #process: RemoteProcess;
+  readonly #disconnect: () => void;
+  readonly #heartbeat: NodeJS.Timeout;
+  readonly #waiters: Waiter[] = [];
+  readonly #outputs: Frame[] = [];
+  readonly #errors: Frame[] = [];
+  #failure: NodeError | undefined;
+
+  constructor(process: RemoteProcess, marker: string, disconnect: () => void) {
+    this.#process = process;
+    this.#disconnect = disconnect;
+    this.#collect(process.stdout, marker, this.#outputs);
+    this.#collect(process.stderr, marker, this.#errors);
+    this.#heartbeat = setInterval(() => process.stdin.write(header(0, 0)), HEARTBEAT_MS).unref();
+    void process.ended.then(() => this.#fail('the connection was lost'));
+  }
+
+  run(script: string, options: RequestOptions = {}): Promise<Reply> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    const { payload = Buffer.alloc(0), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, takesLock } = options;
+    // Command substitution drops final newlines, so the script ends in a comment sign.
+    const text = Buffer.from(`${script}\n#`);
+    this.#process.stdin.write(Buffer.concat([header(text.length, takesLock ? 'lock' : payload.length), text, payload]));
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => this.#fail(`the node did not answer within ${timeoutSeconds} s`);
+      this.#waiters.push({ resolve, reject, deadline: setTimeout(giveUp, timeoutSeconds * 1000) });
+    });
+  }
+
+  close(): void {
+    this.#fail('the connection was closed');
+  }
+
+  #collect(stream: NodeJS.ReadableStream, marker: string, frames: Frame[]): void {
+    const reader = new FrameReader(marker);
+    stream.on('data', (chunk: Buffer) => {
+      frames.push(...reader.push(chunk));
+      this.#deliver();
+    });
+  }
+
+  #deliver(): void {
+    while (this.#outputs[0] && this.#errors[0]) {
+      const reply = {
+        status: this.#outputs[0].status,
+        stdout: this.#outputs[0].body,
+        stderr: String(this.#errors[0].body),
+      };
+      this.#outputs.shift();
+      this.#errors.shift();
+      const waiter = this.#waiters.shift();
+      clearTimeout(waiter?.deadline);
+      waiter?.resolve(reply);
+    }
+  }
+
+  #fail(message: string): void {
+    if (this.#failure) return;
+    this.#failure = new NodeError(message, {
+      remedy:
+        'A change that had begun finishes or undoes itself on the node. Check the node and run the command again.',
+    });
+    clearInterval(this.#heartbeat);
+    for (const waiter of this.#waiters.splice(0)) {
+      clearTimeout(waiter.deadline);
+      waiter.reject(this.#failure);
+    }
+    this.#disconnect();
+  }
+}
+
+function header(scriptBytes: number, payloadBytes: number | 'lock'): Buffer {
+  return Buffer.from(`${scriptBytes} ${payloadBytes}`.padEnd(HEADER_BYTES));
+}

@@ -1,0 +1,37 @@
+import type { Readable, Writable } from 'node:stream';
+
+/** Everything needed to log in to one machine. Secrets are already resolved. */
+export interface SshTarget {
+  host: string;
+  port?: number;
+  user?: string;
+  identityFile?: string;
+  knownHosts?: string;
+  hostKeyPolicy?: 'strict' | 'accept-new';
+  /** `[user@]host[:port]`, several joined by commas. */
+  jump?: string;
+  password?: string;
+  sudoPassword?: string;
+}
+
+/** One running remote command. */
+export interface RemoteProcess {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles after both output streams ended; without an exit status when the connection was lost. */
+  ended: Promise<number | undefined>;
+}
+
+/** The seam between the privileged shell and the way a node is reached. */
+export interface Connection {
+  user: string;
+  start(command: string): Promise<RemoteProcess>;
+  close(): void;
+}
+
+/** Questions for the person at the terminal. Absent when there is none. */
+export interface Prompter {
+  confirm(question: string): Promise<boolean>;
+  secret(question: string): Promise<string>;
+}

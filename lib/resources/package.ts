@@ -1,0 +1,58 @@
+import { NodeError } from '../errors.ts';
+import { probe } from '../remote/probe.ts';
+import { shellScript } from '../remote/quote.ts';
+import { type Install, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
+
+/** The tag of whatever decides how a node reaches its repositories: proxy settings and trust. */
+export const NETWORK_ACCESS = 'network-access';
+
+export function packageTag(name: string): string {
+  return `package:${name}`;
+}
+
+export interface PackageOptions extends Relations {
+  name: string;
+  /** When this program is on the node, however it got there, the package is not needed. */
+  program?: string;
+  /** The unit that the package would start at once with its own configuration. It is kept from that. */
+  unit?: string;
+  /** What to do on a node that has no package manager. */
+  remedy?: string;
+}
+
+/** Installed when missing; never upgraded, and never removed. */
+export function systemPackage(options: PackageOptions): Resource {
+  const { name, program = '', unit } = options;
+  return {
+    kind: 'package',
+    id: packageTag(name),
+    name,
+    shared: true,
+    ...relationsOf(options),
+    needs: [NETWORK_ACCESS, ...(options.needs ?? [])],
+    provides: [packageTag(name), ...(options.provides ?? [])],
+    look: () =>
+      probe(shellScript('lib/resources/shell/has-package.sh', name, program), (output) => {
+        if (output.trim() === 'installed') return undefined;
+        if (output.trim() === 'unmanaged') {
+          throw new NodeError(`${program || name} is missing, and the node has none of apt, dnf, yum and zypper`, {
+            remedy: options.remedy ?? `Put ${program || name} on the node yourself.`,
+          });
+        }
+        return { action: 'install', opaque: true, operations: [{ type: 'install', name, unit }] };
+      }),
+  };
+}
+
+export function installStep(installs: Install[]): Step {
+  const names = installs.map(({ name }) => name);
+  const heldUnits = installs.flatMap(({ unit }) => unit ?? []).join(' ');
+  return {
+    type: 'step',
+    label: `install ${names.join(', ')}`,
+    script: shellScript('lib/resources/shell/install-packages.sh', heldUnits, ...names),
+    timeoutSeconds: 1200,
+    remedy:
+      'The node must reach its package repositories. Behind a proxy, check the proxy and caCertificates sections.',
+  };
+}

@@ -1,0 +1,25 @@
+import { NodeError } from '../errors.ts';
+import type { Probe } from '../remote/probe.ts';
+import { type BlockMemo, removeBlock } from './block.ts';
+import { type FileMemo, removeFile } from './file.ts';
+import type { Difference, Json } from './resource.ts';
+import { removeService, type ServiceMemo } from './service.ts';
+import { removeSysctl, type SysctlMemo } from './sysctl.ts';
+
+/** How to take back a resource that no task wants any more, from what the node remembers of it. */
+export function lookForRemoval(kind: string, memo: Json): Probe<Difference> {
+  switch (kind) {
+    case 'file':
+      return removeFile(memo as FileMemo);
+    case 'block':
+      return removeBlock(memo as BlockMemo);
+    case 'service':
+      return removeService(memo as ServiceMemo);
+    case 'sysctl':
+      return removeSysctl(memo as SysctlMemo);
+    default:
+      throw new NodeError(`it holds a resource of the kind "${kind}", which this release cannot remove`, {
+        remedy: 'Upgrade provision.',
+      });
+  }
+}

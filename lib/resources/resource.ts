@@ -1,0 +1,108 @@
+import type { NodeError } from '../errors.ts';
+import type { Probe } from '../remote/probe.ts';
+
+export type Json = string | number | boolean | null | undefined | Json[] | { [key: string]: Json };
+
+/** What must happen after a resource changed. Plain data, because the node remembers it for removal and recovery. */
+export interface Action {
+  /** With `subject` it is the action's identity: equal actions are merged. */
+  verb: string;
+  subject: string;
+  /** Does the work and exits 0 only when it has taken effect. It also runs after a rollback, so it must be repeatable. */
+  script: string;
+  /** The action is dropped unless this unit is running. */
+  unit?: string;
+  /** Touches something that is serving, so the node waits for its wave. Other actions prepare, and run first. */
+  disruptive?: boolean;
+}
+
+export function actionName({ verb, subject }: Action): string {
+  return `${verb} ${subject}`;
+}
+
+/** How a resource relates to others. A tag is any word that two resources agree on. */
+export interface Relations {
+  /** Tags whose pending changes must be live first, which puts this resource in a later phase. */
+  needs?: string[];
+  provides?: string[];
+  /** Tags that its removal provides. On a retired node it goes first, while all else waits for the last phase. */
+  releases?: string[];
+  notify?: Action[];
+}
+
+/** Something that a task wants on a node. The functions beside this file make them. */
+export interface Resource extends Relations {
+  kind: string;
+  /** Unique on a node. */
+  id: string;
+  /** What the operator calls it: a path, a unit, a package. */
+  name: string;
+  /** Several tasks may want it, and none owns it. */
+  shared?: boolean;
+  /** It sets a switch in a file that this other task owns, so ownership stays as it is. */
+  ownedBy?: string;
+  /** What it would write, for `render` and for finding placeholders. */
+  rendered?: { path: string; content: Buffer; mode: number; whole: boolean };
+  /** Observes the node and compares. `memo` is what the node kept from the last change. */
+  look(memo: Json): Probe<Difference | undefined>;
+}
+
+/** How a node differs from a resource, and how to close the gap. */
+export interface Difference {
+  action: string;
+  summary?: string;
+  /** Both sides, with secrets already hidden. */
+  diff?: { before: string; after: string };
+  operations: Operation[];
+  /** Kept on the node, so that the resource can be removed without its task. */
+  memo?: Json;
+  /** Someone else wrote what would be replaced. `--adopt` allows it. */
+  foreign?: NodeError;
+  /** Nobody can tell beforehand what else it changes. */
+  opaque?: boolean;
+  disruptive?: boolean;
+  /** The unit that it starts or stops. */
+  unit?: { name: string; running: boolean };
+}
+
+export interface FileContent {
+  content: Buffer;
+  mode: number;
+  owner: string;
+  group: string;
+}
+
+export type Operation = FileEdit | Install | Step;
+
+/** Edits of one path are applied one on top of the other. Undefined stands for "no file". */
+export interface FileEdit {
+  type: 'edit';
+  path: string;
+  observed: FileContent | undefined;
+  edit(current: FileContent | undefined): FileContent | undefined;
+}
+
+/** All of a phase's installs become one call of the package manager. */
+export interface Install {
+  type: 'install';
+  name: string;
+  unit: string | undefined;
+}
+
+export interface Step {
+  type: 'step';
+  label: string;
+  script: string;
+  undo?: string;
+  /** Runs before the files change, as stopping a service must. */
+  early?: boolean;
+  timeoutSeconds?: number;
+  /** What the operator can do when it fails. */
+  remedy?: string;
+}
+
+export const STATE_FOLDER = '/var/lib/provision';
+
+export function relationsOf({ needs, provides, releases, notify }: Relations): Relations {
+  return { needs, provides, releases, notify };
+}

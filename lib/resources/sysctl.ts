@@ -1,0 +1,61 @@
+import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { quote } from '../remote/quote.ts';
+import { type FileMemo, file, removeFile } from './file.ts';
+import { type Difference, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
+
+export interface SysctlOptions extends Relations {
+  key: string;
+  value: string;
+}
+
+export type SysctlMemo = { key: string; original: string; file: FileMemo | undefined };
+
+/** A kernel setting, now and after a reboot. */
+export function sysctl(options: SysctlOptions): Resource {
+  const { key, value } = options;
+  const persisted = file({ path: `/etc/sysctl.d/90-provision-${key}.conf`, content: `${key} = ${value}\n` });
+  return {
+    kind: 'sysctl',
+    id: `sysctl:${key}`,
+    name: key,
+    rendered: persisted.rendered,
+    ...relationsOf(options),
+    look(stored) {
+      const memo = stored as SysctlMemo | undefined;
+      return mapProbe(allProbes([readValue(key), persisted.look(memo?.file)]), ([live, onDisk]) => {
+        if (live === value && !onDisk) return undefined;
+        return {
+          action: 'set',
+          summary: live === value ? `${value}, kept across reboots` : `${live} to ${value}`,
+          operations: [...(onDisk?.operations ?? []), ...setValue(key, live, value)],
+          memo: {
+            key,
+            original: memo?.original ?? live,
+            file: (onDisk?.memo as FileMemo | undefined) ?? memo?.file,
+          } satisfies SysctlMemo,
+        };
+      });
+    },
+  };
+}
+
+export function removeSysctl({ key, original, file: fileMemo }: SysctlMemo): Probe<Difference> {
+  return mapProbe(allProbes([readValue(key), allProbes(fileMemo ? [removeFile(fileMemo)] : [])]), ([live, onDisk]) => ({
+    action: 'restore',
+    summary: `${live} to ${original}`,
+    operations: [...onDisk.flatMap(({ operations }) => operations), ...setValue(key, live, original)],
+  }));
+}
+
+function readValue(key: string): Probe<string> {
+  return probe(`cat ${procPath(key)}`, (output) => output.trim().replaceAll(/\s+/g, ' '));
+}
+
+function setValue(key: string, from: string, to: string): Step[] {
+  const write = (value: string): string => `printf '%s\\n' ${quote(value)} >${procPath(key)}`;
+  return from === to ? [] : [{ type: 'step', label: `set ${key}`, script: write(to), undo: write(from) }];
+}
+
+function procPath(key: string): string {
+  return quote(`/proc/sys/${key.replaceAll('.', '/')}`);
+}

@@ -1,0 +1,30 @@
+# What `provision apply` runs. A task whose section the inventory leaves out does nothing.
+version: 1
+
+plays:
+  - name: Proxy and corporate trust
+    hosts: all
+    tasks: [proxy, ca-cert]
+
+  # On all nodes, so that one that lost the balancer role is cleaned.
+  - name: Load balancers
+    hosts: all
+    tasks: [haproxy, keepalived]
+
+# How restarts and reloads roll. A node in several groups obeys all of them.
+rollout:
+  - name: balancers
+    hosts: balancer
+    width: 1
+
+  - name: control planes
+    hosts: control-plane,etcd
+    width: 1
+    healthUrls: [https://127.0.0.1:6443/readyz, http://127.0.0.1:10248/healthz]
+
+  - name: workers
+    hosts: worker
+    canary: 1
+    width: 25%
+    skipUnreachable: true
+    healthUrls: [http://127.0.0.1:10248/healthz]
