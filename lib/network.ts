@@ -34,6 +34,12 @@ export function inCidr(address: string, cidr: string): boolean {
   return familyOf(address) === familyOf(cidr) && ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
 }
 
+/** The address after the range's own: in a service range, the API's. */
+export function firstHostOf(cidr: string): string {
+  const bytes = addressBytes(canonicalCidr(cidr).split('/')[0] ?? '');
+  return ipaddr.fromByteArray(bytes.with(-1, (bytes.at(-1) ?? 0) | 1)).toString();
+}
+
 export function addressBytes(address: string): number[] {
   return ipaddr.parse(address).toByteArray();
 }

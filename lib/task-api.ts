@@ -12,14 +12,17 @@ export {
   defineFact,
   defineTask,
   type Fact,
+  type Finding,
+  liveFact,
   type NodeContext,
   type Task,
   type Validation,
 } from './engine/task.ts';
 export { causeOf, InputError, NodeError } from './errors.ts';
-export type { Cluster, Node, Topology, Vip } from './inventory/inventory.ts';
+export type { Cluster, Inventory, Node, Topology, Vip, VipHost } from './inventory/inventory.ts';
 export type { ReadContext } from './inventory/load.ts';
-export type { Secret } from './inventory/secrets.ts';
+export { reportRepeats } from './inventory/repeats.ts';
+export { isPlaceholder, type Secret } from './inventory/secrets.ts';
 export { evaluateSelector } from './inventory/select.ts';
 export * from './network.ts';
 export { allProbes, mapProbe, type Probe, probe } from './remote/probe.ts';

@@ -4,7 +4,7 @@ version: 1
 plays:
   - name: Proxy and corporate trust
     hosts: all
-    tasks: [proxy, ca-cert]
+    tasks: [proxy, ca-cert, registry-mirror]
 
   # On all nodes, so that one that lost the balancer role is cleaned.
   - name: Load balancers

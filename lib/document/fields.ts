@@ -16,6 +16,14 @@ export function object<const P extends Type.TProperties>(properties: P, options:
   return Type.Object(properties, { additionalProperties: false, ...options });
 }
 
+/** For other programs' formats: keys that are not listed are passed over. */
+export function openObject<const P extends Type.TProperties>(
+  properties: P,
+  options: FieldOptions = {},
+): Type.TObject<P> {
+  return Type.Object(properties, { ...options });
+}
+
 /** A mapping whose keys the user chooses. */
 export function mapOf<V extends Type.TSchema>(
   values: V,

@@ -3,9 +3,10 @@ import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { placeholderFor, type Secret } from '../inventory/secrets.ts';
 import type { Resource } from '../resources/resource.ts';
+import type { Fleet } from './fleet.ts';
 import { groupFromPlaybook, type RolloutGroup } from './groups.ts';
 import type { ActiveTask, RunRequest } from './request.ts';
-import type { ClusterContext, Fact, Validation } from './task.ts';
+import type { ClusterContext, Fact, NodeContext, Validation } from './task.ts';
 
 /** Everything that tasks may go by. */
 export interface Knowledge {
@@ -47,31 +48,39 @@ export function secretsNeeded(active: ActiveTask[]): Secret[] {
   return active.flatMap(({ task, settings, nodes }) => (nodes.size > 0 ? (task.secrets?.(settings) ?? []) : []));
 }
 
+export function knowledgeOf({ visits, secrets }: Fleet): Knowledge {
+  return { facts: new Map([...visits].map(([node, { facts }]) => [node, facts])), secrets };
+}
+
+/** Returns the function that makes what one task sees of one node. */
+export function contextFactory(
+  request: RunRequest,
+  knowledge: Knowledge,
+): (node: Node, active: ActiveTask) => NodeContext<unknown> {
+  const shared = sharedContext(request, knowledge);
+  return (node, { task, settings }) => ({
+    ...shared,
+    settings,
+    node,
+    fact<T>(fact: Fact<T>): T {
+      if (!knowledge.facts.get(node)?.has(fact.name))
+        throw new Error(`the task ${task.name} did not declare the fact ${fact.name}`);
+      return shared.factOf(node, fact) as T;
+    },
+    secret: (secret) => knowledge.secrets.get(secret) ?? placeholderFor(secret),
+  });
+}
+
 /** Returns the function that asks the tasks about one node. It throws a NodeError when one of them refuses. */
 export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): (node: Node) => Wanted {
-  const shared = sharedContext(request, knowledge);
+  const contextOf = contextFactory(request, knowledge);
   return (node) => {
     const wanted: Wanted = { owners: [], claims: [], validations: [], warnings: [], notes: [] };
-    for (const { task, settings } of active.filter(({ nodes }) => nodes.has(node))) {
-      const owner = task.name;
+    for (const entry of active.filter(({ nodes }) => nodes.has(node))) {
+      const owner = entry.task.name;
       wanted.owners.push(owner);
       if (node.retired) continue;
-      const {
-        resources,
-        validations = [],
-        warnings = [],
-        notes = [],
-      } = task.describe({
-        ...shared,
-        settings,
-        node,
-        fact<T>(fact: Fact<T>): T {
-          if (!knowledge.facts.get(node)?.has(fact.name))
-            throw new Error(`the task ${owner} did not declare the fact ${fact.name}`);
-          return shared.factOf(node, fact) as T;
-        },
-        secret: (secret) => knowledge.secrets.get(secret) ?? placeholderFor(secret),
-      });
+      const { resources, validations = [], warnings = [], notes = [] } = entry.task.describe(contextOf(node, entry));
       wanted.claims.push(...resources.map((resource) => ({ owner, resource })));
       wanted.validations.push(...validations.map((validation) => ({ ...validation, owner })));
       wanted.warnings.push(...warnings);

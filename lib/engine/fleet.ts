@@ -32,7 +32,8 @@ export interface Failure {
 export type FleetOptions = Pick<RunRequest, 'emit' | 'prompter' | 'concurrency' | 'signal' | 'command'>;
 
 export interface Activity {
-  title: string;
+  /** Without one, no events are emitted. */
+  title: string | undefined;
   nodes: Node[];
   changesNodes?: boolean;
 }
@@ -82,11 +83,11 @@ export class Fleet {
 
   /** Works on the nodes in parallel. A NodeError fails only its node; `work` may return a word on what it did. */
   async each(
-    { title, nodes, changesNodes = false }: Activity,
+    { title = '', nodes, changesNodes = false }: Activity,
     work: (node: Node) => Promise<string | undefined | void>,
   ): Promise<void> {
     if (nodes.length === 0) return;
-    const { emit = () => {} } = this.#options;
+    const emit = (title && this.#options.emit) || (() => {});
     emit({ type: 'activity-started', title, nodes: nodes.map(({ name }) => name), changesNodes });
     const results = await Promise.allSettled(
       nodes.map((node) =>

@@ -2,7 +2,7 @@ import { groupBy } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { ask } from '../remote/probe.ts';
-import { evaluator, factsNeeded, rolloutGroups, secretsNeeded, type Wanted } from './evaluate.ts';
+import { evaluator, factsNeeded, knowledgeOf, rolloutGroups, secretsNeeded, type Wanted } from './evaluate.ts';
 import type { Fleet } from './fleet.ts';
 import type { RolloutGroup } from './groups.ts';
 import { holdsPlaceholder, type Item, itemsFor, observe } from './observe.ts';
@@ -42,10 +42,7 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
     new Set(takesLocks ? request.hosts : []),
     request.skipSecrets ? [] : secretsNeeded(active),
   );
-  const knowledge = {
-    facts: new Map([...fleet.visits].map(([node, { facts }]) => [node, facts])),
-    secrets: fleet.secrets,
-  };
+  const knowledge = knowledgeOf(fleet);
   const evaluate = evaluator(request, active, knowledge);
 
   const surveyed = new Map<Node, Omit<NodePlan, 'turns'>>();

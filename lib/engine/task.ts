@@ -21,6 +21,14 @@ export function defineFact<S extends Schema>(fact: Fact<Static<S>> & { schema: S
   return fact;
 }
 
+/** A fact for a task that `render` never evaluates, so that it needs neither a schema nor an assumption. */
+export function liveFact<T>(name: string, probe: Probe<T>): Fact<T> {
+  const assume = (): never => {
+    throw new Error(`the fact ${name} can only be read from a node`);
+  };
+  return { name, schema: {}, probe, assume };
+}
+
 export interface ClusterContext<Settings> extends Topology {
   settings: Settings;
   /** Undefined when that node could not be read. */
@@ -48,6 +56,15 @@ export interface Validation {
   once?: boolean;
 }
 
+/** One result of `provision check`. Equal findings of several nodes are shown once. */
+export interface Finding {
+  /** What was tried. */
+  check: string;
+  status: 'ok' | 'failed' | 'skipped';
+  message: string;
+  remedy?: string;
+}
+
 export interface Description {
   resources: Resource[];
   validations?: Validation[];
@@ -66,6 +83,8 @@ export interface Task<Settings = unknown> extends SectionReader {
   peers?(node: Node, settings: Settings, topology: Topology): Node[];
   /** What the task owns on the node and leaves out here is removed. Throws a NodeError to refuse the node. */
   describe(context: NodeContext<Settings>): Description;
+  /** Read-only trials of the real paths, for `provision check`. */
+  checks?(context: NodeContext<Settings>): Probe<Finding[]>[];
   /** These groups hold for every run, whichever tasks it selects. */
   rollout?(context: ClusterContext<Settings>): RolloutGroup[];
 }

@@ -42,7 +42,7 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number): 
   const causes = [
     ...pendingActions(survey).map((owed) => ({ ...owed, phase: 0 })),
     ...changes.flatMap(({ item }) =>
-      item.notify.map((action) => ({ owner: item.owner, action, phase: phaseOf(item) })),
+      item.notify.map((action) => ({ owner: item.resource?.ownedBy ?? item.owner, action, phase: phaseOf(item) })),
     ),
   ].filter(({ action, phase }) => action.unit === undefined || runsThrough(action.unit, phase, survey, phaseOf));
 
@@ -80,7 +80,7 @@ function pendingActions({ state, owners, items }: NodeSurvey): OwedAction[] {
   const current = new Map(items.flatMap(({ notify }) => notify).map((action) => [actionName(action), action]));
   return state.pending.flatMap(({ owner, action: name }) => {
     const action = current.get(name) ?? state.actions[name];
-    return action && owners.includes(owner) ? [{ owner, action, wasPending: true }] : [];
+    return action && (owners.includes(owner) || current.has(name)) ? [{ owner, action, wasPending: true }] : [];
   });
 }
 

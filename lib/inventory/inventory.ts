@@ -35,13 +35,24 @@ export interface Node {
   index: number;
 }
 
+export interface VipHost {
+  node: Node;
+  priority: number;
+  interface: string | undefined;
+}
+
 export interface Vip {
   ip: string;
   purpose: 'technical' | 'business';
   /** The nodes in service that may hold it, the preferred one first. */
-  hosts: Node[];
-  interface: string | undefined;
+  hosts: VipHost[];
+  preempt: boolean;
+  /** These five are undefined where the inventory is silent, so that a live value can be kept. */
   routerId: number | undefined;
+  password: Secret | undefined;
+  version: number | undefined;
+  advertMilliseconds: number | undefined;
+  unicast: boolean | undefined;
   /** Its place in the `vrrpIps` list of the file. */
   index: number;
 }

@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { remember } from '../collections.ts';
 import { type Findings, readDocument } from '../document/document.ts';
 import type { SecretSource } from '../document/fields.ts';
 import type { Path } from '../document/shape.ts';
@@ -12,6 +13,8 @@ import { readTopology } from './topology.ts';
 export interface ReadContext<Sections = unknown, NodeKeys = unknown> extends Findings, Topology {
   sections: Partial<Sections>;
   keysOf(node: Node): Partial<NodeKeys>;
+  /** Another task's settings; undefined when the inventory does not manage it. */
+  settingsOf<T>(task: { name: string; read(context: never): T | undefined }): T | undefined;
   resolvePath(path: string): string;
   secret(path: Path, source: SecretSource): Secret;
 }
@@ -32,6 +35,7 @@ export function loadInventory(file: string, readers: SectionReader[]): Inventory
   );
   const folder = dirname(resolve(file));
   const topology = readTopology(source, folder);
+  const settings = new Map<string, unknown>();
   const context: ReadContext = {
     ...topology,
     error: (...args) => source.error(...args),
@@ -39,9 +43,13 @@ export function loadInventory(file: string, readers: SectionReader[]): Inventory
     placeOf: (path) => source.placeOf(path),
     sections: source.data,
     keysOf: ({ index }) => source.data.nodes?.[index] ?? {},
+    settingsOf<T>({ name }: { name: string }): T {
+      const reader = readers.find((candidate) => candidate.name === name);
+      return (reader && remember(settings, name, () => reader.read(context))) as T;
+    },
     resolvePath: (path) => resolveUserPath(path, folder),
     secret: (path, secretSource) => secretAt(source, path, secretSource, folder),
   };
-  const settings = new Map(readers.map((reader) => [reader.name, reader.read(context)]));
+  for (const reader of readers) context.settingsOf(reader);
   return { file, ...topology, settings, warnings: source.finish() };
 }

@@ -3,6 +3,7 @@ import {
   choice,
   cidr,
   either,
+  flag,
   formatVersion,
   identifier,
   integer,
@@ -80,6 +81,18 @@ const nodeProperties = {
   ssh: optional(object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' })),
 };
 
+const interfaceName = text({
+  pattern: '^[\\w.@-]{1,15}$',
+  expected: 'an interface name',
+  description: 'Default: the interface on the same subnet.',
+});
+
+const vipHost = object({
+  name: text({ description: 'A node.' }),
+  priority: optional(integer(1, 254, { description: 'Default: one less than the host before.' })),
+  interface: optional(interfaceName),
+});
+
 const vip = object({
   ip: address({ description: 'The virtual address.' }),
   purpose: optional(
@@ -89,24 +102,42 @@ const vip = object({
     }),
   ),
   hosts: optional(
-    list(text(), {
+    list(either([text(), vipHost]), {
       minItems: 1,
       description: 'The nodes that may hold it, the preferred one first. Default: all balancers.',
     }),
   ),
-  interface: optional(
-    text({
-      pattern: '^[\\w.@-]{1,15}$',
-      expected: 'an interface name',
-      description: 'Default: the interface on the same subnet.',
+  priority: optional(
+    integer(1, 254, { default: 250, description: "The first host's. Low priorities slow a hand-over." }),
+  ),
+  interface: optional(interfaceName),
+  routerId: optional(
+    integer(1, 255, {
+      description: 'Unique on the network segment. Default: the last byte of the address, or the next free one.',
     }),
   ),
-  routerId: optional(
-    integer(1, 255, { description: 'Unique on the network segment. Default: the last byte of the address.' }),
+  password: optional(
+    secret({ description: 'Up to 8 characters. It selects VRRP version 2, and so IPv4 and slower failover.' }),
+  ),
+  version: optional(
+    integer(2, 3, { expected: '2 or 3', description: 'The VRRP version. Default: 3, or 2 with a password.' }),
+  ),
+  advertMilliseconds: optional(
+    integer(50, 40_000, { description: 'Failover takes three of these. Default: 200, or 1000 in version 2.' }),
+  ),
+  unicast: optional(
+    flag({
+      default: true,
+      description: "False sends adverts by multicast. So does a VIP of another family than the nodes' addresses.",
+    }),
+  ),
+  preempt: optional(
+    flag({
+      default: false,
+      description: 'Whether a preferred host takes it back, which cuts established connections.',
+    }),
   ),
 });
-
-const ranges = (description: string) => optional(list(cidr(), { blankIsAbsent: true, description }));
 
 const coreProperties = {
   version: optional(formatVersion()),
@@ -129,9 +160,9 @@ const coreProperties = {
             description: "The cluster's DNS domain.",
           }),
         ),
-        nodeCIDRs: ranges('The networks of the nodes.'),
-        podCIDRs: ranges('The pod networks.'),
-        serviceCIDRs: ranges('The service networks.'),
+        nodeCIDRs: optional(list(cidr(), { blankIsAbsent: true, description: 'The networks of the nodes.' })),
+        podCIDRs: optional(list(cidr(), { blankIsAbsent: true, description: 'The pod networks.' })),
+        serviceCIDRs: optional(list(cidr(), { blankIsAbsent: true, description: 'The service networks.' })),
       },
       { blankIsAbsent: true, description: 'Facts about the Kubernetes cluster.' },
     ),

@@ -25,6 +25,10 @@ export function placeholderFor({ name }: Secret): string {
   return `${PLACEHOLDER_PREFIX}${name.replaceAll(/[^\w.]+/g, '_')}`;
 }
 
+export function isPlaceholder(value: string): boolean {
+  return value.startsWith(PLACEHOLDER_PREFIX);
+}
+
 /** Resolves each source once, one after another since a command may prompt, and reports all failures together. */
 export async function resolveSecrets(secrets: Secret[]): Promise<Map<Secret, string>> {
   const values = new Map<Secret, string>();

@@ -12,16 +12,18 @@ export interface BlockOptions extends Relations {
   /** A new block goes to the end of this INI section, not of the file. */
   section?: string;
   sensitive?: Sensitivity;
+  /** For a file that does not exist yet. Default 0o644. */
+  mode?: number;
 }
 
 export type BlockMemo = { path: string; marker: string; sensitive: Sensitivity; fileExisted: boolean };
 
 /** Lines between two comments in a file that belongs to someone else. All other bytes stay as they are. */
 export function block(options: BlockOptions): Resource {
-  const { path, marker, sensitive = false } = options;
+  const { path, marker, sensitive = false, mode = 0o644 } = options;
   // Latin-1 carries any bytes through a string unharmed.
   const edit = (current: FileContent | undefined): FileContent => ({
-    ...(current ?? rootFile('', 0o644)),
+    ...(current ?? rootFile('', mode)),
     content: Buffer.from(
       withBlock(current?.content.toString('latin1') ?? '', {
         ...options,
@@ -34,7 +36,7 @@ export function block(options: BlockOptions): Resource {
     kind: 'block',
     id: `block:${path}:${marker}`,
     name: path,
-    rendered: { path, content: edit(undefined).content, mode: 0o644, whole: false },
+    rendered: { path, content: edit(undefined).content, mode },
     ...relationsOf(options),
     look: (memo) =>
       mapProbe(readFile(path), (found) => {

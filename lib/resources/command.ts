@@ -1,36 +1,55 @@
-import { probe } from '../remote/probe.ts';
-import { type Relations, type Resource, relationsOf } from './resource.ts';
+import { type Probe, probe } from '../remote/probe.ts';
+import { type Difference, type Relations, type Resource, relationsOf } from './resource.ts';
 
 export interface CommandOptions extends Relations {
   /** What it does, in the imperative: "rebuild the trust store". */
   name: string;
   script: string;
-  /** Read-only; exits 0 when there is nothing to do. */
-  unless: string;
+  /** Read-only; exits 0 when there is nothing to do. Without it the command always runs. */
+  unless?: string;
   /** Runs when the phase is rolled back. */
   undo?: string;
+  /** Once the command has run, the node remembers `undo` and runs it when no task wants the command any more. */
+  undoesOnRemoval?: boolean;
+  /** Runs before the phase's files change, and is undone after they are back. */
+  early?: boolean;
   disruptive?: boolean;
   timeoutSeconds?: number;
+  remedy?: string;
 }
 
-/** A script for what no other resource covers. Nothing is remembered of it, so nothing is removed later. */
+export type CommandMemo = { name: string; script: string; undo: string };
+
+/** A script for what no other resource covers. */
 export function command(options: CommandOptions): Resource {
-  const { name, script, unless, undo, disruptive, timeoutSeconds } = options;
+  const { name, script, unless, undo, early, disruptive, timeoutSeconds, remedy } = options;
+  const difference: Difference = {
+    action: 'run',
+    opaque: true,
+    disruptive,
+    operations: [{ type: 'step', label: name, script, undo, early, timeoutSeconds, remedy }],
+    memo: options.undoesOnRemoval && undo ? ({ name, script, undo } satisfies CommandMemo) : undefined,
+  };
   return {
     kind: 'command',
     id: `command:${name}`,
     name,
     ...relationsOf(options),
     look: () =>
-      probe(`if (\n${unless}\n) >/dev/null 2>&1; then echo done; fi`, (output) =>
-        output.trim() === 'done'
-          ? undefined
-          : {
-              action: 'run',
-              opaque: true,
-              disruptive,
-              operations: [{ type: 'step', label: name, script, undo, timeoutSeconds }],
-            },
-      ),
+      unless === undefined
+        ? { scripts: [], parse: () => difference }
+        : probe(`if (\n${unless}\n) >/dev/null 2>&1; then echo done; fi`, (output) =>
+            output.trim() === 'done' ? undefined : difference,
+          ),
+  };
+}
+
+export function removeCommand({ name, script, undo }: CommandMemo): Probe<Difference> {
+  return {
+    scripts: [],
+    parse: () => ({
+      action: 'undo',
+      operations: [{ type: 'step', label: `undo: ${name}`, script: undo, undo: script }],
+    }),
   };
 }

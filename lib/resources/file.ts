@@ -22,7 +22,7 @@ export interface FileOptions extends Relations {
   owner?: string;
   group?: string;
   sensitive?: Sensitivity;
-  /** Shown when the file is created or removed, in place of content that tells people nothing. */
+  /** Shown in place of content that tells people nothing, such as base64 or the near copy of another file. */
   summary?: string;
   /** Replacing what someone else wrote here needs `--adopt`. The default that this package ships is exempt. */
   configOf?: string;
@@ -45,7 +45,7 @@ export function file(options: FileOptions): Resource {
     id: `file:${path}`,
     name: path,
     ownedBy: options.ownedBy,
-    rendered: { path, content: wanted.content, mode, whole: true },
+    rendered: { path, content: wanted.content, mode },
     ...relationsOf(options),
     look(memo) {
       const isPackageDefault: Probe<boolean> =
@@ -66,8 +66,7 @@ export function removeFile({ path, sensitive, summary, hadOriginal }: FileMemo):
   const copy = originalPath(path);
   return mapProbe(allProbes([readFile(path), readFile(copy)]), ([found, kept]) => {
     const original = hadOriginal ? kept : undefined;
-    const shown =
-      summary && !original ? { summary } : showContents(found?.content ?? EMPTY, original?.content ?? EMPTY, sensitive);
+    const shown = summary ? { summary } : showContents(found?.content ?? EMPTY, original?.content ?? EMPTY, sensitive);
     return {
       action: original ? 'restore' : 'remove',
       ...(found || original ? shown : { summary: 'already gone' }),
@@ -89,7 +88,8 @@ function compare(
   if (sameContent && attributes.length === 0) return undefined;
 
   const sensitive = strictest(options.sensitive ?? false, memo?.sensitive ?? false);
-  const shown = summary && !found ? { summary } : showContents(found?.content ?? EMPTY, wanted.content, sensitive);
+  const shown =
+    summary && !sameContent ? { summary } : showContents(found?.content ?? EMPTY, wanted.content, sensitive);
   // The copy keeps the original's mode and owner; its folder is root's alone.
   const keepOriginal = found && !memo && !options.ownedBy ? [replace(originalPath(path), undefined, found)] : [];
   return {

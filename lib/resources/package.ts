@@ -16,13 +16,15 @@ export interface PackageOptions extends Relations {
   program?: string;
   /** The unit that the package would start at once with its own configuration. It is kept from that. */
   unit?: string;
-  /** What to do on a node that has no package manager. */
+  /** False: a missing program is an error, and nothing is installed. */
+  install?: boolean;
+  /** What to do on a node where it cannot be installed. */
   remedy?: string;
 }
 
 /** Installed when missing; never upgraded, and never removed. */
 export function systemPackage(options: PackageOptions): Resource {
-  const { name, program = '', unit } = options;
+  const { name, program = '', unit, install = true } = options;
   return {
     kind: 'package',
     id: packageTag(name),
@@ -34,8 +36,11 @@ export function systemPackage(options: PackageOptions): Resource {
     look: () =>
       probe(shellScript('lib/resources/shell/has-package.sh', name, program), (output) => {
         if (output.trim() === 'installed') return undefined;
-        if (output.trim() === 'unmanaged') {
-          throw new NodeError(`${program || name} is missing, and the node has none of apt, dnf, yum and zypper`, {
+        if (!install || output.trim() === 'unmanaged') {
+          const obstacle = install
+            ? 'the node has none of apt, dnf, yum and zypper'
+            : 'the inventory says "install: false"';
+          throw new NodeError(`${program || name} is missing, and ${obstacle}`, {
             remedy: options.remedy ?? `Put ${program || name} on the node yourself.`,
           });
         }

@@ -1,6 +1,7 @@
 import { NodeError } from '../errors.ts';
 import type { Probe } from '../remote/probe.ts';
 import { type BlockMemo, removeBlock } from './block.ts';
+import { type CommandMemo, removeCommand } from './command.ts';
 import { type FileMemo, removeFile } from './file.ts';
 import type { Difference, Json } from './resource.ts';
 import { removeService, type ServiceMemo } from './service.ts';
@@ -13,6 +14,8 @@ export function lookForRemoval(kind: string, memo: Json): Probe<Difference> {
       return removeFile(memo as FileMemo);
     case 'block':
       return removeBlock(memo as BlockMemo);
+    case 'command':
+      return removeCommand(memo as CommandMemo);
     case 'service':
       return removeService(memo as ServiceMemo);
     case 'sysctl':

@@ -14,6 +14,8 @@ export interface Action {
   unit?: string;
   /** Touches something that is serving, so the node waits for its wave. Other actions prepare, and run first. */
   disruptive?: boolean;
+  /** Disruptive only if it goes wrong, as a reload is: it is allowed even on the last healthy node of a group. */
+  hitless?: boolean;
 }
 
 export function actionName({ verb, subject }: Action): string {
@@ -42,7 +44,7 @@ export interface Resource extends Relations {
   /** It sets a switch in a file that this other task owns, so ownership stays as it is. */
   ownedBy?: string;
   /** What it would write, for `render` and for finding placeholders. */
-  rendered?: { path: string; content: Buffer; mode: number; whole: boolean };
+  rendered?: { path: string; content: Buffer; mode: number };
   /** Observes the node and compares. `memo` is what the node kept from the last change. */
   look(memo: Json): Probe<Difference | undefined>;
 }

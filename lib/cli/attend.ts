@@ -1,0 +1,54 @@
+import type { RunRequest } from '../engine/request.ts';
+import { EXIT } from './exit-status.ts';
+import type { ConnectionOptions } from './options.ts';
+import { printError } from './output.ts';
+import { plainProgress } from './progress/plain.ts';
+import type { Progress } from './progress/progress.ts';
+import { terminalPrompter } from './prompter.ts';
+
+export interface Attended extends RunRequest {
+  signal: AbortSignal;
+  /** Resolves when the progress display has let go of the screen. */
+  settle(): Promise<void>;
+}
+
+/** Gives a run its progress display, its prompts and its Ctrl-C, and returns the exit status. */
+export async function attend(
+  request: RunRequest,
+  options: ConnectionOptions & { watch?: boolean },
+  work: (request: Attended) => Promise<number>,
+): Promise<number> {
+  const { emit, settle } = await chooseProgress(options);
+  const interruption = new AbortController();
+  const { signal } = interruption;
+  let isChanging = false;
+  const interrupt = (): void => {
+    // Nodes finish or undo a turn by themselves, so leaving is always safe; waiting only tells how it ended.
+    if (signal.aborted || !isChanging) process.exit(EXIT.interrupted);
+    printError(['', 'Interrupted: waiting for the changes in flight. Press Ctrl-C again to leave at once.']);
+    interruption.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  try {
+    const status = await work({
+      ...request,
+      emit(event) {
+        isChanging ||= event.type === 'activity-started' && event.changesNodes;
+        emit(event);
+      },
+      prompter: process.stdin.isTTY ? terminalPrompter(settle, signal) : undefined,
+      signal,
+      settle,
+    });
+    return signal.aborted ? EXIT.interrupted : status;
+  } finally {
+    await settle();
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+}
+
+async function chooseProgress({ json, watch }: { json?: boolean; watch?: boolean }): Promise<Progress> {
+  if (json || watch) return { emit: () => {}, settle: async () => {} };
+  if (!process.stdout.isTTY || process.env.TERM === 'dumb') return plainProgress();
+  return (await import('./progress/terminal.ts')).terminalProgress();
+}

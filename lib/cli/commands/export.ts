@@ -1,0 +1,36 @@
+import { stringify } from 'yaml';
+import { type CaSettings, caCert } from '../../../tasks/ca-cert/index.ts';
+import { openshiftProxy, proxySecret, secretsOf, valuesOf } from '../../../tasks/proxy/index.ts';
+import { InputError } from '../../errors.ts';
+import { resolveSecrets } from '../../inventory/secrets.ts';
+import { EXIT } from '../exit-status.ts';
+import { managedProxy } from '../managed-proxy.ts';
+import type { InventoryOptions } from '../options.ts';
+import { openInventory } from '../request.ts';
+
+export async function run(
+  kind: 'proxy-secret' | 'openshift-proxy',
+  options: InventoryOptions & { name?: string; namespace?: string },
+): Promise<number> {
+  const { name = 'proxy-settings', namespace } = options;
+  if (kind !== 'proxy-secret' && (options.name ?? namespace) !== undefined) {
+    throw new InputError({
+      message: 'OpenShift fixes the names of these objects',
+      remedy: 'Leave out --name and --namespace.',
+    });
+  }
+  const inventory = openInventory(undefined, options);
+  const proxy = managedProxy(inventory);
+  const secrets = await resolveSecrets(secretsOf(proxy));
+  const values = valuesOf(proxy, (secret) => secrets.get(secret) ?? '');
+  const caBundle = (inventory.settings.get(caCert.name) as CaSettings | undefined)?.certificates.join('') ?? '';
+  const manifests =
+    kind === 'proxy-secret'
+      ? proxySecret(values, caBundle, { name, namespace })
+      : openshiftProxy(values, caBundle, proxy.testUrls);
+  // kubectl reads YAML 1.1, where more words need quotes.
+  process.stdout.write(
+    manifests.map((manifest) => stringify(manifest, { lineWidth: 0, version: '1.1' })).join('---\n'),
+  );
+  return EXIT.done;
+}

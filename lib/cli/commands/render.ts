@@ -1,0 +1,78 @@
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readDocument } from '../../document/document.ts';
+import { object, optional, type Schema } from '../../document/fields.ts';
+import { factsOfRun, type RenderedNode, renderRun } from '../../engine/render.ts';
+import { grouped } from '../../engine/report.ts';
+import type { RunRequest } from '../../engine/request.ts';
+import { causeOf, InputError } from '../../errors.ts';
+import { groupBy } from '../../collections.ts';
+import { EXIT } from '../exit-status.ts';
+import type { InventoryOptions } from '../options.ts';
+import { print, printError, printJson } from '../output.ts';
+import { siteRequest } from '../request.ts';
+import { remarkLines } from '../views/problems.ts';
+import { count, listNames } from '../views/words.ts';
+
+export function run(file: string | undefined, options: InventoryOptions & { out: string; facts?: string }): number {
+  const request = siteRequest(file, options);
+  const rendered = renderRun(request, options.facts === undefined ? undefined : readFacts(options.facts, request));
+  const nodes = rendered.map((entry) => ({
+    name: entry.node.name,
+    files: writeFiles(entry, options.out),
+    assumed: entry.assumed,
+  }));
+  printError(
+    remarkLines(
+      'warning',
+      grouped(rendered.flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message })))),
+    ),
+  );
+  if (options.json) {
+    printJson({ ok: true, nodes });
+    return EXIT.done;
+  }
+  const assumptions = grouped(
+    nodes.flatMap((node) =>
+      Object.entries(node.assumed).map(([fact, value]) => ({ node, message: `${fact}: ${JSON.stringify(value)}` })),
+    ),
+  );
+  print([
+    ...(assumptions.length > 0 ? ['Assumed facts (--facts FILE gives real ones):'] : []),
+    ...assumptions.map(({ message, nodes: names }) => `  ${message} on ${listNames(names)}`),
+    `Wrote ${count(nodes.flatMap(({ files }) => files).length, 'file')} for ${count(nodes.length, 'node')} to ${options.out}.`,
+  ]);
+  return EXIT.done;
+}
+
+function readFacts(file: string, request: RunRequest): Map<string, Record<string, unknown>> {
+  const byNode = [...factsOfRun({ ...request, hosts: request.inventory.allNodes })].map(
+    ([{ name }, facts]): [string, Schema] => [
+      name,
+      optional(object(Object.fromEntries(facts.map((fact) => [fact.name, optional(fact.schema)])))),
+    ],
+  );
+  const source = readDocument(file, object(Object.fromEntries(byNode)));
+  source.finish();
+  return new Map(Object.entries(source.data as Record<string, Record<string, unknown>>));
+}
+
+function writeFiles({ node, files }: RenderedNode, folder: string): string[] {
+  // Several blocks may share a file.
+  return [...groupBy(files, ({ path }) => path)].map(([path, parts]) => {
+    const target = join(folder, node.name, path);
+    try {
+      mkdirSync(dirname(target), { recursive: true });
+      writeFileSync(target, Buffer.concat(parts.map(({ content }) => content)), { mode: 0o600 });
+      // Writable, or the next render into this folder would fail.
+      chmodSync(target, parts[0].mode | 0o200);
+    } catch (error) {
+      throw new InputError({
+        place: '--out',
+        message: `cannot write ${target}: ${causeOf(error)}`,
+        remedy: 'Name a folder that you can write.',
+      });
+    }
+    return path;
+  });
+}

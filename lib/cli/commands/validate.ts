@@ -1,0 +1,29 @@
+import { renderRun } from '../../engine/render.ts';
+import { grouped } from '../../engine/report.ts';
+import { EXIT } from '../exit-status.ts';
+import type { InventoryOptions } from '../options.ts';
+import { print, printError, printJson } from '../output.ts';
+import { siteRequest } from '../request.ts';
+import { remarkLines } from '../views/problems.ts';
+import { count } from '../views/words.ts';
+
+export function run(file: string | undefined, options: InventoryOptions): number {
+  const request = siteRequest(file, options);
+  const { inventory } = request;
+  // Rendering finds what only shows on a node, such as two claims on one file.
+  const remarks = grouped(
+    renderRun(request).flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message }))),
+  );
+  printError(remarkLines('warning', remarks));
+  if (options.json)
+    printJson({
+      ok: true,
+      nodes: inventory.allNodes.map(({ name }) => name),
+      warnings: [...inventory.warnings, ...remarks],
+    });
+  else
+    print([
+      `${inventory.file} is valid: ${count(inventory.allNodes.length, 'node')}, ${count(inventory.vips?.length ?? 0, 'VIP')}.`,
+    ]);
+  return EXIT.done;
+}

@@ -1,0 +1,56 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+export interface InventoryOptions {
+  inventory?: string;
+  hosts?: string;
+  json?: boolean;
+}
+
+export interface ConnectionOptions extends InventoryOptions {
+  concurrency?: number;
+}
+
+export interface ChangeOptions extends ConnectionOptions {
+  yes?: boolean;
+  dryRun?: boolean;
+  adopt?: boolean;
+  force?: boolean;
+  skipSecrets?: boolean;
+  exitCode?: boolean;
+  maxFailures?: number;
+}
+
+/** Each flag is worded once, whichever commands take it. */
+export const OPTIONS = {
+  inventory: () =>
+    new Option('-i, --inventory <file>', 'the inventory (default: $PROVISION_INVENTORY, ./inventory.yaml)'),
+  hosts: () =>
+    new Option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
+  json: () => new Option('--json', 'print one JSON document'),
+  concurrency: () =>
+    new Option('--concurrency <n>', 'nodes worked on at a time (default: 64)').argParser(wholeNumber(1)),
+  yes: () => new Option('-y, --yes', 'do not ask before changing nodes'),
+  dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
+  adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),
+  skipSecrets: () => new Option('--skip-secrets', 'in a plan: report what needs a secret as unchecked'),
+  exitCode: () => new Option('--exit-code', 'in a plan: exit 3 when there are changes'),
+  maxFailures: () =>
+    new Option('--max-failures <n>', 'nodes that may fail before the rollout stops (default: 0)').argParser(
+      wholeNumber(0),
+    ),
+} satisfies Record<string, () => Option>;
+
+export function wholeNumber(minimum: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= minimum) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${minimum} up.`);
+  };
+}
+
+const SECONDS_PER_UNIT: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
+
+export function seconds(text: string): number {
+  const [, amount, unit = ''] = /^(\d{1,5})([smh]?)$/.exec(text) ?? [];
+  if (amount === undefined) throw new InvalidArgumentError('Expected a time such as 30s, 5m or 1h.');
+  return Number(amount) * (SECONDS_PER_UNIT[unit] ?? 1);
+}

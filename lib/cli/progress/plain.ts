@@ -1,0 +1,20 @@
+import { paint, print } from '../output.ts';
+import { listNames } from '../views/words.ts';
+import type { Progress } from './progress.ts';
+
+/** Lines for logs and pipes. Reading the nodes prints nothing, so a plan is all that `plan` prints. */
+export function plainProgress(): Progress {
+  let isShown = false;
+  return {
+    emit(event) {
+      if (event.type === 'activity-started') {
+        isShown = event.changesNodes || event.nodes.length === 0;
+        if (isShown) print([paint('bold', [event.title, event.nodes.length > 0 ? `: ${listNames(event.nodes)}` : ''])]);
+      } else if (event.type === 'node-finished' && isShown) {
+        const outcome = event.ok ? paint('green', 'ok') : paint('red', 'failed');
+        print([[`  ${event.node} `, outcome, event.detail ? `: ${event.detail}` : '']]);
+      }
+    },
+    settle: async () => {},
+  };
+}

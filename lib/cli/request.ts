@@ -1,0 +1,61 @@
+import { balancerOf } from '../../tasks/haproxy/index.ts';
+import { TASKS } from '../../tasks/index.ts';
+import type { RunRequest } from '../engine/request.ts';
+import type { Task } from '../engine/task.ts';
+import { InputError } from '../errors.ts';
+import type { Inventory, Node } from '../inventory/inventory.ts';
+import { loadInventory } from '../inventory/load.ts';
+import { selectHosts } from '../inventory/select.ts';
+import { loadPlaybook, SITE_PLAYBOOK } from '../playbook/playbook.ts';
+import type { ChangeOptions, InventoryOptions } from './options.ts';
+import { printError } from './output.ts';
+import { problemLines } from './views/problems.ts';
+
+/** Reads the inventory that the command line names, and prints its warnings. */
+export function openInventory(positional: string | undefined, options: InventoryOptions): Inventory {
+  if (positional !== undefined && options.inventory !== undefined && positional !== options.inventory) {
+    throw new InputError({
+      message: `two inventories are named: ${positional} and ${options.inventory}`,
+      remedy: 'Name one.',
+    });
+  }
+  const file = positional ?? options.inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml');
+  const inventory = loadInventory(file, TASKS);
+  printError(inventory.warnings.flatMap((warning) => problemLines('warning', warning)));
+  return inventory;
+}
+
+/** The run of one task that a command has made, under the rollout rules of `request`. */
+export function switchRequest(request: RunRequest, task: Task, hosts: Node[]): RunRequest {
+  const { inventory, playbook, tasks } = request;
+  return {
+    ...request,
+    inventory: { ...inventory, settings: new Map(inventory.settings).set(task.name, balancerOf(inventory)) },
+    playbook: { ...playbook, plays: [...playbook.plays, { name: task.summary, hosts: 'all', tasks: [task.name] }] },
+    tasks: [...tasks, task],
+    only: [task.name],
+    hosts,
+    // A dead balancer must not keep the others from switching.
+    maxFailures: Infinity,
+  };
+}
+
+/** The run of site.yaml that the command line asks for. */
+export function siteRequest(positional: string | undefined, options: ChangeOptions): RunRequest {
+  const inventory = openInventory(positional, options);
+  const { adopt, skipSecrets, maxFailures, concurrency } = options;
+  return {
+    inventory,
+    playbook: loadPlaybook(
+      SITE_PLAYBOOK,
+      TASKS.map(({ name }) => name),
+    ),
+    tasks: TASKS,
+    hosts: selectHosts(options.hosts, inventory.allNodes),
+    adopt,
+    skipSecrets,
+    maxFailures,
+    concurrency,
+    command: ['provision', ...process.argv.slice(2)].join(' '),
+  };
+}

@@ -1,0 +1,110 @@
+import { groupBy, unique } from '../../collections.ts';
+import type { PhaseReport, Report, ReportedChange } from '../../engine/report.ts';
+import { paint, type Style, type Text } from '../output.ts';
+import { diffLines } from './diff.ts';
+import { count, listNames } from './words.ts';
+
+interface SharedChange extends ReportedChange {
+  nodes: string[];
+}
+
+const SIGNS: Record<string, [string, Style]> = {
+  create: ['+', 'green'],
+  install: ['+', 'green'],
+  start: ['+', 'green'],
+  remove: ['-', 'red'],
+  stop: ['-', 'red'],
+  disable: ['-', 'red'],
+  unknown: ['?', 'yellow'],
+};
+
+/** The changes of each phase, with equal ones shown once, and then the order in which the nodes take them. */
+export function planLines({ nodes, phases }: Report): Text[] {
+  const all = nodes.flatMap(({ name, changes }) => changes.map((change) => ({ name, change })));
+  const shared = [...groupBy(all, ({ change }) => JSON.stringify(change)).values()].map(
+    (same): SharedChange => ({ ...same[0].change, nodes: same.map(({ name }) => name) }),
+  );
+  return phases.flatMap((phase, index) => {
+    const own = shared.filter((change) => change.phase === index + 1);
+    const byTask = [
+      ...groupBy(
+        own.filter(({ isEffect }) => !isEffect),
+        ({ task }) => task,
+      ).values(),
+    ];
+    return [
+      ...(phases.length > 1 ? [paint('bold', `Phase ${index + 1} of ${phases.length}`), ''] : []),
+      ...byTask.flatMap(taskLines),
+      ...orderLines(
+        phase,
+        own.filter(({ isEffect }) => isEffect),
+      ),
+      '',
+    ];
+  });
+}
+
+export function planSummary({ nodes }: Report): Text {
+  const planned = nodes.filter(({ changes }) => changes.length > 0);
+  const changes = planned.reduce((sum, node) => sum + node.changes.length, 0);
+  const unchanged = nodes.filter(({ status }) => status === 'unchanged').length;
+  const failed = nodes.filter(({ error }) => error).length;
+  if (unchanged === nodes.length) return paint('green', `No changes on ${count(unchanged, 'node')}.`);
+  const parts = [
+    `${count(changes, 'change')} on ${count(planned.length, 'node')}`,
+    ...(unchanged > 0 ? [`${unchanged} unchanged`] : []),
+    ...(failed > 0 ? [`${failed} failed`] : []),
+  ];
+  return paint('bold', `Plan: ${parts.join(', ')}.`);
+}
+
+function taskLines(changes: SharedChange[]): Text[] {
+  return [...groupBy(changes, ({ nodes }) => nodes.join()).values()].flatMap((onSameNodes) => {
+    const [{ task, nodes }] = onSameNodes;
+    // Several files with one diff, such as the drop-ins of all runtimes, share it.
+    const byDiff = groupBy(onSameNodes, (change) => (change.diff ? JSON.stringify(change.diff) : change));
+    return [
+      [paint('bold', task), ` on ${listNames(nodes)}`],
+      ...[...byDiff.values()].flatMap((same) => [
+        ...same.map(changeLine),
+        ...(same[0].diff ? diffLines(same[0].diff).map((line) => ['      ', line]) : []),
+      ]),
+      '',
+    ];
+  });
+}
+
+function changeLine({ action, resource, summary }: ReportedChange): Text {
+  const [sign, style] = SIGNS[action] ?? ['~', 'yellow'];
+  return ['  ', paint(style, `${sign} ${action} `), resource, summary ? paint('dim', ` (${summary})`) : ''];
+}
+
+function orderLines({ validations, quiet, waves }: PhaseReport, effects: SharedChange[]): Text[] {
+  const wordingOf = ({ action, resource, summary }: ReportedChange): string =>
+    `${action} ${resource}${summary ? ` (${summary})` : ''}`;
+  const effectsByNode = groupBy(
+    effects.flatMap((effect) => effect.nodes.map((node) => ({ node, effect }))),
+    ({ node }) => node,
+  );
+  const stepLines = (label: string, members: PhaseReport['waves'][number]): Text[] => {
+    const byWork = groupBy(members, ({ node, disruptions }) => {
+      const own = (effectsByNode.get(node) ?? []).map(({ effect }) => effect);
+      const named = own.map(({ action, resource }) => `${action} ${resource}`);
+      return unique([...own.map(wordingOf), ...disruptions.filter((name) => !named.includes(name))]).join(', ');
+    });
+    return [...byWork].map(([work, same], index) => [
+      `  ${(index === 0 ? label : '').padEnd(9)}`,
+      listNames(same.map(({ node }) => node)),
+      work ? [': ', paint('yellow', work)] : '',
+    ]);
+  };
+  return [
+    paint('bold', 'Order'),
+    ...validations.map((name) => `  ${'first'.padEnd(9)}${name}`),
+    ...stepLines(
+      'at once',
+      quiet.map((node) => ({ node, disruptions: [] })),
+    ),
+    ...waves.flatMap((wave, index) => stepLines(`wave ${index + 1}`, wave)),
+  ];
+}

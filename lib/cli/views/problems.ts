@@ -1,0 +1,28 @@
+import { groupBy } from '../../collections.ts';
+import type { Remark, ReportedError } from '../../engine/report.ts';
+import type { Problem } from '../../errors.ts';
+import { paint, type Style, splitLines, type Text } from '../output.ts';
+import { listNames } from './words.ts';
+
+const STYLES = { error: 'red', warning: 'yellow', note: 'cyan' } satisfies Record<string, Style>;
+
+export function problemLines(level: keyof typeof STYLES, problem: Problem & { output?: string }): Text[] {
+  const { place, message, output, remedy } = problem;
+  return [
+    [paint(STYLES[level], `${level}: `), place ? paint('bold', `${place}: `) : '', message],
+    ...(output ? splitLines(output, '  | ').map((line) => paint('dim', line)) : []),
+    ...(remedy ? splitLines(remedy, '  ') : []),
+  ];
+}
+
+export function remarkLines(level: keyof typeof STYLES, remarks: Remark[]): Text[] {
+  return remarks.flatMap(({ message, nodes }) => problemLines(level, { place: listNames(nodes), message }));
+}
+
+/** Each failure once, with all the nodes that share it. The output is that of the first. */
+export function failureLines(nodes: { name: string; error?: ReportedError }[]): Text[] {
+  const failed = nodes.flatMap(({ name, error }) => (error ? [{ name, error }] : []));
+  return [...groupBy(failed, ({ error }) => `${error.message}\n${error.remedy}`).values()].flatMap((same) =>
+    problemLines('error', { ...same[0].error, place: listNames(same.map(({ name }) => name)) }),
+  );
+}

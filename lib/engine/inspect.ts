@@ -1,0 +1,69 @@
+import type { Node } from '../inventory/inventory.ts';
+import { allProbes, ask, mapProbe, type Probe } from '../remote/probe.ts';
+import { contextFactory, factsNeeded, knowledgeOf, secretsNeeded } from './evaluate.ts';
+import { Fleet } from './fleet.ts';
+import { type ReportedError, reportError } from './report.ts';
+import { activeTasks, type RunRequest } from './request.ts';
+import type { Finding } from './task.ts';
+import { maskValues } from '../resources/masking.ts';
+
+const CHECK_TIMEOUT_SECONDS = 600;
+
+export type Answer<T> =
+  { node: Node; value: T; error?: undefined } | { node: Node; value?: undefined; error: ReportedError };
+
+/** Asks each of the request's hosts a read-only question, as often as `use` likes, over one login. */
+export async function inspect<R>(
+  request: RunRequest,
+  use: (askAll: <T>(question: (node: Node) => Probe<T>) => Promise<Answer<T>[]>) => Promise<R>,
+): Promise<R> {
+  const fleet = new Fleet(request);
+  try {
+    await fleet.enter(new Map(request.hosts.map((node) => [node, []])), new Set());
+    return await use((question) => answersOf(fleet, request.hosts, question));
+  } finally {
+    fleet.close();
+  }
+}
+
+/** Runs the tasks' checks on the hosts in service. Nothing is changed and no lock is taken. */
+export async function checkRun(request: RunRequest): Promise<Answer<Finding[]>[]> {
+  const hosts = request.hosts.filter(({ retired }) => !retired);
+  const active = activeTasks({ ...request, hosts }).filter(({ task }) => task.checks);
+  const fleet = new Fleet(request);
+  try {
+    await fleet.enter(factsNeeded({ ...request, hosts }, active), new Set(), secretsNeeded(active));
+    const contextOf = contextFactory(request, knowledgeOf(fleet));
+    const mask = (finding: Finding): Finding => ({
+      ...finding,
+      message: maskValues(finding.message, [...fleet.secrets.values()]),
+    });
+    const checksOf = (node: Node): Probe<Finding[]> => {
+      const checks = active.flatMap((entry) =>
+        entry.nodes.has(node) ? (entry.task.checks?.(contextOf(node, entry)) ?? []) : [],
+      );
+      return mapProbe(allProbes(checks), (findings) => findings.flat().map(mask));
+    };
+    return await answersOf(fleet, hosts, checksOf, 'Check');
+  } finally {
+    fleet.close();
+  }
+}
+
+async function answersOf<T>(
+  fleet: Fleet,
+  nodes: Node[],
+  question: (node: Node) => Probe<T>,
+  title?: string,
+): Promise<Answer<T>[]> {
+  const values = new Map<Node, T>();
+  await fleet.each({ title, nodes: nodes.filter((node) => !fleet.failures.has(node)) }, async (node) => {
+    values.set(node, await ask(fleet.visitOf(node).shell, question(node), CHECK_TIMEOUT_SECONDS));
+  });
+  return nodes.map((node) => {
+    const failure = fleet.failures.get(node);
+    return failure
+      ? { node, error: reportError(failure.error, [...fleet.secrets.values()]) }
+      : { node, value: values.get(node) as T };
+  });
+}

@@ -1,0 +1,62 @@
+import { defineFact, field, NodeError, probe, shellScript } from '../../lib/task-api.ts';
+
+export interface TrustStore {
+  /** Values of ID and ID_LIKE in os-release. */
+  systems: string[];
+  folder: string;
+  extension: string;
+  rebuild: string;
+  bundle: string;
+}
+
+export const TRUST_STORES: TrustStore[] = [
+  // Before the RHEL family: Flatcar says that it is like "coreos".
+  {
+    systems: ['flatcar'],
+    folder: '/etc/ssl/certs',
+    extension: 'pem',
+    rebuild: 'update-ca-certificates',
+    bundle: '/etc/ssl/certs/ca-certificates.crt',
+  },
+  {
+    systems: ['debian', 'ubuntu'],
+    folder: '/usr/local/share/ca-certificates',
+    extension: 'crt',
+    rebuild: 'update-ca-certificates',
+    bundle: '/etc/ssl/certs/ca-certificates.crt',
+  },
+  {
+    systems: ['rhel', 'fedora', 'centos', 'rhcos', 'scos'],
+    folder: '/etc/pki/ca-trust/source/anchors',
+    extension: 'crt',
+    rebuild: 'update-ca-trust',
+    bundle: '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
+  },
+  {
+    systems: ['suse', 'opensuse', 'sles', 'sle-micro'],
+    folder: '/etc/pki/trust/anchors',
+    extension: 'pem',
+    rebuild: 'update-ca-certificates',
+    bundle: '/var/lib/ca-certificates/ca-bundle.pem',
+  },
+];
+
+export const FILE_PREFIX = 'provision-ca-';
+
+export const operatingSystem = defineFact({
+  name: 'os',
+  schema: field.list(field.text(), { description: 'ID, then the words of ID_LIKE.' }),
+  probe: probe(shellScript('tasks/ca-cert/shell/os-release.sh'), (output) =>
+    output.toLowerCase().split(/\s+/).filter(Boolean),
+  ),
+  assume: () => ['debian'],
+});
+
+export function trustStoreOf(systems: string[]): TrustStore {
+  const [store] = systems.flatMap((system) => TRUST_STORES.filter((candidate) => candidate.systems.includes(system)));
+  if (store) return store;
+  throw new NodeError(`the trust store of the system "${systems[0] ?? 'without os-release'}" is unknown`, {
+    remedy:
+      'ca-cert knows Debian, Ubuntu, the RHEL family, CoreOS, SUSE and Flatcar. Install the certificates on this node yourself, and leave it out with --hosts.',
+  });
+}

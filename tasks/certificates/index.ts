@@ -1,0 +1,3 @@
+// Reading certificates, for the tasks that take them. This folder is no task itself.
+export { dateTrouble, dayOf, daysLeft, describeCertificate, parseCertificates, SOON_DAYS, subjectOf } from './parse.ts';
+export { distinct, readCertificates, readChain } from './sources.ts';

@@ -1,0 +1,54 @@
+import { familyOf, type Node, type Topology } from '../../lib/task-api.ts';
+import type { Balancer } from './settings.ts';
+
+export const ANY_IPV4 = '0.0.0.0';
+export const ANY_IPV6 = '::';
+
+export interface Bind {
+  address: string;
+  port: number;
+}
+
+/** A balancer that also runs Kubernetes, whose own servers need the node's address. */
+export function isCombined({ roles }: Node): boolean {
+  return roles.includes('control-plane') || roles.includes('worker');
+}
+
+export function vipsOf(node: Node, { vips = [] }: Topology): string[] {
+  return vips.filter(({ hosts }) => hosts.some((host) => host.node === node)).map(({ ip }) => ip);
+}
+
+export function frontendAddresses(node: Node, topology: Topology): string[] {
+  if (!isCombined(node)) return wildcards(node, topology);
+  const own = vipsOf(node, topology).toSorted();
+  return own.length > 0 ? own : [node.address];
+}
+
+export function statsAddresses(node: Node, { stats }: Balancer, topology: Topology): string[] {
+  return stats ? { loopback: ['127.0.0.1'], node: [node.address], all: wildcards(node, topology) }[stats.listen] : [];
+}
+
+export function bindsOf(node: Node, balancer: Balancer, topology: Topology): Bind[] {
+  return [
+    ...balancer.frontends.flatMap(({ port }) =>
+      frontendAddresses(node, topology).map((address) => ({ address, port })),
+    ),
+    ...statsAddresses(node, balancer, topology).map((address) => ({ address, port: balancer.stats?.port ?? 0 })),
+  ];
+}
+
+/** Whether the kernel refuses `bind` while `taken` is listening. `*` is a wildcard of both families. */
+export function collide(bind: Bind, taken: Bind): boolean {
+  if (bind.port !== taken.port) return false;
+  if (taken.address === '*') return true;
+  const isWildcard = [bind, taken].some(({ address }) => address === ANY_IPV4 || address === ANY_IPV6);
+  return familyOf(bind.address) === familyOf(taken.address) && (isWildcard || bind.address === taken.address);
+}
+
+// IPv6 only where the inventory uses it: binding it fails on a node that has it switched off.
+function wildcards(node: Node, { vips = [] }: Topology): string[] {
+  return [
+    ANY_IPV4,
+    ...([node.address, ...vips.map(({ ip }) => ip)].some((address) => familyOf(address) === 6) ? [ANY_IPV6] : []),
+  ];
+}

@@ -1,0 +1,117 @@
+import {
+  type Finding,
+  type Node,
+  type NodeContext,
+  type Probe,
+  probe,
+  shellScript,
+  unique,
+  withPort,
+} from '../../lib/task-api.ts';
+import { API_PORT } from './frontends.ts';
+import type { Balancer } from './settings.ts';
+
+// Ingress controllers often show a certificate of their own on each node, so all must be asked; this bounds the wait.
+const MAX_SERVERS = 24;
+
+/** One way in, and the nodes that it must lead to. */
+interface Route {
+  host: string;
+  port: number;
+  servers: Node[];
+  targetPort: number;
+  /** The servers expect the PROXY protocol, so they cannot be asked directly. */
+  isOpaque: boolean;
+}
+
+/** What can be seen from outside of any load balancer, provision's or the user's own. */
+export function balancerChecks(context: NodeContext<Balancer>): Probe<Finding[]>[] {
+  return routesOf(context).map((route) => {
+    const servers = route.isOpaque ? [] : route.servers.slice(0, MAX_SERVERS);
+    const targets = [route.host, route.port, ...servers.flatMap(({ address }) => [address, route.targetPort])];
+    return probe(shellScript('tasks/haproxy/shell/tls-identity.sh', ...targets), (output) => [
+      judgeRoute(route, output.trim().split('\n')),
+    ]);
+  });
+}
+
+export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = '', ...direct]: string[]): Finding {
+  const check = `load balancer ${withPort(host, port)}`;
+  const isCertificate = (answer: string): boolean => answer.includes('=');
+  const reached = servers.filter((_, index) => direct[index] === front);
+  const isServed = direct.some(isCertificate);
+  if (front === 'no-openssl') return { check, status: 'skipped', message: 'the node has no openssl' };
+  if (isCertificate(front) && reached.length > 0)
+    return { check, status: 'ok', message: 'TLS is passed through to the right nodes' };
+  if (isCertificate(front) && (isOpaque || servers.length > MAX_SERVERS))
+    return { check, status: 'ok', message: 'answers with TLS; its servers were not compared' };
+  if (isCertificate(front) && isServed) {
+    return {
+      check,
+      status: 'failed',
+      message: 'it shows a certificate that none of its nodes has',
+      remedy: 'Have the load balancer pass TCP through to these nodes, without ending TLS.',
+    };
+  }
+  if (!isServed) {
+    const state = front === 'closed' ? 'the port is closed, and' : 'the port is open, but';
+    return {
+      check,
+      status: 'skipped',
+      message: `${state} no node behind it speaks plain TLS: the cluster or its ingress is not created yet`,
+    };
+  }
+  return front === 'closed'
+    ? {
+        check,
+        status: 'failed',
+        message: 'the port is closed, although nodes behind it serve',
+        remedy: 'See `provision status`, and the firewalls on the way. A business VIP refuses during maintenance.',
+      }
+    : {
+        check,
+        status: 'failed',
+        message: 'it accepts connections but passes no TLS through',
+        remedy: "Check its server list, its health checks and both sides' PROXY protocol setting.",
+      };
+}
+
+function routesOf({
+  settings: { frontends, nodes: balancers },
+  cluster: { endpoint },
+  nodes,
+  vips = [],
+}: NodeContext<Balancer>): Route[] {
+  if (balancers.length === 0 || frontends.length === 0) {
+    if (!endpoint) return [];
+    const to = (role: Node['roles'][number], port: number, targetPort: number): Route => ({
+      host: endpoint.host,
+      port,
+      targetPort,
+      servers: nodes.filter(({ roles }) => roles.includes(role)),
+      isOpaque: false,
+    });
+    // An endpoint on the nodes themselves has no ingress behind it.
+    const isOnNodes =
+      nodes.some(({ address }) => address === endpoint.host) || vips.some(({ ip }) => ip === endpoint.host);
+    return [
+      to('control-plane', endpoint.port ?? API_PORT, API_PORT),
+      ...(isOnNodes ? [] : [to('worker', 443, 443)]),
+    ].filter(({ servers }) => servers.length > 0);
+  }
+  const addresses =
+    vips.length > 0
+      ? vips.filter(({ hosts }) => hosts.some(({ node }) => balancers.includes(node))).map(({ ip }) => ip)
+      : balancers.map(({ address }) => address);
+  return frontends
+    .filter(({ name, protocol }) => name === 'api' || protocol === 'https')
+    .flatMap(({ name, port, targetPort, servers, proxyProtocol }) =>
+      unique([...(name === 'api' && endpoint ? [endpoint.host] : []), ...addresses]).map((host) => ({
+        host,
+        port,
+        targetPort,
+        servers,
+        isOpaque: proxyProtocol !== false,
+      })),
+    );
+}

@@ -1,0 +1,206 @@
+import { type Node, type Secret, type Topology, withPort } from '../../lib/task-api.ts';
+import { ANY_IPV6, frontendAddresses, statsAddresses } from './binds.ts';
+import type { Frontend } from './frontends.ts';
+import type { Balancer } from './settings.ts';
+import { pathsOf } from './switches.ts';
+
+export interface RenderInput {
+  node: Node;
+  balancer: Balancer;
+  topology: Topology;
+  secret(secret: Secret): string;
+  /** For haproxy-mntc.cfg: maintenance is on, whatever the switch says. */
+  forcesMaintenance?: boolean;
+}
+
+type Lines = (string | false | undefined | Lines)[];
+
+/** What a diff must hide, also in a configuration that someone else wrote. */
+export const SECRET_PATTERNS = [
+  '(?<=password[ \\t]).*',
+  '(?<=stats[ \\t]+auth[ \\t]).*',
+  '(?<=[Aa]uthorization[:\\\\ \\t]+)\\S.*',
+];
+
+// Frontends' names cannot hold a colon, so these never collide with them.
+const MAINTENANCE = 'provision:maintenance';
+const MAINTENANCE_TLS = 'provision:maintenance-tls';
+const STATS = 'provision:stats';
+const HEADER = '# Managed by provision: `provision apply` undoes edits made here.\n';
+
+export function renderConfig(input: RenderInput): string {
+  const { balancer } = input;
+  const adminSocket = `stats socket ${balancer.service.socket} mode 600 level admin expose-fd listeners`;
+  if (balancer.wholeConfig !== undefined)
+    return [HEADER, section('global', [adminSocket]), balancer.wholeConfig].join('\n');
+  return [
+    HEADER,
+    section('global', [adminSocket, globalLines(balancer)]),
+    section('defaults', defaultsLines(balancer)),
+    ...balancer.frontends.flatMap((frontend) => [
+      section(`frontend ${frontend.name}`, frontendLines(frontend, input)),
+      section(`backend ${frontend.name}`, backendLines(frontend)),
+    ]),
+    ...maintenanceSections(input),
+    ...statsSections(input),
+    ...(balancer.raw?.sections ? [`${balancer.raw.sections}\n`] : []),
+  ].join('\n');
+}
+
+export function businessVips({ vips = [] }: Topology): string[] {
+  return vips
+    .filter(({ purpose }) => purpose === 'business')
+    .map(({ ip }) => ip)
+    .toSorted();
+}
+
+export function businessAcl(ip: string): string {
+  return `acl business dst ${ip}`;
+}
+
+/** Makes one word of any text. HAProxy reads \xNN anywhere outside quotes. */
+export function word(text: string): string {
+  return Buffer.from(text)
+    .toString('latin1')
+    .replaceAll(/[^\w./:@=,+%?&~-]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+function section(heading: string, lines: Lines): string {
+  const flatten = (nested: Lines): string[] =>
+    nested.flatMap((line) => (Array.isArray(line) ? flatten(line) : line ? line.split('\n') : []));
+  return [heading, ...flatten(lines).map((line) => `  ${line}`), ''].join('\n');
+}
+
+function globalLines({ service, logging = {}, maxconn = 20_000, threads, timeouts, raw }: Balancer): Lines {
+  return [
+    `user ${service.user}`,
+    `group ${service.user}`,
+    logging && `log ${logging.target ?? '/dev/log'} ${logging.facility ?? 'local0'}`,
+    `maxconn ${maxconn}`,
+    threads !== undefined && `nbthread ${threads}`,
+    `hard-stop-after ${timeouts?.hardStop ?? '24h'}`,
+    // After a reload every server counts as healthy until its first check.
+    'max-spread-checks 100ms',
+    raw?.global,
+  ];
+}
+
+function defaultsLines({ logging = {}, timeouts = {}, raw }: Balancer): Lines {
+  const all = { connect: '2s', client: '4h', server: '4h', clientFin: '1m', ...timeouts };
+  return [
+    'mode tcp',
+    logging && ['log global', 'option tcplog', 'option dontlognull', !logging.connections && 'option dontlog-normal'],
+    'option tcpka',
+    'retries 3',
+    'option redispatch 1',
+    timeoutLines(all, ['connect', 'client', 'server', 'tunnel', 'clientFin']),
+    raw?.defaults,
+  ];
+}
+
+function timeoutLines(timeouts: Frontend['timeouts'], keys: (keyof Frontend['timeouts'])[]): Lines {
+  return keys.map((key) => timeouts[key] && `timeout ${key === 'clientFin' ? 'client-fin' : key} ${timeouts[key]}`);
+}
+
+function bindLines(addresses: string[], port: number): Lines {
+  return addresses.map((address) => `bind ${withPort(address, port)}${address === ANY_IPV6 ? ' v6only' : ''}`);
+}
+
+function frontendLines(frontend: Frontend, input: RenderInput): Lines {
+  const { name, port, allow, deny, maxconn, timeouts, raw } = frontend;
+  return [
+    bindLines(frontendAddresses(input.node, input.topology), port),
+    maxconn !== undefined && `maxconn ${maxconn}`,
+    timeoutLines(timeouts, ['client', 'clientFin']),
+    // One source a line: HAProxy limits the words of a line.
+    deny.map((source) => `acl denied src ${source}`),
+    deny.length > 0 && 'tcp-request connection reject if denied',
+    allow.map((source) => `acl allowed src ${source}`),
+    allow.length > 0 && 'tcp-request connection reject unless allowed',
+    maintenanceLines(frontend, input),
+    raw.frontend,
+    `default_backend ${name}`,
+  ];
+}
+
+function maintenanceLines({ protocol }: Frontend, { balancer, topology, forcesMaintenance }: RenderInput): Lines {
+  const vips = businessVips(topology);
+  if (vips.length === 0) return [];
+  const answerer = { http: MAINTENANCE, https: balancer.maintenance.tls && MAINTENANCE_TLS, tcp: undefined }[protocol];
+  return [
+    vips.map(businessAcl),
+    `acl maintenance ${forcesMaintenance ? 'always_true' : `str(mode),map(${pathsOf(balancer.service).map}) -m str on`}`,
+    `${answerer ? `use_backend ${answerer}` : 'tcp-request connection reject'} if business maintenance`,
+  ];
+}
+
+function backendLines({ servers, targetPort, algorithm, check, proxyProtocol, timeouts, raw }: Frontend): Lines {
+  const checkOptions = [
+    `check inter ${check.interval} fall 2 rise 2`,
+    check.port && `port ${check.port}`,
+    check.type === 'https' && 'check-ssl verify none',
+  ];
+  const options = [
+    ...(check.type === 'none' ? [] : checkOptions),
+    proxyProtocol && { v1: 'send-proxy', v2: 'send-proxy-v2' }[proxyProtocol],
+  ].filter(Boolean);
+  return [
+    `balance ${algorithm}`,
+    // So that a drain or a new server moves only its own share of the clients.
+    algorithm === 'source' && 'hash-type consistent',
+    timeoutLines(timeouts, ['connect', 'server', 'tunnel']),
+    check.type.startsWith('http') && [`option httpchk GET ${word(check.path)}`, 'http-check expect status 200'],
+    options.length > 0 && `default-server ${options.join(' ')}`,
+    raw.backend,
+    servers.map(({ name, address }) => `server ${name} ${withPort(address, targetPort)}`),
+  ];
+}
+
+function maintenanceSections({ balancer, topology }: RenderInput): string[] {
+  if (businessVips(topology).length === 0) return [];
+  const { map, certificate } = pathsOf(balancer.service);
+  const { retryAfter, tls } = balancer.maintenance;
+  const body = `lf-string "%[str(message),map(${map}),url_dec]\\n"`;
+  const answer = [
+    'mode http',
+    'option httpclose',
+    'timeout http-request 10s',
+    `http-request return status 503 content-type "text/plain; charset=utf-8" hdr Retry-After ${retryAfter} hdr Cache-Control no-store ${body}`,
+  ];
+  // A TCP frontend cannot end TLS for some connections only, so those take a second hop.
+  const hop = 'abns@provision-maintenance';
+  return [
+    section(`backend ${MAINTENANCE}`, answer),
+    ...(tls
+      ? [
+          section(`backend ${MAINTENANCE_TLS}`, [`server provision:local ${hop}`]),
+          section(`frontend ${MAINTENANCE_TLS}`, [
+            `bind ${hop} ssl crt ${certificate}`,
+            'mode http',
+            'no log',
+            `default_backend ${MAINTENANCE}`,
+          ]),
+        ]
+      : []),
+  ];
+}
+
+function statsSections({ node, balancer, topology, secret }: RenderInput): string[] {
+  if (!balancer.stats) return [];
+  const { port, login, prometheus } = balancer.stats;
+  return [
+    ...(login
+      ? [section(`userlist ${STATS}`, [`user ${login.username} insecure-password ${word(secret(login.password))}`])]
+      : []),
+    section(`frontend ${STATS}`, [
+      bindLines(statsAddresses(node, balancer, topology), port),
+      'mode http',
+      'timeout client 30s',
+      login && `http-request auth realm HAProxy unless { http_auth(${STATS}) }`,
+      prometheus && 'http-request use-service prometheus-exporter if { path /metrics }',
+      'stats enable',
+      'stats uri /',
+      'stats refresh 10s',
+    ]),
+  ];
+}

@@ -1,0 +1,140 @@
+import { createPrivateKey, type X509Certificate } from 'node:crypto';
+import {
+  type Description,
+  familyOf,
+  file,
+  isPlaceholder,
+  type NodeContext,
+  NodeError,
+  packageTag,
+  type Resource,
+  service as runningService,
+  sysctl,
+  systemPackage,
+  unique,
+} from '../../lib/task-api.ts';
+import { bindsOf, vipsOf } from './binds.ts';
+import { firewallRule, hostSecurity, selinuxPorts } from './host-security.ts';
+import { listeners, refuseTakenPorts } from './listeners.ts';
+import { renderConfig, SECRET_PATTERNS } from './render.ts';
+import { controlScript, reload } from './runtime.ts';
+import type { Balancer } from './settings.ts';
+import {
+  drainedList,
+  isInMaintenance,
+  maintenanceMap,
+  pathsOf,
+  switchesFact,
+  switchesFor,
+  withDrains,
+} from './switches.ts';
+
+type Context = NodeContext<Balancer>;
+
+const needs = [packageTag('haproxy'), packageTag('socat'), packageTag('iproute2')];
+
+export function describeHaproxy(context: Context): Description {
+  const { node, settings: balancer, fact } = context;
+  if (!balancer.nodes.includes(node)) return { resources: [] };
+  const { service } = balancer;
+  const binds = bindsOf(node, balancer, context);
+  refuseTakenPorts(binds, fact(listeners));
+
+  const paths = pathsOf(service);
+  const switches = switchesFor(node, context);
+  const notify = [reload(service)];
+  const security = fact(hostSecurity);
+  const boundVips = vipsOf(node, context).filter(
+    (ip) => balancer.wholeConfig !== undefined || binds.some(({ address }) => address === ip),
+  );
+  const publicPorts = unique(binds.filter(({ address }) => address !== '127.0.0.1').map(({ port }) => port));
+  const render = (forcesMaintenance: boolean): string =>
+    withDrains(
+      renderConfig({ node, balancer, topology: context, secret: context.secret, forcesMaintenance }),
+      switches.drained,
+    );
+  const copies = balancer.wholeConfig === undefined ? paths.maintenanceConfigs : [];
+  const configOptions = { configOf: 'haproxy', needs, notify };
+  return {
+    resources: [
+      ...packages(balancer),
+      ...unique(boundVips.map(familyOf)).map((family) =>
+        sysctl({ key: `net.ipv${family}.ip_nonlocal_bind`, value: '1', needs }),
+      ),
+      ...selinuxPorts(security, needs),
+      ...publicPorts.flatMap((port) => firewallRule(security, `port ${port}`, ['port', port], needs)),
+      file({ path: paths.map, content: maintenanceMap(switches), needs, notify }),
+      file({ path: paths.drained, content: drainedList(switches.drained), needs }),
+      ...maintenanceCertificate(context),
+      configFile(service.config, render(false), configOptions),
+      ...copies.map((path) => configFile(path, render(true), { ...configOptions, summary: MAINTENANCE_COPY })),
+      runningService({ unit: service.unit, verify: controlScript(service, 'confirm'), needs }),
+    ],
+    validations: [
+      {
+        name: 'haproxy -c',
+        script: `config=$(staged ${service.config})\n${service.validate.replaceAll('%s', () => '"$config"')}`,
+        remedy: 'Correct what it names. `provision render` writes the file, with the same line numbers.',
+      },
+    ],
+    notes: [
+      ...(switches.maintenance || isInMaintenance(fact(switchesFact(service)))
+        ? ['maintenance is on, and stays on until `provision maintenance off`']
+        : []),
+      ...switches.drained.map((name) => `${name} is drained, and stays so until \`provision traffic resume ${name}\``),
+    ],
+  };
+}
+
+export const MAINTENANCE_COPY = 'the same configuration, with maintenance on';
+
+/** Readable by all, as an HAProxy in a container needs, unless it holds a secret. */
+export function configFile(path: string, content: string, options: Partial<Parameters<typeof file>[0]>): Resource {
+  const holdsSecret = SECRET_PATTERNS.some((pattern) => new RegExp(pattern).test(content));
+  return file({ path, content, mode: holdsSecret ? 0o600 : 0o644, sensitive: SECRET_PATTERNS, ...options });
+}
+
+function packages({ install, service }: Balancer): Resource[] {
+  const remedy = install
+    ? 'Put it on the node yourself. For an HAProxy that runs in a container, set loadBalancer.install to false and describe it under loadBalancer.service.'
+    : undefined;
+  const needsProgram = install || service.validate.startsWith('haproxy ');
+  return [
+    ...(needsProgram ? [systemPackage({ name: 'haproxy', program: 'haproxy', unit: 'haproxy', install, remedy })] : []),
+    systemPackage({ name: 'socat', program: 'socat', install }),
+    iproute(install),
+  ];
+}
+
+export function iproute(install: boolean): Resource {
+  return systemPackage({ name: 'iproute2', program: 'ss', install });
+}
+
+function maintenanceCertificate({ settings: { maintenance, service }, secret }: Context): Resource[] {
+  if (!maintenance.tls) return [];
+  const { chain } = maintenance.tls;
+  const key = secret(maintenance.tls.key);
+  if (!isPlaceholder(key) && !fits(key, chain[0])) {
+    throw new NodeError('loadBalancer.maintenance.key is not the unencrypted PEM key of the certificate', {
+      remedy: "Write it as { file: tls.key }, and put the server's own certificate first in the chain.",
+    });
+  }
+  return [
+    file({
+      path: pathsOf(service).certificate,
+      content: `${chain.join('')}${key}\n`,
+      mode: 0o600,
+      sensitive: true,
+      needs,
+      notify: [reload(service)],
+    }),
+  ];
+}
+
+function fits(key: string, certificate: X509Certificate | undefined): boolean {
+  try {
+    return certificate?.checkPrivateKey(createPrivateKey({ key, passphrase: '' })) ?? false;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,183 @@
+import type { X509Certificate } from 'node:crypto';
+import {
+  causeOf,
+  decodeText,
+  groupBy,
+  type Node,
+  type ReadContext,
+  readUserFile,
+  type Secret,
+} from '../../lib/task-api.ts';
+import { readChain } from '../certificates/index.ts';
+import { frontendAddresses, isCombined } from './binds.ts';
+import { type Frontend, readFrontends } from './frontends.ts';
+import type { BalancerSection } from './schema.ts';
+
+export type Service = Required<NonNullable<BalancerSection['service']>>;
+
+export interface Stats {
+  port: number;
+  listen: 'loopback' | 'node' | 'all';
+  login: { username: string; password: Secret } | undefined;
+  prometheus: boolean;
+}
+
+export interface Balancer extends Pick<BalancerSection, 'timeouts' | 'maxconn' | 'threads' | 'logging' | 'raw'> {
+  /** The nodes that run HAProxy. All others are cleaned of it. */
+  nodes: Node[];
+  frontends: Frontend[];
+  stats: Stats | undefined;
+  maintenance: { retryAfter: number; tls?: { chain: X509Certificate[]; key: Secret } };
+  wholeConfig: string | undefined;
+  install: boolean;
+  service: Service;
+}
+
+type Context = ReadContext<{ loadBalancer: BalancerSection | false }>;
+
+const DEFAULT_SERVICE: Service = {
+  unit: 'haproxy',
+  config: '/etc/haproxy/haproxy.cfg',
+  socket: '/var/lib/haproxy/provision.sock',
+  validate: 'haproxy -c -f %s',
+  user: 'haproxy',
+};
+const GENERATED_ONLY = [
+  'frontends',
+  'timeouts',
+  'maxconn',
+  'threads',
+  'logging',
+  'stats',
+  'maintenance',
+  'raw',
+] as const;
+
+export function readBalancer(context: Context): Balancer {
+  const typed = context.sections.loadBalancer;
+  const section = typed || {};
+  const nodes = typed === false ? [] : context.nodes.filter(({ roles }) => roles.includes('balancer'));
+  if (typed && nodes.length === 0)
+    context.warn(['loadBalancer'], 'no node has the balancer role', 'Give the role to a node, or delete this section.');
+  const wholeConfig = readWholeConfig(context, section);
+  const service = { ...DEFAULT_SERVICE, ...section.service };
+  const balancer: Balancer = {
+    ...section,
+    nodes,
+    frontends: wholeConfig === undefined && nodes.length > 0 ? readFrontends(context, section.frontends) : [],
+    stats: readStats(context, section.stats),
+    maintenance: {
+      retryAfter: section.maintenance?.retryAfter ?? 300,
+      tls: readMaintenanceTls(context, section.maintenance),
+    },
+    wholeConfig,
+    install: section.install ?? true,
+    service: { ...service, unit: service.unit.replace(/\.service$/, '') },
+  };
+  checkPorts(context, balancer);
+  return balancer;
+}
+
+export function secretsOf({ stats, maintenance }: Balancer): Secret[] {
+  return [stats?.login?.password ?? [], maintenance.tls?.key ?? []].flat();
+}
+
+function readWholeConfig(context: Context, section: BalancerSection): string | undefined {
+  const { config, configFile } = section;
+  if (config === undefined && configFile === undefined) return undefined;
+  for (const key of [...GENERATED_ONLY, ...(config ? (['configFile'] as const) : [])].filter(
+    (name) => section[name] !== undefined,
+  )) {
+    context.error(
+      ['loadBalancer', key],
+      'this has no effect beside a whole configuration',
+      'Delete one of the two. "raw" adds lines to the generated configuration.',
+    );
+  }
+  try {
+    const text = config ?? decodeText(readUserFile(context.resolvePath(configFile ?? '')));
+    if (text.trim() === '' || /[\0\uFFFD]/.test(text)) throw new Error('it is empty, or not UTF-8 text');
+    return `${text.replaceAll(/\r\n?/g, '\n').trimEnd()}\n`;
+  } catch (error) {
+    context.error(
+      ['loadBalancer', 'configFile'],
+      `cannot read ${configFile}: ${causeOf(error)}`,
+      "A relative path starts at the inventory's folder.",
+    );
+    return '';
+  }
+}
+
+function readStats(context: Context, typed: BalancerSection['stats']): Stats | undefined {
+  if (!typed) return undefined;
+  const { port = 8404, listen = 'loopback', username, password, prometheus = true } = typed === true ? {} : typed;
+  const path = ['loadBalancer', 'stats'];
+  if (password === undefined && (listen !== 'loopback' || username !== undefined)) {
+    context.error(
+      path,
+      `${username === undefined ? 'beyond loopback the stats page' : 'a login'} needs a password`,
+      'Set "password".',
+    );
+  }
+  const login =
+    password === undefined
+      ? undefined
+      : { username: username ?? 'admin', password: context.secret([...path, 'password'], password) };
+  return { port, listen, login, prometheus };
+}
+
+function readMaintenanceTls(
+  context: Context,
+  { certificate, key }: BalancerSection['maintenance'] = {},
+): Balancer['maintenance']['tls'] {
+  const path = ['loadBalancer', 'maintenance'];
+  if (certificate === undefined && key === undefined) return undefined;
+  if (certificate === undefined || key === undefined) {
+    return void context.error(
+      path,
+      'TLS needs both "certificate" and "key"',
+      'For example: { certificate: tls.crt, key: { file: tls.key } }',
+    );
+  }
+  return {
+    chain: readChain(context, certificate, [...path, 'certificate']),
+    key: context.secret([...path, 'key'], key),
+  };
+}
+
+function checkPorts(context: Context, { nodes, frontends, stats }: Balancer): void {
+  const listeners = [
+    ...frontends.map(({ name, port }) => ({ name, port, path: ['loadBalancer', 'frontends', name] })),
+    ...(stats ? [{ name: 'stats', port: stats.port, path: ['loadBalancer', 'stats'] }] : []),
+  ];
+  for (const [port, [first, ...others]] of groupBy(listeners, (listener) => listener.port)) {
+    for (const { path } of others) {
+      context.error(
+        path,
+        `port ${port} is already that of "${first.name}"`,
+        `Choose another port, or move or drop "${first.name}".`,
+        [first.path],
+      );
+    }
+  }
+  for (const node of nodes) {
+    const own = frontends.filter(({ servers }) => servers.includes(node));
+    const clash = frontends.find(({ port }) => own.some(({ targetPort }) => targetPort === port));
+    if (!clash) continue;
+    const path = ['nodes', node.index, 'roles'];
+    if (isCombined(node) && !frontendAddresses(node, context).includes(node.address)) {
+      context.warn(
+        path,
+        `HAProxy binds port ${clash.port} on the VIPs, so the server on ${node.name} must bind only ${node.address}`,
+        'For the API server that is --bind-address. Or give the frontend another port.',
+      );
+    } else {
+      context.error(
+        path,
+        `on ${node.name}, HAProxy and its own server would both take port ${clash.port}`,
+        `Let the node hold a VIP under vrrpIps, or give the frontend "${clash.name}" another port.`,
+        [['vrrpIps']],
+      );
+    }
+  }
+}

@@ -1,0 +1,16 @@
+#!/bin/sh
+# Prints the switch files, and whether the maintenance configuration is selected by hand.
+unit=$1
+selection=$4
+
+show() {
+  [ ! -f "$2" ] || while IFS= read -r line || [ -n "$line" ]; do printf '%s %s\n' "$1" "$line"; done <"$2"
+}
+
+show map "$2"
+show drained "$3"
+if [ -f "$selection" ] && grep -sqE '^[[:space:]]*EnvironmentFile=.*/EnvFile' "${selection%/*}"/*.conf; then
+  ! grep -E '^[[:space:]]*CONFIG=' "$selection" | tail -n 1 | grep -qE 'haproxy[-_]mntc\.cfg' || echo selected
+fi
+pid=$(systemctl show --property MainPID --value "$unit")
+! grep -sqaE 'haproxy[-_]mntc\.cfg' "/proc/$pid/cmdline" || echo runs selection

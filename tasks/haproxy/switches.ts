@@ -1,0 +1,133 @@
+import { posix } from 'node:path';
+import {
+  type ClusterContext,
+  defineFact,
+  type Fact,
+  field,
+  type Node,
+  probe,
+  shellScript,
+  unique,
+} from '../../lib/task-api.ts';
+import type { Balancer, Service } from './settings.ts';
+
+const { flag, list, object, text } = field;
+
+/** What operators switch with commands. It lives on the balancers, not in the inventory. */
+export interface Switches {
+  maintenance: boolean;
+  message: string;
+  drained: string[];
+}
+
+export interface SwitchState extends Switches {
+  /** Whether the node has the files yet. */
+  installed: boolean;
+  /** The manual procedure: the unit's EnvFile selects the maintenance configuration. */
+  selected: boolean;
+  /** The running process was started with it. */
+  runsSelection: boolean;
+}
+
+export const DEFAULT_MESSAGE = 'This service is down for maintenance.';
+const DRAINED_SUFFIX = ' weight 0 # drained';
+
+export function pathsOf({
+  unit,
+  config,
+}: Service): Record<'map' | 'drained' | 'certificate' | 'selection', string> & { maintenanceConfigs: string[] } {
+  const folder = posix.dirname(config);
+  return {
+    map: `${folder}/provision-maintenance.map`,
+    drained: `${folder}/provision-drained`,
+    certificate: `${folder}/provision-maintenance.pem`,
+    selection: `/etc/systemd/system/${unit}.service.d/EnvFile`,
+    // Kubemarine's manual has one spelling, and its code the other.
+    maintenanceConfigs: [`${folder}/haproxy-mntc.cfg`, `${folder}/haproxy_mntc.cfg`],
+  };
+}
+
+export function switchesFact(service: Service): Fact<SwitchState> {
+  const { map, drained, selection } = pathsOf(service);
+  return defineFact({
+    name: 'switches',
+    schema: object({
+      installed: flag(),
+      maintenance: flag(),
+      message: text(),
+      drained: list(text()),
+      selected: flag(),
+      runsSelection: flag(),
+    }),
+    probe: probe(
+      shellScript('tasks/haproxy/shell/read-switches.sh', service.unit, map, drained, selection),
+      parseSwitches,
+    ),
+    assume: () => ({ ...parseSwitches(''), installed: true }),
+  });
+}
+
+export function isInMaintenance({ maintenance, selected, runsSelection }: SwitchState): boolean {
+  return maintenance || selected || runsSelection;
+}
+
+/** A balancer keeps its own switches; a new one joins in the mode of its peers. */
+export function switchesFor(node: Node, { settings, factOf, nodes }: ClusterContext<Balancer>): Switches {
+  const fact = switchesFact(settings.service);
+  const own = factOf(node, fact);
+  const peers = settings.nodes.flatMap((peer) => (peer === node ? [] : (factOf(peer, fact) ?? [])));
+  const model = peers.find(isInMaintenance);
+  const { maintenance, message, drained } = own?.installed
+    ? own
+    : {
+        // A node with a selection of its own is left to it, so that the manual way back still works.
+        maintenance: model !== undefined && !(own && isInMaintenance(own)),
+        message: model?.message ?? DEFAULT_MESSAGE,
+        drained: peers.flatMap((peer) => peer.drained),
+      };
+  return {
+    maintenance,
+    message,
+    drained: unique(drained).filter((name) => nodes.some((known) => known.name === name)),
+  };
+}
+
+/** An HAProxy map, so that both values can change without a reload. */
+export function maintenanceMap({ maintenance, message }: Pick<Switches, 'maintenance' | 'message'>): string {
+  return `mode ${maintenance ? 'on' : 'off'}\nmessage ${encodeURIComponent(message).replaceAll("'", '%27')}\n`;
+}
+
+export function drainedList(drained: string[]): string {
+  return `# Nodes that get no new connections. Change this with \`provision traffic\`.\n${drained
+    .toSorted()
+    .map((name) => `${name}\n`)
+    .join('')}`;
+}
+
+/** Drains are in the configuration too, since a reload forgets what was set at run time. */
+export function withDrains(config: string, drained: string[]): string {
+  return config.replaceAll(/^[ \t]*server[ \t]+(\S+)[ \t].*$/gm, (line, name: string) => {
+    const plain = line.endsWith(DRAINED_SUFFIX) ? line.slice(0, -DRAINED_SUFFIX.length) : line;
+    return drained.includes(name) && !plain.includes('#') ? `${plain}${DRAINED_SUFFIX}` : plain;
+  });
+}
+
+function parseSwitches(output: string): SwitchState {
+  const has = (line: string): boolean => output.split('\n').includes(line);
+  return {
+    installed: /^map mode /m.test(output),
+    maintenance: has('map mode on'),
+    message: decodeMessage(/^map message (\S+)/m.exec(output)?.[1]),
+    drained: [...output.matchAll(/^drained (\w\S*)/gm)].map(([, name = '']) => name),
+    selected: has('selected'),
+    runsSelection: has('runs selection'),
+  };
+}
+
+function decodeMessage(encoded: string | undefined): string {
+  try {
+    return encoded ? decodeURIComponent(encoded) : DEFAULT_MESSAGE;
+  } catch {
+    return DEFAULT_MESSAGE;
+  }
+}

@@ -1,0 +1,112 @@
+import {
+  allProbes,
+  defineFact,
+  field,
+  mapProbe,
+  type Probe,
+  probe,
+  readFile,
+  shellScript,
+  type Static,
+} from '../../lib/task-api.ts';
+import { instanceSchema, parseInstances } from './live-config.ts';
+import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
+
+const { flag, integer, list, mapOf, object, optional, text } = field;
+
+const addressSchema = object({ interface: text(), address: text(), prefix: integer(0, 128) });
+export type Address = Static<typeof addressSchema>;
+
+const keptSchema = object({
+  routerId: optional(integer(1, 255)),
+  version: optional(integer(2, 3)),
+  advertMilliseconds: optional(integer(1, 255_000)),
+  password: optional(text()),
+  unicast: optional(flag()),
+});
+export type Kept = Static<typeof keptSchema>;
+
+const vrrpSchema = object({
+  running: flag(),
+  drained: flag(),
+  heldBack: list(text()),
+  isOurs: flag(),
+  instances: list(instanceSchema),
+  kept: mapOf(keptSchema),
+});
+export type Vrrp = Static<typeof vrrpSchema>;
+
+// Loopback is left out: an address there is not announced, so the node does not hold it.
+const readAddresses: Probe<Address[]> = probe('! command -v ip >/dev/null || ip -o addr show', (output) =>
+  [...output.matchAll(/^\d+:\s+(\S+)\s+inet6? ([\da-f.:]+)(?:\/(\d+))?/gm)]
+    .map(([, name = '', address = '', prefix]) => ({
+      interface: name,
+      address,
+      prefix: Number(prefix ?? (address.includes(':') ? 128 : 32)),
+    }))
+    .filter((entry) => entry.interface !== 'lo'),
+);
+
+const readParking: Probe<Pick<Vrrp, 'running' | 'drained' | 'heldBack'>> = probe(
+  shellScript('tasks/keepalived/shell/read-parking.sh', DRAINED_FILE, HOLD_PREFIX),
+  (output) => ({
+    running: /^running$/m.test(output),
+    drained: /^drained$/m.test(output),
+    heldBack: [...output.matchAll(/^held (\S+)/gm)].map(([, ip = '']) => ip),
+  }),
+);
+
+export const addresses = defineFact({
+  name: 'addresses',
+  schema: list(addressSchema),
+  probe: readAddresses,
+  assume: ({ address }) => [{ interface: 'eth0', address, prefix: address.includes(':') ? 64 : 24 }],
+});
+
+export const vrrp = defineFact({
+  name: 'vrrp',
+  schema: vrrpSchema,
+  probe: mapProbe(allProbes([readParking, readFile(CONFIG), readFile(KEPT_FILE)]), ([parking, config, kept]) => {
+    const content = String(config?.content ?? '');
+    // The header may have been edited away; the files that it tracks still tell.
+    return {
+      ...parking,
+      isOurs: content.includes(CONFIG_HEADER) || content.includes(HOLD_PREFIX),
+      instances: parseInstances(content),
+      kept: parseKept(String(kept?.content)),
+    };
+  }),
+  assume: () => ({ running: false, drained: false, heldBack: [], isOurs: false, instances: [], kept: {} }),
+});
+
+/** Where one node stands right now. */
+export interface Standing extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'> {
+  addresses: string[];
+  passesCheck: boolean;
+  /** What Keepalived has lately logged about adverts that it rejected. */
+  complaint: string;
+}
+
+export const standing: Probe<Standing> = mapProbe(
+  allProbes([
+    readParking,
+    readAddresses,
+    probe(shellScript('tasks/keepalived/shell/read-health.sh', ...Object.values(CHECK_SCRIPTS)), (output) =>
+      output.split('\n'),
+    ),
+  ]),
+  ([parking, found, [verdict, complaint = '']]) => ({
+    ...parking,
+    addresses: found.map(({ address }) => address),
+    passesCheck: verdict === 'passes',
+    complaint,
+  }),
+);
+
+function parseKept(json: string): Vrrp['kept'] {
+  try {
+    return { ...JSON.parse(json).vips };
+  } catch {
+    return {};
+  }
+}

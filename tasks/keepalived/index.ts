@@ -1,0 +1,56 @@
+import { type ClusterCheck, defineTask, type RolloutGroup } from '../../lib/task-api.ts';
+import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
+import { addresses, type Standing, standing, vrrp } from './facts.ts';
+import { judgeHolding } from './holders.ts';
+import { checkVips } from './parameters.ts';
+import { describeKeepalived, type VrrpSettings } from './resources.ts';
+import { hostsOf, turnOrder } from './transition.ts';
+
+// What `traffic` and `status` may use.
+export { type Standing, standing } from './facts.ts';
+export { judgeHolding, obstacleOf } from './holders.ts';
+export { DRAINED_FILE } from './paths.ts';
+export { awaitAddresses, drainedFile } from './resources.ts';
+export { hostsOf } from './transition.ts';
+
+export const keepalived = defineTask({
+  name: 'keepalived',
+  summary: 'Keepalived, which moves the virtual addresses between nodes',
+  read(context): VrrpSettings | undefined {
+    const { vips } = context;
+    if (!vips) return undefined;
+    checkVips(context, vips);
+    return { vips, balancer: context.settingsOf(haproxy) as Balancer };
+  },
+  secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
+  facts: (node, { vips }) => (hostsOf(vips).includes(node) ? [addresses, vrrp, hostSecurity] : []),
+  peers: (node, { vips }) => (hostsOf(vips).includes(node) ? hostsOf(vips) : []),
+  describe: describeKeepalived,
+  rollout(context): RolloutGroup[] {
+    const members = turnOrder(context);
+    const ranks = Object.fromEntries(members.map(({ name }, index) => [name, index]));
+    return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context.settings) }];
+  },
+});
+
+function oneHolderEach({ vips, balancer }: VrrpSettings): ClusterCheck<Standing> {
+  const slowest = Math.max(1000, ...vips.map(({ advertMilliseconds = 0 }) => advertMilliseconds));
+  return {
+    name: 'each VIP has one holder',
+    watches: ['haproxy', 'keepalived'],
+    probe: standing,
+    judge: (standings) =>
+      vips
+        // `task haproxy` may come before Keepalived exists.
+        .filter(({ hosts }) => hosts.some(({ node }) => standings.get(node.name)?.running))
+        .map((vip) => judgeHolding(vip, standings, balancer.nodes).fault)
+        .find(Boolean),
+    // A standby that hears nothing claims the address after three intervals and a little.
+    steadySeconds: vips.some(
+      ({ password, version, advertMilliseconds }) => password ?? advertMilliseconds ?? version === 2,
+    )
+      ? (3.5 * slowest) / 1000
+      : 1,
+    timeoutSeconds: 8 + (4 * slowest) / 1000,
+  };
+}

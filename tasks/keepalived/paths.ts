@@ -1,0 +1,20 @@
+export const CONFIG = '/etc/keepalived/keepalived.conf';
+export const CONFIG_HEADER = '# Managed by provision: `provision apply` undoes edits made here.';
+
+/** Values that were generated or adopted once, and must stay. */
+export const KEPT_FILE = '/etc/keepalived/provision-kept.json';
+
+// Keepalived tracks these three. While one holds "1", the instance gives up its address and does not take it.
+export const DRAINED_FILE = '/etc/keepalived/provision-drained';
+export const HOLD_PREFIX = '/etc/keepalived/provision-hold-';
+export const HAPROXY_DOWN_FILE = '/run/provision-haproxy-down';
+
+/** Under SELinux, Keepalived may run scripts only from the second. */
+export const CHECK_SCRIPTS = {
+  plain: '/etc/keepalived/provision-check',
+  selinux: '/usr/libexec/keepalived/provision-check',
+};
+
+export function holdFile(ip: string): string {
+  return `${HOLD_PREFIX}${ip}`;
+}

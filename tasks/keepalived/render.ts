@@ -1,0 +1,97 @@
+import { familyOf, inCidr, type Node, NodeError, type Vip } from '../../lib/task-api.ts';
+import type { Address } from './facts.ts';
+import type { Parameters } from './parameters.ts';
+import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile } from './paths.ts';
+import { peersOf } from './transition.ts';
+
+export interface RenderInput {
+  node: Node;
+  instances: { vip: Vip; parameters: Parameters }[];
+  /** The node's own addresses, without VIPs. */
+  addresses: Address[];
+  /** Where the check script is, if there is something to check. */
+  checkScript: string | undefined;
+  runsHaproxy: boolean;
+}
+
+export const SECRET_PATTERNS = ['(?<=auth_pass[ \\t]).*'];
+
+// Nothing is weighted: without pre-emption a lower priority moves no address, and only a fault does.
+export function renderConfig(input: RenderInput): string {
+  const { node, instances, checkScript, runsHaproxy } = input;
+  return [
+    [CONFIG_HEADER],
+    braces('global_defs', [`router_id ${node.name}`, 'enable_script_security', 'script_user root']),
+    ...(checkScript
+      ? [
+          braces('vrrp_script provision_check', [
+            `script ${checkScript}`,
+            'interval 1',
+            'timeout 1',
+            'fall 3',
+            'rise 1',
+          ]),
+        ]
+      : []),
+    trackFile('provision_drained', DRAINED_FILE),
+    ...(runsHaproxy ? [trackFile('provision_haproxy_down', HAPROXY_DOWN_FILE)] : []),
+    ...instances.flatMap(({ vip, parameters }) => [
+      trackFile(`hold_${nameOf(vip)}`, holdFile(vip.ip)),
+      braces(`vrrp_instance vip_${nameOf(vip)}`, instanceLines(vip, parameters, input)),
+    ]),
+  ]
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}
+
+function instanceLines(
+  vip: Vip,
+  parameters: Parameters,
+  { node, addresses, checkScript, runsHaproxy }: RenderInput,
+): string[] {
+  const { routerId, version, advertMilliseconds, password } = parameters;
+  const host = vip.hosts.find((candidate) => candidate.node === node);
+  const peers = peersOf(node, vip, parameters);
+  const own = addresses.find(({ address }) => address === node.address)?.interface;
+  const device =
+    host?.interface ??
+    addresses.find(({ address, prefix }) => inCidr(vip.ip, `${address}/${prefix}`))?.interface ??
+    own;
+  // Unicast adverts go between the nodes' addresses, which may be on another network than the VIP.
+  const advertising = peers.length > 0 ? own : device;
+  if (device === undefined || advertising === undefined) {
+    throw new NodeError(`no interface has the node's address ${node.address}`, {
+      remedy: '"address" must be one of the node\'s own; ssh.host may be another. The node needs the program ip.',
+    });
+  }
+  return [
+    'state BACKUP',
+    ...(vip.preempt ? [] : ['nopreempt']),
+    `interface ${advertising}`,
+    `virtual_router_id ${routerId}`,
+    `version ${version}`,
+    `priority ${host?.priority}`,
+    `advert_int ${advertMilliseconds / 1000}`,
+    ...(password === undefined ? [] : braces('authentication', ['auth_type PASS', `auth_pass ${password}`])),
+    ...(peers.length > 0 ? [`unicast_src_ip ${node.address}`, ...braces('unicast_peer', peers)] : []),
+    ...braces('virtual_ipaddress', [`${vip.ip}/${familyOf(vip.ip) === 4 ? 32 : 128} dev ${device}`]),
+    ...(checkScript ? braces('track_script', ['provision_check']) : []),
+    ...braces('track_file', [
+      'provision_drained',
+      ...(runsHaproxy ? ['provision_haproxy_down'] : []),
+      `hold_${nameOf(vip)}`,
+    ]),
+  ];
+}
+
+function trackFile(name: string, path: string): string[] {
+  return braces(`track_file ${name}`, [`file ${path}`, 'weight 0']);
+}
+
+function braces(heading: string, lines: string[]): string[] {
+  return [`${heading} {`, ...lines.map((line) => `  ${line}`), '}'];
+}
+
+function nameOf({ ip }: Vip): string {
+  return ip.replaceAll(/[.:]/g, '_');
+}

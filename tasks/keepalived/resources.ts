@@ -1,0 +1,259 @@
+import {
+  type Action,
+  command,
+  commandLine,
+  type Description,
+  familyOf,
+  file,
+  type Node,
+  type NodeContext,
+  packageTag,
+  quote,
+  type Resource,
+  reloadSystemd,
+  service,
+  shellScript,
+  systemPackage,
+  unique,
+  type Vip,
+  withPort,
+} from '../../lib/task-api.ts';
+import { API_PORT, type Balancer, firewallRule, hostSecurity, iproute, withAdmin } from '../haproxy/index.ts';
+import { addresses, vrrp } from './facts.ts';
+import { type Parameters, resolveParameters } from './parameters.ts';
+import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, KEPT_FILE } from './paths.ts';
+import { renderConfig, SECRET_PATTERNS } from './render.ts';
+import { hostsOf, liveInstance, peersOf, planTransition } from './transition.ts';
+
+export interface VrrpSettings {
+  vips: Vip[];
+  balancer: Balancer;
+}
+
+type Context = NodeContext<VrrpSettings>;
+type Instance = { vip: Vip; parameters: Parameters };
+
+/** A leaving node stops before its peers stop sending it adverts; otherwise it would take their addresses. */
+const LEAVERS_STOPPED = 'vrrp-leavers-stopped';
+const PEERS_AGREE = 'vrrp-peers-agree';
+const INSTALLED = [packageTag('keepalived'), packageTag('haproxy'), packageTag('socat')];
+const needs = [...INSTALLED, LEAVERS_STOPPED];
+const HEADER = '# Managed by provision.';
+
+const reload: Action = {
+  verb: 'reload',
+  subject: 'keepalived',
+  unit: 'keepalived',
+  disruptive: true,
+  hitless: true,
+  script: shellScript('tasks/keepalived/shell/reload.sh'),
+};
+
+export function describeKeepalived(context: Context): Description {
+  const {
+    node,
+    settings: { vips, balancer },
+    fact,
+  } = context;
+  if (!hostsOf(vips).includes(node)) return { resources: [] };
+  const all = [...resolveParameters(vips, (host) => context.factOf(host, vrrp), context.secret)].map(
+    ([vip, parameters]) => ({ vip, parameters }),
+  );
+  const instances = all
+    .filter(({ vip }) => hostsOf([vip]).includes(node))
+    .toSorted((a, b) => (a.vip.ip < b.vip.ip ? -1 : 1));
+  const state = fact(vrrp);
+  const runsHaproxy = balancer.nodes.includes(node);
+  const check = checkScriptOf(node, context);
+  const checkPath = CHECK_SCRIPTS[fact(hostSecurity).selinux ? 'selinux' : 'plain'];
+  const config = renderConfig({
+    node,
+    instances,
+    addresses: fact(addresses).filter(({ address }) => !vips.some(({ ip }) => ip === address)),
+    checkScript: check && checkPath,
+    runsHaproxy,
+  });
+  const ordering = instances.map((instance) => orderingSteps(instance, context));
+  return {
+    resources: [
+      systemPackage({ name: 'keepalived', program: 'keepalived', unit: 'keepalived', install: balancer.install }),
+      iproute(balancer.install),
+      ...firewallRules(instances, context),
+      ...dropIns(runsHaproxy ? balancer.service.unit : undefined),
+      file({ path: DRAINED_FILE, content: drainedFile(state.drained), needs }),
+      ...(check ? [file({ path: checkPath, content: `#!/bin/sh\n${HEADER}\n${check}`, mode: 0o755, needs })] : []),
+      ...keptFile(instances),
+      ...ordering.flatMap(({ before }) => before),
+      file({
+        path: CONFIG,
+        content: config,
+        mode: 0o600,
+        sensitive: SECRET_PATTERNS,
+        configOf: 'keepalived',
+        needs,
+        provides: [PEERS_AGREE],
+        notify: [reload],
+      }),
+      service({
+        unit: 'keepalived',
+        needs,
+        releases: [LEAVERS_STOPPED],
+        disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
+      }),
+      ...ordering.flatMap(({ after }) => after),
+      ...state.heldBack
+        .filter((ip) => !instances.some(({ vip }) => vip.ip === ip))
+        .map((ip) => release(ip, [PEERS_AGREE])),
+    ],
+    validations: [
+      {
+        name: 'keepalived -t',
+        script: `keepalived -t -f "$(staged ${CONFIG})"`,
+        paths: [CONFIG],
+        remedy: 'Correct what it names under vrrpIps.',
+      },
+    ],
+    warnings: warningsOf(context),
+    notes: state.drained
+      ? [`${node.name} is drained, and takes no VIP until \`provision traffic resume ${node.name}\``]
+      : [],
+  };
+}
+
+export function drainedFile(isDrained: boolean): string {
+  return isDrained ? '1\n' : '0\n';
+}
+
+export function awaitAddresses(state: 'held' | 'gone', seconds: number, ips: string[]): string {
+  return shellScript('tasks/keepalived/shell/await-address.sh', state, seconds, ...ips);
+}
+
+function checkScriptOf(node: Node, { settings: { balancer }, cluster }: Context): string | undefined {
+  if (balancer.nodes.includes(node))
+    return withAdmin(balancer.service, shellScript('tasks/keepalived/shell/check-haproxy.sh'));
+  if (!node.roles.includes('control-plane')) return undefined;
+  const port = balancer.frontends.find(({ name }) => name === 'api')?.targetPort ?? cluster.endpoint?.port ?? API_PORT;
+  return shellScript('tasks/keepalived/shell/check-api.sh', `https://${withPort(node.address, port)}/readyz`);
+}
+
+function dropIns(haproxyUnit: string | undefined): Resource[] {
+  const dropIn = (unit: string, lines: string[]): Resource =>
+    file({
+      path: `/etc/systemd/system/${unit}.service.d/provision-vrrp.conf`,
+      content: [HEADER, '[Service]', ...lines, ''].join('\n'),
+      needs,
+      notify: [reloadSystemd],
+    });
+  const mark = (value: number, then = ''): string => `-+/bin/sh -c 'echo ${value} >${HAPROXY_DOWN_FILE}${then}'`;
+  return [
+    // A killed Keepalived leaves its addresses behind until it starts again.
+    dropIn('keepalived', ['Restart=always']),
+    // The VIP leaves before a stop and at once after a crash, where the check script would take seconds.
+    ...(haproxyUnit
+      ? [
+          dropIn(haproxyUnit, [
+            `ExecStartPost=${mark(0)}`,
+            `ExecStop=${mark(1, '; sleep 0.2')}`,
+            `ExecStopPost=${mark(1)}`,
+          ]),
+        ]
+      : []),
+  ];
+}
+
+function keptFile(instances: Instance[]): Resource[] {
+  const entries = instances.filter(({ parameters }) =>
+    Object.values(parameters.kept).some((value) => value !== undefined),
+  );
+  const content = JSON.stringify(
+    { version: 1, vips: Object.fromEntries(entries.map(({ vip, parameters }) => [vip.ip, parameters.kept])) },
+    undefined,
+    1,
+  );
+  return entries.length > 0
+    ? [file({ path: KEPT_FILE, content: `${content}\n`, mode: 0o600, sensitive: ['(?<="password": ).*'], needs })]
+    : [];
+}
+
+function firewallRules(instances: Instance[], { node, fact }: Context): Resource[] {
+  const security = fact(hostSecurity);
+  if (security.firewall === 'firewalld') return firewallRule(security, 'VRRP', ['vrrp', ''], needs);
+  const routes = instances.flatMap(({ vip, parameters }) =>
+    parameters.unicast
+      ? peersOf(node, vip, parameters).map((peer) => `${peer} ${node.address}`)
+      : [`any ${familyOf(vip.ip) === 4 ? '224.0.0.18' : 'ff02::12'}`],
+  );
+  return unique(routes).flatMap((route) => {
+    const [from = '', to = ''] = route.split(' ');
+    return firewallRule(security, `VRRP from ${from} to ${to}`, ['vrrp', to, from], needs);
+  });
+}
+
+// The hold is in the same turn as the configuration, so a failed validation or a rollback leaves none behind.
+function orderingSteps({ vip, parameters }: Instance, context: Context): { before: Resource[]; after: Resource[] } {
+  const { node, fact } = context;
+  const { ip } = vip;
+  const { heldBack, bridged } = planTransition(vip, parameters, context);
+  const wasHeld = fact(vrrp).heldBack.includes(ip);
+  if (heldBack.includes(node)) {
+    const hold = command({
+      name: `hold back from ${ip} until its hosts agree`,
+      script: holdScript(ip),
+      undo: releaseScript(ip),
+      early: true,
+      needs,
+    });
+    return { before: wasHeld ? [] : [hold], after: [release(ip, [PEERS_AGREE])] };
+  }
+  const after = wasHeld ? [release(ip, heldBack.length > 0 ? needs : [PEERS_AGREE])] : [];
+  if (bridged !== node) return { before: [], after };
+
+  // On loopback the node goes on answering for the address while the instance is replaced. That copy expires by itself.
+  const slowest = Math.max(parameters.advertMilliseconds, liveInstance(node, vip, context)?.advertMilliseconds ?? 0);
+  const seconds = Math.ceil((4 * slowest) / 1000) + 5;
+  const copy = `${ip}/${familyOf(ip) === 4 ? 32 : 128}`;
+  const bridge = `${commandLine('ip', 'addr', 'replace', copy, 'dev', 'lo', 'valid_lft', seconds, 'preferred_lft', 0)}`;
+  const isReady = `! ${commandLine('test', '-x', CHECK_SCRIPTS.plain)} || ${CHECK_SCRIPTS.plain}`;
+  const takeOver = `if ${isReady}; then (\n${awaitAddresses('held', seconds, [ip])}\n) || exit; fi\n${commandLine('ip', 'addr', 'del', copy, 'dev', 'lo')} 2>/dev/null || true`;
+  return {
+    before: [command({ name: `keep answering for ${ip} during the reload`, script: bridge, needs })],
+    after: [...after, command({ name: `wait until this node holds ${ip}`, script: takeOver, needs })],
+  };
+}
+
+function release(ip: string, after: string[]): Resource {
+  return command({
+    name: `stand by for ${ip} again`,
+    script: releaseScript(ip),
+    undo: holdScript(ip),
+    needs: [...needs, ...after],
+  });
+}
+
+function holdScript(ip: string): string {
+  return `mkdir -p /etc/keepalived && echo 1 >${quote(holdFile(ip))}`;
+}
+
+function releaseScript(ip: string): string {
+  return `echo 0 >${quote(holdFile(ip))} && rm ${quote(holdFile(ip))}`;
+}
+
+function warningsOf({ fact, allNodes, settings: { vips } }: Context): string[] {
+  const { running, instances, isOurs } = fact(vrrp);
+  const live = running ? instances : [];
+  const strangers = unique(live.flatMap(({ peers }) => peers)).filter(
+    (peer) => !allNodes.some(({ address }) => address === peer),
+  );
+  const dropped = isOurs
+    ? []
+    : live.flatMap((instance) => instance.addresses).filter((address) => !vips.some(({ ip }) => ip === address));
+  return [
+    ...strangers.map(
+      (peer) =>
+        `the VRRP peer ${peer} is not in the inventory, and is dropped. If it still runs, it will take the VIPs too: list it with "state: absent" to have it stopped`,
+    ),
+    ...dropped.map(
+      (ip) => `the live configuration also serves ${ip}, which vrrpIps does not list: that address will go`,
+    ),
+  ];
+}

@@ -1,0 +1,204 @@
+import {
+  command,
+  commandLine,
+  type Description,
+  type Fact,
+  familyOf,
+  liveFact,
+  file,
+  InputError,
+  type Inventory,
+  isAddress,
+  canonicalAddress,
+  mapProbe,
+  type Node,
+  type NodeContext,
+  NodeError,
+  probe,
+  quote,
+  type Resource,
+  readFile,
+  shellScript,
+  type Task,
+  type Topology,
+  unique,
+} from '../../lib/task-api.ts';
+import {
+  type Balancer,
+  balancerOf,
+  businessAcl,
+  businessVips,
+  DEFAULT_MESSAGE,
+  haproxy,
+  isCombined,
+  maintenanceMap,
+  pathsOf,
+  restartHaproxy,
+  type SwitchState,
+  switchesFact,
+  switchMaintenance,
+  withAdmin,
+} from '../haproxy/index.ts';
+
+export interface MaintenanceOrder {
+  on: boolean;
+  message?: string;
+  drainSeconds: number;
+}
+
+const SWITCHED = 'maintenance-switched';
+// The whole command must fit HAProxy's buffer, also when every byte is percent-encoded.
+const MAX_MESSAGE_BYTES = 2000;
+
+/** The task behind `maintenance on` and `off`. Throws when the inventory alone shows that the order is unsafe. */
+export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): Task<Balancer> {
+  const balancer = balancerOf(inventory);
+  refuseUnsafeOrder(order, balancer, inventory);
+  const { endpoint } = inventory.cluster;
+  const resolved = order.on && endpoint && !isAddress(endpoint.host) ? resolvedFact(endpoint.host) : undefined;
+  // Control planes may have the name in their /etc/hosts, and balancers not.
+  const resolvers = resolved
+    ? unique([...balancer.nodes, ...inventory.nodes.filter(({ roles }) => roles.includes('control-plane'))])
+    : [];
+  const config = liveFact(
+    'haproxy-config',
+    mapProbe(readFile(balancer.service.config), (found) => String(found?.content ?? '')),
+  );
+  return {
+    name: 'maintenance',
+    summary: 'stops or resumes business traffic',
+    read: () => balancer,
+    facts: (node) => [
+      ...(balancer.nodes.includes(node) ? [switchesFact(balancer.service), config] : []),
+      ...(resolved ? [resolved] : []),
+    ],
+    peers: () => resolvers,
+    describe(context): Description {
+      const state = context.fact(switchesFact(balancer.service));
+      if (!order.on)
+        return {
+          resources: [
+            ...(state.installed ? [modeFile(balancer, false, DEFAULT_MESSAGE)] : []),
+            ...clearSelection(balancer, state),
+          ],
+        };
+      const warnings = resolved
+        ? checkEndpoint(resolved, resolvers, context)
+        : endpoint
+          ? []
+          : ['cluster.endpoint is not set, so nothing checks that the API is reached through a technical VIP'];
+      const missing = businessVips(context).find((ip) => !context.fact(config).includes(`${businessAcl(ip)}\n`));
+      if (missing)
+        throw new NodeError(`its HAProxy does not know ${missing} as a business VIP`, {
+          remedy: 'Run `provision apply` first.',
+        });
+      return {
+        resources: [modeFile(balancer, true, order.message ?? state.message), endConnections(order, state, context)],
+        warnings,
+      };
+    },
+  };
+}
+
+/** What a client can still reach while maintenance is on. */
+export function stillServing({ vips = [] }: Topology, { nodes }: Balancer): string[] {
+  return [
+    ...vips.filter(({ purpose }) => purpose === 'technical').map(({ ip }) => ip),
+    ...nodes.filter((node) => !isCombined(node)).map(({ address }) => address),
+  ];
+}
+
+function refuseUnsafeOrder({ on, message }: MaintenanceOrder, balancer: Balancer, inventory: Inventory): void {
+  const refuse = (problem: string, remedy: string, place = inventory.file): never => {
+    throw new InputError({ place, message: problem, remedy });
+  };
+  if (balancer.nodes.length === 0)
+    refuse('no node runs HAProxy', 'Maintenance is a switch on the nodes with the balancer role.');
+  if (!on) return;
+  if (balancer.wholeConfig !== undefined)
+    refuse(
+      'a whole HAProxy configuration has no maintenance switch',
+      'Use loadBalancer.frontends and loadBalancer.raw instead.',
+    );
+  if (businessVips(inventory).length === 0)
+    refuse(
+      'no VIP is a business VIP, so maintenance would stop nothing',
+      'Give one "purpose: business" under vrrpIps, and run `provision apply`.',
+    );
+  const host = inventory.cluster.endpoint?.host ?? '';
+  if (businessVips(inventory).includes(host))
+    refuse(`maintenance would cut off the cluster's API endpoint ${host}`, ENDPOINT_REMEDY);
+  if (message !== undefined && (message.trim() === '' || Buffer.byteLength(message) > MAX_MESSAGE_BYTES)) {
+    refuse(`expected a text of 1 to ${MAX_MESSAGE_BYTES} bytes`, 'Shorten it, or leave the flag out.', '--message');
+  }
+}
+
+const ENDPOINT_REMEDY = 'Point cluster.endpoint at a technical VIP.';
+
+function checkEndpoint(resolved: Fact<string[]>, resolvers: Node[], context: NodeContext<Balancer>): string[] {
+  const name = context.cluster.endpoint?.host;
+  for (const node of resolvers) {
+    const cutOff = context.factOf(node, resolved)?.find((address) => businessVips(context).includes(address));
+    if (cutOff)
+      throw new NodeError(
+        `maintenance would cut off the cluster's API endpoint: ${name} is ${cutOff} on ${node.name}`,
+        { remedy: ENDPOINT_REMEDY },
+      );
+  }
+  const isKnown = resolvers.some((node) => context.factOf(node, resolved)?.length);
+  return isKnown
+    ? []
+    : [`${name} resolves on no balancer or control plane, so nothing checks that it is a technical VIP`];
+}
+
+function modeFile({ service }: Balancer, maintenance: boolean, message: string): Resource {
+  return file({
+    path: pathsOf(service).map,
+    content: maintenanceMap({ maintenance, message }),
+    ownedBy: haproxy.name,
+    provides: [SWITCHED],
+    notify: [switchMaintenance(service)],
+  });
+}
+
+// A phase of its own: all balancers switch before any of them waits.
+function endConnections(
+  { drainSeconds }: MaintenanceOrder,
+  { maintenance }: SwitchState,
+  context: NodeContext<Balancer>,
+): Resource {
+  const { frontends, service } = context.settings;
+  const addresses = businessVips(context).map((ip) => `src ${familyOf(ip) === 6 ? `[${ip}]` : ip}`);
+  const filter = `( ${addresses.join(' or ')} ) and ( ${frontends.map(({ port }) => `sport = :${port}`).join(' or ')} )`;
+  return command({
+    name: `end established business connections after ${drainSeconds} s`,
+    unless: maintenance ? `[ -z "$(${commandLine('ss', '-Htn', 'state', 'established', filter)})" ]` : undefined,
+    script: withAdmin(service, shellScript('tasks/maintenance/shell/end-connections.sh', drainSeconds, filter)),
+    timeoutSeconds: drainSeconds + 120,
+    remedy: 'Maintenance is on all the same. Restarting HAProxy would end them, and technical connections too.',
+    needs: [SWITCHED],
+  });
+}
+
+// The file name is on HAProxy's command line, which only a restart changes.
+function clearSelection({ service }: Balancer, { selected, runsSelection }: SwitchState): Resource[] {
+  if (!selected && !runsSelection) return [];
+  const path = quote(pathsOf(service).selection);
+  const script = `[ ! -f ${path} ] || sed -i -E ${quote(`s#^[[:space:]]*CONFIG=.*#CONFIG=${service.config}#`)} ${path}`;
+  return [
+    command({
+      name: `select ${service.config} in EnvFile`,
+      script,
+      early: true,
+      notify: runsSelection ? [restartHaproxy(service)] : [],
+    }),
+  ];
+}
+
+function resolvedFact(name: string): Fact<string[]> {
+  const addressesIn = (output: string): string[] => unique(output.split(/\s+/).filter(isAddress).map(canonicalAddress));
+  return liveFact(
+    'endpoint-addresses',
+    probe(`${commandLine('timeout', 10, 'getent', 'ahosts', name)}; true`, addressesIn),
+  );
+}

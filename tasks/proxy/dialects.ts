@@ -1,0 +1,90 @@
+import { familyOf, inCidr, isAddress, isCidr, splitHostPort } from '../../lib/task-api.ts';
+
+export interface Destination {
+  host: string;
+  port: number;
+}
+
+/** How one kind of client reads NO_PROXY. */
+export interface Dialect {
+  name: string;
+  clients: string;
+  matches(entry: string, destination: Destination): boolean;
+  /** Reached directly whatever the list says. */
+  isAlwaysDirect?(host: string): boolean;
+}
+
+const isUnder = (host: string, domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
+const withoutDot = (entry: string): string => entry.replace(/^\./, '');
+const inRange = (host: string, entry: string): boolean => isCidr(entry) && isAddress(host) && inCidr(host, entry);
+
+// A leading dot keeps the domain itself out.
+function matchesName(entry: string, host: string): boolean {
+  return entry.startsWith('.') ? host.endsWith(entry) : isUnder(host, entry);
+}
+
+function withoutMatchingPort(entry: string, { port }: Destination): string {
+  return entry.endsWith(`:${port}`) && !isAddress(entry) ? entry.replace(/^\[?(.*?)\]?:\d+$/, '$1') : entry;
+}
+
+export const GO: Dialect = {
+  name: 'go',
+  clients: 'containerd, CRI-O, Docker, kubelet, etcd',
+  isAlwaysDirect: (host) => host === 'localhost' || host === '::1' || inRange(host, '127.0.0.0/8'),
+  matches(entry, destination) {
+    const { host } = destination;
+    const name = withoutMatchingPort(entry, destination);
+    return entry === '*' || inRange(host, entry) || (isAddress(host) ? name === host : matchesName(name, host));
+  },
+};
+
+export const CURL: Dialect = {
+  name: 'curl',
+  clients: 'curl 7.86 and later, git',
+  matches: (entry, { host }) =>
+    entry === '*' || (isAddress(host) ? entry === host || inRange(host, entry) : isUnder(host, withoutDot(entry))),
+};
+
+export const DIALECTS: Dialect[] = [
+  GO,
+  CURL,
+  {
+    name: 'old-curl',
+    clients: 'curl before 7.86',
+    matches: (entry, { host }) => entry === '*' || isUnder(host, withoutDot(entry)),
+  },
+  { name: 'wget', clients: 'wget', matches: (entry, { host }) => matchesName(entry, host) },
+  {
+    name: 'urllib',
+    clients: "Python's urllib",
+    matches: (entry, destination) =>
+      entry === '*' || isUnder(destination.host, withoutDot(withoutMatchingPort(entry, destination))),
+  },
+  {
+    name: 'requests',
+    clients: "Python's requests, pip",
+    matches(entry, destination) {
+      const { host } = destination;
+      if (isAddress(host) && familyOf(host) === 4) return entry === '*' || entry === host || inRange(host, entry);
+      // It compares the ends of the two texts, with no regard for dots.
+      return entry === '*' || host.endsWith(withoutMatchingPort(entry, destination)) || host === withoutDot(entry);
+    },
+  },
+];
+
+/** Why the client goes directly, or undefined when it uses the proxy. */
+export function bypassOf(dialect: Dialect, noProxy: string[], destination: Destination): string | undefined {
+  return (
+    noProxy.find((entry) => dialect.matches(entry, destination)) ??
+    (dialect.isAlwaysDirect?.(destination.host) ? 'loopback' : undefined)
+  );
+}
+
+export function destinationOf(url: string): (Destination & { scheme: 'http' | 'https' }) | undefined {
+  const [, typedScheme = 'https', authority = ''] = /^(?:(https?):\/\/)?(?:[^/]*@)?([^/?#]*)/i.exec(url) ?? [];
+  const scheme = typedScheme.toLowerCase() as 'http' | 'https';
+  const target = splitHostPort(authority);
+  return (
+    target && { scheme, host: target.host.replace(/\.$/, ''), port: target.port ?? (scheme === 'http' ? 80 : 443) }
+  );
+}

@@ -1,0 +1,99 @@
+import { X509Certificate } from 'node:crypto';
+import { type Finding, mapProbe, type Probe, probe, quote, shellScript } from '../../lib/task-api.ts';
+import { variablesOf } from './formats.ts';
+import { parseProxyUrl } from './proxy-url.ts';
+import type { ProxyValues } from './settings.ts';
+import { LOGIN_PROBE_URL } from './trial.ts';
+
+type Verdict = Omit<Finding, 'check'>;
+
+interface Fetched {
+  /** curl's exit status; undefined when the node has no curl. */
+  exit: number | undefined;
+  tunnelStatus: number;
+  status: number;
+  error: string;
+  output: string;
+}
+
+const UNTRUSTED_CERTIFICATE = 60;
+const NO_CURL: Verdict = { status: 'skipped', message: 'the node has no curl' };
+const REFUSED_LOGIN: Verdict = {
+  status: 'failed',
+  message: 'the proxy refuses the login (407)',
+  remedy: 'Check proxy.username and proxy.password.',
+};
+
+export function checkLogin(proxyUrl: string): Probe<Finding[]> {
+  const { origin, login } = parseProxyUrl(proxyUrl) ?? {};
+  return fetching(`proxy ${origin}`, LOGIN_PROBE_URL, { http: proxyUrl, noProxy: [] }, ({ status, error }) => {
+    if (status === 407) return REFUSED_LOGIN;
+    if (status > 0) return { status: 'ok', message: login ? 'answers and accepts the login' : 'answers' };
+    return {
+      status: 'failed',
+      message: `does not answer: ${error}`,
+      remedy: "Check the proxy's name and port, and the firewalls on the way.",
+    };
+  });
+}
+
+export function checkUrl(url: string, values: ProxyValues): Probe<Finding[]> {
+  return fetching(`fetch ${url}`, url, values, ({ exit, tunnelStatus, status, error, output }) => {
+    if (status === 407 || tunnelStatus === 407) return REFUSED_LOGIN;
+    if (exit === UNTRUSTED_CERTIFICATE) return explainDistrust(error, output);
+    if (exit === 0 && (status < 400 || [401, 404, 405].includes(status)))
+      return { status: 'ok', message: `HTTP ${status}` };
+    const refusal = tunnelStatus >= 400 ? tunnelStatus : status;
+    return {
+      status: 'failed',
+      message: refusal >= 400 ? `HTTP ${refusal}` : error,
+      remedy:
+        refusal === 403
+          ? 'Have the proxy allow this site, or add an internal one to proxy.noProxy.'
+          : 'If the site is internal, add it to proxy.noProxy; `provision proxy explain URL` shows its way.',
+    };
+  });
+}
+
+function explainDistrust(error: string, output: string): Verdict {
+  // A wrong name or date is no matter of trust.
+  if (!/issuer|self.signed/i.test(error))
+    return { status: 'failed', message: error, remedy: "Check the site's certificate and the node's clock." };
+  const last = output.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)?.at(-1);
+  const top = last === undefined ? undefined : new X509Certificate(last);
+  const name = top?.issuer.replaceAll('\n', ', ') ?? /issuer: (.*)/.exec(output)?.[1] ?? 'unknown';
+  const fingerprint = top?.checkIssued(top) ? `SHA-256 ${top.fingerprint256}` : 'its own certificate was not shown';
+  return {
+    status: 'failed',
+    message: `TLS is signed by a CA that the node does not trust: ${name} (${fingerprint})`,
+    remedy:
+      "If that is your proxy's CA, get its certificate from the proxy's administrators, compare the fingerprint, and add it to caCertificates.",
+  };
+}
+
+function fetching(
+  check: string,
+  url: string,
+  values: ProxyValues,
+  judge: (fetched: Fetched) => Verdict,
+): Probe<Finding[]> {
+  // The login travels in the environment, which unlike a command line only root can read.
+  const exports = variablesOf(values).map(([name, value]) => `export ${name}=${quote(value)}\n`);
+  return mapProbe(
+    probe(`${exports.join('')}${shellScript('tasks/proxy/shell/fetch.sh', url)}`, parseFetched),
+    (fetched) => [{ check, ...(fetched.exit === undefined ? NO_CURL : judge(fetched)) }],
+  );
+}
+
+function parseFetched(output: string): Fetched {
+  const [, exit, tunnelStatus, status] = /^(\d+) (\d+) (\d+)/.exec(output) ?? [];
+  // Without the time it took, the same failure reads the same on every node.
+  const error = /^curl: \(\d+\) (.*)/m.exec(output)?.[1]?.replace(/ after \d+ m(illisecond)?s/, '') ?? '';
+  return {
+    exit: exit === undefined ? undefined : Number(exit),
+    tunnelStatus: Number(tunnelStatus),
+    status: Number(status),
+    error,
+    output,
+  };
+}

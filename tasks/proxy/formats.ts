@@ -1,0 +1,90 @@
+// One serializer for each file format. URLs arrive percent-encoded and list entries validated, so no value has a
+// quote, a space, "$" or "#"; what is left to each format is its own use of "%" and "*".
+import { encode, type Login } from './proxy-url.ts';
+import { type ProxyValues, SCHEMES } from './settings.ts';
+
+export const ENVIRONMENT_FILE = '/etc/provision/proxy.env';
+export const VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];
+
+const HEADER = '# Managed by provision.';
+
+/** Both letter cases: Go prefers one, curl and wget read only the other. */
+export function variablesOf({ http, https, noProxy }: ProxyValues): [string, string][] {
+  const values = [http, https, noProxy.join(',')];
+  return VARIABLES.flatMap((name, index): [string, string][] => {
+    const value = values[index % values.length];
+    return value === undefined ? [] : [[name, value]];
+  });
+}
+
+/** Reads the same to systemd, sh and sudo. */
+export function environmentFile(values: ProxyValues): string {
+  return lines(HEADER, ...assignments(values));
+}
+
+export function pamEnvironment(values: ProxyValues): string {
+  return lines(...assignments(values));
+}
+
+export function unitDropIn(): string {
+  return lines(HEADER, '[Service]', `EnvironmentFile=${ENVIRONMENT_FILE}`);
+}
+
+export function managerDropIn(values: ProxyValues): string {
+  const settings = variablesOf(values).map(
+    ([name, value]) => `DefaultEnvironment="${name}=${value.replaceAll('%', '%%')}"`,
+  );
+  return lines(HEADER, '[Manager]', ...settings);
+}
+
+/** Root's shells can read the environment file, and so get the login even where other users do not. */
+export function shellProfile(values: ProxyValues): string {
+  return lines(
+    HEADER,
+    ...assignments(values).map((line) => `export ${line}`),
+    `if [ -r ${ENVIRONMENT_FILE} ]; then . ${ENVIRONMENT_FILE}; fi`,
+  );
+}
+
+export function sudoers(withLogin: boolean): string {
+  return lines(
+    HEADER,
+    withLogin ? `Defaults env_file=${ENVIRONMENT_FILE}` : `Defaults env_keep += "${VARIABLES.join(' ')}"`,
+  );
+}
+
+export function aptConfiguration(values: ProxyValues, directHosts: string[]): string {
+  // Without a setting of its own, https would fall back on the one for http.
+  const proxies = SCHEMES.map((scheme) => `Acquire::${scheme}::Proxy "${values[scheme] ?? 'DIRECT'}";`);
+  const exceptions = directHosts.flatMap((host) =>
+    SCHEMES.map((scheme) => `Acquire::${scheme}::Proxy::${host} "DIRECT";`),
+  );
+  return lines(HEADER, ...proxies, ...exceptions);
+}
+
+/** dnf and yum have one proxy for both schemes. */
+export function dnfSetting({ http, https }: ProxyValues): string {
+  return lines(`proxy=${https ?? http}`);
+}
+
+export function sysconfigProxy({ http = '', https = '', noProxy }: ProxyValues): string {
+  return lines(
+    'PROXY_ENABLED="yes"',
+    `HTTP_PROXY="${http}"`,
+    `HTTPS_PROXY="${https}"`,
+    `NO_PROXY="${noProxy.join(',')}"`,
+  );
+}
+
+/** zypper takes its login from root's .curlrc. libcurl decodes the two parts. */
+export function curlrcLogin({ username, password }: Login): string {
+  return lines(`proxy-user = "${encode(username)}:${encode(password)}"`);
+}
+
+function assignments(values: ProxyValues): string[] {
+  return variablesOf(values).map(([name, value]) => `${name}="${value}"`);
+}
+
+function lines(...texts: string[]): string {
+  return `${texts.join('\n')}\n`;
+}

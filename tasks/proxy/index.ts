@@ -1,0 +1,31 @@
+import { defineTask } from '../../lib/task-api.ts';
+import { registryMirror } from '../registry-mirror/index.ts';
+import { proxyChecks } from './checks.ts';
+import { describeProxy } from './resources.ts';
+import { nodeKeys, sections } from './schema.ts';
+import { type ProxySettings, readProxy, secretsOf } from './settings.ts';
+import { proxySurvey } from './survey.ts';
+
+export { unitsOf } from './consumers.ts';
+export { bypassOf, DIALECTS, destinationOf } from './dialects.ts';
+export { openshiftProxy, proxySecret } from './manifests.ts';
+export { type Proxy, secretsOf, valuesOf } from './settings.ts';
+export { trial } from './trial.ts';
+
+export const proxy = defineTask({
+  name: 'proxy',
+  summary: 'proxy settings for services, container runtimes, shells and package managers',
+  sections,
+  nodeKeys,
+  read(context): ProxySettings | undefined {
+    const mirrors = context.settingsOf(registryMirror) ?? [];
+    return readProxy(
+      context,
+      mirrors.filter(({ direct }) => direct).map(({ host }) => host),
+    );
+  },
+  secrets: (settings) => (settings ? secretsOf(settings) : []),
+  facts: (_node, settings) => (settings ? [proxySurvey] : []),
+  describe: ({ settings, ...context }) => (settings ? describeProxy({ ...context, settings }) : { resources: [] }),
+  checks: ({ settings, ...context }) => (settings ? proxyChecks({ ...context, settings }) : []),
+});

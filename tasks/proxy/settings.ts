@@ -1,0 +1,168 @@
+import { inCidr, type Node, type Path, type ReadContext, type Secret } from '../../lib/task-api.ts';
+import { CONSUMERS, type Consumer, type PublicConsumer, RUNTIME_CONSUMERS } from './consumers.ts';
+import { readProxySecret } from './from-secret.ts';
+import { deriveNoProxy, readEntry, splitEntries } from './no-proxy.ts';
+import { parseProxyUrl, withLogin } from './proxy-url.ts';
+import type { ProxySection, Reach } from './schema.ts';
+
+export type Scheme = 'http' | 'https';
+export const SCHEMES: Scheme[] = ['http', 'https'];
+
+export interface ProxyServer {
+  origin: string;
+  login?: { username: string; password: Secret };
+}
+
+export interface Proxy {
+  servers: Partial<Record<Scheme, ProxyServer>>;
+  noProxy: string[];
+  testUrls: string[];
+  exposed: PublicConsumer[];
+  consumersOf(node: Node): Set<Consumer>;
+}
+
+/** False removes the proxy. */
+export type ProxySettings = Proxy | false;
+
+/** The three variables, ready to be written. */
+export interface ProxyValues extends Partial<Record<Scheme, string>> {
+  noProxy: string[];
+}
+
+type Context = ReadContext<{ proxy: ProxySection | false }, { proxy: Reach | false }>;
+
+export function readProxy(context: Context, directHosts: string[]): ProxySettings | undefined {
+  const section = context.sections.proxy;
+  if (section === undefined) {
+    for (const node of context.allNodes.filter((candidate) => context.keysOf(candidate).proxy !== undefined)) {
+      context.error(
+        ['nodes', node.index, 'proxy'],
+        'there is no top-level "proxy" section',
+        'Add that section, or delete this key.',
+        [['proxy']],
+      );
+    }
+  }
+  if (!section) return section;
+  const fromSecret = section.fromSecret === undefined ? {} : readProxySecret(context, section.fromSecret);
+  const servers = readServers(context, section, fromSecret);
+  const added = [
+    ...(section.noProxy ?? []).flatMap((typed, index) => readEntries(context, typed, ['proxy', 'noProxy', index])),
+    ...readEntries(context, fromSecret?.noProxy ?? '', ['proxy', 'fromSecret']),
+  ];
+  warnAboutRanges(context);
+  return {
+    servers,
+    noProxy: deriveNoProxy(context, [...added, ...directHosts]),
+    testUrls: section.testUrls?.flat() ?? [],
+    exposed: section.exposeCredentials?.flat() ?? [],
+    consumersOf: (node) => consumersOf(section, context.keysOf(node).proxy),
+  };
+}
+
+export function secretsOf({ servers }: Proxy): Secret[] {
+  return Object.values(servers).flatMap(({ login }) => login?.password ?? []);
+}
+
+/** Without `resolve`, the logins are left out. */
+export function valuesOf({ servers, noProxy }: Proxy, resolve?: (secret: Secret) => string): ProxyValues {
+  const urlOf = ({ origin, login }: ProxyServer): string =>
+    withLogin(origin, login && resolve && { username: login.username, password: resolve(login.password) });
+  return { http: servers.http && urlOf(servers.http), https: servers.https && urlOf(servers.https), noProxy };
+}
+
+function consumersOf(shared: Reach, own: Reach | false = {}): Set<Consumer> {
+  if (own === false) return new Set();
+  const isInScope = (name: Consumer): boolean =>
+    (own.scope ?? shared.scope) !== 'runtime' || RUNTIME_CONSUMERS.includes(name);
+  return new Set(CONSUMERS.filter((name) => own.consumers?.[name] ?? shared.consumers?.[name] ?? isInScope(name)));
+}
+
+function readServers(
+  context: Context,
+  section: ProxySection,
+  fromSecret: Partial<Record<Scheme, string>> | undefined,
+): Proxy['servers'] {
+  const shared = readLogin(context, section);
+  const servers: Proxy['servers'] = {};
+  for (const scheme of SCHEMES) {
+    const typed = section[scheme] ?? fromSecret?.[scheme];
+    const path = ['proxy', section[scheme] === undefined ? 'fromSecret' : scheme];
+    if (typed === undefined) continue;
+    if (section[scheme] && fromSecret?.[scheme])
+      context.error(path, 'the Secret of "fromSecret" sets this too', 'Keep one of the two.');
+    // The text is never quoted: it may hold a password.
+    const { origin, login } = parseProxyUrl(typed) ?? {};
+    if (origin === undefined) {
+      context.error(
+        path,
+        `expected a proxy URL such as http://proxy.example.test:3128`,
+        'It has a host and a port, and no path. SOCKS and PAC files are not supported.',
+      );
+      continue;
+    }
+    if (login && shared)
+      context.error(path, 'the URL holds a login, and "username" gives another', 'Keep one of the two.');
+    if (origin.startsWith('https:')) {
+      context.warn(
+        path,
+        'https:// means TLS to the proxy itself, which few proxies speak and wget cannot',
+        `Most likely you want ${origin.replace('https:', 'http:')}`,
+      );
+    }
+    servers[scheme] = { origin, login: login ? { ...login, password: context.secret(path, login.password) } : shared };
+  }
+  const given = SCHEMES.filter((scheme) => section[scheme] ?? fromSecret?.[scheme]);
+  if (fromSecret && given.length === 0) {
+    context.error(['proxy'], 'no proxy is named', 'Set "http" and "https". To remove the proxy, write "proxy: false".');
+  } else if (given.join() === 'http') {
+    context.warn(
+      ['proxy'],
+      'only http:// URLs get a proxy, and images are pulled over https://',
+      'Set "https" too; the same URL is usual.',
+    );
+  }
+  return servers;
+}
+
+function readLogin(context: Context, { username, password }: ProxySection): ProxyServer['login'] {
+  if (username === undefined && password === undefined) return undefined;
+  if (username === undefined || password === undefined) {
+    return void context.error(['proxy'], 'a login needs both "username" and "password"', 'Add the missing one.');
+  }
+  if (username.includes(':'))
+    context.error(
+      ['proxy', 'username'],
+      'HTTP has no way to send a user name with ":"',
+      'Put the password under "password".',
+    );
+  return { username, password: context.secret(['proxy', 'password'], password) };
+}
+
+function readEntries(context: Context, text: string, path: Path): string[] {
+  return splitEntries(text).flatMap((typed) => {
+    const { entry, message, remedy } = readEntry(typed);
+    if (message) context[entry === undefined ? 'error' : 'warn'](path, message, remedy);
+    return entry ?? [];
+  });
+}
+
+function warnAboutRanges(context: Context): void {
+  const { cluster, nodes } = context;
+  const missing = (['podCIDRs', 'serviceCIDRs'] as const).filter((key) => cluster[key].length === 0);
+  if (missing.length > 0) {
+    context.warn(
+      ['proxy'],
+      'traffic to pods or services would go to the proxy',
+      `Set ${missing.map((key) => `cluster.${key}`).join(' and ')}.`,
+    );
+  }
+  const outside = nodes.find(({ address }) => !cluster.nodeCIDRs.some((range) => inCidr(address, range)));
+  if (outside) {
+    context.warn(
+      ['proxy'],
+      `${outside.name} is in no range of cluster.nodeCIDRs, so adding such a node changes NO_PROXY and restarts every runtime`,
+      "List the nodes' networks there.",
+    );
+  }
+}

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Prints what the proxy task must know of a node, one finding a line. "$@" are the units that consume the proxy.
+[ ! -d /etc/sudoers.d ] || echo has sudo
+[ ! -d /etc/apt/apt.conf.d ] || echo has apt
+[ ! -d /etc/zypp ] || echo has zypper
+if [ -f /etc/dnf/dnf.conf ]; then echo dnf /etc/dnf/dnf.conf; elif [ -f /etc/yum.conf ]; then echo dnf /etc/yum.conf; fi
+
+units=$*
+add() {
+  for file in "$@"; do
+    case $file in
+      *provision*) ;;
+      *) [ ! -f "$file" ] || [ ! -r "$file" ] || files="$files
+$file" ;;
+    esac
+  done
+}
+files=/dev/null
+add /etc/environment /etc/profile /etc/profile.d/* /etc/systemd/system.conf /etc/systemd/system.conf.d/* \
+  /etc/apt/apt.conf /etc/apt/apt.conf.d/* /etc/dnf/dnf.conf /etc/yum.conf /etc/sysconfig/proxy /etc/docker/daemon.json \
+  /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources /etc/yum.repos.d/*.repo
+for unit in $units; do
+  add "/etc/systemd/system/$unit.service" "/etc/systemd/system/$unit.service.env" \
+    "/etc/systemd/system/$unit.service.d"/*.conf "/etc/default/$unit" "/etc/sysconfig/$unit"
+done
+
+# One grep for all files. Only the lines that matter leave the node, and the controller never shows their values.
+IFS='
+'
+set -f
+# shellcheck disable=SC2086
+grep -aHniE 'proxy|^[[:space:]]*(deb|uris:|baseurl|metalink|mirrorlist|\[)|^# (BEGIN|END) provision' $files
+exit 0
