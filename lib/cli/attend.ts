@@ -1,4 +1,6 @@
 import type { RunRequest } from '../engine/request.ts';
+import { InputError } from '../errors.ts';
+import type { Prompter } from '../remote/transport.ts';
 import { EXIT } from './exit-status.ts';
 import type { ConnectionOptions } from './options.ts';
 import { printError } from './output.ts';
@@ -9,7 +11,7 @@ import { terminalPrompter } from './prompter.ts';
 export interface Attended extends RunRequest {
   signal: AbortSignal;
   /** Resolves when the progress display has let go of the screen. */
-  settle(): Promise<void>;
+  settle: () => Promise<void>;
 }
 
 /** Gives a run its progress display, its prompts and its Ctrl-C, and returns the exit status. */
@@ -30,13 +32,15 @@ export async function attend(
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   try {
+    const prompter = process.stdin.isTTY ? terminalPrompter(settle, signal) : undefined;
     const status = await work({
       ...request,
+      sudoPassword: options.askSudoPassword ? await askSudoPassword(prompter) : undefined,
       emit(event) {
         isChanging ||= event.type === 'activity-started' && event.changesNodes;
         emit(event);
       },
-      prompter: process.stdin.isTTY ? terminalPrompter(settle, signal) : undefined,
+      prompter,
       signal,
       settle,
     });
@@ -45,6 +49,15 @@ export async function attend(
     await settle();
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
+}
+
+function askSudoPassword(prompter: Prompter | undefined): Promise<string> {
+  if (prompter) return prompter.secret('sudo password:');
+  throw new InputError({
+    place: '--ask-sudo-password',
+    message: 'there is no terminal to ask on',
+    remedy: 'Set ssh.sudoPassword in the inventory, for example to { env: SUDO_PASSWORD }.',
+  });
 }
 
 async function chooseProgress({ json, watch }: { json?: boolean; watch?: boolean }): Promise<Progress> {

@@ -23,7 +23,7 @@ export async function main(args: string[]): Promise<number> {
 }
 
 function reportFailure(error: unknown, asJson: boolean): number {
-  const report = (errors: Problem[]): void => void (asJson && printJson({ ok: false, errors }));
+  const report = (errors: Problem[]): void => (asJson ? printJson({ ok: false, errors }) : undefined);
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return EXIT.done;
     report([{ message: error.message.replace(/^error: /, '') }]);

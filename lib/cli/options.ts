@@ -8,6 +8,7 @@ export interface InventoryOptions {
 
 export interface ConnectionOptions extends InventoryOptions {
   concurrency?: number;
+  askSudoPassword?: boolean;
 }
 
 export interface ChangeOptions extends ConnectionOptions {
@@ -29,6 +30,7 @@ export const OPTIONS = {
   json: () => new Option('--json', 'print one JSON document'),
   concurrency: () =>
     new Option('--concurrency <n>', 'nodes worked on at a time (default: 64)').argParser(wholeNumber(1)),
+  askSudoPassword: () => new Option('--ask-sudo-password', 'ask once, for all nodes without ssh.sudoPassword'),
   yes: () => new Option('-y, --yes', 'do not ask before changing nodes'),
   dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
   adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),

@@ -29,7 +29,10 @@ export interface Failure {
   neverEntered?: boolean;
 }
 
-export type FleetOptions = Pick<RunRequest, 'emit' | 'prompter' | 'concurrency' | 'signal' | 'command'>;
+export type FleetOptions = Pick<
+  RunRequest,
+  'emit' | 'prompter' | 'concurrency' | 'signal' | 'command' | 'sudoPassword'
+>;
 
 export interface Activity {
   /** Without one, no events are emitted. */
@@ -133,7 +136,7 @@ export class Fleet {
       shell = await connector.open({
         ...plain,
         password: password && this.secrets.get(password),
-        sudoPassword: sudoPassword && this.secrets.get(sudoPassword),
+        sudoPassword: sudoPassword ? this.secrets.get(sudoPassword) : this.#options.sudoPassword,
       });
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;

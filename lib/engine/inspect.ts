@@ -29,7 +29,7 @@ export async function inspect<R>(
 /** Runs the tasks' checks on the hosts in service. Nothing is changed and no lock is taken. */
 export async function checkRun(request: RunRequest): Promise<Answer<Finding[]>[]> {
   const hosts = request.hosts.filter(({ retired }) => !retired);
-  const active = activeTasks({ ...request, hosts }).filter(({ task }) => task.checks);
+  const active = activeTasks({ ...request, hosts }).filter(({ task }) => task.checks !== undefined);
   const fleet = new Fleet(request);
   try {
     await fleet.enter(factsNeeded({ ...request, hosts }, active), new Set(), secretsNeeded(active));

@@ -20,6 +20,8 @@ export interface RunRequest {
   skipSecrets?: boolean;
   maxFailures?: number;
   concurrency?: number;
+  /** For nodes whose inventory gives none. */
+  sudoPassword?: string;
   /** For the nodes' record of the run. */
   command?: string;
   emit?: Emit;
@@ -49,5 +51,5 @@ export function activeTasks({ inventory, playbook, tasks, only, hosts }: RunRequ
       active.set(task.name, { task, settings, nodes: new Set([...earlier, ...(isEvaluated ? nodes : [])]) });
     }
   }
-  return [...active.values()].filter(({ task, nodes }) => nodes.size > 0 || task.rollout);
+  return [...active.values()].filter(({ task, nodes }) => nodes.size > 0 || task.rollout !== undefined);
 }

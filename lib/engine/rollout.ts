@@ -112,7 +112,10 @@ export class Rollout {
 
   async #commit(node: Node, staged: StagedTurn): Promise<string | undefined> {
     const { status, error } = await staged.commit();
-    if (status !== 'committed') return void this.#fleet.fail(node, error, status === 'rolled-back' ? status : 'failed');
+    if (status !== 'committed') {
+      this.#fleet.fail(node, error, status === 'rolled-back' ? status : 'failed');
+      return undefined;
+    }
     this.#fleet.visitOf(node).state = staged.stateAfter;
     remember(this.done, node, () => []).push(staged.turn);
     return describeTurn(staged.turn);

@@ -39,8 +39,9 @@ export async function stage(
     ...checks,
   ];
 
-  const discard = async (): Promise<void> =>
-    void (await shell.run(commandLine('rm', '-rf', folder)).catch(() => undefined));
+  const discard = async (): Promise<void> => {
+    await shell.run(commandLine('rm', '-rf', folder)).catch(() => undefined);
+  };
   const reply = await shell.run(script.join('\n'), {
     payload: Buffer.concat(contents.map(({ bytes }) => bytes)),
     timeoutSeconds: 600,

@@ -32,15 +32,15 @@ export function liveFact<T>(name: string, probe: Probe<T>): Fact<T> {
 export interface ClusterContext<Settings> extends Topology {
   settings: Settings;
   /** Undefined when that node could not be read. */
-  factOf<T>(node: Node, fact: Fact<T>): T | undefined;
+  factOf: <T>(node: Node, fact: Fact<T>) => T | undefined;
   /** Whether this run may change the node. For refusals only: it must never change what is rendered. */
-  isSelected(node: Node): boolean;
+  isSelected: (node: Node) => boolean;
 }
 
 export interface NodeContext<Settings> extends ClusterContext<Settings> {
   node: Node;
-  fact<T>(fact: Fact<T>): T;
-  secret(secret: Secret): string;
+  fact: <T>(fact: Fact<T>) => T;
+  secret: (secret: Secret) => string;
 }
 
 /** A check of staged files by the real program. It runs on all nodes before any of them changes. */

@@ -52,7 +52,7 @@ export function distinct(certificates: X509Certificate[]): X509Certificate[] {
   );
 }
 
-function inputsOf(context: ReadContext, source: string, path: Path): { name: string; read(): Buffer }[] {
+function inputsOf(context: ReadContext, source: string, path: Path): { name: string; read: () => Buffer }[] {
   if (source.includes('-----') || /^MI[A-Za-z\d+/=\s]{200,}$/.test(source))
     return [{ name: 'the inline text', read: () => Buffer.from(source) }];
   const location = context.resolvePath(source);

@@ -8,7 +8,7 @@ export interface RenderInput {
   node: Node;
   balancer: Balancer;
   topology: Topology;
-  secret(secret: Secret): string;
+  secret: (secret: Secret) => string;
   /** For haproxy-mntc.cfg: maintenance is on, whatever the switch says. */
   forcesMaintenance?: boolean;
 }
@@ -71,12 +71,12 @@ function section(heading: string, lines: Lines): string {
   return [heading, ...flatten(lines).map((line) => `  ${line}`), ''].join('\n');
 }
 
-function globalLines({ service, logging = {}, maxconn = 20_000, threads, timeouts, raw }: Balancer): Lines {
+function globalLines({ service, logging = {}, maxconn, threads, timeouts, raw }: Balancer): Lines {
   return [
     `user ${service.user}`,
     `group ${service.user}`,
     logging && `log ${logging.target ?? '/dev/log'} ${logging.facility ?? 'local0'}`,
-    `maxconn ${maxconn}`,
+    maxconn !== undefined && `maxconn ${maxconn}`,
     threads !== undefined && `nbthread ${threads}`,
     `hard-stop-after ${timeouts?.hardStop ?? '24h'}`,
     // After a reload every server counts as healthy until its first check.

@@ -120,7 +120,9 @@ const loadBalancer = object({
       { blankIsAbsent: true, description: 'For all frontends.' },
     ),
   ),
-  maxconn: optional(integer(1, 10_000_000, { default: 20_000, description: 'Connections on one balancer.' })),
+  maxconn: optional(
+    integer(1, 10_000_000, { description: "Connections on one balancer. Default: what the unit's file limit allows." }),
+  ),
   threads: optional(integer(1, 64, { description: 'Default: one for each processor.' })),
   logging: optional(
     either(

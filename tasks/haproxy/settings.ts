@@ -133,11 +133,12 @@ function readMaintenanceTls(
   const path = ['loadBalancer', 'maintenance'];
   if (certificate === undefined && key === undefined) return undefined;
   if (certificate === undefined || key === undefined) {
-    return void context.error(
+    context.error(
       path,
       'TLS needs both "certificate" and "key"',
       'For example: { certificate: tls.crt, key: { file: tls.key } }',
     );
+    return undefined;
   }
   return {
     chain: readChain(context, certificate, [...path, 'certificate']),

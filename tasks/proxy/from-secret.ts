@@ -30,7 +30,8 @@ export function readProxySecret(context: ReadContext, file: string): SecretValue
       if (encoded === undefined) return undefined;
       if (/^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(encoded))
         return String(Buffer.from(encoded, 'base64'));
-      return void source.error(['data', key], 'this is not base64', 'Plain values go under "stringData".');
+      source.error(['data', key], 'this is not base64', 'Plain values go under "stringData".');
+      return undefined;
     };
     const valueOf = (key: string): string | undefined =>
       [key, key.toLowerCase()].map((name) => (stringData[name] ?? decoded(name))?.trim()).find(Boolean);

@@ -33,7 +33,7 @@ interface Situation {
   /** With the login. */
   full: ProxyValues;
   /** With the login only if the inventory exposes it to that consumer. */
-  visibleTo(consumer: PublicConsumer): ProxyValues;
+  visibleTo: (consumer: PublicConsumer) => ProxyValues;
   secret: NodeContext<Proxy>['secret'];
 }
 

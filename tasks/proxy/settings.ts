@@ -128,7 +128,8 @@ function readServers(
 function readLogin(context: Context, { username, password }: ProxySection): ProxyServer['login'] {
   if (username === undefined && password === undefined) return undefined;
   if (username === undefined || password === undefined) {
-    return void context.error(['proxy'], 'a login needs both "username" and "password"', 'Add the missing one.');
+    context.error(['proxy'], 'a login needs both "username" and "password"', 'Add the missing one.');
+    return undefined;
   }
   if (username.includes(':'))
     context.error(

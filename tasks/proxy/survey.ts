@@ -45,7 +45,7 @@ export function parseSurvey(output: string): Survey {
     section = /^\s*\[(.+)\]/.exec(line)?.[1] ?? section;
     const hosts = [...line.matchAll(/https?:\/\/\S+/g)].flatMap(([url]) => destinationOf(url)?.host ?? []);
     if (file.startsWith('/etc/apt/sources.list')) {
-      survey.aptHosts = unique([...survey.aptHosts, ...hosts]).toSorted();
+      survey.aptHosts.push(...hosts);
     } else if (file.startsWith('/etc/yum.repos.d/')) {
       if (hosts[0] && !/^\s*proxy/.test(line)) survey.dnfRepositories.push({ file, id: section, host: hosts[0] });
     } else if (SETS_A_PROXY.test(line)) {
@@ -53,7 +53,7 @@ export function parseSurvey(output: string): Survey {
       if (!isNamed) survey.rivals.push({ consumer: consumerOf(file), place: `${file}:${number}` });
     }
   }
-  return survey;
+  return { ...survey, aptHosts: unique(survey.aptHosts).toSorted() };
 }
 
 const CONSUMERS_BY_PATH: [RegExp, Consumer][] = [

@@ -1,0 +1,74 @@
+import { Argument } from 'commander';
+import { type Define, type Flag, OFFLINE } from './define.ts';
+import { seconds } from './options.ts';
+
+const READING: Flag[] = [...OFFLINE, 'hosts', 'concurrency', 'askSudoPassword'];
+const PLANNING: Flag[] = [...READING, 'adopt', 'skipSecrets', 'exitCode'];
+const APPLYING: Flag[] = [...PLANNING, 'yes', 'dryRun', 'maxFailures'];
+const SWITCHING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'yes', 'dryRun'];
+
+/** The commands that log in to nodes. */
+export function defineNodeCommands(define: Define): void {
+  define(
+    'apply [inventory]',
+    'bring the nodes to what the inventory says',
+    APPLYING,
+    'apply inventory.yaml --hosts workers',
+    () => import('./commands/apply.ts'),
+  );
+
+  define(
+    'plan [inventory]',
+    'show what apply would change, and the order of restarts',
+    PLANNING,
+    'plan inventory.yaml --exit-code',
+    () => import('./commands/plan.ts'),
+  );
+
+  define(
+    'task [names...]',
+    'apply some tasks only',
+    APPLYING,
+    'task ca-cert --hosts workers',
+    () => import('./commands/task.ts'),
+  ).option('--list', 'list the tasks');
+
+  define(
+    'maintenance',
+    'stop or resume business traffic',
+    SWITCHING,
+    'maintenance on --message "Back at 14:00 UTC"',
+    () => import('./commands/maintenance.ts'),
+  )
+    .addArgument(new Argument('<mode>').choices(['on', 'off', 'status']))
+    .option('--message <text>', 'the body of the 503 answer')
+    .option('--drain-timeout <time>', 'how long established business connections may go on (default: 30s)', seconds);
+
+  define(
+    'traffic',
+    "take a node out of the balancers' traffic, or back in",
+    SWITCHING,
+    'traffic drain w-1',
+    () => import('./commands/traffic.ts'),
+  )
+    .addArgument(new Argument('<action>').choices(['drain', 'resume']))
+    .argument('<node>')
+    .option('--drain-timeout <time>', 'how long to wait for established connections (default: 5m)', seconds)
+    .option('--force', 'drain the last healthy node too');
+
+  define(
+    'status [inventory]',
+    'show VIP holders, backend health, switches, pending restarts and certificates',
+    READING,
+    'status --watch',
+    () => import('./commands/status.ts'),
+  ).option('--watch', 'refresh until Ctrl-C');
+
+  define(
+    'check [inventory]',
+    'try the proxy, trust and load balancer from the nodes',
+    READING,
+    'check --hosts workers',
+    () => import('./commands/check.ts'),
+  );
+}

@@ -1,0 +1,44 @@
+import { Argument } from 'commander';
+import { type Define, OFFLINE } from './define.ts';
+
+/** The commands that connect nowhere. */
+export function defineOfflineCommands(define: Define): void {
+  define(
+    'validate [inventory]',
+    'check the inventory without connecting',
+    OFFLINE,
+    'validate inventory.yaml',
+    () => import('./commands/validate.ts'),
+  );
+
+  define(
+    'render [inventory]',
+    "write each node's files to a folder without connecting",
+    [...OFFLINE, 'hosts'],
+    'render inventory.yaml --out rendered',
+    () => import('./commands/render.ts'),
+  )
+    .requiredOption('--out <folder>', 'where the files go: FOLDER/NODE/PATH')
+    .option('--facts <file>', 'real facts in place of assumed ones: { NODE: { FACT: VALUE } }');
+
+  define(
+    'proxy',
+    'say which clients would use the proxy for a URL, and why',
+    OFFLINE,
+    'proxy explain https://registry.example.test',
+    () => import('./commands/proxy.ts'),
+  )
+    .addArgument(new Argument('<action>').choices(['explain']))
+    .argument('<url>');
+
+  define(
+    'export',
+    'print the proxy settings as a Kubernetes manifest, with the password',
+    ['inventory'],
+    'export proxy-secret --namespace kcm-system | kubectl apply -f -',
+    () => import('./commands/export.ts'),
+  )
+    .addArgument(new Argument('<kind>').choices(['proxy-secret', 'openshift-proxy']))
+    .option('--name <name>', "the Secret's name (default: proxy-settings)")
+    .option('--namespace <name>', "the Secret's namespace");
+}

@@ -1,0 +1,58 @@
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { inventoryFile, scratchFolder } from './scratch.ts';
+
+export const PROVISION = fileURLToPath(new URL('../../bin/provision.js', import.meta.url));
+
+const emptyHome = scratchFolder();
+
+/**
+ * Starts the built program as an operator would, but with none of this machine's SSH settings, keys or variables.
+ * `inventory` is a path or an object. The promise is execa's, so it has `pid` and `kill`; it never rejects.
+ */
+export function provision(args, inventory?, { env = {}, ...options } = {}) {
+  const file = typeof inventory === 'object' ? inventoryFile(inventory) : inventory;
+  return execa(process.execPath, [PROVISION, ...(typeof args === 'string' ? args.split(' ') : args)], {
+    cwd: emptyHome,
+    extendEnv: false,
+    env: { PATH: process.env.PATH, HOME: emptyHome, PROVISION_INVENTORY: file, ...env },
+    stdin: 'ignore',
+    all: true,
+    reject: false,
+    ...options,
+  });
+}
+
+/** Runs with --json. Gives the document, and `exitCode` beside its keys. */
+export async function provisionJson(args, inventory?, options?) {
+  const { stdout, stderr, exitCode } = await provision(
+    [...(typeof args === 'string' ? args.split(' ') : args), '--json'],
+    inventory,
+    options,
+  );
+  try {
+    return { ...JSON.parse(stdout), exitCode };
+  } catch {
+    throw new Error(`provision ${args} exited ${exitCode} without a JSON document:\n${stdout}\n${stderr}`);
+  }
+}
+
+/** Like `provisionJson`, but throws with the causes unless the command succeeds. */
+export async function succeed(args, inventory?, options?) {
+  const report = await provisionJson(args, inventory, options);
+  if (report.exitCode === 0) return report;
+  const { errors, stopped, problems, nodes = [] } = report;
+  const failures = nodes.filter(({ error }) => error).map(({ name, error, output }) => ({ name, error, output }));
+  throw new Error(
+    `provision ${args} exited ${report.exitCode}: ${JSON.stringify({ errors, failures, stopped, problems }, undefined, 1)}`,
+  );
+}
+
+/** "action resource" for each change of one node. */
+export function changesOf(report, name) {
+  return report.nodes.find((node) => node.name === name).changes.map(({ action, resource }) => `${action} ${resource}`);
+}
+
+export function statusesOf(report) {
+  return Object.fromEntries(report.nodes.map(({ name, status }) => [name, status]));
+}

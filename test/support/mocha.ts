@@ -1,0 +1,17 @@
+// Runs test files for ../run.ts, in a process of its own since lab tests live in another network namespace.
+import { writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import Mocha from 'mocha';
+
+const { files, timeout, grep, statsFile } = JSON.parse(process.argv[2]);
+
+// Property tests are repeatable; SEED=N explores further.
+fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
+
+const mocha = new Mocha({ timeout, fgrep: grep, slow: 2000, forbidOnly: process.env.CI === 'true' });
+for (const file of files) mocha.addFile(file);
+await mocha.loadFilesAsync();
+const runner = mocha.run((failures) => {
+  writeFileSync(statsFile, JSON.stringify(runner.stats));
+  process.exit(failures > 0 ? 1 : 0);
+});
