@@ -19,6 +19,8 @@ export interface SshSettings {
   knownHosts?: string;
   hostKeyPolicy?: 'strict' | 'accept-new';
   jump?: string;
+  /** Left out means `auto`. */
+  transport?: 'auto' | 'ssh2' | 'openssh';
   password?: Secret;
   sudoPassword?: Secret;
 }

@@ -51,6 +51,13 @@ const sshSettings = {
       description: 'Jump hosts as `[user@]host[:port]`, joined by commas; `none` for a direct connection.',
     }),
   ),
+  transport: optional(
+    choice(['auto', 'ssh2', 'openssh'], {
+      default: 'auto',
+      description:
+        "`ssh2` is the built-in client and `openssh` the system's `ssh`. `auto` turns to `ssh` only for what the built-in client cannot do.",
+    }),
+  ),
   password: optional(secret({ description: 'The SSH password, tried after the keys.' })),
   sudoPassword: optional(secret({ description: 'Sent only when sudo asks for it.' })),
   host: optional(
