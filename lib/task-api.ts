@@ -15,6 +15,7 @@ export {
   type Finding,
   liveFact,
   type NodeContext,
+  type Restoration,
   type Task,
   type Validation,
 } from './engine/task.ts';

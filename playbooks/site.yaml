@@ -17,13 +17,26 @@ rollout:
     hosts: balancer
     width: 1
 
-  - name: control planes
+  - name: control planes and etcd
     hosts: control-plane,etcd
     width: 1
+
+  - name: control planes
+    hosts: control-plane
+    width: 1
+    keep: quorum
     healthUrls: [https://127.0.0.1:6443/readyz, http://127.0.0.1:10248/healthz]
 
-  - name: workers
-    hosts: worker
+  - name: etcd members
+    hosts: etcd
+    width: 1
+    keep: quorum
+    healthUrls: [http://127.0.0.1:2381/health]
+    servingUnits: [etcd]
+
+  # --batch replaces a width that is a share.
+  - name: workers and other nodes
+    hosts: worker,all&!control-plane&!etcd&!balancer
     canary: 1
     width: 25%
     skipUnreachable: true

@@ -1,6 +1,7 @@
 import type { RunRequest } from '../engine/request.ts';
 import { InputError } from '../errors.ts';
 import type { Prompter } from '../remote/transport.ts';
+import { type Log, openLog } from './event-log.ts';
 import { EXIT } from './exit-status.ts';
 import type { ConnectionOptions } from './options.ts';
 import { printError } from './output.ts';
@@ -12,6 +13,7 @@ export interface Attended extends RunRequest {
   signal: AbortSignal;
   /** Resolves when the progress display has let go of the screen. */
   settle: () => Promise<void>;
+  log: Log;
 }
 
 /** Gives a run its progress display, its prompts and its Ctrl-C, and returns the exit status. */
@@ -20,11 +22,14 @@ export async function attend(
   options: ConnectionOptions & { watch?: boolean },
   work: (request: Attended) => Promise<number>,
 ): Promise<number> {
+  const log = openLog(options.log);
+  log({ type: 'started', command: request.command });
   const { emit, settle } = await chooseProgress(options);
   const interruption = new AbortController();
   const { signal } = interruption;
   let isChanging = false;
   const interrupt = (): void => {
+    log({ type: 'interrupted' });
     // Nodes finish or undo a turn by themselves, so leaving is always safe; waiting only tells how it ended.
     if (signal.aborted || !isChanging) process.exit(EXIT.interrupted);
     printError(['', 'Interrupted: waiting for the changes in flight. Press Ctrl-C again to leave at once.']);
@@ -38,11 +43,13 @@ export async function attend(
       sudoPassword: options.askSudoPassword ? await askSudoPassword(prompter) : undefined,
       emit(event) {
         isChanging ||= event.type === 'activity-started' && event.changesNodes;
+        log(event);
         emit(event);
       },
       prompter,
       signal,
       settle,
+      log,
     });
     return signal.aborted ? EXIT.interrupted : status;
   } finally {

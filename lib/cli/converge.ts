@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { grouped, type Report } from '../engine/report.ts';
 import type { RunRequest } from '../engine/request.ts';
 import { applyRun, planRun } from '../engine/run.ts';
@@ -6,6 +7,7 @@ import { type Attended, attend } from './attend.ts';
 import { EXIT } from './exit-status.ts';
 import type { ChangeOptions } from './options.ts';
 import { print, printError, printJson, type Text } from './output.ts';
+import { refuseUnwritablePlan, writePlanFile } from './plan-file.ts';
 import { reportDocument } from './views/json.ts';
 import { planLines, planSummary } from './views/plan.ts';
 import { failureLines, problemLines, remarkLines } from './views/problems.ts';
@@ -19,6 +21,7 @@ export function converge(request: RunRequest, options: ChangeOptions, epilogue?:
   for (const [flag, isGiven] of Object.entries({
     '--skip-secrets': options.skipSecrets,
     '--exit-code': options.exitCode,
+    '--out': options.out,
   })) {
     if (isGiven && !options.dryRun)
       throw new InputError({
@@ -32,11 +35,19 @@ export function converge(request: RunRequest, options: ChangeOptions, epilogue?:
   );
 }
 
-async function plan(request: Attended, { json, exitCode }: ChangeOptions): Promise<number> {
-  const report = await planRun(request);
+async function plan(request: Attended, { json, exitCode, out, skipSecrets }: ChangeOptions): Promise<number> {
+  if (out !== undefined && skipSecrets) {
+    throw new InputError({ place: '--out', message: 'a plan that skipped secrets cannot be applied', remedy: 'Leave out --skip-secrets.' });
+  }
+  if (out !== undefined) refuseUnwritablePlan(out);
+  const sealed = { ...request, review: out === undefined ? undefined : { salt: randomBytes(16).toString('hex') } };
+  const report = await planRun(sealed);
   await request.settle();
+  if (out !== undefined && report.ok) writePlanFile(out, sealed, report);
+  request.log({ type: 'report', ...reportDocument(report) });
   if (json) printJson(reportDocument(report));
   else showPlan(report, print);
+  if (out !== undefined && !json) print([report.ok ? `Saved. To do exactly this: provision apply --plan ${out}` : `${out} was not written.`]);
   if (!report.ok) return EXIT.failed;
   return exitCode && report.changed ? EXIT.changesFound : EXIT.done;
 }
@@ -45,8 +56,11 @@ async function apply(request: Attended, { json, yes }: ChangeOptions, epilogue?:
   let startedAt = 0;
   let isApproved: boolean | undefined;
   const report = await applyRun(request, async (planned) => {
-    if (yes || !request.prompter) return true;
     await request.settle();
+    if (yes || !request.prompter) {
+      if (!json) printError(remarksOf(planned));
+      return (isApproved = true);
+    }
     showPlan(planned, json ? printError : print);
     isApproved = await request.prompter.confirm('Apply these changes?');
     startedAt = performance.now();
@@ -54,9 +68,11 @@ async function apply(request: Attended, { json, yes }: ChangeOptions, epilogue?:
   });
   const closing = isApproved === false || request.signal.aborted ? undefined : await epilogue?.(report, request);
   const ok = report.ok && (closing?.ok ?? true);
+  const document = { ...reportDocument(report), ...closing?.json, ok };
+  request.log({ type: 'report', ...document });
   await request.settle();
   if (json) {
-    printJson({ ...reportDocument(report), ...closing?.json, ok });
+    printJson(document);
   } else if (isApproved === false) {
     print(['Nothing was changed.']);
   } else {

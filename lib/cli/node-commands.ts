@@ -2,10 +2,12 @@ import { Argument } from 'commander';
 import { type Define, type Flag, OFFLINE } from './define.ts';
 import { seconds } from './options.ts';
 
-const READING: Flag[] = [...OFFLINE, 'hosts', 'concurrency', 'askSudoPassword'];
-const PLANNING: Flag[] = [...READING, 'adopt', 'skipSecrets', 'exitCode'];
+const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'log'];
+const READING: Flag[] = [...CONNECTING, 'hosts'];
+const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];
+const PLANNING: Flag[] = [...READING, ...ROLLING, 'adopt', 'skipSecrets', 'exitCode', 'out'];
 const APPLYING: Flag[] = [...PLANNING, 'yes', 'dryRun', 'maxFailures'];
-const SWITCHING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'yes', 'dryRun'];
+const SWITCHING: Flag[] = [...CONNECTING, 'yes', 'dryRun', 'force'];
 
 /** The commands that log in to nodes. */
 export function defineNodeCommands(define: Define): void {
@@ -15,7 +17,7 @@ export function defineNodeCommands(define: Define): void {
     APPLYING,
     'apply inventory.yaml --hosts workers',
     () => import('./commands/apply.ts'),
-  );
+  ).option('--plan <file>', 'do what this saved plan says, and nothing else');
 
   define(
     'plan [inventory]',
@@ -53,8 +55,7 @@ export function defineNodeCommands(define: Define): void {
   )
     .addArgument(new Argument('<action>').choices(['drain', 'resume']))
     .argument('<node>')
-    .option('--drain-timeout <time>', 'how long to wait for established connections (default: 5m)', seconds)
-    .option('--force', 'drain the last healthy node too');
+    .option('--drain-timeout <time>', 'how long to wait for established connections (default: 5m)', seconds);
 
   define(
     'status [inventory]',
@@ -71,4 +72,8 @@ export function defineNodeCommands(define: Define): void {
     'check --hosts workers',
     () => import('./commands/check.ts'),
   );
+
+  define('history', 'list past runs: who, when and what', READING, 'history --hosts balancers', () => import('./commands/history.ts'));
+
+  define('rollback [run]', 'go back to before a run (default: the last one)', [...READING, ...ROLLING, 'yes', 'dryRun', 'maxFailures'], 'rollback --dry-run', () => import('./commands/rollback.ts'));
 }

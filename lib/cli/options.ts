@@ -9,6 +9,7 @@ export interface InventoryOptions {
 export interface ConnectionOptions extends InventoryOptions {
   concurrency?: number;
   askSudoPassword?: boolean;
+  log?: string;
 }
 
 export interface ChangeOptions extends ConnectionOptions {
@@ -16,6 +17,10 @@ export interface ChangeOptions extends ConnectionOptions {
   dryRun?: boolean;
   adopt?: boolean;
   force?: boolean;
+  /** False with --no-restart. */
+  restart?: boolean;
+  batch?: string;
+  out?: string;
   skipSecrets?: boolean;
   exitCode?: boolean;
   maxFailures?: number;
@@ -34,6 +39,11 @@ export const OPTIONS = {
   yes: () => new Option('-y, --yes', 'do not ask before changing nodes'),
   dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
   adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),
+  force: () => new Option('--force', 'go ahead even on the last healthy node, or at the cost of the quorum'),
+  noRestart: () => new Option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
+  batch: () => new Option('--batch <n|n%>', 'workers restarted at a time, after the first (default: 25%)').argParser(numberOrShare),
+  log: () => new Option('--log <file>', 'append every event as a line of JSON'),
+  out: () => new Option('--out <file>', 'in a plan: save it for `apply --plan`'),
   skipSecrets: () => new Option('--skip-secrets', 'in a plan: report what needs a secret as unchecked'),
   exitCode: () => new Option('--exit-code', 'in a plan: exit 3 when there are changes'),
   maxFailures: () =>
@@ -47,6 +57,11 @@ export function wholeNumber(minimum: number): (text: string) => number {
     if (/^\d{1,9}$/.test(text) && Number(text) >= minimum) return Number(text);
     throw new InvalidArgumentError(`Expected a whole number from ${minimum} up.`);
   };
+}
+
+function numberOrShare(text: string): string {
+  if (/^([1-9]\d{0,5}|(100|[1-9]\d?)%)$/.test(text)) return text;
+  throw new InvalidArgumentError('Expected a number such as 5, or a share such as 10%.');
 }
 
 const SECONDS_PER_UNIT: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };

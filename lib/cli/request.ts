@@ -34,6 +34,7 @@ export function switchRequest(request: RunRequest, task: Task, hosts: Node[]): R
     playbook: { ...playbook, plays: [...playbook.plays, { name: task.summary, hosts: 'all', tasks: [task.name] }] },
     tasks: [...tasks, task],
     only: [task.name],
+    isSwitch: true,
     hosts,
     // A dead balancer must not keep the others from switching.
     maxFailures: Infinity,
@@ -43,7 +44,7 @@ export function switchRequest(request: RunRequest, task: Task, hosts: Node[]): R
 /** The run of site.yaml that the command line asks for. */
 export function siteRequest(positional: string | undefined, options: ChangeOptions): RunRequest {
   const inventory = openInventory(positional, options);
-  const { adopt, skipSecrets, maxFailures, concurrency } = options;
+  const { adopt, force, batch, skipSecrets, maxFailures, concurrency } = options;
   return {
     inventory,
     playbook: loadPlaybook(
@@ -53,6 +54,9 @@ export function siteRequest(positional: string | undefined, options: ChangeOptio
     tasks: TASKS,
     hosts: selectHosts(options.hosts, inventory.allNodes),
     adopt,
+    force,
+    batch,
+    noRestart: options.restart === false,
     skipSecrets,
     maxFailures,
     concurrency,

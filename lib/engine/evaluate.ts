@@ -32,8 +32,12 @@ export interface Wanted {
 }
 
 /** The facts to read from each node: the selected ones and their peers. */
-export function factsNeeded({ inventory, hosts }: RunRequest, active: ActiveTask[]): Map<Node, Fact[]> {
+export function factsNeeded({ inventory, hosts, playbook }: RunRequest, active: ActiveTask[]): Map<Node, Fact[]> {
   const needed = new Map(hosts.map((node): [Node, Fact[]] => [node, []]));
+  // Whether a member may restart depends on the health of the others.
+  for (const { members } of playbook.rollout.filter(({ keep }) => keep).map((group) => groupFromPlaybook(group, inventory.nodes))) {
+    if (members.some((node) => hosts.includes(node))) for (const node of members) remember(needed, node, () => []);
+  }
   for (const { task, settings, nodes } of active) {
     const direct = task.rollout ? hosts : [...nodes];
     const peers = direct.flatMap((node) => task.peers?.(node, settings, inventory) ?? []);
@@ -93,7 +97,7 @@ export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: 
 export function rolloutGroups(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): RolloutGroup[] {
   const shared = sharedContext(request, knowledge);
   return [
-    ...request.playbook.rollout.map((group) => groupFromPlaybook(group, request.inventory.nodes)),
+    ...request.playbook.rollout.map((group) => groupFromPlaybook(group, request.inventory.nodes, request.batch)),
     ...active.flatMap(({ task, settings }) => task.rollout?.({ ...shared, settings }) ?? []),
   ];
 }

@@ -1,8 +1,10 @@
+import { unique } from '../collections.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
+import { familyOf } from '../network.ts';
 import type { PlaybookGroup } from '../playbook/playbook.ts';
 import type { Probe } from '../remote/probe.ts';
-import { commandLine } from '../remote/quote.ts';
+import { commandLine, shellScript } from '../remote/quote.ts';
 
 /** Rules for disturbing a set of nodes. The engine knows no roles: tasks and playbooks supply these. */
 export interface RolloutGroup {
@@ -17,7 +19,9 @@ export interface RolloutGroup {
   /** A member that is unreachable at the start does not stop the run. */
   skipUnreachable?: boolean;
   /** Those that pass before a member's turn must pass again after it, or the turn is undone. */
-  gates?: NodeScript[];
+  gates?: (node: Node) => NodeScript[];
+  /** A restart that would leave fewer healthy members than this needs `--force`. */
+  minimum?: { keep: 'quorum' | 'one'; servingScript: (node: Node) => string };
   /** Around a turn that disturbs a member. `after` runs whatever the outcome. */
   before?: Hook[];
   after?: Hook[];
@@ -46,34 +50,29 @@ export interface ClusterCheck<T = unknown> {
   timeoutSeconds: number;
 }
 
-export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[]): RolloutGroup {
+export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: string): RolloutGroup {
+  const { name, canary, skipUnreachable, keep, healthUrls = [], servingUnits = [] } = group;
   const members = evaluateSelector(group.hosts, nodes).nodes;
-  const share = (percent: string): number =>
-    Math.max(1, Math.floor((members.length * Number.parseInt(percent, 10)) / 100));
+  const width = typeof group.width === 'number' ? String(group.width) : (batch ?? group.width);
+  const amount = Number.parseInt(width, 10);
+  const answers = (node: Node, urls: string[]): string =>
+    shellScript('lib/engine/shell/answers.sh', ...urls.flatMap((url) => urlsOn(node, url)));
+  const unitsRun = servingUnits.length > 0 ? `${commandLine('systemctl', '--quiet', 'is-active', ...servingUnits)} && exit\n` : '';
   return {
-    name: group.name,
+    name,
     members,
-    width: typeof group.width === 'number' ? group.width : share(group.width),
-    canary: group.canary,
-    skipUnreachable: group.skipUnreachable,
-    gates: group.healthUrls?.map((url) => ({
-      label: url,
-      script: commandLine(
-        'curl',
-        '--silent',
-        '--show-error',
-        '--fail',
-        '--insecure',
-        '--noproxy',
-        '*',
-        '--max-time',
-        3,
-        '--output',
-        '/dev/null',
-        url,
-      ),
-    })),
+    width: width.endsWith('%') ? Math.max(1, Math.floor((members.length * amount) / 100)) : amount,
+    canary,
+    skipUnreachable,
+    gates: (node) => healthUrls.map((url) => ({ label: url, script: answers(node, [url]) })),
+    minimum: keep && { keep, servingScript: (node) => `${unitsRun}${answers(node, healthUrls.slice(0, 1))}` },
   };
+}
+
+// A server may listen on loopback, or only on the node's own address.
+function urlsOn({ address }: Node, url: string): string[] {
+  const own = familyOf(address) === 6 ? `[${address}]` : address;
+  return unique([url, url.replace('//127.0.0.1', `//${own}`)]);
 }
 
 export function groupsOf(node: Node, groups: RolloutGroup[]): RolloutGroup[] {

@@ -2,6 +2,7 @@ import { uniqueBy } from '../collections.ts';
 import { ask } from '../remote/probe.ts';
 import type { Shell } from '../remote/shell.ts';
 import { groupsOf, type Hook, type RolloutGroup } from './groups.ts';
+import type { TurnRecord } from './history.ts';
 import { nextState } from './next-state.ts';
 import { observe } from './observe.ts';
 import type { NodePlan } from './plan.ts';
@@ -9,7 +10,7 @@ import { type StagedTransaction, stage } from './staging.ts';
 import type { NodeState } from './state.ts';
 import type { Validation } from './task.ts';
 import { buildTransaction, type Surroundings } from './transaction.ts';
-import type { Turn } from './turns.ts';
+import type { Change, Turn } from './turns.ts';
 
 export interface StagingContext {
   groups: RolloutGroup[];
@@ -17,7 +18,7 @@ export interface StagingContext {
   adopt: boolean;
   /** The folder's name, and the record of the run that is kept in it. */
   name: string;
-  record: object;
+  record: Omit<TurnRecord, 'changes' | 'files'>;
   /** The names of the `once` validations that some node has taken on. */
   tried: Set<string>;
 }
@@ -27,19 +28,23 @@ export interface StagedTurn extends StagedTransaction {
   stateAfter: NodeState;
 }
 
-/** Looks at a turn's resources again after an earlier phase changed the node. Nothing is added that was not planned. */
-export async function refreshTurn(shell: Shell, plan: NodePlan, turn: Turn, adopt: boolean): Promise<Turn> {
-  const { differences } = await ask(
-    shell,
-    observe(
-      turn.changes.map(({ item }) => item),
-      plan.survey.state,
-    ),
-  );
+/**
+ * Looks again at those of a turn's resources that the node's earlier turns may have changed. Nothing is added that was
+ * not planned, and an edit that someone else made meanwhile is still refused at the commit.
+ */
+export async function refreshTurn(shell: Shell, plan: NodePlan, turn: Turn, earlier: Turn[], adopt: boolean): Promise<Turn> {
+  const done = earlier.flatMap(({ changes }) => changes);
+  const unpredictable = new Set(done.flatMap(({ item, difference }) => (difference?.opaque ? item.provides : [])));
+  const written = new Set(done.flatMap(editedPaths));
+  const stale = turn.changes
+    .filter((change) => !change.difference || change.item.needs.some((tag) => unpredictable.has(tag)) || editedPaths(change).some((path) => written.has(path)))
+    .map(({ item }) => item);
+  if (stale.length === 0) return turn;
+  const { differences } = await ask(shell, observe(stale, plan.survey.state));
   const foreign = [...differences.values()].find((difference) => difference.foreign)?.foreign;
   if (foreign && !adopt) throw foreign;
   const changes = turn.changes.flatMap(({ item, difference: planned }) => {
-    const found = differences.get(item);
+    const found = stale.includes(item) ? differences.get(item) : planned;
     // A file that a package has just brought is still new, seen from the start of the run.
     return found ? [{ item, difference: { ...found, action: planned?.action ?? found.action } }] : [];
   });
@@ -60,6 +65,7 @@ export async function stageTurn(
     resource: item.name,
     action: difference?.action,
   }));
+  changes.push(...turn.actions.map(({ owner, action }) => ({ task: owner, resource: action.subject, action: action.verb })));
   const files = transaction.writes.map(({ path }) => path);
   transaction.files.set('run.json', `${JSON.stringify({ ...context.record, changes, files }, undefined, 1)}\n`);
   const staged = await stage(shell, context.name, transaction, validationsFor(plan, turn, context.tried));
@@ -67,15 +73,15 @@ export async function stageTurn(
 }
 
 export function validationsOf({ wanted }: NodePlan, turn: Turn): Validation[] {
-  const edits = turn.changes.flatMap(({ item, difference }) =>
-    (difference?.operations ?? []).flatMap((operation) =>
-      operation.type === 'edit' ? [{ owner: item.owner, path: operation.path }] : [],
-    ),
-  );
+  const edits = turn.changes.flatMap((change) => editedPaths(change).map((path) => ({ owner: change.item.owner, path })));
   const due = wanted.validations.filter(({ owner, paths }) =>
     edits.some((edit) => (paths ? paths.includes(edit.path) : edit.owner === owner)),
   );
   return uniqueBy(due, ({ name }) => name);
+}
+
+function editedPaths({ difference }: Change): string[] {
+  return (difference?.operations ?? []).flatMap((operation) => (operation.type === 'edit' ? operation.path : []));
 }
 
 function validationsFor(plan: NodePlan, turn: Turn, tried: Set<string>): Validation[] {
@@ -87,7 +93,7 @@ function surroundingsOf({ node }: NodePlan, turn: Turn, groups: RolloutGroup[]):
   const applies = ({ nodes }: Hook): boolean => nodes?.includes(node) ?? true;
   return {
     gates: uniqueBy(
-      own.flatMap(({ gates = [] }) => gates),
+      own.flatMap(({ gates }) => gates?.(node) ?? []),
       ({ label }) => label,
     ),
     before: own.flatMap(({ before = [] }) => before).filter(applies),

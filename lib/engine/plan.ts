@@ -2,12 +2,14 @@ import { groupBy } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { ask } from '../remote/probe.ts';
-import { evaluator, factsNeeded, knowledgeOf, rolloutGroups, secretsNeeded, type Wanted } from './evaluate.ts';
+import { contextFactory, evaluator, factsNeeded, knowledgeOf, rolloutGroups, secretsNeeded, type Wanted } from './evaluate.ts';
 import type { Fleet } from './fleet.ts';
 import type { RolloutGroup } from './groups.ts';
+import { refuseRiskyRestarts } from './health.ts';
 import { holdsPlaceholder, type Item, itemsFor, observe } from './observe.ts';
 import { phaser } from './phases.ts';
 import { activeTasks, type RunRequest } from './request.ts';
+import { historyFact, rollbackEvaluator } from './rollback.ts';
 import type { NodeState } from './state.ts';
 import { type NodeSurvey, planTurns, type Turn } from './turns.ts';
 import { planWaves } from './waves.ts';
@@ -37,13 +39,12 @@ export interface Plan {
 /** Reads the nodes and works out every change. It writes nothing; with `takesLocks` the plan stays true for `apply`. */
 export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: boolean): Promise<Plan> {
   const active = activeTasks(request);
-  await fleet.enter(
-    factsNeeded(request, active),
-    new Set(takesLocks ? request.hosts : []),
-    request.skipSecrets ? [] : secretsNeeded(active),
-  );
+  const { hosts, rollback, skipSecrets } = request;
+  const needed = factsNeeded(request, active);
+  if (rollback) for (const node of hosts) needed.get(node)?.push(historyFact);
+  await fleet.enter(needed, new Set(takesLocks ? hosts : []), skipSecrets || rollback ? [] : secretsNeeded(active));
   const knowledge = knowledgeOf(fleet);
-  const evaluate = evaluator(request, active, knowledge);
+  const evaluate = rollback ? rollbackEvaluator(request, active, fleet, contextFactory(request, knowledge)) : evaluator(request, active, knowledge);
 
   const surveyed = new Map<Node, Omit<NodePlan, 'turns'>>();
   await fleet.each(
@@ -51,7 +52,7 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
     async (node) => {
       const { shell, state } = fleet.visitOf(node);
       const renaming = renamingOf(state, request);
-      const wanted = evaluate(node);
+      const wanted = await evaluate(node);
       const all = [...renaming, ...itemsFor(wanted, state, node.retired)];
       const unchecked = request.skipSecrets ? all.filter(holdsPlaceholder) : [];
       const items = all.filter((item) => !unchecked.includes(item));
@@ -65,8 +66,11 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
 
   const inOrder = request.hosts.flatMap((node) => surveyed.get(node) ?? []);
   const phaseOf = phaser(inOrder.flatMap(({ survey }) => [...survey.differences.keys()]));
-  const nodes = new Map(inOrder.map((entry) => [entry.node, { ...entry, turns: planTurns(entry.survey, phaseOf) }]));
+  const nodes = new Map(inOrder.map((entry) => [entry.node, { ...entry, turns: planTurns(entry.survey, phaseOf, request.noRestart) }]));
   const groups = rolloutGroups(request, active, knowledge);
+  if (!request.force) {
+    await refuseRiskyRestarts([...nodes.values()].flatMap(({ node, turns }) => turns.map((turn): [Node, Turn] => [node, turn])), groups, fleet);
+  }
   return { nodes, groups, phases: arrangePhases([...nodes.values()], groups) };
 }
 

@@ -6,7 +6,8 @@ import { actionName } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 import { validationsOf } from './node-turn.ts';
 import type { NodePlan, Plan } from './plan.ts';
-import type { Turn } from './turns.ts';
+import type { Seal } from './seal.ts';
+import { leftPending, type Turn } from './turns.ts';
 
 export type NodeStatus = 'unchanged' | 'planned' | 'changed' | 'failed' | 'rolled-back' | 'unreachable' | 'not-reached';
 
@@ -62,6 +63,8 @@ export interface Report {
   notes: Remark[];
   /** Why the rollout ended early. */
   stopped?: ReportedError;
+  /** By node, when the request asked for them. */
+  seals?: Record<string, Seal>;
 }
 
 /** What a rollout got done. Without it, the report is a plan. */
@@ -125,7 +128,12 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
         message: `this peer could not be read, so its state is unknown: ${error.message}`,
       })),
     ]),
-    notes: grouped(remarks('notes')),
+    notes: grouped([
+      ...remarks('notes'),
+      ...[...plan.nodes.values()].flatMap(({ node, survey, turns }) =>
+        leftPending(survey, turns).map((name) => ({ node, message: `"${name}" is left pending; an apply without --no-restart does it` })),
+      ),
+    ]),
     stopped: progress?.stopped && reportError(progress.stopped, secrets),
   };
 }

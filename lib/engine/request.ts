@@ -3,6 +3,7 @@ import { evaluateSelector } from '../inventory/select.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import type { Prompter } from '../remote/transport.ts';
 import type { Emit } from './events.ts';
+import type { Seal } from './seal.ts';
 import type { Task } from './task.ts';
 
 /** What to do, and where. */
@@ -17,6 +18,18 @@ export interface RunRequest {
   hosts: Node[];
   /** Take over configurations that someone else wrote, and nodes of another cluster. */
   adopt?: boolean;
+  /** Restart even the last healthy member of a group. */
+  force?: boolean;
+  /** Leave restarts pending. Hitless reloads still happen. */
+  noRestart?: boolean;
+  /** A number or a share; it replaces the width of the groups whose own is a share. */
+  batch?: string;
+  /** In place of the tasks: the state before this run, or before the last one. */
+  rollback?: { run: string | undefined };
+  /** A plan is sealed with the salt. With `seals`, nothing is applied unless the plan is still that one. */
+  review?: { salt: string; seals?: Record<string, Seal> };
+  /** The run sets a switch, which a rollback keeps. */
+  isSwitch?: boolean;
   skipSecrets?: boolean;
   maxFailures?: number;
   concurrency?: number;

@@ -1,10 +1,11 @@
-import { randomBytes } from 'node:crypto';
 import { remember } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { awaitCheck, groupsToCheck } from './cluster-check.ts';
 import { type Fleet, operator } from './fleet.ts';
 import { groupsOf } from './groups.ts';
+import { refuseRiskyRestarts } from './health.ts';
+import { newRunId } from './history.ts';
 import { refreshTurn, type StagedTurn, stageTurn } from './node-turn.ts';
 import type { NodePlan, Phase, Plan } from './plan.ts';
 import type { RunRequest } from './request.ts';
@@ -20,7 +21,7 @@ export class Rollout {
   readonly #fleet: Fleet;
   readonly #plan: Plan;
   readonly #startedAt = new Date().toISOString();
-  readonly #id = `${this.#startedAt.replaceAll(/[-:.]/g, '')}-${randomBytes(2).toString('hex')}`;
+  readonly #id = newRunId(this.#startedAt);
 
   constructor(request: RunRequest, fleet: Fleet, plan: Plan) {
     this.#request = request;
@@ -61,7 +62,11 @@ export class Rollout {
     const uncommitted = new Map(staged);
     const committed: Node[][] = [];
     for (const [index, wave] of [phase.quiet, ...phase.waves].entries()) {
-      const nodes = wave.filter((node) => staged.has(node));
+      // Health is asked again before each wave: a peer may have failed since the plan.
+      if (!this.#request.force && !this.stopped) {
+        await refuseRiskyRestarts([...phase.turns].filter(([node]) => wave.includes(node)), this.#plan.groups, this.#fleet);
+      }
+      const nodes = wave.filter((node) => staged.has(node) && !this.#fleet.failures.has(node));
       if (nodes.length === 0 || this.mustStop()) continue;
       const title = `${prefix}${index === 0 ? 'Change' : `Wave ${index}/${phase.waves.length}`}`;
       await this.#fleet.each({ title, nodes, changesNodes: true }, async (node) => {
@@ -73,12 +78,12 @@ export class Rollout {
       committed.push(nodes.filter((node) => !uncommitted.has(node) && !this.#fleet.failures.has(node)));
     }
     await Promise.all([...uncommitted.values()].map((turn) => turn.discard()));
-    if (uncommitted.size > 0) this.mustStop();
+    if ([...uncommitted.keys()].some((node) => !this.#fleet.failures.has(node))) this.mustStop();
     else if (committed.flat().length > 0) await this.#checkCluster(phase, prefix, committed, staged);
   }
 
   async #stage(phase: Phase, number: number, title: string): Promise<Map<Node, StagedTurn>> {
-    const { inventory, adopt = false, command } = this.#request;
+    const { inventory, adopt = false, command, isSwitch } = this.#request;
     const record = {
       version: 1,
       run: this.#id,
@@ -86,6 +91,7 @@ export class Rollout {
       startedAt: this.#startedAt,
       operator: operator(),
       command,
+      isSwitch,
     };
     const name = `${this.#id}.${String(number).padStart(3, '0')}`;
     const context = {
@@ -103,7 +109,7 @@ export class Rollout {
         const { shell, state } = this.#fleet.visitOf(node);
         const plan = this.#plan.nodes.get(node) as NodePlan;
         const planned = phase.turns.get(node) as Turn;
-        const turn = this.done.has(node) ? await refreshTurn(shell, plan, planned, adopt) : planned;
+        const turn = await refreshTurn(shell, plan, planned, this.done.get(node) ?? [], adopt);
         staged.set(node, await stageTurn(shell, plan, turn, state, context));
       },
     );

@@ -4,12 +4,14 @@ import { makePlan } from './plan.ts';
 import { buildReport, type Report } from './report.ts';
 import type { RunRequest } from './request.ts';
 import { Rollout } from './rollout.ts';
+import { refuseUnreviewed, sealPlan } from './seal.ts';
 
 /** Says what `applyRun` would do. Writes nothing on the nodes and takes no lock. */
 export async function planRun(request: RunRequest): Promise<Report> {
   const fleet = new Fleet(request);
   try {
-    return buildReport(request.hosts, fleet, await makePlan(request, fleet, false));
+    const plan = await makePlan(request, fleet, false);
+    return { ...buildReport(request.hosts, fleet, plan), seals: request.review && (await sealPlan(plan, request.review.salt)) };
   } finally {
     fleet.close();
   }
@@ -21,6 +23,8 @@ export async function applyRun(request: RunRequest, approve?: (plan: Report) => 
   try {
     const plan = await makePlan({ ...request, skipSecrets: false }, fleet, true);
     const rollout = new Rollout(request, fleet, plan);
+    const { salt = '', seals } = request.review ?? {};
+    if (seals && (await refuseUnreviewed(plan, fleet, salt, seals))) rollout.stopped = new NodeError('the plan is out of date, so nothing was changed');
     if (plan.phases.length > 0 && !rollout.mustStop()) {
       if ((await approve?.(buildReport(request.hosts, fleet, plan))) ?? true) await rollout.run();
       else rollout.stopped = new NodeError('the plan was not approved');

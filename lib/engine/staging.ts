@@ -4,6 +4,7 @@ import { commandLine, shellScript } from '../remote/quote.ts';
 import type { Shell } from '../remote/shell.ts';
 import { formatMode } from '../resources/file-content.ts';
 import { STATE_FOLDER } from '../resources/resource.ts';
+import { RUNS_FOLDER } from './history.ts';
 import type { Validation } from './task.ts';
 import type { Transaction } from './transaction.ts';
 import { type FileWrite, WRITE_REMEDY } from './transaction-script.ts';
@@ -29,7 +30,7 @@ export async function stage(
   transaction: Transaction,
   validations: Validation[],
 ): Promise<StagedTransaction> {
-  const folder = `${STATE_FOLDER}/runs/${name}`;
+  const folder = `${RUNS_FOLDER}/${name}`;
   const files = new Map(transaction.files).set('transaction.sh', readPackageFile('lib/engine/shell/transaction.sh'));
   const checks = validations.length > 0 ? prepareValidations(folder, transaction.writes, validations, files) : [];
   const contents = [...files].map(([file, content]) => ({ file, bytes: Buffer.from(content) }));
@@ -51,7 +52,7 @@ export async function stage(
     const [, index, output = ''] = /^invalid (\d+)\n(.*)/s.exec(String(reply.stdout)) ?? [];
     const validation = validations[Number(index)];
     if (!validation)
-      throw new NodeError(`staging files in ${STATE_FOLDER} failed`, { output: reply.stderr, remedy: WRITE_REMEDY });
+      throw new NodeError(`staging files in ${STATE_FOLDER} failed`, { output: reply.stderr, remedy: sharpen(WRITE_REMEDY, reply.stderr) });
     throw new NodeError(`${validation.name} failed`, {
       output: output.replaceAll(`${folder}/staged`, ''),
       remedy: validation.remedy,
@@ -109,7 +110,7 @@ function readOutcome(report: string, stderr: string, folder: string, { failures 
   const message =
     status === 'failed' ? `${failure.message}, and the node could not be brought back to how it was` : failure.message;
   const remedy = [
-    failure.remedy,
+    failure.remedy && sharpen(failure.remedy, lines.join('\n')),
     status === 'failed' ? 'What is still owed is recorded: the next apply tries again.' : '',
     status === 'refused' ? '' : log,
   ];
@@ -117,4 +118,12 @@ function readOutcome(report: string, stderr: string, folder: string, { failures 
     status,
     error: new NodeError(message, { output: lines.join('\n'), remedy: remedy.filter(Boolean).join(' ') }),
   };
+}
+
+/** Replaces a general remedy where the output shows the cause. */
+function sharpen(remedy: string, output: string): string {
+  if (/No space left on device|Disk quota exceeded/.test(output)) return 'The disk is full: free some space, and run the command again.';
+  if (output.includes('Read-only file system')) return 'The file system is read-only: remount it for writing, and run the command again.';
+  if (remedy === WRITE_REMEDY && output.includes('Operation not permitted')) return 'The file or its folder may be immutable: see `lsattr`.';
+  return remedy;
 }

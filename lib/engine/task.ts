@@ -73,6 +73,18 @@ export interface Description {
   notes?: string[];
 }
 
+/** A task's say in a rollback. */
+export interface Restoration {
+  /** By path: what comes back in place of the earlier content. */
+  contents?: Record<string, string>;
+  /** Paths that stay as they are today. */
+  kept?: string[];
+  /** Steps around the resources that come back. */
+  before?: Resource[];
+  after?: Resource[];
+  notes?: string[];
+}
+
 /** Tasks describe; only the engine acts. All of these functions but `read` are pure. */
 export interface Task<Settings = unknown> extends SectionReader {
   summary: string;
@@ -83,6 +95,8 @@ export interface Task<Settings = unknown> extends SectionReader {
   peers?(node: Node, settings: Settings, topology: Topology): Node[];
   /** What the task owns on the node and leaves out here is removed. Throws a NodeError to refuse the node. */
   describe(context: NodeContext<Settings>): Description;
+  /** `files` holds, by path, the earlier content of the task's files that a rollback would bring back. */
+  restore?(context: NodeContext<Settings>, files: Map<string, string>): Restoration;
   /** Read-only trials of the real paths, for `provision check`. */
   checks?(context: NodeContext<Settings>): Probe<Finding[]>[];
   /** These groups hold for every run, whichever tasks it selects. */

@@ -1,4 +1,4 @@
-import { groupBy, remember } from '../collections.ts';
+import { groupBy, remember, unique } from '../collections.ts';
 import { type Action, actionName, type Difference } from '../resources/resource.ts';
 import type { Item, Observation } from './observe.ts';
 import type { NodeState } from './state.ts';
@@ -21,7 +21,7 @@ export interface Turn {
   phase: number;
   changes: Change[];
   actions: OwedAction[];
-  /** Caused here, but merged into a later turn. */
+  /** Caused here, but merged into a later turn, or left pending by `--no-restart`. */
   postponed: OwedAction[];
   disruptive: boolean;
 }
@@ -32,7 +32,7 @@ export interface NodeSurvey extends Observation {
   state: NodeState;
 }
 
-export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number): Turn[] {
+export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number, noRestart = false): Turn[] {
   const turns = new Map<number, Turn>();
   const turnIn = (phase: number): Turn =>
     remember(turns, phase, () => ({ phase, changes: [], actions: [], postponed: [], disruptive: false }));
@@ -50,7 +50,7 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number): 
     const byPhase = [...groupBy(sameAction, ({ phase }) => phase)].toSorted(([a], [b]) => a - b);
     for (const [index, [phase, [{ phase: _, ...owed }]]] of byPhase.entries()) {
       // One restart after the last cause serves them all. What prepares later phases cannot wait.
-      const canWait = owed.action.disruptive && index < byPhase.length - 1;
+      const canWait = owed.action.disruptive && (index < byPhase.length - 1 || (noRestart && !owed.action.hitless));
       if (!canWait) turnIn(phase).actions.push(owed);
       else if (turns.has(phase)) turnIn(phase).postponed.push(owed);
     }
@@ -63,6 +63,14 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number): 
       turn.changes.some(({ difference }) => difference?.disruptive);
   }
   return [...turns.values()].toSorted((a, b) => a.phase - b.phase);
+}
+
+/** The names of the actions that will still be owed after these turns. */
+export function leftPending(survey: NodeSurvey, turns: Turn[]): string[] {
+  const done = turns.flatMap(({ actions }) => actions.map(({ action }) => actionName(action)));
+  const owed = [...pendingActions(survey), ...turns.flatMap(({ postponed }) => postponed)].map(({ action }) => action);
+  const isRunning = ({ unit }: Action): boolean => unit === undefined || survey.running.has(unit);
+  return unique(owed.filter(isRunning).map(actionName)).filter((name) => !done.includes(name));
 }
 
 function changesOf({ items, differences }: NodeSurvey): Change[] {

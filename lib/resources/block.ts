@@ -16,7 +16,7 @@ export interface BlockOptions extends Relations {
   mode?: number;
 }
 
-export type BlockMemo = { path: string; marker: string; sensitive: Sensitivity; fileExisted: boolean };
+export type BlockMemo = { path: string; marker: string; section?: string; sensitive: Sensitivity; fileExisted: boolean };
 
 /** Lines between two comments in a file that belongs to someone else. All other bytes stay as they are. */
 export function block(options: BlockOptions): Resource {
@@ -47,7 +47,7 @@ export function block(options: BlockOptions): Resource {
           action: found ? 'update' : 'create',
           ...showContents(found?.content ?? Buffer.alloc(0), content, sensitive),
           operations: [{ type: 'edit', path, observed: found, edit }],
-          memo: { path, marker, sensitive, fileExisted } satisfies BlockMemo,
+          memo: { path, marker, section: options.section, sensitive, fileExisted } satisfies BlockMemo,
         };
       }),
   };
@@ -84,6 +84,12 @@ export function withBlock(text: string, options: Marked & Pick<BlockOptions, 'co
 export function withoutBlock(text: string, options: Marked): string {
   const span = findBlock(text, options);
   return span ? text.slice(0, span.start) + text.slice(span.end) : text;
+}
+
+/** The lines between the two comments. */
+export function blockIn(text: string, options: Marked): string | undefined {
+  const span = findBlock(text, options);
+  return span && text.slice(span.start, span.end).split(/(?<=\n)/).slice(1, -1).join('');
 }
 
 function findBlock(text: string, { path, marker }: Marked): { start: number; end: number } | undefined {

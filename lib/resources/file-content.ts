@@ -1,11 +1,10 @@
 import type { Probe } from '../remote/probe.ts';
-import { shellScript } from '../remote/quote.ts';
 import type { FileContent } from './resource.ts';
 
 /** Links are followed, here and when the file is written. */
 export function readFile(path: string): Probe<FileContent | undefined> {
   return {
-    scripts: [shellScript('lib/resources/shell/read-file.sh', path)],
+    scripts: [{ file: path }],
     parse([output]) {
       if (!output?.length) return undefined;
       const end = output.indexOf('\n');

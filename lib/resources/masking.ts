@@ -2,13 +2,20 @@ import { isUtf8 } from 'node:buffer';
 import type { Difference } from './resource.ts';
 
 export const MASK = '********';
+const URL_LOGIN = /(?<=:\/\/)\S*@/g;
 
 /** `true` hides the whole content. Regular expressions hide what they match, and leave the rest readable. */
 export type Sensitivity = boolean | string[];
 
 /** Hides the login in any URL. It runs to the last "@" of a word, since people type passwords unencoded. */
 export function maskUrlLogins(text: string): string {
-  return text.replaceAll(/(?<=:\/\/)\S*@/g, `${MASK}@`);
+  return text.replaceAll(URL_LOGIN, `${MASK}@`);
+}
+
+/** The parts of a text that a diff would hide. */
+export function secretsIn(text: string, sensitivity: Sensitivity): string[] {
+  if (sensitivity === true) return [text];
+  return [URL_LOGIN, ...(sensitivity || []).map((pattern) => new RegExp(pattern, 'gm'))].flatMap((pattern) => text.match(pattern) ?? []);
 }
 
 export function maskValues(text: string, secrets: string[]): string {

@@ -8,7 +8,7 @@ export interface SysctlOptions extends Relations {
   value: string;
 }
 
-export type SysctlMemo = { key: string; original: string; file: FileMemo | undefined };
+export type SysctlMemo = { key: string; value: string; original: string; file: FileMemo | undefined };
 
 /** A kernel setting, now and after a reboot. */
 export function sysctl(options: SysctlOptions): Resource {
@@ -30,6 +30,7 @@ export function sysctl(options: SysctlOptions): Resource {
           operations: [...(onDisk?.operations ?? []), ...setValue(key, live, value)],
           memo: {
             key,
+            value,
             original: memo?.original ?? live,
             file: (onDisk?.memo as FileMemo | undefined) ?? memo?.file,
           } satisfies SysctlMemo,

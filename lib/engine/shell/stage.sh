@@ -2,7 +2,7 @@
 # Prepares the folder of a transaction, and defines what the rest of the request uses to fill and check it.
 folder=$1
 runs=${folder%/*}
-kept_runs=30
+kept_runs=20
 
 # Reads the next file from the request's payload.
 receive() {
@@ -22,10 +22,18 @@ validate() {
 }
 
 mkdir -p "$runs" && chmod 700 "${runs%/*}" || exit 1
-set -- "$runs"/*
-for old in "$@"; do
-  # Folders sort by age. One without a log was staged but never committed.
-  if [ ! -e "$old/log" ] || [ $# -ge "$kept_runs" ]; then rm -rf "$old"; fi
+# A folder is called RUN.PHASE, and they sort by age. One without a log was staged but never committed.
+set --
+for old in "$runs"/*; do
+  if [ ! -e "$old/log" ]; then
+    rm -rf "$old"
+  elif [ "${old%.*}" != "${previous-}" ] && [ "${old%.*}" != "${folder%.*}" ]; then
+    previous=${old%.*}
+    set -- "$@" "$previous"
+  fi
+done
+while [ $# -ge "$kept_runs" ]; do
+  echo "${1##*/}" >"$runs.dropped" && rm -rf "$1".*
   shift
 done
 mkdir "$folder" "$folder/staged" || exit 1

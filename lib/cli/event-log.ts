@@ -1,0 +1,26 @@
+import { appendFileSync, openSync } from 'node:fs';
+import { causeOf, InputError } from '../errors.ts';
+import { printError } from './output.ts';
+import { problemLines } from './views/problems.ts';
+
+export type Log = (entry: { type: string; [key: string]: unknown }) => void;
+
+/** JSON lines, each written at once, so that a killed run leaves all that it got to. */
+export function openLog(file: string | undefined): Log {
+  if (file === undefined) return () => {};
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'a', 0o600);
+  } catch (error) {
+    throw new InputError({ place: '--log', message: `cannot write ${file}: ${causeOf(error)}`, remedy: 'Name another file.' });
+  }
+  return (entry) => {
+    try {
+      if (descriptor !== undefined) appendFileSync(descriptor, `${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`);
+    } catch (error) {
+      // A full disk here must not end a rollout half-way.
+      descriptor = undefined;
+      printError(problemLines('warning', { place: file, message: `the log ends here: ${causeOf(error)}` }));
+    }
+  };
+}

@@ -1,0 +1,60 @@
+import { accessSync, constants, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readDocument } from '../document/document.ts';
+import { choice, flag, formatVersion, list, mapOf, object, openObject, optional, text } from '../document/fields.ts';
+import type { Report } from '../engine/report.ts';
+import type { RunRequest } from '../engine/request.ts';
+import { causeOf, InputError } from '../errors.ts';
+import { reportDocument } from './views/json.ts';
+
+const KIND = 'provision-plan';
+
+const schema = openObject(
+  {
+    kind: choice([KIND], { expected: `"${KIND}": a file that \`provision plan --out\` wrote` }),
+    version: formatVersion(),
+    only: optional(list(text())),
+    adopt: optional(flag()),
+    force: optional(flag()),
+    noRestart: optional(flag()),
+    batch: optional(text()),
+    salt: text(),
+    seals: mapOf(object({ found: text(), wanted: text() })),
+  },
+  { expected: 'a file that `provision plan --out` wrote' },
+);
+
+/** Checked before connecting, so that a typing mistake neither wastes a plan nor overwrites the inventory. */
+export function refuseUnwritablePlan(file: string): void {
+  try {
+    accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
+    const existing = existsSync(file) ? readFileSync(file, 'utf8') : '';
+    if (existing !== '' && !existing.includes(`"kind": "${KIND}"`)) throw new Error('it exists, and is no plan file');
+  } catch (error) {
+    throw new InputError({ place: '--out', message: `cannot write ${file}: ${causeOf(error)}`, remedy: 'Name another file.' });
+  }
+}
+
+/** The file holds the plan as it was shown, with secrets hidden. The content itself comes from the inventory again. */
+export function writePlanFile(file: string, request: RunRequest, report: Report): void {
+  const { only, adopt, force, noRestart, batch, review } = request;
+  const document = { kind: KIND, version: 1, createdAt: new Date().toISOString(), only, adopt, force, noRestart, batch, salt: review?.salt, seals: report.seals, plan: reportDocument(report) };
+  try {
+    writeFileSync(file, `${JSON.stringify(document, undefined, 1)}\n`, { mode: 0o600 });
+  } catch (error) {
+    throw new InputError({ place: '--out', message: `cannot write ${file}: ${causeOf(error)}`, remedy: 'Name another file.' });
+  }
+}
+
+/** The request that the plan was made from, bound to its seals. */
+export function reviewedRequest(file: string, request: RunRequest): RunRequest {
+  const source = readDocument(file, schema, '`provision plan --out FILE` writes one.');
+  const { only, adopt, force, noRestart, batch, salt = '', seals = {} } = source.data;
+  const { allNodes } = request.inventory;
+  for (const name of Object.keys(seals).filter((planned) => !allNodes.some((node) => node.name === planned))) {
+    source.error(['seals', name], `${request.inventory.file} has no such node`, 'Use the inventory that the plan was made from.');
+  }
+  source.finish();
+  const hosts = allNodes.filter(({ name }) => Object.hasOwn(seals, name));
+  return { ...request, hosts, only, adopt, force, noRestart, batch, review: { salt, seals } };
+}

@@ -1,0 +1,53 @@
+import { createHash, scrypt } from 'node:crypto';
+import { promisify } from 'node:util';
+import { remember } from '../collections.ts';
+import { NodeError } from '../errors.ts';
+import type { FileContent } from '../resources/resource.ts';
+import type { Fleet } from './fleet.ts';
+import type { NodePlan, Plan } from './plan.ts';
+
+/** Stands for one node's plan in a plan file: for what was found there, and for what would be done. */
+export interface Seal {
+  found: string;
+  wanted: string;
+}
+
+export async function sealPlan(plan: Plan, salt: string): Promise<Record<string, Seal>> {
+  // Most of a file is known, so a fast digest would let a password in it be guessed. Equal nodes share the cost.
+  const memory = new Map<string, Promise<string>>();
+  const slowDigest = (data: unknown): Promise<string> => {
+    const fast = createHash('sha256').update(JSON.stringify(data)).digest('hex');
+    return remember(memory, fast, async () => ((await promisify(scrypt)(fast, salt, 16)) as Buffer).toString('hex'));
+  };
+  const entries = [...plan.nodes.values()].map(async (nodePlan) => {
+    const { found, wanted } = contentsOf(nodePlan);
+    return [nodePlan.node.name, { found: await slowDigest(found), wanted: await slowDigest(wanted) }] as const;
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** Fails each node whose plan is not the reviewed one. Returns whether there was any. */
+export async function refuseUnreviewed(plan: Plan, fleet: Fleet, salt: string, reviewed: Record<string, Seal>): Promise<boolean> {
+  const seals = await sealPlan(plan, salt);
+  const stale = [...plan.nodes.keys()].filter(({ name }) => seals[name]?.found !== reviewed[name]?.found || seals[name]?.wanted !== reviewed[name]?.wanted);
+  for (const node of stale) {
+    const isOnlyInput = seals[node.name]?.found === reviewed[node.name]?.found;
+    const message = isOnlyInput ? 'the inventory, a secret or provision itself has changed since the plan was made' : 'the node, or what the inventory wants of it, has changed since the plan was made';
+    fleet.fail(node, new NodeError(message, { remedy: 'Make and review a new plan.' }));
+  }
+  return stale.length > 0;
+}
+
+function contentsOf({ turns }: NodePlan): { found: unknown; wanted: unknown } {
+  const plain = (file: FileContent | undefined): unknown => file && [file.content.toString('base64'), file.mode, file.owner, file.group];
+  const changes = turns.flatMap((turn) => turn.changes);
+  const operations = changes.flatMap(({ difference }) => difference?.operations ?? []);
+  return {
+    found: [changes.map(({ item, difference }) => [item.id, difference?.action]), operations.map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null))],
+    wanted: [
+      changes.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
+      operations.map((operation) => (operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation)),
+      turns.map(({ actions }) => actions.map(({ action }) => action)),
+    ],
+  };
+}

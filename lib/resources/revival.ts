@@ -1,0 +1,41 @@
+import { NodeError } from '../errors.ts';
+import { type BlockMemo, block, blockIn } from './block.ts';
+import { type CommandMemo, command } from './command.ts';
+import { type FileMemo, file } from './file.ts';
+import type { FileContent, Json, Relations, Resource } from './resource.ts';
+import { type ServiceMemo, service } from './service.ts';
+import { type SysctlMemo, sysctl } from './sysctl.ts';
+
+export interface Past extends Relations {
+  kind: string;
+  memo: Json;
+  /** Whether the node has this resource today, too. */
+  exists: boolean;
+  /** The earlier version of a file, if one of the runs that are taken back changed it. */
+  backupOf: (path: string) => FileContent | undefined;
+}
+
+/** A resource as it once was, from what the node remembers. Undefined when there is nothing to bring back. */
+export function revive({ kind, memo, exists, backupOf, ...relations }: Past): Resource | undefined {
+  switch (kind) {
+    case 'file': {
+      const { path, sensitive, summary } = memo as FileMemo;
+      const backup = backupOf(path);
+      return backup && file({ path, sensitive, summary, ...backup, ...relations });
+    }
+    case 'block': {
+      const { path, marker, sensitive, section } = memo as BlockMemo;
+      const backup = backupOf(path);
+      const content = backup && blockIn(String(backup.content), { path, marker });
+      return content === undefined ? undefined : block({ path, marker, sensitive, section, content, mode: backup?.mode, ...relations });
+    }
+    case 'service':
+      return exists ? undefined : service({ unit: (memo as ServiceMemo).unit, disruptive: true, ...relations });
+    case 'sysctl':
+      return sysctl({ key: (memo as SysctlMemo).key, value: (memo as SysctlMemo).value, ...relations });
+    case 'command':
+      return exists ? undefined : command({ ...(memo as CommandMemo), undoesOnRemoval: true, ...relations });
+    default:
+      throw new NodeError(`it held a resource of the kind "${kind}", which this release cannot bring back`, { remedy: 'Upgrade provision.' });
+  }
+}
