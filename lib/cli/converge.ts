@@ -37,7 +37,11 @@ export function converge(request: RunRequest, options: ChangeOptions, epilogue?:
 
 async function plan(request: Attended, { json, exitCode, out, skipSecrets }: ChangeOptions): Promise<number> {
   if (out !== undefined && skipSecrets) {
-    throw new InputError({ place: '--out', message: 'a plan that skipped secrets cannot be applied', remedy: 'Leave out --skip-secrets.' });
+    throw new InputError({
+      place: '--out',
+      message: 'a plan that skipped secrets cannot be applied',
+      remedy: 'Leave out --skip-secrets.',
+    });
   }
   if (out !== undefined) refuseUnwritablePlan(out);
   const sealed = { ...request, review: out === undefined ? undefined : { salt: randomBytes(16).toString('hex') } };
@@ -47,7 +51,8 @@ async function plan(request: Attended, { json, exitCode, out, skipSecrets }: Cha
   request.log({ type: 'report', ...reportDocument(report) });
   if (json) printJson(reportDocument(report));
   else showPlan(report, print);
-  if (out !== undefined && !json) print([report.ok ? `Saved. To do exactly this: provision apply --plan ${out}` : `${out} was not written.`]);
+  if (out !== undefined && !json)
+    print([report.ok ? `Saved. To do exactly this: provision apply --plan ${out}` : `${out} was not written.`]);
   if (!report.ok) return EXIT.failed;
   return exitCode && report.changed ? EXIT.changesFound : EXIT.done;
 }

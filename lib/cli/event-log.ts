@@ -12,11 +12,16 @@ export function openLog(file: string | undefined): Log {
   try {
     descriptor = openSync(file, 'a', 0o600);
   } catch (error) {
-    throw new InputError({ place: '--log', message: `cannot write ${file}: ${causeOf(error)}`, remedy: 'Name another file.' });
+    throw new InputError({
+      place: '--log',
+      message: `cannot write ${file}: ${causeOf(error)}`,
+      remedy: 'Name another file.',
+    });
   }
   return (entry) => {
     try {
-      if (descriptor !== undefined) appendFileSync(descriptor, `${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`);
+      if (descriptor !== undefined)
+        appendFileSync(descriptor, `${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`);
     } catch (error) {
       // A full disk here must not end a rollout half-way.
       descriptor = undefined;

@@ -73,7 +73,19 @@ export function defineNodeCommands(define: Define): void {
     () => import('./commands/check.ts'),
   );
 
-  define('history', 'list past runs: who, when and what', READING, 'history --hosts balancers', () => import('./commands/history.ts'));
+  define(
+    'history',
+    'list past runs: who, when and what',
+    READING,
+    'history --hosts balancers',
+    () => import('./commands/history.ts'),
+  );
 
-  define('rollback [run]', 'go back to before a run (default: the last one)', [...READING, ...ROLLING, 'yes', 'dryRun', 'maxFailures'], 'rollback --dry-run', () => import('./commands/rollback.ts'));
+  define(
+    'rollback [run]',
+    'go back to before a run (default: the last one)',
+    [...READING, ...ROLLING, 'yes', 'dryRun', 'maxFailures'],
+    'rollback --dry-run',
+    () => import('./commands/rollback.ts'),
+  );
 }

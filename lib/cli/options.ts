@@ -40,8 +40,12 @@ export const OPTIONS = {
   dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
   adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),
   force: () => new Option('--force', 'go ahead even on the last healthy node, or at the cost of the quorum'),
-  noRestart: () => new Option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
-  batch: () => new Option('--batch <n|n%>', 'workers restarted at a time, after the first (default: 25%)').argParser(numberOrShare),
+  noRestart: () =>
+    new Option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
+  batch: () =>
+    new Option('--batch <n|n%>', 'workers restarted at a time, after the first (default: 25%)').argParser(
+      numberOrShare,
+    ),
   log: () => new Option('--log <file>', 'append every event as a line of JSON'),
   out: () => new Option('--out <file>', 'in a plan: save it for `apply --plan`'),
   skipSecrets: () => new Option('--skip-secrets', 'in a plan: report what needs a secret as unchecked'),

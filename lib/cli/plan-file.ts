@@ -31,18 +31,38 @@ export function refuseUnwritablePlan(file: string): void {
     const existing = existsSync(file) ? readFileSync(file, 'utf8') : '';
     if (existing !== '' && !existing.includes(`"kind": "${KIND}"`)) throw new Error('it exists, and is no plan file');
   } catch (error) {
-    throw new InputError({ place: '--out', message: `cannot write ${file}: ${causeOf(error)}`, remedy: 'Name another file.' });
+    throw new InputError({
+      place: '--out',
+      message: `cannot write ${file}: ${causeOf(error)}`,
+      remedy: 'Name another file.',
+    });
   }
 }
 
 /** The file holds the plan as it was shown, with secrets hidden. The content itself comes from the inventory again. */
 export function writePlanFile(file: string, request: RunRequest, report: Report): void {
   const { only, adopt, force, noRestart, batch, review } = request;
-  const document = { kind: KIND, version: 1, createdAt: new Date().toISOString(), only, adopt, force, noRestart, batch, salt: review?.salt, seals: report.seals, plan: reportDocument(report) };
+  const document = {
+    kind: KIND,
+    version: 1,
+    createdAt: new Date().toISOString(),
+    only,
+    adopt,
+    force,
+    noRestart,
+    batch,
+    salt: review?.salt,
+    seals: report.seals,
+    plan: reportDocument(report),
+  };
   try {
     writeFileSync(file, `${JSON.stringify(document, undefined, 1)}\n`, { mode: 0o600 });
   } catch (error) {
-    throw new InputError({ place: '--out', message: `cannot write ${file}: ${causeOf(error)}`, remedy: 'Name another file.' });
+    throw new InputError({
+      place: '--out',
+      message: `cannot write ${file}: ${causeOf(error)}`,
+      remedy: 'Name another file.',
+    });
   }
 }
 
@@ -52,7 +72,11 @@ export function reviewedRequest(file: string, request: RunRequest): RunRequest {
   const { only, adopt, force, noRestart, batch, salt = '', seals = {} } = source.data;
   const { allNodes } = request.inventory;
   for (const name of Object.keys(seals).filter((planned) => !allNodes.some((node) => node.name === planned))) {
-    source.error(['seals', name], `${request.inventory.file} has no such node`, 'Use the inventory that the plan was made from.');
+    source.error(
+      ['seals', name],
+      `${request.inventory.file} has no such node`,
+      'Use the inventory that the plan was made from.',
+    );
   }
   source.finish();
   const hosts = allNodes.filter(({ name }) => Object.hasOwn(seals, name));

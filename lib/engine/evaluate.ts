@@ -35,7 +35,9 @@ export interface Wanted {
 export function factsNeeded({ inventory, hosts, playbook }: RunRequest, active: ActiveTask[]): Map<Node, Fact[]> {
   const needed = new Map(hosts.map((node): [Node, Fact[]] => [node, []]));
   // Whether a member may restart depends on the health of the others.
-  for (const { members } of playbook.rollout.filter(({ keep }) => keep).map((group) => groupFromPlaybook(group, inventory.nodes))) {
+  for (const { members } of playbook.rollout
+    .filter(({ keep }) => keep)
+    .map((group) => groupFromPlaybook(group, inventory.nodes))) {
     if (members.some((node) => hosts.includes(node))) for (const node of members) remember(needed, node, () => []);
   }
   for (const { task, settings, nodes } of active) {

@@ -57,7 +57,8 @@ export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: s
   const amount = Number.parseInt(width, 10);
   const answers = (node: Node, urls: string[]): string =>
     shellScript('lib/engine/shell/answers.sh', ...urls.flatMap((url) => urlsOn(node, url)));
-  const unitsRun = servingUnits.length > 0 ? `${commandLine('systemctl', '--quiet', 'is-active', ...servingUnits)} && exit\n` : '';
+  const unitsRun =
+    servingUnits.length > 0 ? `${commandLine('systemctl', '--quiet', 'is-active', ...servingUnits)} && exit\n` : '';
   return {
     name,
     members,

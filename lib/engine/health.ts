@@ -20,10 +20,16 @@ export async function refuseRiskyRestarts(turns: [Node, Turn][], groups: Rollout
     const loss = lossByRestart(minimum.keep, members.length, healthy.length);
     const others = members.filter((node) => !healthy.includes(node)).map(({ name }) => name);
     for (const { node, name } of own.filter((restart) => loss && healthy.includes(restart.node))) {
-      const cause = others.length > 0 ? `${others.join(', ')} ${others.length === 1 ? 'is' : 'are'} not healthy` : `there are only ${members.length}`;
-      fleet.fail(node, new NodeError(`"${name}" would take ${loss} of the ${group}: ${cause}`, {
-        remedy: `${others.length > 0 ? 'Bring them back first, or pass' : 'Pass'} --force to restart anyway, or --no-restart to leave the restart pending.`,
-      }));
+      const cause =
+        others.length > 0
+          ? `${others.join(', ')} ${others.length === 1 ? 'is' : 'are'} not healthy`
+          : `there are only ${members.length}`;
+      fleet.fail(
+        node,
+        new NodeError(`"${name}" would take ${loss} of the ${group}: ${cause}`, {
+          remedy: `${others.length > 0 ? 'Bring them back first, or pass' : 'Pass'} --force to restart anyway, or --no-restart to leave the restart pending.`,
+        }),
+      );
     }
   }
 }

@@ -44,10 +44,13 @@ export function newRunId(startedAt: string): string {
   return startedAt.replaceAll(/[-:Z]/g, '').replaceAll(/[T.]/g, '-');
 }
 
-export const readHistory: Probe<NodeHistory> = probe(shellScript('lib/engine/shell/history.sh', RUNS_FOLDER), (output) => {
-  const [dropped = '', ...entries] = output.split('\0');
-  return { turns: entries.flatMap(parseTurn), droppedRun: dropped.trim() || undefined };
-});
+export const readHistory: Probe<NodeHistory> = probe(
+  shellScript('lib/engine/shell/history.sh', RUNS_FOLDER),
+  (output) => {
+    const [dropped = '', ...entries] = output.split('\0');
+    return { turns: entries.flatMap(parseTurn), droppedRun: dropped.trim() || undefined };
+  },
+);
 
 /** The runs that the nodes remember, newest first. */
 export function mergeHistories(histories: Map<string, NodeHistory>): PastRun[] {
@@ -58,7 +61,10 @@ export function mergeHistories(histories: Map<string, NodeHistory>): PastRun[] {
       const nodes = [...groupBy(same, ({ name }) => name)].map(([name, own]) => ({
         name,
         outcome: (own.at(-1) ?? own[0]).turn.outcome,
-        changes: uniqueBy(own.flatMap(({ turn }) => (turn.stands ? turn.changes : [])), (change) => JSON.stringify(change)),
+        changes: uniqueBy(
+          own.flatMap(({ turn }) => (turn.stands ? turn.changes : [])),
+          (change) => JSON.stringify(change),
+        ),
       }));
       return { run, startedAt, operator, command, isSwitch, nodes };
     })
@@ -69,7 +75,9 @@ function parseTurn(entry: string): PastTurn[] {
   const [, folder = '', word, begun, json = ''] = /^(\S+) (\S+) (\S+)\n(.*)/s.exec(entry) ?? [];
   const outcome = word as PastTurn['outcome'];
   try {
-    return [{ ...(JSON.parse(json) as TurnRecord), folder, outcome, stands: begun === 'begun' && outcome !== 'rolled-back' }];
+    return [
+      { ...(JSON.parse(json) as TurnRecord), folder, outcome, stands: begun === 'begun' && outcome !== 'rolled-back' },
+    ];
   } catch {
     // A power cut can leave the record of a turn that never began empty.
     return [];

@@ -32,12 +32,23 @@ export interface StagedTurn extends StagedTransaction {
  * Looks again at those of a turn's resources that the node's earlier turns may have changed. Nothing is added that was
  * not planned, and an edit that someone else made meanwhile is still refused at the commit.
  */
-export async function refreshTurn(shell: Shell, plan: NodePlan, turn: Turn, earlier: Turn[], adopt: boolean): Promise<Turn> {
+export async function refreshTurn(
+  shell: Shell,
+  plan: NodePlan,
+  turn: Turn,
+  earlier: Turn[],
+  adopt: boolean,
+): Promise<Turn> {
   const done = earlier.flatMap(({ changes }) => changes);
   const unpredictable = new Set(done.flatMap(({ item, difference }) => (difference?.opaque ? item.provides : [])));
   const written = new Set(done.flatMap(editedPaths));
   const stale = turn.changes
-    .filter((change) => !change.difference || change.item.needs.some((tag) => unpredictable.has(tag)) || editedPaths(change).some((path) => written.has(path)))
+    .filter(
+      (change) =>
+        !change.difference ||
+        change.item.needs.some((tag) => unpredictable.has(tag)) ||
+        editedPaths(change).some((path) => written.has(path)),
+    )
     .map(({ item }) => item);
   if (stale.length === 0) return turn;
   const { differences } = await ask(shell, observe(stale, plan.survey.state));
@@ -65,7 +76,9 @@ export async function stageTurn(
     resource: item.name,
     action: difference?.action,
   }));
-  changes.push(...turn.actions.map(({ owner, action }) => ({ task: owner, resource: action.subject, action: action.verb })));
+  changes.push(
+    ...turn.actions.map(({ owner, action }) => ({ task: owner, resource: action.subject, action: action.verb })),
+  );
   const files = transaction.writes.map(({ path }) => path);
   transaction.files.set('run.json', `${JSON.stringify({ ...context.record, changes, files }, undefined, 1)}\n`);
   const staged = await stage(shell, context.name, transaction, validationsFor(plan, turn, context.tried));
@@ -73,7 +86,9 @@ export async function stageTurn(
 }
 
 export function validationsOf({ wanted }: NodePlan, turn: Turn): Validation[] {
-  const edits = turn.changes.flatMap((change) => editedPaths(change).map((path) => ({ owner: change.item.owner, path })));
+  const edits = turn.changes.flatMap((change) =>
+    editedPaths(change).map((path) => ({ owner: change.item.owner, path })),
+  );
   const due = wanted.validations.filter(({ owner, paths }) =>
     edits.some((edit) => (paths ? paths.includes(edit.path) : edit.owner === owner)),
   );

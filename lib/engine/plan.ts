@@ -2,7 +2,15 @@ import { groupBy } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { ask } from '../remote/probe.ts';
-import { contextFactory, evaluator, factsNeeded, knowledgeOf, rolloutGroups, secretsNeeded, type Wanted } from './evaluate.ts';
+import {
+  contextFactory,
+  evaluator,
+  factsNeeded,
+  knowledgeOf,
+  rolloutGroups,
+  secretsNeeded,
+  type Wanted,
+} from './evaluate.ts';
 import type { Fleet } from './fleet.ts';
 import type { RolloutGroup } from './groups.ts';
 import { refuseRiskyRestarts } from './health.ts';
@@ -44,7 +52,9 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
   if (rollback) for (const node of hosts) needed.get(node)?.push(historyFact);
   await fleet.enter(needed, new Set(takesLocks ? hosts : []), skipSecrets || rollback ? [] : secretsNeeded(active));
   const knowledge = knowledgeOf(fleet);
-  const evaluate = rollback ? rollbackEvaluator(request, active, fleet, contextFactory(request, knowledge)) : evaluator(request, active, knowledge);
+  const evaluate = rollback
+    ? rollbackEvaluator(request, active, fleet, contextFactory(request, knowledge))
+    : evaluator(request, active, knowledge);
 
   const surveyed = new Map<Node, Omit<NodePlan, 'turns'>>();
   await fleet.each(
@@ -66,10 +76,16 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
 
   const inOrder = request.hosts.flatMap((node) => surveyed.get(node) ?? []);
   const phaseOf = phaser(inOrder.flatMap(({ survey }) => [...survey.differences.keys()]));
-  const nodes = new Map(inOrder.map((entry) => [entry.node, { ...entry, turns: planTurns(entry.survey, phaseOf, request.noRestart) }]));
+  const nodes = new Map(
+    inOrder.map((entry) => [entry.node, { ...entry, turns: planTurns(entry.survey, phaseOf, request.noRestart) }]),
+  );
   const groups = rolloutGroups(request, active, knowledge);
   if (!request.force) {
-    await refuseRiskyRestarts([...nodes.values()].flatMap(({ node, turns }) => turns.map((turn): [Node, Turn] => [node, turn])), groups, fleet);
+    await refuseRiskyRestarts(
+      [...nodes.values()].flatMap(({ node, turns }) => turns.map((turn): [Node, Turn] => [node, turn])),
+      groups,
+      fleet,
+    );
   }
   return { nodes, groups, phases: arrangePhases([...nodes.values()], groups) };
 }

@@ -131,7 +131,10 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
     notes: grouped([
       ...remarks('notes'),
       ...[...plan.nodes.values()].flatMap(({ node, survey, turns }) =>
-        leftPending(survey, turns).map((name) => ({ node, message: `"${name}" is left pending; an apply without --no-restart does it` })),
+        leftPending(survey, turns).map((name) => ({
+          node,
+          message: `"${name}" is left pending; an apply without --no-restart does it`,
+        })),
       ),
     ]),
     stopped: progress?.stopped && reportError(progress.stopped, secrets),

@@ -32,8 +32,13 @@ export function rollbackEvaluator(
   fleet: Fleet,
   contextOf: (node: Node, task: ActiveTask) => NodeContext<unknown>,
 ): (node: Node) => Promise<Wanted> {
-  const historyOf = (node: Node): NodeHistory | undefined => fleet.visits.get(node)?.facts.get(historyFact.name) as NodeHistory | undefined;
-  const histories = new Map(request.hosts.flatMap((node) => (fleet.visits.has(node) ? [[node.name, historyOf(node) as NodeHistory] as const] : [])));
+  const historyOf = (node: Node): NodeHistory | undefined =>
+    fleet.visits.get(node)?.facts.get(historyFact.name) as NodeHistory | undefined;
+  const histories = new Map(
+    request.hosts.flatMap((node) =>
+      fleet.visits.has(node) ? [[node.name, historyOf(node) as NodeHistory] as const] : [],
+    ),
+  );
   const { run, command } = histories.size > 0 ? chooseRun(histories, request.rollback?.run) : { run: '', command: '' };
 
   return async (node) => {
@@ -42,10 +47,17 @@ export function rollbackEvaluator(
     const earlier = await readEarlier(shell, historyOf(node) as NodeHistory, run);
     if (!earlier) return wanted;
     wanted.owners = unique([...earlier.state.resources, ...state.resources].map(({ owner }) => owner));
-    wanted.notes.push(`this goes back to before the run ${run} (${command}). Packages stay installed, and the next apply follows the inventory again`);
+    wanted.notes.push(
+      `this goes back to before the run ${run} (${command}). Packages stay installed, and the next apply follows the inventory again`,
+    );
     for (const [owner, records] of groupBy(earlier.state.resources, (record) => record.owner)) {
       const entry = node.retired ? undefined : active.find(({ task }) => task.name === owner);
-      const { resources, validations = [], warnings = [], notes = [] } = describeEarlier(records, earlier, state, entry && { ...entry, context: contextOf(node, entry) });
+      const {
+        resources,
+        validations = [],
+        warnings = [],
+        notes = [],
+      } = describeEarlier(records, earlier, state, entry && { ...entry, context: contextOf(node, entry) });
       wanted.claims.push(...resources.map((resource) => ({ owner, resource })));
       wanted.validations.push(...validations.map((validation) => ({ ...validation, owner })));
       wanted.warnings.push(...warnings);
@@ -62,28 +74,75 @@ function chooseRun(histories: Map<string, NodeHistory>, typed: string | undefine
       ? runs.filter(({ isSwitch, nodes }) => !isSwitch && nodes.some(({ changes }) => changes.length > 0)).slice(0, 1)
       : runs.filter(({ run }) => run.startsWith(typed));
   const remedy = '`provision history` lists the runs that the nodes remember.';
-  if (!found) throw new InputError({ message: typed === undefined ? 'the nodes remember no run to roll back' : `the nodes remember no run "${typed}"`, remedy });
+  if (!found)
+    throw new InputError({
+      message: typed === undefined ? 'the nodes remember no run to roll back' : `the nodes remember no run "${typed}"`,
+      remedy,
+    });
   if (others.length > 0) throw new InputError({ message: `"${typed}" fits ${others.length + 1} runs`, remedy });
-  if (found.isSwitch) throw new InputError({ message: `the run ${found.run} set a switch, and rollback keeps switches`, remedy: 'Use `provision maintenance` or `provision traffic`.' });
+  if (found.isSwitch)
+    throw new InputError({
+      message: `the run ${found.run} set a switch, and rollback keeps switches`,
+      remedy: 'Use `provision maintenance` or `provision traffic`.',
+    });
   return found;
 }
 
-async function readEarlier(shell: Shell, { turns, droppedRun }: NodeHistory, run: string): Promise<Earlier | undefined> {
+async function readEarlier(
+  shell: Shell,
+  { turns, droppedRun }: NodeHistory,
+  run: string,
+): Promise<Earlier | undefined> {
   if (droppedRun !== undefined && droppedRun >= run) {
-    throw new NodeError(`its backups reach back only to after the run ${droppedRun}`, { remedy: 'Roll back to a later run, or apply the inventory of that time.' });
+    throw new NodeError(`its backups reach back only to after the run ${droppedRun}`, {
+      remedy: 'Roll back to a later run, or apply the inventory of that time.',
+    });
   }
   const since = turns.filter((turn) => turn.run >= run && turn.stands && !turn.isSwitch);
   if (!since[0]) return undefined;
   // Reversed, so that the oldest backup of each file wins.
-  const copies = [...new Map(since.toReversed().flatMap(({ folder, files }) => files.map((path, index) => [path, `${folder}/old.${index}`] as const)))];
-  const [state, backups, current] = await ask(shell, allProbes([readFile(`${since[0].folder}/old.state`), allProbes(copies.map(([, copy]) => readFile(copy))), allProbes(copies.map(([path]) => readFile(path)))]));
-  const byPath = (found: (FileContent | undefined)[]): Map<string, FileContent> => new Map(copies.flatMap(([path], index) => (found[index] ? [[path, found[index]] as const] : [])));
-  return { state: state ? parseState(String(state.content)) : emptyState(), backups: byPath(backups), current: byPath(current) };
+  const copies = [
+    ...new Map(
+      since
+        .toReversed()
+        .flatMap(({ folder, files }) => files.map((path, index) => [path, `${folder}/old.${index}`] as const)),
+    ),
+  ];
+  const [state, backups, current] = await ask(
+    shell,
+    allProbes([
+      readFile(`${since[0].folder}/old.state`),
+      allProbes(copies.map(([, copy]) => readFile(copy))),
+      allProbes(copies.map(([path]) => readFile(path))),
+    ]),
+  );
+  const byPath = (found: (FileContent | undefined)[]): Map<string, FileContent> =>
+    new Map(copies.flatMap(([path], index) => (found[index] ? [[path, found[index]] as const] : [])));
+  return {
+    state: state ? parseState(String(state.content)) : emptyState(),
+    backups: byPath(backups),
+    current: byPath(current),
+  };
 }
 
-function describeEarlier(records: ResourceRecord[], earlier: Earlier, today: NodeState, entry: (ActiveTask & { context: NodeContext<unknown> }) | undefined): Description {
-  const files = new Map(records.flatMap(({ kind, name }) => (kind === 'file' && earlier.backups.has(name) ? [[name, String(earlier.backups.get(name)?.content)] as const] : [])));
-  const { contents = {}, kept = [], before = [], after = [], notes } = entry?.task.restore?.(entry.context, files) ?? {};
+function describeEarlier(
+  records: ResourceRecord[],
+  earlier: Earlier,
+  today: NodeState,
+  entry: (ActiveTask & { context: NodeContext<unknown> }) | undefined,
+): Description {
+  const files = new Map(
+    records.flatMap(({ kind, name }) =>
+      kind === 'file' && earlier.backups.has(name) ? [[name, String(earlier.backups.get(name)?.content)] as const] : [],
+    ),
+  );
+  const {
+    contents = {},
+    kept = [],
+    before = [],
+    after = [],
+    notes,
+  } = entry?.task.restore?.(entry.context, files) ?? {};
   const backupOf = (path: string): FileContent | undefined => {
     const backup = kept.includes(path) ? undefined : earlier.backups.get(path);
     return backup && contents[path] !== undefined ? { ...backup, content: Buffer.from(contents[path]) } : backup;
@@ -91,12 +150,26 @@ function describeEarlier(records: ResourceRecord[], earlier: Earlier, today: Nod
   const resources = records.flatMap((record): Resource[] => {
     const { id, kind, name, memo, needs, provides, releases } = record;
     const exists = today.resources.some((other) => other.id === id);
-    const relations = { needs, provides, releases, notify: record.notify.flatMap((action) => earlier.state.actions[action] ?? []) };
+    const relations = {
+      needs,
+      provides,
+      releases,
+      notify: record.notify.flatMap((action) => earlier.state.actions[action] ?? []),
+    };
     const revived = revive({ kind, memo, exists, backupOf, ...relations });
     // What those runs did not touch is claimed as it is, so that it is neither removed nor repaired.
-    return revived ? [revived] : exists ? [{ kind, id, name, ...relations, look: () => ({ scripts: [], parse: () => undefined }) }] : [];
+    return revived
+      ? [revived]
+      : exists
+        ? [{ kind, id, name, ...relations, look: () => ({ scripts: [], parse: () => undefined }) }]
+        : [];
   });
-  return { resources: [...before, ...resources, ...after], validations: entry && validationsOf(entry), warnings: records.flatMap((record) => warningsOf(record, earlier)), notes };
+  return {
+    resources: [...before, ...resources, ...after],
+    validations: entry && validationsOf(entry),
+    warnings: records.flatMap((record) => warningsOf(record, earlier)),
+    notes,
+  };
 }
 
 function validationsOf({ task, context }: ActiveTask & { context: NodeContext<unknown> }): Description['validations'] {
@@ -117,7 +190,9 @@ function warningsOf({ kind, name, memo }: ResourceRecord, { backups, current }: 
   const isGone = (text: string): boolean => !today.includes(text);
   const certificates = String(backup.content).match(/-----BEGIN CERTIFICATE-----[^-]*/g) ?? [];
   return [
-    ...(secretsIn(String(backup.content), sensitive).some(isGone) ? [`this brings back old credentials in ${name}, which may no longer work or be safe`] : []),
+    ...(secretsIn(String(backup.content), sensitive).some(isGone)
+      ? [`this brings back old credentials in ${name}, which may no longer work or be safe`]
+      : []),
     ...(certificates.some(isGone) ? [`this brings back a certificate that was removed: ${summary ?? name}`] : []),
   ];
 }

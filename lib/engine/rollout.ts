@@ -64,7 +64,11 @@ export class Rollout {
     for (const [index, wave] of [phase.quiet, ...phase.waves].entries()) {
       // Health is asked again before each wave: a peer may have failed since the plan.
       if (!this.#request.force && !this.stopped) {
-        await refuseRiskyRestarts([...phase.turns].filter(([node]) => wave.includes(node)), this.#plan.groups, this.#fleet);
+        await refuseRiskyRestarts(
+          [...phase.turns].filter(([node]) => wave.includes(node)),
+          this.#plan.groups,
+          this.#fleet,
+        );
       }
       const nodes = wave.filter((node) => staged.has(node) && !this.#fleet.failures.has(node));
       if (nodes.length === 0 || this.mustStop()) continue;

@@ -11,7 +11,10 @@ export async function planRun(request: RunRequest): Promise<Report> {
   const fleet = new Fleet(request);
   try {
     const plan = await makePlan(request, fleet, false);
-    return { ...buildReport(request.hosts, fleet, plan), seals: request.review && (await sealPlan(plan, request.review.salt)) };
+    return {
+      ...buildReport(request.hosts, fleet, plan),
+      seals: request.review && (await sealPlan(plan, request.review.salt)),
+    };
   } finally {
     fleet.close();
   }
@@ -24,7 +27,8 @@ export async function applyRun(request: RunRequest, approve?: (plan: Report) => 
     const plan = await makePlan({ ...request, skipSecrets: false }, fleet, true);
     const rollout = new Rollout(request, fleet, plan);
     const { salt = '', seals } = request.review ?? {};
-    if (seals && (await refuseUnreviewed(plan, fleet, salt, seals))) rollout.stopped = new NodeError('the plan is out of date, so nothing was changed');
+    if (seals && (await refuseUnreviewed(plan, fleet, salt, seals)))
+      rollout.stopped = new NodeError('the plan is out of date, so nothing was changed');
     if (plan.phases.length > 0 && !rollout.mustStop()) {
       if ((await approve?.(buildReport(request.hosts, fleet, plan))) ?? true) await rollout.run();
       else rollout.stopped = new NodeError('the plan was not approved');

@@ -27,26 +27,41 @@ export async function sealPlan(plan: Plan, salt: string): Promise<Record<string,
 }
 
 /** Fails each node whose plan is not the reviewed one. Returns whether there was any. */
-export async function refuseUnreviewed(plan: Plan, fleet: Fleet, salt: string, reviewed: Record<string, Seal>): Promise<boolean> {
+export async function refuseUnreviewed(
+  plan: Plan,
+  fleet: Fleet,
+  salt: string,
+  reviewed: Record<string, Seal>,
+): Promise<boolean> {
   const seals = await sealPlan(plan, salt);
-  const stale = [...plan.nodes.keys()].filter(({ name }) => seals[name]?.found !== reviewed[name]?.found || seals[name]?.wanted !== reviewed[name]?.wanted);
+  const stale = [...plan.nodes.keys()].filter(
+    ({ name }) => seals[name]?.found !== reviewed[name]?.found || seals[name]?.wanted !== reviewed[name]?.wanted,
+  );
   for (const node of stale) {
     const isOnlyInput = seals[node.name]?.found === reviewed[node.name]?.found;
-    const message = isOnlyInput ? 'the inventory, a secret or provision itself has changed since the plan was made' : 'the node, or what the inventory wants of it, has changed since the plan was made';
+    const message = isOnlyInput
+      ? 'the inventory, a secret or provision itself has changed since the plan was made'
+      : 'the node, or what the inventory wants of it, has changed since the plan was made';
     fleet.fail(node, new NodeError(message, { remedy: 'Make and review a new plan.' }));
   }
   return stale.length > 0;
 }
 
 function contentsOf({ turns }: NodePlan): { found: unknown; wanted: unknown } {
-  const plain = (file: FileContent | undefined): unknown => file && [file.content.toString('base64'), file.mode, file.owner, file.group];
+  const plain = (file: FileContent | undefined): unknown =>
+    file && [file.content.toString('base64'), file.mode, file.owner, file.group];
   const changes = turns.flatMap((turn) => turn.changes);
   const operations = changes.flatMap(({ difference }) => difference?.operations ?? []);
   return {
-    found: [changes.map(({ item, difference }) => [item.id, difference?.action]), operations.map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null))],
+    found: [
+      changes.map(({ item, difference }) => [item.id, difference?.action]),
+      operations.map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null)),
+    ],
     wanted: [
       changes.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
-      operations.map((operation) => (operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation)),
+      operations.map((operation) =>
+        operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation,
+      ),
       turns.map(({ actions }) => actions.map(({ action }) => action)),
     ],
   };

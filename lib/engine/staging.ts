@@ -52,7 +52,10 @@ export async function stage(
     const [, index, output = ''] = /^invalid (\d+)\n(.*)/s.exec(String(reply.stdout)) ?? [];
     const validation = validations[Number(index)];
     if (!validation)
-      throw new NodeError(`staging files in ${STATE_FOLDER} failed`, { output: reply.stderr, remedy: sharpen(WRITE_REMEDY, reply.stderr) });
+      throw new NodeError(`staging files in ${STATE_FOLDER} failed`, {
+        output: reply.stderr,
+        remedy: sharpen(WRITE_REMEDY, reply.stderr),
+      });
     throw new NodeError(`${validation.name} failed`, {
       output: output.replaceAll(`${folder}/staged`, ''),
       remedy: validation.remedy,
@@ -122,8 +125,11 @@ function readOutcome(report: string, stderr: string, folder: string, { failures 
 
 /** Replaces a general remedy where the output shows the cause. */
 function sharpen(remedy: string, output: string): string {
-  if (/No space left on device|Disk quota exceeded/.test(output)) return 'The disk is full: free some space, and run the command again.';
-  if (output.includes('Read-only file system')) return 'The file system is read-only: remount it for writing, and run the command again.';
-  if (remedy === WRITE_REMEDY && output.includes('Operation not permitted')) return 'The file or its folder may be immutable: see `lsattr`.';
+  if (/No space left on device|Disk quota exceeded/.test(output))
+    return 'The disk is full: free some space, and run the command again.';
+  if (output.includes('Read-only file system'))
+    return 'The file system is read-only: remount it for writing, and run the command again.';
+  if (remedy === WRITE_REMEDY && output.includes('Operation not permitted'))
+    return 'The file or its folder may be immutable: see `lsattr`.';
   return remedy;
 }

@@ -21,7 +21,12 @@ const groupSchema = object({
   }),
   canary: optional(integer(1, 100_000, { description: 'The width of the first wave.' })),
   skipUnreachable: optional(flag({ description: 'A member that is unreachable at the start does not stop the run.' })),
-  keep: optional(choice(['quorum', 'one'], { description: 'A restart that would leave fewer healthy members needs `--force`. A member is healthy when the first of `healthUrls` answers.' })),
+  keep: optional(
+    choice(['quorum', 'one'], {
+      description:
+        'A restart that would leave fewer healthy members needs `--force`. A member is healthy when the first of `healthUrls` answers.',
+    }),
+  ),
   servingUnits: optional(list(text(), { description: 'A member that runs one of these counts as healthy too.' })),
   healthUrls: optional(
     list(text({ pattern: '^https?://', expected: 'a URL' }), {

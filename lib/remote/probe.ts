@@ -36,19 +36,32 @@ export async function ask<T>(shell: Shell, question: Probe<T>, timeoutSeconds?: 
   const paths = unique(question.scripts.flatMap((script) => (typeof script === 'string' ? [] : script.file)));
   const scripts = unique(question.scripts.filter((script) => typeof script === 'string'));
   for (let attempt = 1; attempt <= READ_ATTEMPTS; attempt++) {
-    const outputs = await runAll(shell, [...scripts, ...(paths.length > 0 ? [batchScript(paths)] : [])], timeoutSeconds);
+    const outputs = await runAll(
+      shell,
+      [...scripts, ...(paths.length > 0 ? [batchScript(paths)] : [])],
+      timeoutSeconds,
+    );
     const files = paths.length > 0 ? splitBatch(paths, outputs.at(-1) ?? EMPTY) : new Map<string, Buffer>();
     if (!files) continue;
     const byScript = new Map(scripts.map((script, index) => [script, outputs[index]]));
-    return question.parse(question.scripts.map((script) => (typeof script === 'string' ? byScript.get(script) : files.get(script.file)) ?? EMPTY));
+    return question.parse(
+      question.scripts.map(
+        (script) => (typeof script === 'string' ? byScript.get(script) : files.get(script.file)) ?? EMPTY,
+      ),
+    );
   }
-  throw new NodeError('its files keep changing while they are read', { remedy: 'Stop what writes them, and run the command again.' });
+  throw new NodeError('its files keep changing while they are read', {
+    remedy: 'Stop what writes them, and run the command again.',
+  });
 }
 
 async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number | undefined): Promise<Buffer[]> {
   if (scripts.length === 0) return [];
   const marker = randomBytes(12).toString('hex');
-  const reply = await shell.run(scripts.map((script) => `(\n${script}\n)\nprintf '\\n${marker} %s\\n' "$?"`).join('\n'), { timeoutSeconds });
+  const reply = await shell.run(
+    scripts.map((script) => `(\n${script}\n)\nprintf '\\n${marker} %s\\n' "$?"`).join('\n'),
+    { timeoutSeconds },
+  );
   const frames = new FrameReader(marker).push(reply.stdout);
   if (frames.length !== scripts.length || frames.some(({ status }) => status !== 0)) {
     throw new NodeError('reading the node failed', {

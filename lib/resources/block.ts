@@ -16,7 +16,13 @@ export interface BlockOptions extends Relations {
   mode?: number;
 }
 
-export type BlockMemo = { path: string; marker: string; section?: string; sensitive: Sensitivity; fileExisted: boolean };
+export type BlockMemo = {
+  path: string;
+  marker: string;
+  section?: string;
+  sensitive: Sensitivity;
+  fileExisted: boolean;
+};
 
 /** Lines between two comments in a file that belongs to someone else. All other bytes stay as they are. */
 export function block(options: BlockOptions): Resource {
@@ -89,7 +95,14 @@ export function withoutBlock(text: string, options: Marked): string {
 /** The lines between the two comments. */
 export function blockIn(text: string, options: Marked): string | undefined {
   const span = findBlock(text, options);
-  return span && text.slice(span.start, span.end).split(/(?<=\n)/).slice(1, -1).join('');
+  return (
+    span &&
+    text
+      .slice(span.start, span.end)
+      .split(/(?<=\n)/)
+      .slice(1, -1)
+      .join('')
+  );
 }
 
 function findBlock(text: string, { path, marker }: Marked): { start: number; end: number } | undefined {

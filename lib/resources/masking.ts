@@ -15,7 +15,9 @@ export function maskUrlLogins(text: string): string {
 /** The parts of a text that a diff would hide. */
 export function secretsIn(text: string, sensitivity: Sensitivity): string[] {
   if (sensitivity === true) return [text];
-  return [URL_LOGIN, ...(sensitivity || []).map((pattern) => new RegExp(pattern, 'gm'))].flatMap((pattern) => text.match(pattern) ?? []);
+  return [URL_LOGIN, ...(sensitivity || []).map((pattern) => new RegExp(pattern, 'gm'))].flatMap(
+    (pattern) => text.match(pattern) ?? [],
+  );
 }
 
 export function maskValues(text: string, secrets: string[]): string {

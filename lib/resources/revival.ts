@@ -27,7 +27,9 @@ export function revive({ kind, memo, exists, backupOf, ...relations }: Past): Re
       const { path, marker, sensitive, section } = memo as BlockMemo;
       const backup = backupOf(path);
       const content = backup && blockIn(String(backup.content), { path, marker });
-      return content === undefined ? undefined : block({ path, marker, sensitive, section, content, mode: backup?.mode, ...relations });
+      return content === undefined
+        ? undefined
+        : block({ path, marker, sensitive, section, content, mode: backup?.mode, ...relations });
     }
     case 'service':
       return exists ? undefined : service({ unit: (memo as ServiceMemo).unit, disruptive: true, ...relations });
@@ -36,6 +38,8 @@ export function revive({ kind, memo, exists, backupOf, ...relations }: Past): Re
     case 'command':
       return exists ? undefined : command({ ...(memo as CommandMemo), undoesOnRemoval: true, ...relations });
     default:
-      throw new NodeError(`it held a resource of the kind "${kind}", which this release cannot bring back`, { remedy: 'Upgrade provision.' });
+      throw new NodeError(`it held a resource of the kind "${kind}", which this release cannot bring back`, {
+        remedy: 'Upgrade provision.',
+      });
   }
 }

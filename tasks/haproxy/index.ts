@@ -3,9 +3,10 @@ import { balancerChecks } from './checks.ts';
 import { hostSecurity } from './host-security.ts';
 import { listeners } from './listeners.ts';
 import { describeHaproxy } from './resources.ts';
+import { withAdmin } from './runtime.ts';
 import { sections } from './schema.ts';
 import { type Balancer, readBalancer, secretsOf } from './settings.ts';
-import { switchesFact } from './switches.ts';
+import { keepSwitches, switchesFact } from './switches.ts';
 
 // What the tasks that build on HAProxy may use.
 export { isCombined } from './binds.ts';
@@ -43,7 +44,16 @@ export const haproxy = defineTask({
   facts: (node, { nodes, service }) => (nodes.includes(node) ? [listeners, hostSecurity, switchesFact(service)] : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),
   describe: describeHaproxy,
+  restore: keepSwitches,
   checks: balancerChecks,
+  rollout: ({ settings: { nodes, service } }) => [
+    {
+      name: 'balancers',
+      members: nodes,
+      width: 1,
+      minimum: { keep: 'one', servingScript: () => withAdmin(service, "admin 'show info' | grep -q ^Pid:") },
+    },
+  ],
 });
 
 export function balancerOf(inventory: Inventory): Balancer {

@@ -21,11 +21,11 @@ import { controlScript, reload } from './runtime.ts';
 import type { Balancer } from './settings.ts';
 import {
   drainedList,
-  isInMaintenance,
   maintenanceMap,
   pathsOf,
   switchesFact,
   switchesFor,
+  switchNotes,
   withDrains,
 } from './switches.ts';
 
@@ -77,12 +77,7 @@ export function describeHaproxy(context: Context): Description {
         remedy: 'Correct what it names. `provision render` writes the file, with the same line numbers.',
       },
     ],
-    notes: [
-      ...(switches.maintenance || isInMaintenance(fact(switchesFact(service)))
-        ? ['maintenance is on, and stays on until `provision maintenance off`']
-        : []),
-      ...switches.drained.map((name) => `${name} is drained, and stays so until \`provision traffic resume ${name}\``),
-    ],
+    notes: switchNotes({ ...fact(switchesFact(service)), ...switches }),
   };
 }
 

@@ -5,6 +5,8 @@ import {
   type Fact,
   field,
   type Node,
+  type NodeContext,
+  type Restoration,
   probe,
   shellScript,
   unique,
@@ -89,6 +91,29 @@ export function switchesFor(node: Node, { settings, factOf, nodes }: ClusterCont
     maintenance,
     message,
     drained: unique(drained).filter((name) => nodes.some((known) => known.name === name)),
+  };
+}
+
+export function switchNotes(state: SwitchState): string[] {
+  return [
+    ...(isInMaintenance(state) ? ['maintenance is on, and stays on until `provision maintenance off`'] : []),
+    ...state.drained.map((name) => `${name} is drained, and stays so until \`provision traffic resume ${name}\``),
+  ];
+}
+
+/** A rollback brings back the earlier configuration with today's switches. */
+export function keepSwitches(
+  { node, settings: { service }, factOf }: NodeContext<Balancer>,
+  files: Map<string, string>,
+): Restoration {
+  const state = factOf(node, switchesFact(service));
+  if (!state?.installed) return {};
+  const { map, drained, maintenanceConfigs } = pathsOf(service);
+  const configs = [...files].filter(([path]) => [service.config, ...maintenanceConfigs].includes(path));
+  return {
+    kept: [map, drained],
+    contents: Object.fromEntries(configs.map(([path, content]) => [path, withDrains(content, state.drained)])),
+    notes: switchNotes(state),
   };
 }
 

@@ -1,16 +1,17 @@
-import { type ClusterCheck, defineTask, type RolloutGroup } from '../../lib/task-api.ts';
+import { type ClusterCheck, type ClusterContext, defineTask, type RolloutGroup } from '../../lib/task-api.ts';
 import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
 import { addresses, type Standing, standing, vrrp } from './facts.ts';
 import { judgeHolding } from './holders.ts';
 import { checkVips } from './parameters.ts';
-import { describeKeepalived, type VrrpSettings } from './resources.ts';
+import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
 import { hostsOf, turnOrder } from './transition.ts';
 
 // What `traffic` and `status` may use.
 export { type Standing, standing } from './facts.ts';
 export { judgeHolding, obstacleOf } from './holders.ts';
 export { DRAINED_FILE } from './paths.ts';
-export { awaitAddresses, drainedFile } from './resources.ts';
+export { awaitAddresses } from './ordering.ts';
+export { drainedFile } from './resources.ts';
 export { hostsOf } from './transition.ts';
 
 export const keepalived = defineTask({
@@ -26,15 +27,23 @@ export const keepalived = defineTask({
   facts: (node, { vips }) => (hostsOf(vips).includes(node) ? [addresses, vrrp, hostSecurity] : []),
   peers: (node, { vips }) => (hostsOf(vips).includes(node) ? hostsOf(vips) : []),
   describe: describeKeepalived,
+  restore: restoreKeepalived,
   rollout(context): RolloutGroup[] {
     const members = turnOrder(context);
     const ranks = Object.fromEntries(members.map(({ name }, index) => [name, index]));
-    return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context.settings) }];
+    return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context) }];
   },
 });
 
-function oneHolderEach({ vips, balancer }: VrrpSettings): ClusterCheck<Standing> {
-  const slowest = Math.max(1000, ...vips.map(({ advertMilliseconds = 0 }) => advertMilliseconds));
+function oneHolderEach({ settings: { vips, balancer }, factOf }: ClusterContext<VrrpSettings>): ClusterCheck<Standing> {
+  const slowest = Math.max(
+    ...vips.map(
+      ({ advertMilliseconds, password, version }) => advertMilliseconds ?? (password || version === 2 ? 1000 : 200),
+    ),
+    ...hostsOf(vips)
+      .flatMap((node) => factOf(node, vrrp)?.instances ?? [])
+      .map(({ advertMilliseconds }) => advertMilliseconds),
+  );
   return {
     name: 'each VIP has one holder',
     watches: ['haproxy', 'keepalived'],
@@ -46,11 +55,7 @@ function oneHolderEach({ vips, balancer }: VrrpSettings): ClusterCheck<Standing>
         .map((vip) => judgeHolding(vip, standings, balancer.nodes).fault)
         .find(Boolean),
     // A standby that hears nothing claims the address after three intervals and a little.
-    steadySeconds: vips.some(
-      ({ password, version, advertMilliseconds }) => password ?? advertMilliseconds ?? version === 2,
-    )
-      ? (3.5 * slowest) / 1000
-      : 1,
-    timeoutSeconds: 8 + (4 * slowest) / 1000,
+    steadySeconds: (4 * slowest) / 1000,
+    timeoutSeconds: 5 + (4 * slowest) / 1000,
   };
 }

@@ -22,6 +22,11 @@ export interface Parameters {
   kept: Kept;
 }
 
+export interface Instance {
+  vip: Vip;
+  parameters: Parameters;
+}
+
 const PASSWORD_RULE =
   'A VRRP password has 1 to 8 ASCII characters, and no space, quote, brace, backslash, "#", "!" or "$".';
 

@@ -1,12 +1,12 @@
 import { familyOf, inCidr, type Node, NodeError, type Vip } from '../../lib/task-api.ts';
 import type { Address } from './facts.ts';
-import type { Parameters } from './parameters.ts';
+import type { Instance, Parameters } from './parameters.ts';
 import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile } from './paths.ts';
 import { peersOf } from './transition.ts';
 
 export interface RenderInput {
   node: Node;
-  instances: { vip: Vip; parameters: Parameters }[];
+  instances: Instance[];
   /** The node's own addresses, without VIPs. */
   addresses: Address[];
   /** Where the check script is, if there is something to check. */

@@ -1,15 +1,12 @@
 import {
   type Action,
-  command,
-  commandLine,
   type Description,
   familyOf,
   file,
   type Node,
   type NodeContext,
-  packageTag,
-  quote,
   type Resource,
+  type Restoration,
   reloadSystemd,
   service,
   shellScript,
@@ -20,10 +17,12 @@ import {
 } from '../../lib/task-api.ts';
 import { API_PORT, type Balancer, firewallRule, hostSecurity, iproute, withAdmin } from '../haproxy/index.ts';
 import { addresses, vrrp } from './facts.ts';
-import { type Parameters, resolveParameters } from './parameters.ts';
-import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, KEPT_FILE } from './paths.ts';
+import { parseInstances } from './live-config.ts';
+import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
+import { type Instance, resolveParameters } from './parameters.ts';
+import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, KEPT_FILE } from './paths.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
-import { hostsOf, liveInstance, peersOf, planTransition } from './transition.ts';
+import { hostsOf, peersOf } from './transition.ts';
 
 export interface VrrpSettings {
   vips: Vip[];
@@ -31,13 +30,7 @@ export interface VrrpSettings {
 }
 
 type Context = NodeContext<VrrpSettings>;
-type Instance = { vip: Vip; parameters: Parameters };
 
-/** A leaving node stops before its peers stop sending it adverts; otherwise it would take their addresses. */
-const LEAVERS_STOPPED = 'vrrp-leavers-stopped';
-const PEERS_AGREE = 'vrrp-peers-agree';
-const INSTALLED = [packageTag('keepalived'), packageTag('haproxy'), packageTag('socat')];
-const needs = [...INSTALLED, LEAVERS_STOPPED];
 const HEADER = '# Managed by provision.';
 
 const reload: Action = {
@@ -73,7 +66,7 @@ export function describeKeepalived(context: Context): Description {
     checkScript: check && checkPath,
     runsHaproxy,
   });
-  const ordering = instances.map((instance) => orderingSteps(instance, context));
+  const { before, after } = orderingSteps(instances, context);
   return {
     resources: [
       systemPackage({ name: 'keepalived', program: 'keepalived', unit: 'keepalived', install: balancer.install }),
@@ -83,7 +76,7 @@ export function describeKeepalived(context: Context): Description {
       file({ path: DRAINED_FILE, content: drainedFile(state.drained), needs }),
       ...(check ? [file({ path: checkPath, content: `#!/bin/sh\n${HEADER}\n${check}`, mode: 0o755, needs })] : []),
       ...keptFile(instances),
-      ...ordering.flatMap(({ before }) => before),
+      ...before,
       file({
         path: CONFIG,
         content: config,
@@ -100,10 +93,7 @@ export function describeKeepalived(context: Context): Description {
         releases: [LEAVERS_STOPPED],
         disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
       }),
-      ...ordering.flatMap(({ after }) => after),
-      ...state.heldBack
-        .filter((ip) => !instances.some(({ vip }) => vip.ip === ip))
-        .map((ip) => release(ip, [PEERS_AGREE])),
+      ...after,
     ],
     validations: [
       {
@@ -120,12 +110,30 @@ export function describeKeepalived(context: Context): Description {
   };
 }
 
-export function drainedFile(isDrained: boolean): string {
-  return isDrained ? '1\n' : '0\n';
+/** A rollback may change what peers must agree on, so it is ordered like any other change. */
+export function restoreKeepalived(context: Context, files: Map<string, string>): Restoration {
+  const {
+    node,
+    settings: { vips },
+  } = context;
+  if (!hostsOf(vips).includes(node)) return {};
+  const earlier = parseInstances(files.get(CONFIG) ?? '');
+  const instances = vips.flatMap((vip) =>
+    earlier
+      .filter((instance) => instance.addresses.includes(vip.ip))
+      .map(({ password, peers, ...agreed }) => ({
+        vip,
+        parameters: { ...agreed, password, unicast: peers.length > 0, kept: {} },
+      })),
+  );
+  return {
+    kept: context.fact(vrrp).isOurs ? [DRAINED_FILE] : [],
+    ...(instances.length > 0 && orderingSteps(instances, context)),
+  };
 }
 
-export function awaitAddresses(state: 'held' | 'gone', seconds: number, ips: string[]): string {
-  return shellScript('tasks/keepalived/shell/await-address.sh', state, seconds, ...ips);
+export function drainedFile(isDrained: boolean): string {
+  return isDrained ? '1\n' : '0\n';
 }
 
 function checkScriptOf(node: Node, { settings: { balancer }, cluster }: Context): string | undefined {
@@ -187,55 +195,6 @@ function firewallRules(instances: Instance[], { node, fact }: Context): Resource
     const [from = '', to = ''] = route.split(' ');
     return firewallRule(security, `VRRP from ${from} to ${to}`, ['vrrp', to, from], needs);
   });
-}
-
-// The hold is in the same turn as the configuration, so a failed validation or a rollback leaves none behind.
-function orderingSteps({ vip, parameters }: Instance, context: Context): { before: Resource[]; after: Resource[] } {
-  const { node, fact } = context;
-  const { ip } = vip;
-  const { heldBack, bridged } = planTransition(vip, parameters, context);
-  const wasHeld = fact(vrrp).heldBack.includes(ip);
-  if (heldBack.includes(node)) {
-    const hold = command({
-      name: `hold back from ${ip} until its hosts agree`,
-      script: holdScript(ip),
-      undo: releaseScript(ip),
-      early: true,
-      needs,
-    });
-    return { before: wasHeld ? [] : [hold], after: [release(ip, [PEERS_AGREE])] };
-  }
-  const after = wasHeld ? [release(ip, heldBack.length > 0 ? needs : [PEERS_AGREE])] : [];
-  if (bridged !== node) return { before: [], after };
-
-  // On loopback the node goes on answering for the address while the instance is replaced. That copy expires by itself.
-  const slowest = Math.max(parameters.advertMilliseconds, liveInstance(node, vip, context)?.advertMilliseconds ?? 0);
-  const seconds = Math.ceil((4 * slowest) / 1000) + 5;
-  const copy = `${ip}/${familyOf(ip) === 4 ? 32 : 128}`;
-  const bridge = `${commandLine('ip', 'addr', 'replace', copy, 'dev', 'lo', 'valid_lft', seconds, 'preferred_lft', 0)}`;
-  const isReady = `! ${commandLine('test', '-x', CHECK_SCRIPTS.plain)} || ${CHECK_SCRIPTS.plain}`;
-  const takeOver = `if ${isReady}; then (\n${awaitAddresses('held', seconds, [ip])}\n) || exit; fi\n${commandLine('ip', 'addr', 'del', copy, 'dev', 'lo')} 2>/dev/null || true`;
-  return {
-    before: [command({ name: `keep answering for ${ip} during the reload`, script: bridge, needs })],
-    after: [...after, command({ name: `wait until this node holds ${ip}`, script: takeOver, needs })],
-  };
-}
-
-function release(ip: string, after: string[]): Resource {
-  return command({
-    name: `stand by for ${ip} again`,
-    script: releaseScript(ip),
-    undo: holdScript(ip),
-    needs: [...needs, ...after],
-  });
-}
-
-function holdScript(ip: string): string {
-  return `mkdir -p /etc/keepalived && echo 1 >${quote(holdFile(ip))}`;
-}
-
-function releaseScript(ip: string): string {
-  return `echo 0 >${quote(holdFile(ip))} && rm ${quote(holdFile(ip))}`;
 }
 
 function warningsOf({ fact, allNodes, settings: { vips } }: Context): string[] {

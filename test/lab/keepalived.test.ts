@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { execa } from 'execa';
 import { changesOf, provisionJson, statusesOf, succeed } from '../support/cli.ts';
 import { attachLab, waitFor } from './harness/index.ts';
 import { balancerInventory, mainPids, openRepository, setUpBalancers, spare } from './support/nodes.ts';
@@ -13,11 +14,9 @@ const apply = (inventory, flags = '--hosts balancers') => succeed(`apply ${flags
 const healthy = (inventory) => waitFor('a healthy cluster', () => succeed('status --hosts balancers', inventory));
 
 /** Applies under load, and expects no failed request and never two holders. */
-async function applySmoothly(inventory, { flags, names } = {}) {
-  const { result: load, wasSplit } = await watchHolders(
-    BUSINESS,
-    () => underLoad(`http://${BUSINESS}/`, () => apply(inventory, flags)),
-    names,
+async function applySmoothly(inventory, { verb = 'apply' } = {}) {
+  const { result: load, wasSplit } = await watchHolders(BUSINESS, () =>
+    underLoad(`http://${BUSINESS}/`, () => succeed(`${verb} --hosts balancers`, inventory)),
   );
   expect({ wasSplit, failures: load.failures }).to.eql({ wasSplit: false, failures: [] });
   return load.result;
@@ -90,28 +89,34 @@ describe('Keepalived', () => {
       });
     });
 
-    for (const [what, changes] of [
-      ['the router id', { routerId: 50 }],
-      ['the version, for a password', { routerId: 50, password: 'first' }],
-      ['the password', { routerId: 50, password: 'second' }],
-      ['back to version 3, with multicast', { unicast: false }],
-    ]) {
+    for (const [what, changes] of Object.entries({
+      'the router id': { routerId: 50 },
+      'the version, for a password': { routerId: 50, password: 'first' },
+      'the password': { routerId: 50, password: 'second' },
+      'back to version 3, with multicast': { unicast: false },
+    })) {
       it(`changes ${what} with no failed request and never two holders`, async () => {
         const report = await applySmoothly(withBusiness(changes));
         expect(JSON.stringify(report)).not.to.match(/first|second/);
       });
     }
 
+    it('rolls such a change back just as smoothly', async () => {
+      await apply(withBusiness({ unicast: false, routerId: 51 }));
+      await applySmoothly(balancerInventory(lab), { verb: 'rollback' });
+      expect((await succeed('plan --hosts balancers', withBusiness({ unicast: false }))).changed).to.equal(false);
+    });
+
     it('fails over afterwards', () => expectFailover());
 
     it('fails the run, names the firewall and undoes the change when peers do not hear each other', async () => {
       const inventory = withBusiness({ unicast: false });
       await healthy(inventory);
-      const rule = (verb) =>
-        Promise.all(['lb-1', 'lb-2'].map((name) => lab.exec(name, `ip rule ${verb} ipproto 112 blackhole`)));
-      await rule('add');
+      const isolate = (state) =>
+        Promise.all(['lb-1', 'lb-2'].map((name) => execa`bridge link set dev ${name} isolated ${state}`));
+      await isolate('on');
       const report = await provisionJson('apply --hosts balancers', { ...inventory, loadBalancer: { maxconn: 300 } });
-      await rule('del');
+      await isolate('off');
       expect(statusesOf(report)).to.eql({ 'lb-1': 'rolled-back', 'lb-2': 'rolled-back' });
       expect(report.nodes[0].error).to.match(/^lb-1 and lb-2 hold 192\.0\.2\.25\d at once/);
       expect(report.nodes[0].remedy).to.include('IP protocol 112');
@@ -160,6 +165,8 @@ describe('Keepalived', () => {
       const holder = await holderOf(BUSINESS, { names: THREE });
       const [dead, survivor] = THREE.filter((name) => name !== holder);
       await lab.powerOff(dead);
+      // Otherwise each login to it waits for its whole time limit.
+      await execa`ip neigh flush all`;
       const alive = [holder, survivor];
       const retired = withNodes({ [holder]: 'absent', [dead]: 'present', [survivor]: 'present' });
       const { wasSplit } = await watchHolders(BUSINESS, () => apply(retired, `--hosts ${alive.join()}`), alive);

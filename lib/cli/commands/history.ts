@@ -14,7 +14,9 @@ export function run(options: ConnectionOptions): Promise<number> {
   return attend(siteRequest(undefined, options), options, async (request) => {
     const answers = await inspect(request, (askAll) => askAll(() => readHistory));
     await request.settle();
-    const runs = mergeHistories(new Map(answers.flatMap(({ node, value }) => (value ? [[node.name, value] as const] : []))));
+    const runs = mergeHistories(
+      new Map(answers.flatMap(({ node, value }) => (value ? [[node.name, value] as const] : []))),
+    );
     const nodes = answers.map(({ node, error }) => ({ name: node.name, error }));
     const ok = nodes.every(({ error }) => !error);
     if (options.json) {
@@ -31,7 +33,11 @@ function runLines({ run: id, startedAt, operator, command = '', nodes }: PastRun
   const what = unique(nodes.flatMap(({ changes }) => changes.map(({ action, resource }) => `${action} ${resource}`)));
   return [
     [paint('bold', id), `  ${startedAt.slice(0, 19).replace('T', ' ')} UTC  ${operator}  ${command}`],
-    ...[...groupBy(nodes, ({ outcome }) => outcome)].map(([outcome, same]) => ['  ', paint(outcome === 'committed' ? 'green' : 'red', outcome), ` on ${listNames(same.map(({ name }) => name))}`]),
+    ...[...groupBy(nodes, ({ outcome }) => outcome)].map(([outcome, same]) => [
+      '  ',
+      paint(outcome === 'committed' ? 'green' : 'red', outcome),
+      ` on ${listNames(same.map(({ name }) => name))}`,
+    ]),
     ...(what.length > 0 ? [paint('dim', `  ${listNames(what, 3)}`)] : []),
   ];
 }

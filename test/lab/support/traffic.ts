@@ -48,7 +48,7 @@ export async function openConnection(url) {
   const { body } = await get(url, { agent });
   return {
     body,
-    async ask() {
+    ask: async () => {
       const answer = await get(url, { agent });
       if (!answer.isReused) throw new Error('the long-lived connection was cut');
       return answer;

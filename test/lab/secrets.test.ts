@@ -1,0 +1,119 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect } from 'chai';
+import { execa } from 'execa';
+import { provision } from '../support/cli.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { attachLab, labInventory, waitFor } from './harness/index.ts';
+import { initPid } from './harness/machine/exec.ts';
+
+const lab = attachLab();
+const MARKER = 'Zq7x';
+
+describe('secrets', () => {
+  it('reach no output, log, plan file, command line, journal or world-readable file', async () => {
+    await lab.reset(['lb-1']);
+    const folder = scratchFolder();
+    const keys = scratchFolder();
+    await execa({ cwd: keys })`openssl req -x509 -newkey ed25519 -nodes -subj /CN=shop -days 90 -keyout key -out cert`;
+    const keyBody = readFileSync(`${keys}/key`, 'utf8').split('\n')[1].slice(24);
+    await lab.exec('lb-1', 'chpasswd', { input: `asksudo:${MARKER}-login\n` });
+    await lab.exec(
+      'lb-1',
+      "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/00-test.conf && systemctl restart ssh",
+    );
+
+    const base = labInventory(lab);
+    const inventoryWith = (suffix, more = {}) => ({
+      ...base,
+      ssh: {
+        ...base.ssh,
+        user: 'asksudo',
+        identityFile: `${keys}/none`,
+        password: { env: 'LOGIN' },
+        sudoPassword: { env: 'LOGIN' },
+      },
+      nodes: base.nodes.filter(({ name }) => name !== 'lb-2'),
+      proxy: {
+        http: lab.authProxyUrl,
+        https: lab.authProxyUrl,
+        username: 'svc',
+        password: `${MARKER} p@ss%${suffix}`,
+        testUrls: 'https://www.corp.test/',
+      },
+      vrrpIps: [{ ip: '192.0.2.251', password: `${MARKER}${suffix}` }, base.vrrpIps[0]],
+      loadBalancer: {
+        stats: { password: `${MARKER} stats ${suffix}` },
+        maintenance: { certificate: `${keys}/cert`, key: { file: `${keys}/key` } },
+        ...more,
+      },
+    });
+
+    // Every program that starts on the node or under this process, however short its life.
+    const sshd = (await execa`pgrep --parent ${initPid('lb-1')} --exact sshd`).stdout;
+    const tracees = [initPid('lb-1'), sshd, String(process.pid)].flatMap((pid) => ['-p', pid]);
+    const trace = `${scratchFolder()}/trace`;
+    const tracer = execa(
+      'strace',
+      ['-f', '-e', 'trace=execve', '-e', 'signal=none', '-s', '100000', '-o', trace, ...tracees],
+      { reject: false },
+    );
+    let attachments = '';
+    tracer.stderr.on('data', (chunk) => (attachments += chunk));
+    await waitFor('strace to attach', () => attachments.includes(`${process.pid} attached`));
+
+    const outputs = [];
+    const run = async (args, inventory, expected = 0) => {
+      const { all, exitCode } = await provision(
+        `${args} --hosts lb-1${/^render/.test(args) ? '' : ` --log ${folder}/log`}`,
+        inventory,
+        { env: { LOGIN: `${MARKER}-login` } },
+      );
+      expect(exitCode, all).to.equal(expected);
+      outputs.push(all);
+    };
+    try {
+      await lab.setProxyLogin('svc', inventoryWith(1).proxy.password);
+      await run('apply --json', inventoryWith(1));
+      await run('apply', inventoryWith(2), 1);
+      await lab.setProxyLogin('svc', inventoryWith(2).proxy.password);
+      await run(`plan --out ${folder}/plan`, inventoryWith(2));
+      await run('apply', inventoryWith(2, { raw: { global: 'nonsense' } }), 1);
+      await run('apply', inventoryWith(2));
+      for (const command of [
+        'rollback --dry-run',
+        'check',
+        'status --json',
+        'history',
+        `render --out ${folder}/rendered`,
+      ])
+        await run(command, inventoryWith(2));
+    } finally {
+      tracer.kill();
+      await tracer;
+    }
+
+    const written = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    const places = {
+      output: outputs.join(),
+      files: written.map(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`, 'utf8')).join(),
+      commandLines: readFileSync(trace, 'utf8'),
+      journal: (
+        await lab.exec('lb-1', 'journalctl -o cat; systemctl show-environment; cat /var/lib/provision/runs/*/log')
+      ).stdout,
+      readable: (
+        await lab.exec(
+          'lb-1',
+          'runuser -u nosudo -- grep -rsaI "" /etc /var/lib/provision /var/lib/haproxy /run /tmp --devices=skip; true',
+        )
+      ).stdout,
+    };
+    expect(places.commandLines).to.include('"haproxy", "-c"').and.include('"curl"');
+    expect((await lab.exec('lb-1', `grep -rl ${MARKER} /etc | wc -l`)).stdout).to.equal('6');
+    for (const [place, text] of Object.entries(places)) {
+      expect(
+        text.split('\n').filter((line) => line.includes(MARKER) || line.includes(keyBody)),
+        place,
+      ).to.eql([]);
+    }
+  });
+});
