@@ -64,7 +64,7 @@ describe('secrets', () => {
     const outputs = [];
     const run = async (args, inventory, expected = 0) => {
       const { all, exitCode } = await provision(
-        `${args} --hosts lb-1${/^render/.test(args) ? '' : ` --log ${folder}/log`}`,
+        `${args} --hosts lb-1${args.startsWith('render') ? '' : ` --log ${folder}/log`}`,
         inventory,
         { env: { LOGIN: `${MARKER}-login` } },
       );

@@ -4,7 +4,15 @@ import { execa } from 'execa';
 import { cgroupMountPoint } from './machine/cgroups.ts';
 import { announce } from './support.ts';
 
-const HOST_PACKAGES = ['systemd-container', 'mmdebstrap', 'iproute2', 'openssh-client', 'openssl', 'dpkg-dev'];
+const HOST_PACKAGES = [
+  'systemd-container',
+  'mmdebstrap',
+  'iproute2',
+  'openssh-client',
+  'openssl',
+  'dpkg-dev',
+  'strace',
+];
 const CAP_SYS_ADMIN = 1n << 21n;
 
 export function labUnavailableReason(): string | undefined {
