@@ -31,6 +31,7 @@ LAB_RECIPE=$here LAB_DEBS=$out/debs mmdebstrap --mode=root --variant=apt \
   "$suite" "$out/base" "deb $mirror $suite main"
 
 inside base prepare-base.sh "$sudo_password"
+mv "$out/debs/shells" "$out/base/opt/shells"
 derive kubernetes &
 kubernetes=$!
 derive gateway

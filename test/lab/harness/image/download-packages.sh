@@ -15,3 +15,8 @@ download() {
 download kubernetes containerd nginx
 download gateway squid-openssl docker-registry nginx
 download repository haproxy keepalived socat
+
+# Without their dependencies, since fish would bring Python. A test unpacks them.
+mkdir -p "$out/shells"
+cd "$out/shells"
+APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get download fish fish-common libpcre2-32-0 tcsh

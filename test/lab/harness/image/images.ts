@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { inCgroup } from '../machine/cgroups.ts';
@@ -38,8 +38,11 @@ export function removeUnfinishedImages() {
   rmSync(UNFINISHED, { recursive: true, force: true });
 }
 
+// The newest stays, so that going back and forth between two branches builds nothing.
 function removeOutdatedImages(debian: number) {
-  for (const name of readdirSync(CACHE).filter((each) => each.startsWith(`debian-${debian}-`))) {
+  const builtAt = (name: string) => statSync(join(CACHE, name)).mtimeMs;
+  const images = readdirSync(CACHE).filter((name) => name.startsWith(`debian-${debian}-`));
+  for (const name of images.sort((a, b) => builtAt(b) - builtAt(a)).slice(1)) {
     // Renamed first: an interrupted removal must not leave half an image under a valid name.
     const doomed = join(UNFINISHED, name);
     renameSync(join(CACHE, name), doomed);
