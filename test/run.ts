@@ -1,5 +1,6 @@
 // `npm test`: the tests that need no lab, then those on real nodes.
 // `npm test -- FILE... [--grep TEXT]` runs some; `--unit` and `--lab` run one kind.
+// Tests with [long] in their title run only when their file is named, or with `--long`.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -11,13 +12,14 @@ import { labUnavailableReason, withLab } from './lab/harness/index.ts';
 const testFolder = fileURLToPath(new URL('.', import.meta.url));
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { unit: { type: 'boolean' }, lab: { type: 'boolean' }, grep: { type: 'string' } },
+  options: { unit: { type: 'boolean' }, lab: { type: 'boolean' }, long: { type: 'boolean' }, grep: { type: 'string' } },
 });
 
 const files = (positionals.length > 0 ? positionals.map((file) => resolve(file)) : allTestFiles()).toSorted();
 const needsLab = (file) => file.startsWith(join(testFolder, 'lab/'));
 const unitFiles = values.lab ? [] : files.filter((file) => !needsLab(file));
 const labFiles = values.unit ? [] : files.filter(needsLab);
+const includesLong = values.long || positionals.length > 0;
 const totals = { passes: 0, failures: 0 };
 
 if (unitFiles.length > 0) {
@@ -46,7 +48,7 @@ function allTestFiles() {
 async function runMocha(selected, timeout, start) {
   const folder = mkdtempSync(join(tmpdir(), 'provision-test-'));
   const statsFile = join(folder, 'stats.json');
-  const order = JSON.stringify({ files: selected, timeout, grep: values.grep, statsFile });
+  const order = JSON.stringify({ files: selected, timeout, grep: values.grep, includesLong, statsFile });
   const status = await start(process.execPath, ['--import=tsx', join(testFolder, 'support/mocha.ts'), order]).catch(
     (error) => {
       console.error(error.message);

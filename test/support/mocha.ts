@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import Mocha from 'mocha';
 
-const { files, timeout, grep, statsFile } = JSON.parse(process.argv[2]);
+const { files, timeout, grep, includesLong, statsFile } = JSON.parse(process.argv[2]);
 
 // Property tests are repeatable; SEED=N explores further.
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
@@ -11,7 +11,15 @@ fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 const mocha = new Mocha({ timeout, fgrep: grep, slow: 2000, forbidOnly: process.env.CI === 'true' });
 for (const file of files) mocha.addFile(file);
 await mocha.loadFilesAsync();
+if (!includesLong) dropLongTests(mocha.suite);
 const runner = mocha.run((failures) => {
   writeFileSync(statsFile, JSON.stringify(runner.stats));
   process.exit(failures > 0 ? 1 : 0);
 });
+
+function dropLongTests(suite) {
+  const isShort = ({ title }) => !title.includes('[long]');
+  suite.tests = suite.tests.filter(isShort);
+  suite.suites = suite.suites.filter(isShort);
+  suite.suites.forEach(dropLongTests);
+}
