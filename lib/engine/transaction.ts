@@ -46,6 +46,7 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
     ...[
       script.attempt('keeping a backup failed', WRITE_REMEDY, 'back_up', 'state', STATE_FILE),
       ...files.map(({ backUp }) => backUp),
+      script.attempt('keeping a backup failed', WRITE_REMEDY, 'flush_journal'),
     ].map((line) => `${line} || finish refused`),
     ...gates.map(({ note }) => note),
     ': >new.state.begun',

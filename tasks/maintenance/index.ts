@@ -93,7 +93,10 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
           remedy: 'Run `provision apply` first.',
         });
       return {
-        resources: [modeFile(balancer, true, order.message ?? state.message), endConnections(order, state, context)],
+        resources: [
+          modeFile(balancer, true, asOneLine(order.message ?? state.message)),
+          endConnections(order, state, context),
+        ],
         warnings,
       };
     },
@@ -149,6 +152,11 @@ function checkEndpoint(resolved: Fact<string[]>, resolvers: Node[], context: Nod
   return isKnown
     ? []
     : [`${name} resolves on no balancer or control plane, so nothing checks that it is a technical VIP`];
+}
+
+// HAProxy would answer "%0A" for a line break.
+function asOneLine(message: string): string {
+  return message.trim().replaceAll(/\s*[\r\n]\s*/g, ' ');
 }
 
 function modeFile({ service }: Balancer, maintenance: boolean, message: string): Resource {

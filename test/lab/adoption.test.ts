@@ -142,7 +142,11 @@ describe('--adopt', () => {
   });
 
   describe('of a hand-made pair with both addresses in one instance', () => {
-    before(() => installByHand(sharedInstance));
+    before(async () => {
+      await installByHand(sharedInstance);
+      // Whichever starts first holds the addresses, until lb-1 pre-empts it.
+      await holderOf(TECHNICAL, { except: 'lb-2' });
+    });
 
     it('takes over with no failed request, and fails over afterwards', async () => {
       await adoptUnderLoad();

@@ -22,7 +22,7 @@ describe('switches', () => {
   before(() => setUpBalancers(lab));
 
   describe('maintenance', () => {
-    const message = `Back at 14:00; "100%" sure + $(id) é\nSecond line`;
+    const message = `Back at 14:00; "100%" sure + $(id) é Second line`;
     const isDown = async () => (await get(`http://${BUSINESS}/`, { timeout: 500 })).status === 503;
     afterEach(() => succeed('maintenance off', inventory));
 
@@ -30,7 +30,10 @@ describe('switches', () => {
       const workers = () => Promise.all(BALANCERS.map((name) => haproxyWorker(lab, name)));
       const before = await workers();
       const { failures } = await underLoad(`http://${TECHNICAL}/`, async () => {
-        const report = await succeed(['maintenance', 'on', '--message', message], inventory);
+        const report = await succeed(
+          ['maintenance', 'on', '--message', message.replace(' Second', '\nSecond')],
+          inventory,
+        );
         expect(report.stillServing).to.eql([TECHNICAL, '192.0.2.11', '192.0.2.12']);
         const { status, body, headers } = await get(`http://${BUSINESS}/`);
         expect([status, body, headers['retry-after']]).to.eql([503, message, '300']);

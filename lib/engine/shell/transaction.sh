@@ -39,6 +39,14 @@ back_up() {
   [ ! -e "$2" ] || cp -pL -- "$2" "old.$1"
 }
 
+# A power cut must not leave a changed file with an empty backup.
+flush_journal() {
+  for kept in old.*; do
+    [ ! -e "$kept" ] || set -- "$@" "$kept"
+  done
+  sync -- "$@" run.json . ..
+}
+
 make_folder() {
   [ ! -d "${1:-/}" ] || return 0
   make_folder "${1%/*}" && mkdir -- "$1" && printf '%s\n' "$1" >>"$created_folders"

@@ -21,11 +21,15 @@ export const NODES = [
 ];
 export const SPARES = [at(18, 'lb-3', 'balancer'), at(19, 'w-3', 'worker')];
 export const MACHINES = [GATEWAY, ...NODES, ...SPARES];
+/** For benchmarks: machines with only sshd, on every number that is still free. */
+export const FLEET = Array.from({ length: 254 }, (_, index) => index + 1)
+  .filter((number) => (number > 2 && number < 11) || (number > 19 && number !== 250 && number !== 251))
+  .map((number, index) => at(number, `w-${index + 4}`));
 
 export const REGISTRY_IMAGE = 'registry.corp.test/lab/tiny:1';
 
 export function findMachine(name: string) {
-  const machine = MACHINES.find((candidate) => candidate.name === name);
+  const machine = [...MACHINES, ...FLEET].find((candidate) => candidate.name === name);
   if (!machine) throw new Error(`The lab has no "${name}". It has ${MACHINES.map((each) => each.name).join(', ')}.`);
   return machine;
 }

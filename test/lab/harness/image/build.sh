@@ -39,5 +39,7 @@ wait "$kubernetes"
 
 bash "$here/index-repository.sh" "$out/debs/repository"
 mv "$out/debs/repository" "$out/gateway/srv/packages"
+# Only the benchmark against Ansible installs these.
+mv "$out/debs/python" "$out/python"
 rm -r "$out/debs" "$out/apt.conf"
 sync --file-system "$out"

@@ -14,7 +14,8 @@ download() {
 
 download kubernetes containerd nginx
 download gateway squid-openssl docker-registry nginx
-download repository haproxy keepalived socat
+download repository haproxy keepalived socat ufw firewalld
+download python python3 python3-apt
 
 # Without their dependencies, since fish would bring Python. A test unpacks them.
 mkdir -p "$out/shells"

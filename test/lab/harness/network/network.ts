@@ -65,5 +65,5 @@ export async function removeNamespaces() {
 
 // Fixed, so that neighbours' caches stay right when a machine comes back.
 function macAddress({ address }: LabNode) {
-  return `02:00:00:00:00:${address.split('.')[3]!.padStart(2, '0')}`;
+  return `02:00:00:00:00:${Number(address.split('.')[3]).toString(16).padStart(2, '0')}`;
 }

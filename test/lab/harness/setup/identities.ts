@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CREDENTIALS, KNOWN_HOSTS_FILE, machinePaths } from '../paths.ts';
 import { inParallel, runScript } from '../support.ts';
@@ -9,6 +9,13 @@ export async function writeIdentities() {
   await runScript('setup/credentials.sh', CREDENTIALS);
   await inParallel(MACHINES, writeIdentity);
   writeFileSync(KNOWN_HOSTS_FILE, MACHINES.map(knownHostsLine).join(''));
+}
+
+/** For a machine that joins a running lab. */
+export async function addIdentity(machine: LabNode) {
+  if (existsSync(machinePaths(machine.name).identity)) return;
+  await writeIdentity(machine);
+  appendFileSync(KNOWN_HOSTS_FILE, knownHostsLine(machine));
 }
 
 async function writeIdentity(machine: LabNode) {
