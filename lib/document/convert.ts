@@ -10,6 +10,8 @@ import {
   visit,
   type YAMLMap,
 } from 'yaml';
+import { LIMITS } from './limits.ts';
+import { type Slip, slipInText } from './slips.ts';
 import { branchesOf, type Path, type Shape, shapeOfKey } from './shape.ts';
 
 /** Where a value and its key begin in the source, and the same for what it holds. */
@@ -36,18 +38,33 @@ export class ConversionError extends Error {
   }
 }
 
-const MAX_VALUES = 1_000_000;
-const MAX_DEPTH = 64;
+const PLAIN_TAGS = /^tag:yaml.org,2002:(str|int|float|bool|null|map|seq)$/;
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 interface Walk {
   anchored: Map<Alias, Node | undefined>;
+  aliased: Set<Node | undefined>;
   values: number;
+  foreign: boolean;
+  /** By offset, since an alias leads to the same text again. */
+  slips: Map<number, Slip>;
 }
 
 /** Turns YAML into data as the schema wants it: `0644` stays text where text is expected, "80" becomes a port. */
-export function convertDocument(document: Document, shape: Shape): Converted {
-  return convert(document.contents, shape, { anchored: findAnchors(document), values: 0 }, 0);
+export function convertDocument(
+  document: Document | undefined,
+  shape: Shape,
+): Converted & { slips: (Slip & { offset: number })[] } {
+  const anchored = findAnchors(document);
+  const walk: Walk = {
+    anchored,
+    aliased: new Set(anchored.values()),
+    values: 0,
+    foreign: shape.foreign === true,
+    slips: new Map(),
+  };
+  const converted = convert(document?.contents, shape, walk, 0);
+  return { ...converted, slips: [...walk.slips].map(([offset, slip]) => ({ offset, ...slip })) };
 }
 
 export function originOf(root: Origin, path: Path): Origin {
@@ -78,7 +95,17 @@ function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Conv
     return asList([convert(node, listOnly, walk, depth + 1)], offset);
   }
   if (isMap(node)) return convertMap(node, branch('object') ?? {}, walk, depth);
-  return { value: convertScalar(node as Scalar, branch), origin: { offset } };
+  const scalar = node as Scalar;
+  if (walk.foreign) return { value: sourceOf(scalar), origin: { offset } };
+  const slip = slipInText(sourceOf(scalar), scalar.type === 'PLAIN');
+  if (slip) walk.slips.set(offset, slip);
+  // An unquoted password that starts with "&" would otherwise lose its first word.
+  if (shape.secret && scalar.anchor && !walk.aliased.has(scalar))
+    walk.slips.set(offset, {
+      message: 'no alias uses this anchor',
+      remedy: 'Put quotes around a value that starts with "&".',
+    });
+  return { value: convertScalar(scalar, branch), origin: { offset } };
 }
 
 function asList(items: Converted[], offset: number): Converted {
@@ -92,7 +119,7 @@ function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Conv
   for (const [key, pair] of pairsOf(map, walk, depth)) {
     const childShape = shapeOfKey(shape, key) ?? {};
     const { value, origin } = convert(pair.value, childShape, walk, depth + 1);
-    if (value === null && childShape.blankIsAbsent) continue;
+    if ((value === null && childShape.blankIsAbsent) || (shape.allowsAnchorKeys && key.startsWith('x-'))) continue;
     entries.push([key, value]);
     children.set(key, {
       ...origin,
@@ -106,6 +133,7 @@ function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Conv
 // A mapping's own keys win over merged ones, and an earlier merged mapping over a later one.
 function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: unknown; keyOffset: number }> {
   const pairs = new Map<string, { value: unknown; keyOffset: number }>();
+  const own = new Set<string>();
   for (const pair of map.items) {
     const key = follow(pair.key, walk, depth);
     if (!isScalar(key))
@@ -115,8 +143,14 @@ function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: 
         'Put quotes around a value that starts with "{" or "[". Templates are not expanded.',
       );
     const name = sourceOf(key).trim();
-    if (name !== '<<') {
-      pairs.set(name, { value: pair.value, keyOffset: key.range?.[0] ?? 0 });
+    if (name !== '<<' || key.type !== 'PLAIN') {
+      const keyOffset = key.range?.[0] ?? 0;
+      const slip = own.has(name)
+        ? { message: 'this key is given twice', remedy: 'Keep one of the two.' }
+        : slipInText(name, key.type === 'PLAIN');
+      if (slip) walk.slips.set(keyOffset, slip);
+      own.add(name);
+      pairs.set(name, { value: pair.value, keyOffset });
       continue;
     }
     const merged = follow(pair.value, walk, depth);
@@ -155,15 +189,15 @@ function sourceOf(scalar: Scalar): string {
 function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
   const node = (source ?? undefined) as Node | undefined;
   if (!node) return undefined;
-  if (++walk.values > MAX_VALUES || depth > MAX_DEPTH) {
+  if (++walk.values > LIMITS.values || depth > LIMITS.depth) {
     throw new ConversionError(
       node,
-      `the file expands to more than ${MAX_VALUES} values or ${MAX_DEPTH} levels`,
+      `the file expands to more than ${LIMITS.values} values or ${LIMITS.depth} levels`,
       'Look for aliases that refer to themselves or multiply each other.',
     );
   }
   // An unquoted password that starts with "!" would otherwise lose its first word.
-  if (node.tag && !node.tag.startsWith('tag:yaml.org'))
+  if (node.tag && !PLAIN_TAGS.test(node.tag) && !(walk.foreign && isScalar(node)))
     throw new ConversionError(node, 'YAML tags are not supported', 'Put quotes around a value that starts with "!".');
   if (!isAlias(node)) return node;
   const target = walk.anchored.get(node);
@@ -177,13 +211,16 @@ function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
 }
 
 // Alias.resolve walks the whole document on each call.
-function findAnchors(document: Document): Walk['anchored'] {
+function findAnchors(document: Document | undefined): Walk['anchored'] {
   const latest = new Map<string, Node>();
   const anchored: Walk['anchored'] = new Map();
-  visit(document, {
-    Node(_key, node) {
+  visit(document ?? null, {
+    Node(_key, node, ancestors) {
+      // Each level of a mapping adds a pair too. What lies deeper is refused when it is reached.
+      if (ancestors.length > 2 * LIMITS.depth + 4) return visit.SKIP;
       if (isAlias(node)) anchored.set(node, latest.get(node.source));
       else if (node.anchor) latest.set(node.anchor, node);
+      return undefined;
     },
   });
   return anchored;

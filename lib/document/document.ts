@@ -1,11 +1,9 @@
-import { LineCounter, parseDocument, type YAMLError } from 'yaml';
-import { uniqueBy } from '../collections.ts';
-import { causeOf, InputError, type Problem } from '../errors.ts';
-import { ConversionError, convertDocument, type Origin, originOf } from './convert.ts';
+import { InputError, type Problem } from '../errors.ts';
 import type { Schema, Static } from './fields.ts';
+import { type Located, parseYaml } from './parse.ts';
 import { withoutInvalidParts } from './prune.ts';
-import { formatPath, type Path, type Shape, startsWith } from './shape.ts';
-import { decodeText, readUserFile } from './text-file.ts';
+import { type Path, type Shape, startsWith } from './shape.ts';
+import { readSource } from './text-file.ts';
 import { findViolations } from './validate.ts';
 
 /** Collects what is wrong with one file, so that the user learns everything in one pass. */
@@ -27,105 +25,45 @@ export interface SourceDocument<T> extends Findings {
 }
 
 export function readDocument<S extends Schema>(file: string, schema: S, remedy?: string): SourceDocument<Static<S>> {
-  let bytes: Buffer;
-  try {
-    bytes = readUserFile(file);
-  } catch (error) {
-    throw new InputError({ place: file, message: `cannot be read: ${causeOf(error)}`, remedy });
-  }
-  return parseSource(decodeText(bytes), file, schema);
+  return parseSource(readSource(file, remedy), file, schema);
 }
 
 export function parseSource<S extends Schema>(source: string, file: string, schema: S): SourceDocument<Static<S>> {
   const shape = schema as Shape;
-  const lines = new LineCounter();
-  const position = (offset: number): string => `${file}:${lines.linePos(offset).line}:${lines.linePos(offset).col}`;
-  const { value, origin, repeated } = parseYaml(source, shape, lines, position);
-
-  const errors: (Problem & { offset: number })[] = [...repeated];
-  const warnings: Problem[] = [];
-  const locate = (path: Path, atKey = false): { offset: number; place: string } => {
-    const found = originOf(origin, path);
-    const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
-    return { offset, place: path.length > 0 ? `${position(offset)}: ${formatPath(path)}` : position(offset) };
-  };
-
+  const parsed = parseYaml(source, file, shape);
+  const { value } = parsed;
   const violations = findViolations(value, shape);
-  for (const { path, atKey, message, remedy } of violations) errors.push({ ...locate(path, atKey), message, remedy });
   const invalid = violations.map(({ path }) => path);
-  for (const path of pathsOfUndecodedText(source.includes('\uFFFD') ? value : undefined, [])) {
-    errors.push({ ...locate(path), message: 'holds bytes that are not UTF-8', remedy: 'Save the file as UTF-8.' });
-  }
+  const slipped = new Set(parsed.slips.map(({ offset }) => offset));
+
+  const errors: Located[] = [...parsed.slips];
+  const warnings: Problem[] = [];
+  const add = (error: Located): void => {
+    if (!slipped.has(error.offset)) errors.push(error);
+  };
+  for (const { path, atKey, message, remedy } of violations) add({ ...parsed.locate(path, atKey), message, remedy });
 
   return {
     data: (invalid.length > 0 ? withoutInvalidParts(value, shape, invalid) : value) as Partial<Static<S>>,
     typed: value,
-    placeOf: (path) => locate(path).place,
+    placeOf: (path) => parsed.locate(path).place,
     error(path, message, remedy, restsOn = []) {
       const isEcho = invalid.some(
         (broken) => startsWith(path, broken) || [path, ...restsOn].some((basis) => startsWith(broken, basis)),
       );
-      if (!isEcho) errors.push({ ...locate(path), message, remedy });
+      if (!isEcho) add({ ...parsed.locate(path), message, remedy });
     },
-    warn: (path, message, remedy) => void warnings.push({ place: locate(path).place, message, remedy }),
+    warn: (path, message, remedy) => void warnings.push({ place: parsed.locate(path).place, message, remedy }),
     finish() {
       if (errors.length === 0) return warnings;
       const sorted = errors.toSorted((a, b) => a.offset - b.offset);
-      throw new InputError(...sorted.map(({ place, message, remedy }) => ({ place, message, remedy })));
+      const shown: Problem[] = sorted
+        .slice(0, MAX_ERRORS)
+        .map(({ place, message, remedy }) => ({ place, message, remedy }));
+      if (sorted.length > MAX_ERRORS) shown.push({ place: file, message: `${sorted.length - MAX_ERRORS} more errors` });
+      throw new InputError(...shown);
     },
   };
 }
 
-function parseYaml(
-  source: string,
-  shape: Shape,
-  lineCounter: LineCounter,
-  position: (offset: number) => string,
-): { value: unknown; origin: Origin; repeated: (Problem & { offset: number })[] } {
-  // Without prettyErrors no message quotes the source, which may hold a password.
-  const document = parseDocument(source, { lineCounter, prettyErrors: false });
-  if (source.includes('\0')) {
-    throw new InputError({
-      place: position(source.indexOf('\0')),
-      message: 'holds NUL bytes',
-      remedy: 'Save the file as UTF-8 text.',
-    });
-  }
-  const problemOf = (error: YAMLError): Problem & { offset: number } => ({
-    offset: error.pos[0],
-    place: position(error.pos[0]),
-    ...(SYNTAX_HELP[error.code] ?? {
-      message: `not valid YAML: ${error.message}`,
-      remedy: 'Check the indentation, quotes and brackets here and on the line before.',
-    }),
-  });
-  const repeated = document.errors.filter(({ code }) => code === 'DUPLICATE_KEY');
-  if (document.errors.length > repeated.length) {
-    throw new InputError(
-      ...uniqueBy(document.errors, ({ pos }) => String(lineCounter.linePos(pos[0]).line)).map(problemOf),
-    );
-  }
-  try {
-    return { ...convertDocument(document, shape), repeated: repeated.map(problemOf) };
-  } catch (error) {
-    if (!(error instanceof ConversionError)) throw error;
-    throw new InputError({ place: position(error.offset), message: error.message, remedy: error.remedy });
-  }
-}
-
-function pathsOfUndecodedText(value: unknown, path: Path): Path[] {
-  if (typeof value === 'string') return value.includes('\uFFFD') ? [path] : [];
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, child]) =>
-    pathsOfUndecodedText(child, [...path, Array.isArray(value) ? Number(key) : key]),
-  );
-}
-
-const SYNTAX_HELP: Partial<Record<YAMLError['code'], { message: string; remedy: string }>> = {
-  TAB_AS_INDENT: { message: 'YAML does not allow tabs as indentation', remedy: 'Indent with spaces.' },
-  DUPLICATE_KEY: { message: 'this key is given twice', remedy: 'Keep one of the two.' },
-  MULTIPLE_DOCS: {
-    message: 'a second YAML document starts here',
-    remedy: 'Remove the "---" line, or what follows it.',
-  },
-};
+const MAX_ERRORS = 1000;

@@ -12,7 +12,10 @@ export interface FieldOptions {
 
 export const optional = Type.Optional;
 
-export function object<const P extends Type.TProperties>(properties: P, options: FieldOptions = {}): Type.TObject<P> {
+export function object<const P extends Type.TProperties>(
+  properties: P,
+  options: FieldOptions & { allowsAnchorKeys?: boolean } = {},
+): Type.TObject<P> {
   return Type.Object(properties, { additionalProperties: false, ...options });
 }
 
@@ -35,7 +38,7 @@ export function mapOf<V extends Type.TSchema>(
 /** A single value is read as a list of one. */
 export function list<I extends Type.TSchema>(
   items: I,
-  options: FieldOptions & { minItems?: number } = {},
+  options: FieldOptions & { minItems?: number; maxItems?: number } = {},
 ): Type.TArray<I> {
   return Type.Array(items, { ...options });
 }
@@ -46,7 +49,7 @@ export function either<const B extends Type.TSchema[]>(branches: [...B], options
 }
 
 export function text(
-  options: FieldOptions & { pattern?: string; format?: string; verbatim?: boolean } = {},
+  options: FieldOptions & { pattern?: string; format?: string; verbatim?: boolean; minLength?: number } = {},
 ): Type.TString {
   return Type.String({ minLength: 1, ...options });
 }
@@ -99,9 +102,20 @@ export type SecretSource = string | { env?: string; file?: string; command?: str
 
 export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {
   const reference = object({
-    env: optional(text()),
-    file: optional(text()),
-    command: optional(list(text({ verbatim: true }), { minItems: 1 })),
+    env: optional(
+      text({
+        pattern: '^[A-Za-z_]\\w*$',
+        expected: 'the name of a variable, without "$"',
+        description: 'An environment variable.',
+      }),
+    ),
+    file: optional(text({ description: 'A file that holds the secret.' })),
+    command: optional(
+      list(text({ verbatim: true }), {
+        minItems: 1,
+        description: 'A program and its arguments; it prints the secret.',
+      }),
+    ),
   });
   return Type.Unsafe({
     anyOf: [

@@ -9,6 +9,7 @@ export interface Shape {
   propertyNames?: Shape;
   required?: string[];
   items?: Shape;
+  format?: string;
   enum?: string[];
   aliases?: Record<string, string>;
   description?: string;
@@ -18,6 +19,11 @@ export interface Shape {
   /** Kept exactly as typed, spaces included. */
   verbatim?: boolean;
   secret?: boolean;
+  /** On the root of another program's file: tags are passed over, and text is left as it is. */
+  foreign?: boolean;
+  /** Keys that start with `x-` are dropped: they are a place for YAML anchors. */
+  allowsAnchorKeys?: boolean;
+  maxItems?: number;
 }
 
 export function branchesOf(shape: Shape): Shape[] {

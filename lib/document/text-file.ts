@@ -1,16 +1,37 @@
-import { readFileSync, statSync } from 'node:fs';
-
-const MAX_FILE_MEGABYTES = 32;
+import { closeSync, openSync, readSync } from 'node:fs';
+import { causeOf, InputError } from '../errors.ts';
+import { LIMITS } from './limits.ts';
 
 /** Reads a file of the user's. Throws an error that `causeOf` words. */
 export function readUserFile(path: string): Buffer {
-  if (statSync(path).size > MAX_FILE_MEGABYTES * 1024 * 1024)
-    throw new Error(`it is larger than ${MAX_FILE_MEGABYTES} MB`);
-  return readFileSync(path);
+  const descriptor = openSync(path, 'r');
+  try {
+    // Counted while reading, since a pipe has no size.
+    const chunks: Buffer[] = [];
+    for (let size = 0; size <= LIMITS.megabytes * 1024 * 1024; ) {
+      const chunk = Buffer.allocUnsafe(65_536);
+      const length = readSync(descriptor, chunk);
+      if (length === 0) return Buffer.concat(chunks);
+      chunks.push(chunk.subarray(0, length));
+      size += length;
+    }
+    throw new Error(`it is larger than ${LIMITS.megabytes} MB`);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** UTF-8, or UTF-16 with a byte order mark. Bytes of another encoding become U+FFFD. */
 export function decodeText(bytes: Buffer): string {
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
   return new TextDecoder(encoding).decode(bytes);
+}
+
+/** The text of a file that the user named, or an InputError. */
+export function readSource(file: string, remedy?: string): string {
+  try {
+    return decodeText(readUserFile(file));
+  } catch (error) {
+    throw new InputError({ place: file, message: `cannot be read: ${causeOf(error)}`, remedy });
+  }
 }

@@ -1,5 +1,5 @@
-import { Ajv, type ErrorObject } from 'ajv';
-import { uniqueBy } from '../collections.ts';
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { remember, uniqueBy } from '../collections.ts';
 import { isAddress, isCidr, isHostName, splitHostPort } from '../network.ts';
 import { suggest } from '../suggest.ts';
 import { branchesOf, expectation, formatPath, type Path, type Shape, shapeOfKey } from './shape.ts';
@@ -22,17 +22,7 @@ const FORMATS = {
 
 /** Every way in which the data breaks the schema, one for each place. */
 export function findViolations(data: unknown, shape: Shape): Violation[] {
-  // Tests check the schemas themselves; doing that here would cost every start 50 ms.
-  const ajv = new Ajv({
-    allErrors: true,
-    strict: false,
-    validateSchema: false,
-    meta: false,
-    messages: false,
-    formats: FORMATS,
-    code: { optimize: false },
-  });
-  const validate = ajv.compile(chooseBranchesByType(shape));
+  const validate = remember(validators, JSON.stringify(shape), () => compile(shape));
   if (validate(data)) return [];
   const errors = (validate.errors ?? []).filter(
     ({ keyword, propertyName }) => keyword !== 'if' && propertyName === undefined,
@@ -48,6 +38,22 @@ export function findViolations(data: unknown, shape: Shape): Violation[] {
   return violations.filter(
     ({ path, atKey }) => atKey || !suggested.has(`${formatPath(path.slice(0, -1))} Did you mean "${path.at(-1)}"?`),
   );
+}
+
+const validators = new Map<string, ValidateFunction>();
+
+function compile(shape: Shape): ValidateFunction {
+  // Tests check the schemas themselves; doing that here would cost every start 50 ms.
+  const ajv = new Ajv({
+    allErrors: true,
+    strict: false,
+    validateSchema: false,
+    meta: false,
+    messages: false,
+    formats: FORMATS,
+    code: { optimize: false },
+  });
+  return ajv.compile(chooseBranchesByType(shape));
 }
 
 // With anyOf, ajv would report why each branch failed; only the branch of the value's own type matters.
@@ -79,9 +85,7 @@ function explain(error: ErrorObject, data: unknown, root: Shape): Violation {
   const branch = branchFor(value, shape);
   if (error.keyword === 'additionalProperties') {
     const key = String(error.params.additionalProperty);
-    const remedy = /^[\w-]+:\S/.test(key)
-      ? 'Put a space after the colon.'
-      : suggest(key, Object.keys(branch.properties ?? {}));
+    const remedy = remedyForText(key) ?? suggest(key, Object.keys(branch.properties ?? {}));
     return { path: [...path, key], atKey: true, message: 'unknown key', remedy };
   }
   if (error.keyword === 'propertyNames') {
@@ -95,10 +99,16 @@ function explain(error: ErrorObject, data: unknown, root: Shape): Violation {
     const key = String(error.params.missingProperty);
     return { path: [...path, key], message: `missing; expected ${expectation(shapeOfKey(branch, key) ?? {})}` };
   }
+  if (error.keyword === 'maxItems') return { path, message: `the limit is ${branch.maxItems} entries` };
+  if (path.length === 0 && value === null)
+    return { path, message: `the file is empty; expected ${expectation(shape)}` };
+  // Text in the place of a mapping is often a mistyped line of it, and may hold its password.
+  const isHidden = secret || (typeof value === 'string' && /[:=]\S*@|(password|key)\w*[:=]|^-----/i.test(value));
   return {
     path,
-    message: `expected ${expectation(error.keyword === 'const' ? shape : branch)}, found ${describeValue(value, secret)}`,
-    remedy: remedyFor(value, branch),
+    message: `expected ${expectation(error.keyword === 'const' ? shape : branch)}, found ${describeValue(value, isHidden)}`,
+    remedy:
+      value === null && secret ? 'Give it a value, in quotes if it starts with "#" or "&".' : remedyFor(value, branch),
   };
 }
 
@@ -124,20 +134,28 @@ function branchFor(value: unknown, shape: Shape): Shape {
   return (value !== null && branchesOf(shape).find((branch) => branch.type === type)) || shape;
 }
 
-function describeValue(value: unknown, secret: boolean): string {
+function describeValue(value: unknown, isHidden: boolean): string {
   if (value === null || value === '') return 'nothing';
   if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : 'a list';
   if (typeof value === 'object') return Object.keys(value).length === 0 ? 'an empty mapping' : 'a mapping';
-  if (secret) return 'something else';
+  if (isHidden) return 'other text';
   const text = JSON.stringify(value);
   return text.length > 80 ? `${text.slice(0, 77)}...` : text;
+}
+
+function remedyForText(text: string): string | undefined {
+  if (text.includes('\u00A0')) return 'Type a plain space in place of the no-break space.';
+  return /^[\w-]+:[^\s/]/.test(text) ? 'Put a space after the colon.' : undefined;
 }
 
 function remedyFor(value: unknown, shape: Shape): string | undefined {
   if (value === null) return 'Give it a value, or delete the line.';
   if (typeof value !== 'string') return undefined;
-  if (/[“”‘’„]/.test(value)) return 'Replace the typographic quotes with straight ones.';
-  if (shape.enum && /[, ]/.test(value)) return `Write several values as a list: [${value.split(/[, ]+/).join(', ')}]`;
+  if (branchesOf(shape).some(({ type }) => type === 'object')) return remedyForText(value);
+  if (shape.format === 'address' && isCidr(value)) return 'Leave out the prefix length.';
+  if (shape.format === 'cidr' && isAddress(value)) return 'Add the prefix length.';
+  if ((shape.enum || shape.format) && /^[\w./:-]+(, *[\w./:-]+)+$/.test(value))
+    return `Write several values as a list: [${value.split(/[, ]+/).join(', ')}]`;
   const suggestion = shape.enum && suggest(value, shape.enum);
   return suggestion?.startsWith('Did') ? suggestion : undefined;
 }

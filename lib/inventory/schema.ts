@@ -17,6 +17,7 @@ import {
   secret,
   text,
 } from '../document/fields.ts';
+import { LIMITS } from '../document/limits.ts';
 
 export const ROLES = ['control-plane', 'worker', 'balancer', 'etcd'] as const;
 export type Role = (typeof ROLES)[number];
@@ -78,7 +79,9 @@ const nodeProperties = {
       description: 'Any number of roles, or none.',
     }),
   ),
-  labels: optional(mapOf(text(), { blankIsAbsent: true, description: 'For selectors such as `zone=a`.' })),
+  labels: optional(
+    mapOf(text({ minLength: 0 }), { blankIsAbsent: true, description: 'For selectors such as `zone=a`.' }),
+  ),
   state: optional(
     choice(['present', 'absent'], {
       default: 'present',
@@ -182,6 +185,7 @@ const coreProperties = {
   ),
   nodes: list(object(nodeProperties), {
     minItems: 1,
+    maxItems: LIMITS.nodes,
     expected: 'a list of nodes, each with a name and an address',
     description: 'The machines.',
   }),
@@ -211,6 +215,6 @@ export function inventorySchema(extensions: SchemaExtension[]): typeof coreSchem
   const nodes = { ...coreProperties.nodes, items: object({ ...nodeProperties, ...added('nodeKeys') }) };
   return object(
     { ...coreProperties, nodes, ...added('sections') },
-    { expected: 'an inventory: a mapping with a "nodes" list' },
+    { expected: 'an inventory: a mapping with a "nodes" list', allowsAnchorKeys: true },
   );
 }

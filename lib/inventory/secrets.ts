@@ -15,6 +15,8 @@ export interface Secret {
 }
 
 export function secretAt(findings: Findings, path: Path, source: SecretSource, folder: string): Secret {
+  if (typeof source === 'string' && /^(\$\{\w+\}|\$[A-Z_]{4,}|\{\{.*\}\})$/.test(source))
+    findings.warn(path, 'this looks like a variable, but is used as it is typed', 'Write { env: NAME }.');
   return { name: formatPath(path), place: findings.placeOf(path), folder, source };
 }
 
@@ -63,6 +65,7 @@ async function resolve({ source, folder }: Secret): Promise<string> {
     source.file === undefined
       ? await runCommand(source.command ?? [], folder)
       : readSecretFile(resolveUserPath(source.file, folder));
+  if (text.includes('\uFFFD')) fail('the secret is not UTF-8 text', 'Save it as UTF-8.');
   return (
     text.replace(/(\r?\n)+$/, '') ||
     fail('the secret is empty', 'An empty secret is never taken to mean "none": fill it, or delete the key.')
@@ -78,8 +81,9 @@ function readSecretFile(file: string): string {
 }
 
 async function runCommand([program = '', ...args]: string[], cwd: string): Promise<string> {
+  if ([program, ...args].join('').includes('\0')) fail('the command holds a NUL character', 'Remove it.');
   const { execa } = await import('execa');
-  const result = await execa(program, args, {
+  const result = await execa(program.startsWith('~/') ? resolveUserPath(program, cwd) : program, args, {
     cwd,
     reject: false,
     stdin: 'ignore',

@@ -20,8 +20,9 @@ export function evaluateSelector(selector: string, nodes: Node[]): Selection {
   const problems: Problem[] = [];
   const matcherOf = (term: string): ((node: Node) => boolean) => {
     const tests = term
-      .split(/&|(?=!)/)
-      .map((part) => part.trim())
+      .split(/&|(?=!(?!=))/)
+      // zone!=a, as kubectl spells it
+      .map((part) => part.trim().replace(/^([^!=]+)!=/, '!$1='))
       .filter(Boolean)
       .map((part) => {
         const word = part.replace(/^!\s*/, '');

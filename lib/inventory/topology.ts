@@ -1,4 +1,4 @@
-import { unique } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import type { SourceDocument } from '../document/document.ts';
 import type { Path } from '../document/shape.ts';
 import { canonicalAddress, canonicalCidr, splitHostPort } from '../network.ts';
@@ -40,7 +40,20 @@ export function readTopology(source: Source, folder: string): Topology {
     ({ address }) => address,
     ({ index }) => ['nodes', index, 'address'],
   );
+  warnAboutSharedLogins(source, allNodes);
   return { cluster: readCluster(source.data.cluster ?? {}), allNodes, nodes, vips: readVips(source, allNodes, folder) };
+}
+
+// A top-level `ssh.host` would configure one machine as every node.
+function warnAboutSharedLogins(source: Source, nodes: Node[]): void {
+  for (const [first, second] of groupBy(nodes, ({ ssh }) => `${ssh.host} ${ssh.port ?? 22} ${ssh.jump}`).values()) {
+    if (!second) continue;
+    source.warn(
+      ['nodes', second.index],
+      `SSH reaches ${first.name} and ${second.name} at the same host and port`,
+      'Give each node its own ssh.host or ssh.port.',
+    );
+  }
 }
 
 function readCluster(cluster: NonNullable<CoreData['cluster']>): Cluster {

@@ -11,6 +11,7 @@ import {
   type Static,
   text,
 } from '../document/fields.ts';
+import { reportRepeats } from '../inventory/repeats.ts';
 import { packagePath } from '../package-files.ts';
 
 const groupSchema = object({
@@ -30,6 +31,7 @@ const groupSchema = object({
   servingUnits: optional(list(text(), { description: 'A member that runs one of these counts as healthy too.' })),
   healthUrls: optional(
     list(text({ pattern: '^https?://', expected: 'a URL' }), {
+      blankIsAbsent: true,
       description: "Those that answered before a node's turn must answer after it.",
     }),
   ),
@@ -54,11 +56,21 @@ export function loadPlaybook(file: string, taskNames: string[]): Playbook {
   const play = object({ name: text(), hosts: text(), tasks: list(choice(taskNames), { minItems: 1 }) });
   const source = readDocument(
     file,
-    object({
-      version: optional(formatVersion()),
-      rollout: optional(list(groupSchema)),
-      plays: list(play, { minItems: 1 }),
-    }),
+    object(
+      {
+        version: optional(formatVersion()),
+        rollout: optional(list(groupSchema, { blankIsAbsent: true })),
+        plays: list(play, { minItems: 1 }),
+      },
+      { expected: 'a playbook: a mapping with a "plays" list', allowsAnchorKeys: true },
+    ),
+  );
+  const groups = (source.data.rollout ?? []).flatMap(({ name }, index) => ({ name, index }));
+  reportRepeats(
+    source,
+    groups,
+    ({ name }) => name,
+    ({ index }) => ['rollout', index, 'name'],
   );
   source.finish();
   return { rollout: source.data.rollout ?? [], plays: source.data.plays ?? [] };

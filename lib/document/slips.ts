@@ -1,0 +1,15 @@
+export interface Slip {
+  message: string;
+  remedy: string;
+}
+
+/** Damage from editors and copying that would otherwise pass as part of the text. */
+export function slipInText(text: string, isUnquoted: boolean): Slip | undefined {
+  if (text.includes('\uFFFD')) return { message: 'holds bytes that are not UTF-8', remedy: 'Save the file as UTF-8.' };
+  if (!isUnquoted) return undefined;
+  if (/^[“”‘’„«].*[“”‘’»]$/s.test(text.trim()))
+    return { message: 'typographic quotes are not quotes to YAML', remedy: 'Replace them with straight ones.' };
+  if (/^[\u200B-\u200F\u2060\uFEFF]|[\u200B-\u200F\u2060\uFEFF]$/.test(text))
+    return { message: 'this starts or ends with an invisible character', remedy: 'Type it again.' };
+  return undefined;
+}
