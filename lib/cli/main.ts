@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { errorCode, InputError, type Problem } from '../errors.ts';
+import { causeOf, errorCode, InputError, type Problem } from '../errors.ts';
 import { EXIT } from './exit-status.ts';
 import { paint, printError, printJson, splitLines } from './output.ts';
 import { buildProgram } from './program.ts';
@@ -7,26 +7,34 @@ import { problemLines } from './views/problems.ts';
 
 /** Runs one command line and returns the exit status. */
 export async function main(args: string[]): Promise<number> {
-  // A closed pipe must not end a rollout half-way.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error) => {
-      if (errorCode(error) !== 'EPIPE') throw error;
-    });
-  }
+  for (const stream of [process.stdout, process.stderr]) stream.off('error', survive).on('error', survive);
   let status: number = EXIT.done;
   try {
     await buildProgram((result) => (status = result)).parseAsync(args, { from: 'user' });
     return status;
   } catch (error) {
-    return reportFailure(error, args.includes('--json'));
+    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    return reportFailure(error, own.includes('--json'));
   }
+}
+
+let isOutputLost = false;
+
+// Output that cannot be written must not end a rollout half-way. A reader that went away is no failure at all.
+function survive(error: Error): void {
+  if (isOutputLost || errorCode(error) === 'EPIPE') return;
+  isOutputLost = true;
+  printError(problemLines('error', { message: `cannot write the output: ${causeOf(error)}` }));
+  process.once('exit', () => (process.exitCode ||= EXIT.failed));
 }
 
 function reportFailure(error: unknown, asJson: boolean): number {
   const report = (errors: Problem[]): void => (asJson ? printJson({ ok: false, errors }) : undefined);
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return EXIT.done;
-    report([{ message: error.message.replace(/^error: /, '') }]);
+    report([
+      { message: error.code === 'commander.help' ? 'no command is named' : error.message.replace(/^error: /, '') },
+    ]);
     return EXIT.badInput;
   }
   if (error instanceof InputError) {

@@ -22,6 +22,14 @@ export function defineOfflineCommands(define: Define): void {
     .option('--facts <file>', 'real facts in place of assumed ones: { NODE: { FACT: VALUE } }');
 
   define(
+    'schema',
+    "print the inventory's JSON Schema, which gives editors completion",
+    [],
+    'schema > inventory.schema.json',
+    () => import('./commands/schema.ts'),
+  );
+
+  define(
     'proxy',
     'say which clients would use the proxy for a URL, and why',
     OFFLINE,

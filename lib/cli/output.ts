@@ -23,6 +23,11 @@ export function printJson(document: object): void {
   process.stdout.write(`${JSON.stringify({ version: JSON_VERSION, ...document }, undefined, 2)}\n`);
 }
 
+/** For a file that goes to standard output, and must arrive as it is. */
+export function printFile(text: string): void {
+  process.stdout.write(text);
+}
+
 export function splitLines(text: string, indent = ''): string[] {
   return text.split(/\r?\n/).map((line) => `${indent}${line}`);
 }

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDocument } from '../../document/document.ts';
 import { object, optional, type Schema } from '../../document/fields.ts';
@@ -15,6 +15,7 @@ import { remarkLines } from '../views/problems.ts';
 import { count, listNames } from '../views/words.ts';
 
 export function run(file: string | undefined, options: InventoryOptions & { out: string; facts?: string }): number {
+  if (options.out === '') throw new InputError({ place: '--out', message: 'expected a folder, found nothing' });
   const request = siteRequest(file, options);
   const rendered = renderRun(request, options.facts === undefined ? undefined : readFacts(options.facts, request));
   const nodes = rendered.map((entry) => ({
@@ -22,14 +23,18 @@ export function run(file: string | undefined, options: InventoryOptions & { out:
     files: writeFiles(entry, options.out),
     assumed: entry.assumed,
   }));
-  printError(
-    remarkLines(
-      'warning',
-      grouped(rendered.flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message })))),
-    ),
-  );
+  const remarks = grouped([
+    ...rendered.flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message }))),
+    ...nodes.flatMap((node) => {
+      const strays = filesIn(join(options.out, node.name)).filter((path) => !node.files.includes(path));
+      return strays.length > 0
+        ? { node, message: `--out also holds files that this render did not write: ${listNames(strays, 3)}` }
+        : [];
+    }),
+  ]);
+  printError(remarkLines('warning', remarks));
   if (options.json) {
-    printJson({ ok: true, nodes });
+    printJson({ ok: true, nodes, warnings: [...request.inventory.warnings, ...remarks] });
     return EXIT.done;
   }
   const assumptions = grouped(
@@ -55,6 +60,14 @@ function readFacts(file: string, request: RunRequest): Map<string, Record<string
   const source = readDocument(file, object(Object.fromEntries(byNode)));
   source.finish();
   return new Map(Object.entries(source.data as Record<string, Record<string, unknown>>));
+}
+
+function filesIn(folder: string): string[] {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
+    .map((name) => `/${name}`)
+    .toSorted();
 }
 
 function writeFiles({ node, files }: RenderedNode, folder: string): string[] {

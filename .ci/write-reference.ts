@@ -1,0 +1,4 @@
+import { writeFileSync } from 'node:fs';
+import { currentPage, PAGE } from './reference.ts';
+
+writeFileSync(PAGE, currentPage());
