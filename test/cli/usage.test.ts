@@ -2,22 +2,18 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { expect } from 'chai';
 import { buildProgram } from '../../lib/cli/program.ts';
+import { callsIn } from '../docs/pages.ts';
 import { PROVISION, provision } from '../support/cli.ts';
 import { offline } from './offline.ts';
+import { parseOnly } from './parser.ts';
 
 describe('the command line', () => {
   for (const name of buildProgram(() => {}).commands.map((command) => command.name())) {
     it(`${name} --help has an example that parses`, async () => {
       const { stdout, exitCode } = await offline([name, '--help']);
       expect(exitCode).to.equal(0);
-      const [, example] = /Examples?:\n {2}provision (.*?)(?: [|>] .*)?\n/.exec(stdout);
-      const args = example.match(/"[^"]*"|'[^']*'|\S+/g).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
-      const program = buildProgram(() => {});
-      let ran;
-      // Only the parser runs, so that no example connects anywhere.
-      for (const command of program.commands) command.action(() => void (ran = command.name()));
-      await program.parseAsync(args, { from: 'user' });
-      expect(ran).to.equal(name);
+      const examples = /Examples?:\n(.*)/s.exec(stdout)[1].split('\n').flatMap(callsIn);
+      expect(await Promise.all(examples.map(parseOnly))).to.include(name);
     });
   }
 

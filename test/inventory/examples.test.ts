@@ -5,7 +5,6 @@ import { expect } from 'chai';
 import { parse } from 'yaml';
 import { packagePath } from '../../lib/package-files.ts';
 import { offline } from '../cli/offline.ts';
-import { problemsOf } from '../support/describe.ts';
 
 const examples = readdirSync(packagePath('inventory'))
   .filter((name) => name.endsWith('.yaml'))
@@ -17,11 +16,6 @@ describe('the example inventories', () => {
       expect(await offline(['validate', file])).to.include({ exitCode: 0, stderr: '' });
     });
   }
-
-  it('include a valid one in the manual', () => {
-    const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(packagePath('docs/inventory.md'), 'utf8'));
-    expect(problemsOf(example)).to.eql([]);
-  });
 });
 
 describe('provision schema', () => {
