@@ -13,16 +13,16 @@ umask 077
 cd / || exit
 locked=
 
-read_header() {
-  # sshd takes hours to notice a cut link, so a shell that holds the lock ends when heartbeats stop.
-  if [ -n "$locked" ]; then timeout "$lease_seconds" head -c 24; else head -c 24; fi
+# sshd takes hours to notice a cut link, so a shell that holds the lock ends when its input stalls.
+read_bytes() {
+  if [ -n "$locked" ]; then timeout "$2" head -c "$1"; else head -c "$1"; fi
 }
 
-while header=$(read_header) && [ ${#header} -eq 24 ]; do
+while header=$(read_bytes 24 "$lease_seconds") && [ ${#header} -eq 24 ]; do
   # shellcheck disable=SC2086
   set -- $header
   [ "$1" -gt 0 ] || continue
-  script=$(head -c "$1")
+  script=$(read_bytes "$1" "$lease_seconds")
   # head succeeds on a short read, and half a script must never run.
   [ ${#script} -eq "$1" ] || exit 1
   if [ "$2" = lock ]; then
@@ -31,7 +31,8 @@ while header=$(read_header) && [ ${#header} -eq 24 ]; do
   elif [ "$2" -eq 0 ]; then
     (eval "$script") </dev/null 9>&-
   else
-    head -c "$2" | (
+    # A payload may be large, or be read late. The rest of one that timed out must not be taken for a request.
+    { read_bytes "$2" "$((lease_seconds * 10))" || kill "$$"; } | (
       (eval "$script")
       status=$?
       cat >/dev/null
