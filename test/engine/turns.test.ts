@@ -1,0 +1,66 @@
+import { expect } from 'chai';
+import { nextState } from '../../lib/engine/next-state.ts';
+import { emptyState } from '../../lib/engine/state.ts';
+import { leftPending, planTurns } from '../../lib/engine/turns.ts';
+
+const restart = { verb: 'restart', subject: 'app', unit: 'app', script: 'x', disruptive: true };
+const reload = { ...restart, verb: 'reload', hitless: true };
+const rebuild = { verb: 'rebuild', subject: 'store', script: 'x' };
+
+/** Each change is [phase, the actions that it causes]. */
+function surveyOf(changes, { running = ['app'], state = emptyState() } = {}) {
+  const items = changes.map(([phase, notify], index) => ({
+    id: `file:/${index}`,
+    name: `/${index}`,
+    owner: 'task',
+    resource: { kind: 'file' },
+    needs: [],
+    provides: [],
+    notify,
+    phase,
+  }));
+  const differences = new Map(items.map((item) => [item, { action: 'create', operations: [], memo: {} }]));
+  return { items, differences, running: new Set(running), owners: ['task'], state };
+}
+const turnsOf = (survey, noRestart = false) => planTurns(survey, ({ phase }) => phase, noRestart);
+const verbsOf = (turns) => turns.map(({ actions }) => actions.map(({ action }) => action.verb).join());
+
+describe("a node's turns", () => {
+  it('merge the restarts of several phases into the last, and prepare in each', () => {
+    const turns = turnsOf(surveyOf([0, 1].map((phase) => [phase, [restart, rebuild]])));
+    expect(verbsOf(turns)).to.eql(['rebuild', 'rebuild,restart']);
+    expect(turns.map(({ disruptive }) => disruptive)).to.eql([false, true]);
+  });
+
+  it('restart no unit that is not running', () => {
+    expect(verbsOf(turnsOf(surveyOf([[0, [restart]]], { running: [] })))).to.eql(['']);
+  });
+
+  it('leave restarts pending on request, but not hitless reloads', () => {
+    const survey = surveyOf([[0, [restart, reload]]]);
+    const turns = turnsOf(survey, true);
+    expect(verbsOf(turns)).to.eql(['reload']);
+    expect(leftPending(survey, turns)).to.eql(['restart app']);
+  });
+
+  it('owe a restart from before the first file is written until it is done', () => {
+    const survey = surveyOf([[0, [restart]]]);
+    const { during, after } = nextState(survey, turnsOf(survey)[0], 'prod');
+    expect(during.pending).to.eql([{ owner: 'task', action: 'restart app' }]);
+    expect(after.pending).to.eql([]);
+    expect(verbsOf(turnsOf(surveyOf([], { state: during })))).to.eql(['restart']);
+    expect(turnsOf(surveyOf([], { state: after }))).to.eql([]);
+  });
+
+  it("leave another task's pending restart to that task", () => {
+    const state = {
+      ...emptyState(),
+      pending: [{ owner: 'other', action: 'restart app' }],
+      actions: { 'restart app': restart },
+    };
+    const survey = surveyOf([[0, []]], { state });
+    const turns = turnsOf(survey);
+    expect(verbsOf(turns)).to.eql(['']);
+    expect(nextState(survey, turns[0], undefined).after.pending).to.eql(state.pending);
+  });
+});
