@@ -3,7 +3,7 @@ import { type Define, type Flag, OFFLINE } from './define.ts';
 import { seconds } from './options.ts';
 
 const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'log'];
-const READING: Flag[] = [...CONNECTING, 'hosts'];
+const READING: Flag[] = [...CONNECTING, 'hosts', 'shard'];
 const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];
 const PLANNING: Flag[] = [...READING, ...ROLLING, 'adopt', 'skipSecrets', 'exitCode', 'out'];
 const APPLYING: Flag[] = [...PLANNING, 'yes', 'dryRun', 'maxFailures'];

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import type { Shard } from './shard.ts';
 
 export interface InventoryOptions {
   inventory?: string;
@@ -7,6 +8,7 @@ export interface InventoryOptions {
 }
 
 export interface ConnectionOptions extends InventoryOptions {
+  shard?: Shard;
   concurrency?: number;
   askSudoPassword?: boolean;
   log?: string;
@@ -32,6 +34,7 @@ export const OPTIONS = {
     new Option('-i, --inventory <file>', 'the inventory (default: $PROVISION_INVENTORY, ./inventory.yaml)'),
   hosts: () =>
     new Option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
+  shard: () => new Option('--shard <i/n>', 'only the i-th of n stable slices of the workers').argParser(shard),
   json: () => new Option('--json', 'print one JSON document'),
   concurrency: () =>
     new Option('--concurrency <n>', 'nodes worked on at a time (default: 64)').argParser(wholeNumber(1)),
@@ -66,6 +69,12 @@ export function wholeNumber(minimum: number): (text: string) => number {
 function numberOrShare(text: string): string {
   if (/^([1-9]\d{0,5}|(100|[1-9]\d?)%)$/.test(text)) return text;
   throw new InvalidArgumentError('Expected a number such as 5, or a share such as 10%.');
+}
+
+function shard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('Expected a slice from 1/N to N/N, such as 2/4.');
 }
 
 const SECONDS_PER_UNIT: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };

@@ -9,6 +9,7 @@ import { selectHosts } from '../inventory/select.ts';
 import { loadPlaybook, SITE_PLAYBOOK } from '../playbook/playbook.ts';
 import type { ChangeOptions, InventoryOptions } from './options.ts';
 import { printError } from './output.ts';
+import { inShard } from './shard.ts';
 import { problemLines } from './views/problems.ts';
 
 /** Reads the inventory that the command line names, and prints its warnings. */
@@ -52,7 +53,7 @@ export function siteRequest(positional: string | undefined, options: ChangeOptio
       TASKS.map(({ name }) => name),
     ),
     tasks: TASKS,
-    hosts: selectHosts(options.hosts, inventory.allNodes),
+    hosts: inShard(selectHosts(options.hosts, inventory.allNodes), options.shard),
     adopt,
     force,
     batch,

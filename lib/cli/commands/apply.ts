@@ -6,12 +6,13 @@ import { siteRequest } from '../request.ts';
 
 export function run(inventory: string | undefined, options: ChangeOptions & { plan?: string }): Promise<number> {
   if (options.plan === undefined) return converge(siteRequest(inventory, options), options);
-  const { hosts, adopt, force, batch, restart, dryRun } = options;
-  if ([hosts, adopt, force, batch, dryRun].some(Boolean) || restart === false) {
+  const { hosts, shard, adopt, force, batch, restart, dryRun } = options;
+  if ([hosts, shard, adopt, force, batch, dryRun].some(Boolean) || restart === false) {
     throw new InputError({
       place: '--plan',
       message: 'the plan file already says what is done, and where',
-      remedy: 'Give --hosts, --adopt, --force, --batch and --no-restart to `provision plan`, and leave out --dry-run.',
+      remedy:
+        'Give --hosts, --shard, --adopt, --force, --batch and --no-restart to `provision plan`, and leave out --dry-run.',
     });
   }
   return converge(reviewedRequest(options.plan, siteRequest(inventory, options)), { ...options, yes: true });

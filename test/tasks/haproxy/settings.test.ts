@@ -24,7 +24,9 @@ describe('balancer settings', () => {
   });
 
   it('let an idle connection live for hours, and check the API over TCP on request', () => {
-    expect(render({ nodes })['lb-1'][CONFIG]).to.include('timeout client 4h\n  timeout server 4h').and.include('/readyz');
+    expect(render({ nodes })['lb-1'][CONFIG])
+      .to.include('timeout client 4h\n  timeout server 4h')
+      .and.include('/readyz');
     const loadBalancer = { frontends: { api: { check: 'tcp' } } };
     expect(render({ nodes, loadBalancer })['lb-1'][CONFIG]).not.to.match(/httpchk|check-ssl/);
   });
@@ -80,7 +82,11 @@ describe('maintenance on', () => {
   const business = { ip: '192.0.2.250', purpose: 'business' };
   for (const [complaint, inventory] of Object.entries({
     'no VIP is a business VIP': { nodes, vrrpIps: ['192.0.2.251'] },
-    "would cut off the cluster's API endpoint": { nodes, vrrpIps: [business], cluster: { endpoint: '192.0.2.250:6443' } },
+    "would cut off the cluster's API endpoint": {
+      nodes,
+      vrrpIps: [business],
+      cluster: { endpoint: '192.0.2.250:6443' },
+    },
     'no node runs HAProxy': { nodes: nodes.slice(1) },
   })) {
     it(`is refused before connecting: ${complaint}`, () => {
