@@ -22,6 +22,22 @@ export function defineOfflineCommands(define: Define): void {
     .option('--facts <file>', 'real facts in place of assumed ones: { NODE: { FACT: VALUE } }');
 
   define(
+    'init [file]',
+    'write a commented inventory to start from (default: inventory.yaml)',
+    [],
+    'init',
+    () => import('./commands/init.ts'),
+  );
+
+  define(
+    'import <file>',
+    'convert a file of Kubemarine, furyctl, k0sctl, Ansible or kubespray, and print the inventory',
+    [],
+    'import cluster.yaml > inventory.yaml',
+    () => import('./commands/import.ts'),
+  ).option('--keep-secrets', 'copy passwords, in place of references to variables');
+
+  define(
     'schema',
     "print the inventory's JSON Schema, which gives editors completion",
     [],

@@ -39,7 +39,14 @@ export class ConversionError extends Error {
 }
 
 const PLAIN_TAGS = /^tag:yaml.org,2002:(str|int|float|bool|null|map|seq)$/;
-const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+export const BOOLEANS: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+};
 
 interface Walk {
   anchored: Map<Alias, Node | undefined>;

@@ -17,6 +17,26 @@ export interface Parsed {
 
 /** Reads YAML as the shape wants it, without validating. Throws an InputError when there is no data to be had. */
 export function parseYaml(typed: string, file: string, shape: Shape): Parsed {
+  const { documents, read, refuse } = parseText(typed, file, shape);
+  const [first, second] = documents;
+  if (second)
+    refuse(second.range[0], 'a second YAML document starts here', 'Remove the "---" line, or what follows it.');
+  return read(first);
+}
+
+/** The same for a file of any number of documents. Empty ones are left out. */
+export function parseYamlStream(typed: string, file: string, shape: Shape): Parsed[] {
+  const { documents, read } = parseText(typed, file, shape);
+  return documents.map(read);
+}
+
+interface ParsedText {
+  documents: Document.Parsed[];
+  read: (document: Document | undefined) => Parsed;
+  refuse: (offset: number, message: string, remedy: string) => never;
+}
+
+function parseText(typed: string, file: string, shape: Shape): ParsedText {
   const source = typed.replaceAll(/\r\n?/g, '\n');
   const lines = new LineCounter();
   // Without prettyErrors no message quotes a line, which may hold a password. The library's search for repeated keys is quadratic.
@@ -46,28 +66,27 @@ export function parseYaml(typed: string, file: string, shape: Shape): Parsed {
         .map((error) => ({ place: position(error.pos[0]), ...explain(error) })),
     );
   }
-  const [document, second] = documents.filter((candidate) => !isEmpty(candidate));
-  if (second)
-    refuse(second.range[0], 'a second YAML document starts here', 'Remove the "---" line, or what follows it.');
-
-  try {
-    const { value, origin, slips } = convertDocument(document, shape);
-    return {
-      value,
-      slips: slips.map((slip) => ({ ...slip, place: position(slip.offset) })),
-      locate(path, atKey = false) {
-        const found = originOf(origin, path);
-        const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
-        return {
-          offset,
-          place: path.length > 0 ? `${position(offset)}: ${formatPath(path.map(withoutValue))}` : position(offset),
-        };
-      },
-    };
-  } catch (error) {
-    if (!(error instanceof ConversionError)) throw error;
-    return refuse(error.offset, error.message, error.remedy);
-  }
+  const read = (document: Document | undefined): Parsed => {
+    try {
+      const { value, origin, slips } = convertDocument(document, shape);
+      return {
+        value,
+        slips: slips.map((slip) => ({ ...slip, place: position(slip.offset) })),
+        locate(path, atKey = false) {
+          const found = originOf(origin, path);
+          const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
+          return {
+            offset,
+            place: path.length > 0 ? `${position(offset)}: ${formatPath(path.map(withoutValue))}` : position(offset),
+          };
+        },
+      };
+    } catch (error) {
+      if (!(error instanceof ConversionError)) throw error;
+      return refuse(error.offset, error.message, error.remedy);
+    }
+  };
+  return { documents: documents.filter((document) => !isEmpty(document)), read, refuse };
 }
 
 // In "password:hunter2" a space is missing, so the key holds the secret.

@@ -1,9 +1,12 @@
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { remember } from '../collections.ts';
-import { type Findings, readDocument } from '../document/document.ts';
+import { type Findings, parseSource } from '../document/document.ts';
 import type { SecretSource } from '../document/fields.ts';
 import type { Path } from '../document/shape.ts';
+import { readSource } from '../document/text-file.ts';
+import { InputError } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
+import { recognise } from './import/recognise.ts';
 import type { Inventory, Node, Topology } from './inventory.ts';
 import { inventorySchema, type SchemaExtension } from './schema.ts';
 import { type Secret, secretAt } from './secrets.ts';
@@ -28,11 +31,25 @@ export interface SectionReader extends SchemaExtension {
 
 /** Throws one InputError with everything that is wrong. Resolves no secret and connects nowhere. */
 export function loadInventory(file: string, readers: SectionReader[]): Inventory {
-  const source = readDocument(
+  const text = readSource(
     file,
-    inventorySchema(readers),
-    'Name the inventory with -i FILE or $PROVISION_INVENTORY.',
+    'Name the inventory with -i FILE or $PROVISION_INVENTORY. `provision init` starts one.',
   );
+  try {
+    return parseInventory(text, file, readers);
+  } catch (error) {
+    const { format } = error instanceof InputError ? recognise(text, file) : {};
+    if (!format) throw error;
+    throw new InputError({
+      place: file,
+      message: `this is ${format.name}, not an inventory of provision`,
+      remedy: `Convert it: provision import ${file} > ${basename(file) === 'inventory.yaml' ? 'provision' : 'inventory'}.yaml`,
+    });
+  }
+}
+
+export function parseInventory(text: string, file: string, readers: SectionReader[]): Inventory {
+  const source = parseSource(text, file, inventorySchema(readers));
   const folder = dirname(resolve(file));
   const topology = readTopology(source, folder);
   const settings = new Map<string, unknown>();

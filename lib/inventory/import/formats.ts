@@ -1,0 +1,58 @@
+import type { Converter } from './convert.ts';
+import { isRecord } from './records.ts';
+
+export interface Format {
+  /** Completes "this is ...". */
+  name: string;
+  /** Sees the file's YAML documents as plain data, all values as text; none when the file is not YAML. */
+  recognises(documents: unknown[], text: string): boolean;
+  load(): Promise<Converter>;
+}
+
+/** The first that recognises a file converts it. */
+export const FORMATS: Format[] = [
+  {
+    name: 'a Kubemarine cluster.yaml',
+    recognises: ([top]) =>
+      isRecord(top) &&
+      'nodes' in top &&
+      ('cluster_name' in top || [top.nodes].flat().some((node) => isRecord(node) && 'internal_address' in node)),
+    load: () => import('./kubemarine/index.ts'),
+  },
+  {
+    name: 'a furyctl.yaml',
+    recognises: ([top]) => hasApiGroup(top, 'kfd.sighup.io'),
+    load: () => import('./furyctl/index.ts'),
+  },
+  {
+    name: 'a k0sctl.yaml',
+    recognises: (documents) => documents.some((top) => hasApiGroup(top, 'k0sctl.k0sproject.io')),
+    load: () => import('./k0sctl.ts'),
+  },
+  {
+    name: 'an Ansible inventory',
+    recognises: ([top], text) => isAnsibleYaml(top) || isAnsibleIni(text),
+    load: () => import('./ansible/index.ts'),
+  },
+];
+
+export function hasApiGroup(top: unknown, group: string): boolean {
+  return isRecord(top) && typeof top.apiVersion === 'string' && top.apiVersion.includes(`${group}/`);
+}
+
+function isAnsibleYaml(top: unknown): boolean {
+  return (
+    isRecord(top) &&
+    !Array.isArray(top.nodes) &&
+    Object.values(top).some((group) => isRecord(group) && ('hosts' in group || 'children' in group))
+  );
+}
+
+/** Its first line is a section, a host with variables, or a bare host that is no plain word or has a section after it. */
+export function isAnsibleIni(text: string): boolean {
+  const first = /^[^\S\r\n]*([^\s#;].*)/m.exec(text)?.[1]?.trim() ?? '';
+  const [host = '', second = '#'] = first.split(/\s+/, 2);
+  if (/^\[[\w.-]+(:\w+)?\]$/.test(host)) return true;
+  if (!/^[\w[][\w.:[\]-]*$/.test(host) || host.endsWith(':')) return false;
+  return /^\w+=/.test(second) || (second.startsWith('#') && (/[.[\d]/.test(host) || /^[ \t]*\[\w.*\]/m.test(text)));
+}
