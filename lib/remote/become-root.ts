@@ -53,10 +53,15 @@ function awaitReady(process: RemoteProcess, marker: string, user: string, passwo
       seen[stream] += chunk.toString();
       const prompts = seen.stderr.split(`${marker}-password`).length - 1;
       if (prompts > 1) {
-        reject(new NoRootError(`sudo refused the password of ${user}`, { remedy: 'Correct ssh.sudoPassword.' }));
+        reject(
+          new NoRootError(`sudo refused the password of ${user}`, {
+            remedy: 'Correct ssh.sudoPassword, or type it again with --ask-sudo-password.',
+          }),
+        );
       } else if (prompts === 1 && !passwordSent) {
         passwordSent = true;
-        process.stdin.write(`${password}\n`);
+        // sudo would take each further line as another attempt, which can lock the account.
+        process.stdin.write(`${password?.split('\n')[0]}\n`);
       }
       if (seen.stdout.includes(`${marker}-ready`) && seen.stderr.includes(`${marker}-ready`)) {
         clearTimeout(deadline);
@@ -71,7 +76,8 @@ function awaitReady(process: RemoteProcess, marker: string, user: string, passwo
     process.stderr.on('data', onStderr);
     void process.ended.then((status) => {
       clearTimeout(deadline);
-      reject(explainRefusal(user, status, `${seen.stdout}${seen.stderr}`.replaceAll(`${marker}-password`, '')));
+      const output = `${seen.stdout}${seen.stderr}`.replaceAll(`${marker}-password`, '');
+      reject((status === undefined && process.failureToStart?.()) || explainRefusal(user, status, output));
     });
   });
 }
@@ -88,11 +94,14 @@ function explainRefusal(user: string, status: number | undefined, output: string
   }
   if (/password is required|authentication is required/.test(output)) {
     return new NoRootError(`${user} may not use sudo without a password`, {
-      remedy: `If ${user} has a sudo password, set ssh.sudoPassword; otherwise ${grant} on the node.`,
+      remedy: `If ${user} has a sudo password, set ssh.sudoPassword or use --ask-sudo-password; otherwise ${grant} on the node.`,
     });
   }
   if (/not in the sudoers|not allowed to|may not run sudo/.test(output)) {
     return new NoRootError(`${user} has no sudo right to start a shell`, { remedy: `On the node, ${grant}.` });
+  }
+  if (/password has expired|password change required/i.test(output)) {
+    return new NoRootError(`the password of ${user} has expired`, { remedy: 'Log in with ssh once, and change it.' });
   }
   if (status === 127 && user !== 'root') {
     return new NoRootError('sudo is not installed', { remedy: 'Install sudo on the node, or set ssh.user to root.' });

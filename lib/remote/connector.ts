@@ -1,111 +1,102 @@
-import pLimit from 'p-limit';
-import type { Client } from 'ssh2';
-import { remember, unique, uniqueBy } from '../collections.ts';
+import { remember } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import { openRootShell } from './become-root.ts';
-import { HostKeys, UnknownHostError } from './host-keys.ts';
-import { Identities, LoginRefusedError } from './identities.ts';
-import { fingerprint, keyType } from './known-hosts.ts';
+import { type ClientName, withFittingClient } from './choose-client.ts';
+import type { JumpHost, Link, OpenTunnel, SshClient } from './client.ts';
+import { ConfigReader } from './config/reader.ts';
+import { HostKeys } from './host-keys.ts';
+import { Identities } from './identities.ts';
+import type { Login } from './login.ts';
+import { Pacer } from './pacer.ts';
+import { Questions } from './questions.ts';
+import { findRoute, type Route } from './route.ts';
 import type { Shell } from './shell.ts';
-import { type Login, resolveLogin } from './ssh-config.ts';
-import { asConnection, hangUp, logIn, openTunnel } from './ssh2-client.ts';
+import { ssh2Client } from './ssh2/client.ts';
 import type { Prompter, SshTarget } from './transport.ts';
 
-const MAX_HOPS = 8;
-const PASSPHRASE_TRIES = 3;
+// The nodes behind a jump host arrive one by one, and must not each repeat a login that has just failed.
+const FAILURE_MEMORY_MS = 10_000;
 
 /** Opens the root shells of one run, which share keys, known hosts and jump hosts. */
 export class Connector {
   readonly #credentials = { hostKeys: new HostKeys(), identities: new Identities() };
-  readonly #jumpHosts = new Map<string, Promise<Client>>();
-  readonly #clients: Client[] = [];
-  readonly #configReaders = pLimit(8);
+  readonly #questions = new Questions(this.#credentials);
+  readonly #pacer = new Pacer();
+  readonly #config = new ConfigReader();
+  readonly #jumpHosts = new Map<string, Promise<JumpHost>>();
+  readonly #jumpFailures = new Map<string, { error: NodeError; until: number }>();
+  readonly #links: Link[] = [];
 
   async open(target: SshTarget): Promise<Shell> {
-    const { client, login } = await this.#reach(target, 0);
-    return openRootShell(asConnection(client, login.user), target.sudoPassword);
+    const route = await findRoute(target, (hop) => this.#config.read(hop));
+    let link: Link | undefined;
+    const connection = {
+      user: route.login.user,
+      start: async (command: string) =>
+        (link = await this.#logIn(route, (client, login, tunnel) => client.start(login, command, tunnel))),
+      close: () => link?.close(),
+    };
+    return openRootShell(connection, target.sudoPassword);
   }
 
   /** Asks, once for all nodes, what would let failed logins succeed. Returns whether to try them again. */
-  async askForHelp(failures: unknown[], prompter: Prompter): Promise<boolean> {
-    const causes = failures.map(rootCause);
-    const trusted = await this.#askAboutHosts(
-      causes.filter((cause) => cause instanceof UnknownHostError),
-      prompter,
-    );
-    const unlocked = await this.#askPassphrase(
-      causes.filter((cause) => cause instanceof LoginRefusedError),
-      prompter,
-    );
-    return trusted || unlocked;
+  askForHelp(failures: unknown[], prompter: Prompter): Promise<boolean> {
+    this.#jumpFailures.clear();
+    return this.#questions.ask(failures, prompter);
   }
 
   close(): void {
-    for (const client of this.#clients.splice(0).reverse()) hangUp(client);
+    for (const link of this.#links.splice(0).reverse()) link.close();
   }
 
-  async #reach(target: SshTarget, hops: number): Promise<{ client: Client; login: Login }> {
-    const login = await this.#configReaders(() => resolveLogin(target));
-    const tunnel = login.jump ? await openTunnel(await this.#jumpHost(login.jump, target, hops + 1), login) : undefined;
-    const client = await logIn(login, this.#credentials, tunnel);
-    this.#clients.push(client);
-    return { client, login };
+  async #logIn<T extends Link>(
+    { hops, login }: Route,
+    open: (client: SshClient, login: Login, tunnel?: OpenTunnel) => Promise<T>,
+  ): Promise<T> {
+    // Every ProxyCommand may lead through the same bastion.
+    const server = login.proxyCommand
+      ? 'proxy'
+      : JSON.stringify([...hops, login].map(({ host, port }) => [host, port]));
+    const link = await withFittingClient(login, this.#credentials.hostKeys, async (name, attempt) => {
+      const client = await this.#client(name);
+      // ssh cannot ride on a channel inside this process.
+      const jumpHost = await this.#jumpHost(name === 'ssh2' ? hops : hops.map((hop) => ({ ...hop, transport: name })));
+      return this.#pacer.run(server, () =>
+        jumpHost && 'relayCommand' in jumpHost
+          ? open(client, { ...attempt, proxyCommand: jumpHost.relayCommand(attempt) })
+          : open(client, attempt, jumpHost?.openTunnel),
+      );
+    });
+    this.#links.push(link);
+    return link;
   }
 
-  // The last hop of a chain is reached through the ones before it.
-  async #jumpHost(chain: string, node: SshTarget, hops: number): Promise<Client> {
-    if (hops > MAX_HOPS) {
-      throw new NodeError('the jump hosts form a loop', {
-        remedy: 'Give the jump host "ProxyJump none" in ~/.ssh/config.',
-      });
-    }
-    const earlier = chain.split(',').map((hop) => hop.trim());
-    const last = earlier.pop() ?? '';
-    const [, user = node.user, host = last, port] = /^(?:(.+)@)?(\[.+\]|[^:]+)(?::(\d+))?$/.exec(last) ?? [];
-    const target: SshTarget = {
-      host: host.replaceAll(/[[\]]/g, ''),
-      port: port ? Number(port) : undefined,
-      user,
-      identityFile: node.identityFile,
-      knownHosts: node.knownHosts,
-      hostKeyPolicy: node.hostKeyPolicy,
-      jump: earlier.join(',') || undefined,
-    };
-    const key = JSON.stringify([target, hops]);
-    try {
-      return await remember(this.#jumpHosts, key, async () => (await this.#reach(target, hops)).client);
-    } catch (cause) {
-      this.#jumpHosts.delete(key);
-      if (!(cause instanceof NodeError)) throw cause;
-      throw Object.assign(new NodeError(`jump host ${last}: ${cause.message}`, cause), { cause });
-    }
+  async #client(name: ClientName): Promise<SshClient> {
+    if (name === 'ssh2') return ssh2Client(this.#credentials);
+    return (await import('./openssh/client.ts')).opensshClient(this.#credentials);
   }
 
-  async #askAboutHosts(failures: UnknownHostError[], prompter: Prompter): Promise<boolean> {
-    const hosts = uniqueBy(
-      failures.filter(({ login }) => login.hostKeyPolicy === undefined),
-      ({ login }) => login.knownName,
-    );
-    if (hosts.length === 0) return false;
-    const lines = hosts.map(({ login, key }) => `  ${login.knownName}  ${keyType(key)} ${fingerprint(key)}`);
-    if (!(await prompter.confirm(['These hosts are new:', ...lines, 'Trust and remember their keys?'].join('\n'))))
-      return false;
-    for (const { login, key } of hosts) this.#credentials.hostKeys.record(login, key);
-    return true;
-  }
-
-  async #askPassphrase(failures: LoginRefusedError[], prompter: Prompter): Promise<boolean> {
-    for (const file of unique(failures.flatMap(({ lockedFiles }) => lockedFiles))) {
-      for (let attempt = 0; attempt < PASSPHRASE_TRIES; attempt++) {
-        const passphrase = await prompter.secret(`Passphrase for ${file}:`);
-        if (passphrase === '') break;
-        if (this.#credentials.identities.unlock(file, passphrase)) return true;
+  /** The shared connection to the last of `hops`. */
+  async #jumpHost(hops: Login[]): Promise<JumpHost | undefined> {
+    const login = hops.at(-1);
+    if (!login) return undefined;
+    const key = JSON.stringify(hops);
+    const failure = this.#jumpFailures.get(key);
+    if (failure && performance.now() < failure.until) throw failure.error;
+    return remember(this.#jumpHosts, key, async () => {
+      try {
+        const route = { hops: hops.slice(0, -1), login };
+        const jumpHost = await this.#logIn(route, (client, hop, tunnel) => client.share(hop, tunnel));
+        void jumpHost.ended.then(() => this.#jumpHosts.delete(key));
+        return jumpHost;
+      } catch (cause) {
+        this.#jumpHosts.delete(key);
+        // One with a cause already names an earlier hop.
+        if (!(cause instanceof NodeError) || cause.cause) throw cause;
+        const error = Object.assign(new NodeError(`jump host ${login.alias}: ${cause.message}`, cause), { cause });
+        this.#jumpFailures.set(key, { error, until: performance.now() + FAILURE_MEMORY_MS });
+        throw error;
       }
-    }
-    return false;
+    });
   }
-}
-
-function rootCause(error: unknown): unknown {
-  return error instanceof Error && error.cause ? rootCause(error.cause) : error;
 }

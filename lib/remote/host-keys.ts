@@ -1,72 +1,84 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { ServerHostKeyAlgorithm } from 'ssh2';
-import { remember, unique } from '../collections.ts';
+import { remember } from '../collections.ts';
 import { causeOf, errorCode, NodeError } from '../errors.ts';
-import { entriesFor, fingerprint, judgeHostKey, type KnownKey, keyType, parseKnownHosts } from './known-hosts.ts';
+import {
+  fingerprint,
+  hashedName,
+  indexKnownHosts,
+  judgeHostKey,
+  type KnownKey,
+  keyType,
+  knownHostName,
+  parseKnownHosts,
+} from './known-hosts.ts';
 import { commandLine } from './quote.ts';
-import type { Login } from './ssh-config.ts';
+import type { Login } from './login.ts';
+
+export interface PresentedKey {
+  type: string;
+  fingerprint: string;
+}
 
 /** A host that no known_hosts file lists. The person at the terminal may still accept it. */
 export class UnknownHostError extends NodeError {
-  readonly login: Login;
-  readonly key: Buffer;
+  readonly login: Pick<Login, 'knownName' | 'hostKeyPolicy'>;
+  readonly key: PresentedKey;
 
-  constructor(login: Login, key: Buffer) {
-    super(`its host key is not in ${login.knownHostsFiles[0]} (${keyType(key)} ${fingerprint(key)})`, {
+  constructor({ knownName, hostKeyPolicy, knownHostsFiles }: Login, key: PresentedKey) {
+    super(`its host key is not in ${knownHostsFiles[0]} (${key.type} ${key.fingerprint})`, {
       remedy: 'Add the key to that file after checking it, or set ssh.hostKeyPolicy to accept-new.',
     });
-    this.login = login;
+    this.login = { knownName, hostKeyPolicy };
     this.key = key;
   }
 }
 
-const ALGORITHMS: ServerHostKeyAlgorithm[] = [
-  'ssh-ed25519',
-  'ecdsa-sha2-nistp256',
-  'ecdsa-sha2-nistp384',
-  'ecdsa-sha2-nistp521',
-  'rsa-sha2-512',
-  'rsa-sha2-256',
-];
-
 /** The known_hosts files of one run, each read once. */
 export class HostKeys {
-  readonly #files = new Map<string, KnownKey[]>();
+  readonly #files = new Map<string, (name: string) => KnownKey[]>();
+  readonly #approved = new Set<string>();
 
-  /** Recorded key types come first; otherwise a host with several keys would seem to have changed. */
-  algorithms(login: Login): ServerHostKeyAlgorithm[] {
-    const recorded = this.#entries(login).flatMap(({ marker, type }) => (marker ? [] : [type]));
-    const preferred = ALGORITHMS.filter((name) => recorded.includes(name.startsWith('rsa-') ? 'ssh-rsa' : name));
-    return unique([...preferred, ...ALGORITHMS]);
+  entries({ knownHostsFiles, knownName }: Login, name = knownName): KnownKey[] {
+    return knownHostsFiles.flatMap((file) =>
+      remember(this.#files, file, () => indexKnownHosts(parseKnownHosts(readIfPresent(file), file)))(name),
+    );
   }
 
   /** Throws unless the key is trusted. */
   verify(login: Login, key: Buffer): void {
-    const verdict = judgeHostKey(this.#entries(login), key);
-    if (verdict.status === 'changed') {
-      const forget = commandLine('ssh-keygen', '-f', verdict.entry.file, '-R', login.knownName);
-      throw new NodeError(`its host key has changed: ${fingerprint(key)} is not the key in ${verdict.entry.place}`, {
-        remedy: `Someone may be intercepting the connection. If the node was reinstalled, check the new key and run: ${forget}`,
-      });
+    const verdict = judgeHostKey(this.entries(login), key);
+    if (verdict.status === 'changed') throw changedKeyError(login, fingerprint(key), verdict.entry);
+    if (verdict.status === 'revoked') throw revokedKeyError(verdict.entry);
+    if (verdict.status === 'known') return;
+    if (login.knownName === knownHostName(login.host, login.port)) {
+      // Like OpenSSH, take the word of an entry without a port.
+      const portless = judgeHostKey(this.entries(login, knownHostName(login.host, 22)), key);
+      if (portless.status === 'revoked') throw revokedKeyError(portless.entry);
+      if (portless.status === 'known') return;
     }
-    if (verdict.status === 'revoked') {
-      throw new NodeError(`its host key is revoked in ${verdict.entry.place}`, {
-        remedy: 'Give the node a new host key.',
-      });
-    }
-    if (verdict.status === 'unknown') {
-      if (login.hostKeyPolicy !== 'accept-new') throw new UnknownHostError(login, key);
-      this.record(login, key);
-    }
+    this.admit(login, { type: keyType(key), fingerprint: fingerprint(key) });
+    const name = login.hashesNames ? hashedName(login.knownName) : login.knownName;
+    this.#append(login, `${name} ${keyType(key)} ${key.toString('base64')}\n`);
   }
 
-  record(login: Login, key: Buffer): void {
-    const [file] = login.knownHostsFiles;
-    const line = `${login.knownName} ${keyType(key)} ${key.toString('base64')}\n`;
+  /** Throws unless a key that is not on file may be recorded, and makes the file ready for it. */
+  admit(login: Login, key: PresentedKey): void {
+    const recorded = this.entries(login).find(({ marker }) => marker === undefined);
+    if (recorded) throw changedKeyError(login, key.fingerprint, recorded);
+    const isApproved = this.#approved.has(`${login.knownName} ${key.fingerprint}`);
+    if (login.hostKeyPolicy !== 'accept-new' && !isApproved) throw new UnknownHostError(login, key);
+    this.#append(login, '');
+  }
+
+  approve({ login, key }: UnknownHostError): void {
+    this.#approved.add(`${login.knownName} ${key.fingerprint}`);
+  }
+
+  #append({ knownHostsFiles: [file] }: Login, text: string): void {
     try {
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      appendFileSync(file, /[^\n]$/.test(readIfPresent(file)) ? `\n${line}` : line, { mode: 0o600 });
+      appendFileSync(file, /[^\n]$/.test(readIfPresent(file)) ? `\n${text}` : text, { mode: 0o600 });
     } catch (error) {
       throw new NodeError(`its host key cannot be recorded in ${file}: ${causeOf(error)}`, {
         remedy: 'Set ssh.knownHosts to a file that you can write.',
@@ -74,12 +86,19 @@ export class HostKeys {
     }
     this.#files.delete(file);
   }
+}
 
-  #entries(login: Login): KnownKey[] {
-    const read = (file: string): KnownKey[] =>
-      remember(this.#files, file, () => parseKnownHosts(readIfPresent(file), file));
-    return entriesFor(login.knownHostsFiles.flatMap(read), login.knownName);
-  }
+export function changedKeyError(login: Login, presented: string, entry: Pick<KnownKey, 'file' | 'place'>): NodeError {
+  const forget = commandLine('ssh-keygen', '-f', entry.file, '-R', login.knownName);
+  return new NodeError(`its host key has changed: ${presented} is not the key in ${entry.place}`, {
+    remedy: `Someone may be intercepting the connection. If the node was reinstalled, check the new key and run: ${forget}`,
+  });
+}
+
+export function revokedKeyError(entry: KnownKey | undefined): NodeError {
+  return new NodeError(`its host key is revoked${entry ? ` in ${entry.place}` : ''}`, {
+    remedy: 'Give the node a new host key.',
+  });
 }
 
 function readIfPresent(file: string): string {

@@ -12,6 +12,8 @@ export interface SshTarget {
   jump?: string;
   password?: string;
   sudoPassword?: string;
+  /** `auto` is the built-in client, and the system's ssh for what that cannot do. */
+  transport?: 'auto' | 'ssh2' | 'openssh';
 }
 
 /** One running remote command. */
@@ -21,6 +23,8 @@ export interface RemoteProcess {
   stderr: Readable;
   /** Settles after both output streams ended; without an exit status when the connection was lost. */
   ended: Promise<number | undefined>;
+  /** After an end without a status: the cause, if the command never started. */
+  failureToStart?(): Error | undefined;
 }
 
 /** The seam between the privileged shell and the way a node is reached. */
