@@ -1,3 +1,4 @@
+import type { X509Certificate } from 'node:crypto';
 import { defineFact, field, NodeError, probe, shellScript } from '../../lib/task-api.ts';
 
 export interface TrustStore {
@@ -59,4 +60,8 @@ export function trustStoreOf(systems: string[]): TrustStore {
     remedy:
       'ca-cert knows Debian, Ubuntu, the RHEL family, CoreOS, SUSE and Flatcar. Install the certificates on this node yourself, and leave it out with --hosts.',
   });
+}
+
+export function pathOf({ fingerprint256 }: X509Certificate, { folder, extension }: TrustStore): string {
+  return `${folder}/${FILE_PREFIX}${fingerprint256.replaceAll(':', '').slice(0, 16).toLowerCase()}.${extension}`;
 }

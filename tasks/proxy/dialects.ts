@@ -81,7 +81,7 @@ export function bypassOf(dialect: Dialect, noProxy: string[], destination: Desti
 }
 
 export function destinationOf(url: string): (Destination & { scheme: 'http' | 'https' }) | undefined {
-  const [, typedScheme = 'https', authority = ''] = /^(?:(https?):\/\/)?(?:[^/]*@)?([^/?#]*)/i.exec(url) ?? [];
+  const [, typedScheme = 'https', authority = ''] = /^(?:(https?):\/\/)?(?:[^/?#]*@)?([^/?#]*)/i.exec(url) ?? [];
   const scheme = typedScheme.toLowerCase() as 'http' | 'https';
   const target = splitHostPort(authority);
   return (

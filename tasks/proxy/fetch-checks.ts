@@ -1,9 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import { type Finding, mapProbe, type Probe, probe, quote, shellScript } from '../../lib/task-api.ts';
-import { variablesOf } from './formats.ts';
+import { VARIABLES, variablesOf } from './formats.ts';
 import { parseProxyUrl } from './proxy-url.ts';
 import type { ProxyValues } from './settings.ts';
-import { LOGIN_PROBE_URL } from './trial.ts';
+import { PROBE_HOST } from './trial.ts';
 
 type Verdict = Omit<Finding, 'check'>;
 
@@ -18,16 +18,11 @@ interface Fetched {
 
 const UNTRUSTED_CERTIFICATE = 60;
 const NO_CURL: Verdict = { status: 'skipped', message: 'the node has no curl' };
-const REFUSED_LOGIN: Verdict = {
-  status: 'failed',
-  message: 'the proxy refuses the login (407)',
-  remedy: 'Check proxy.username and proxy.password.',
-};
 
 export function checkLogin(proxyUrl: string): Probe<Finding[]> {
   const { origin, login } = parseProxyUrl(proxyUrl) ?? {};
-  return fetching(`proxy ${origin}`, LOGIN_PROBE_URL, { http: proxyUrl, noProxy: [] }, ({ status, error }) => {
-    if (status === 407) return REFUSED_LOGIN;
+  return fetching(`proxy ${origin}`, `http://${PROBE_HOST}/`, { http: proxyUrl, noProxy: [] }, ({ status, error }) => {
+    if (status === 407) return explain407(proxyUrl);
     if (status > 0) return { status: 'ok', message: login ? 'answers and accepts the login' : 'answers' };
     return {
       status: 'failed',
@@ -39,7 +34,8 @@ export function checkLogin(proxyUrl: string): Probe<Finding[]> {
 
 export function checkUrl(url: string, values: ProxyValues): Probe<Finding[]> {
   return fetching(`fetch ${url}`, url, values, ({ exit, tunnelStatus, status, error, output }) => {
-    if (status === 407 || tunnelStatus === 407) return REFUSED_LOGIN;
+    if (status === 407 || tunnelStatus === 407)
+      return explain407(url.startsWith('https:') ? values.https : values.http);
     if (exit === UNTRUSTED_CERTIFICATE) return explainDistrust(error, output);
     if (exit === 0 && (status < 400 || [401, 404, 405].includes(status)))
       return { status: 'ok', message: `HTTP ${status}` };
@@ -53,6 +49,20 @@ export function checkUrl(url: string, values: ProxyValues): Probe<Finding[]> {
           : 'If the site is internal, add it to proxy.noProxy; `provision proxy explain URL` shows its way.',
     };
   });
+}
+
+function explain407(proxyUrl = ''): Verdict {
+  return parseProxyUrl(proxyUrl)?.login
+    ? {
+        status: 'failed',
+        message: 'the proxy refuses the login (407)',
+        remedy: 'Check proxy.username and proxy.password.',
+      }
+    : {
+        status: 'failed',
+        message: 'the proxy demands a login (407)',
+        remedy: 'Set proxy.username and proxy.password.',
+      };
 }
 
 function explainDistrust(error: string, output: string): Verdict {
@@ -80,7 +90,10 @@ function fetching(
   // The login travels in the environment, which unlike a command line only root can read.
   const exports = variablesOf(values).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   return mapProbe(
-    probe(`${exports.join('')}${shellScript('tasks/proxy/shell/fetch.sh', url)}`, parseFetched),
+    probe(
+      `unset ${VARIABLES.join(' ')}\n${exports.join('')}${shellScript('tasks/proxy/shell/fetch.sh', url)}`,
+      parseFetched,
+    ),
     (fetched) => [{ check, ...(fetched.exit === undefined ? NO_CURL : judge(fetched)) }],
   );
 }

@@ -1,7 +1,8 @@
 // One serializer for each file format. URLs arrive percent-encoded and list entries validated, so no value has a
 // quote, a space, "$" or "#"; what is left to each format is its own use of "%" and "*".
 import { encode, type Login } from './proxy-url.ts';
-import { type ProxyValues, SCHEMES } from './settings.ts';
+import { SCHEMES } from './servers.ts';
+import type { ProxyValues } from './settings.ts';
 
 export const ENVIRONMENT_FILE = '/etc/provision/proxy.env';
 export const VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];
@@ -17,6 +18,11 @@ export function variablesOf({ http, https, noProxy }: ProxyValues): [string, str
   });
 }
 
+/** For messages: each once, whatever its letter case. */
+export function listVariables(names: string[]): string {
+  return [...new Set(names.map((name) => name.toUpperCase()))].join(', ');
+}
+
 /** Reads the same to systemd, sh and sudo. */
 export function environmentFile(values: ProxyValues): string {
   return lines(HEADER, ...assignments(values));
@@ -30,9 +36,11 @@ export function unitDropIn(): string {
   return lines(HEADER, '[Service]', `EnvironmentFile=${ENVIRONMENT_FILE}`);
 }
 
-export function managerDropIn(values: ProxyValues): string {
+/** Before version 248, systemd expands no specifiers here, and would keep a doubled "%". */
+export function managerDropIn(values: ProxyValues, systemdVersion = Infinity): string {
+  const percent = systemdVersion < 248 ? '%' : '%%';
   const settings = variablesOf(values).map(
-    ([name, value]) => `DefaultEnvironment="${name}=${value.replaceAll('%', '%%')}"`,
+    ([name, value]) => `DefaultEnvironment="${name}=${value.replaceAll('%', percent)}"`,
   );
   return lines(HEADER, '[Manager]', ...settings);
 }

@@ -33,8 +33,12 @@ export function readProxySecret(context: ReadContext, file: string): SecretValue
       source.error(['data', key], 'this is not base64', 'Plain values go under "stringData".');
       return undefined;
     };
-    const valueOf = (key: string): string | undefined =>
-      [key, key.toLowerCase()].map((name) => (stringData[name] ?? decoded(name))?.trim()).find(Boolean);
+    const valueOf = (key: string): string | undefined => {
+      const [upper, lower] = [key, key.toLowerCase()].map((name) => (stringData[name] ?? decoded(name))?.trim());
+      if (upper && lower && upper !== lower)
+        source.error([], `${key} and ${key.toLowerCase()} differ`, 'Keep one of the two: nodes get both spellings.');
+      return upper || lower || undefined;
+    };
     const found = { http: valueOf('HTTP_PROXY'), https: valueOf('HTTPS_PROXY'), noProxy: valueOf('NO_PROXY') };
     if (!Object.values(found).some(Boolean)) {
       source.error([], 'it has none of HTTP_PROXY, HTTPS_PROXY and NO_PROXY', 'Add them under "stringData" or "data".');

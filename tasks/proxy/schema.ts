@@ -12,7 +12,7 @@ const reach = {
   consumers: optional(
     object(switches as Record<Consumer, (typeof switches)[string]>, {
       blankIsAbsent: true,
-      description: 'Single switches, on top of `scope`.',
+      description: 'Single switches, on top of `scope`. A unit that is off still inherits what `systemd` sets.',
     }),
   ),
 };
@@ -41,7 +41,7 @@ const proxy = object({
   exposeCredentials: optional(
     list(choice(PUBLIC_CONSUMERS), {
       blankIsAbsent: true,
-      description: 'Consumers that get the login although every user can then read it.',
+      description: 'Consumers that get the login although other users than root can then read it.',
     }),
   ),
   ...reach,

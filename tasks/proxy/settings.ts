@@ -2,19 +2,12 @@ import { inCidr, type Node, type Path, type ReadContext, type Secret } from '../
 import { CONSUMERS, type Consumer, type PublicConsumer, RUNTIME_CONSUMERS } from './consumers.ts';
 import { readProxySecret } from './from-secret.ts';
 import { deriveNoProxy, readEntry, splitEntries } from './no-proxy.ts';
-import { parseProxyUrl, withLogin } from './proxy-url.ts';
+import { withLogin } from './proxy-url.ts';
 import type { ProxySection, Reach } from './schema.ts';
-
-export type Scheme = 'http' | 'https';
-export const SCHEMES: Scheme[] = ['http', 'https'];
-
-export interface ProxyServer {
-  origin: string;
-  login?: { username: string; password: Secret };
-}
+import { type ProxyServer, readServers, type Scheme, type Servers } from './servers.ts';
 
 export interface Proxy {
-  servers: Partial<Record<Scheme, ProxyServer>>;
+  servers: Servers;
   noProxy: string[];
   testUrls: string[];
   exposed: PublicConsumer[];
@@ -76,68 +69,6 @@ function consumersOf(shared: Reach, own: Reach | false = {}): Set<Consumer> {
   const isInScope = (name: Consumer): boolean =>
     (own.scope ?? shared.scope) !== 'runtime' || RUNTIME_CONSUMERS.includes(name);
   return new Set(CONSUMERS.filter((name) => own.consumers?.[name] ?? shared.consumers?.[name] ?? isInScope(name)));
-}
-
-function readServers(
-  context: Context,
-  section: ProxySection,
-  fromSecret: Partial<Record<Scheme, string>> | undefined,
-): Proxy['servers'] {
-  const shared = readLogin(context, section);
-  const servers: Proxy['servers'] = {};
-  for (const scheme of SCHEMES) {
-    const typed = section[scheme] ?? fromSecret?.[scheme];
-    const path = ['proxy', section[scheme] === undefined ? 'fromSecret' : scheme];
-    if (typed === undefined) continue;
-    if (section[scheme] && fromSecret?.[scheme])
-      context.error(path, 'the Secret of "fromSecret" sets this too', 'Keep one of the two.');
-    // The text is never quoted: it may hold a password.
-    const { origin, login } = parseProxyUrl(typed) ?? {};
-    if (origin === undefined) {
-      context.error(
-        path,
-        `expected a proxy URL such as http://proxy.example.test:3128`,
-        'It has a host and a port, and no path. SOCKS and PAC files are not supported.',
-      );
-      continue;
-    }
-    if (login && shared)
-      context.error(path, 'the URL holds a login, and "username" gives another', 'Keep one of the two.');
-    if (origin.startsWith('https:')) {
-      context.warn(
-        path,
-        'https:// means TLS to the proxy itself, which few proxies speak and wget cannot',
-        `Most likely you want ${origin.replace('https:', 'http:')}`,
-      );
-    }
-    servers[scheme] = { origin, login: login ? { ...login, password: context.secret(path, login.password) } : shared };
-  }
-  const given = SCHEMES.filter((scheme) => section[scheme] ?? fromSecret?.[scheme]);
-  if (fromSecret && given.length === 0) {
-    context.error(['proxy'], 'no proxy is named', 'Set "http" and "https". To remove the proxy, write "proxy: false".');
-  } else if (given.join() === 'http') {
-    context.warn(
-      ['proxy'],
-      'only http:// URLs get a proxy, and images are pulled over https://',
-      'Set "https" too; the same URL is usual.',
-    );
-  }
-  return servers;
-}
-
-function readLogin(context: Context, { username, password }: ProxySection): ProxyServer['login'] {
-  if (username === undefined && password === undefined) return undefined;
-  if (username === undefined || password === undefined) {
-    context.error(['proxy'], 'a login needs both "username" and "password"', 'Add the missing one.');
-    return undefined;
-  }
-  if (username.includes(':'))
-    context.error(
-      ['proxy', 'username'],
-      'HTTP has no way to send a user name with ":"',
-      'Put the password under "password".',
-    );
-  return { username, password: context.secret(['proxy', 'password'], password) };
 }
 
 function readEntries(context: Context, text: string, path: Path): string[] {

@@ -2,12 +2,13 @@ import { defineFact, field, probe, type Static, shellScript, unique } from '../.
 import { CONSUMERS, type Consumer, UNIT_CONSUMERS, UNITS_OF, unitsOf } from './consumers.ts';
 import { destinationOf } from './dialects.ts';
 
-const { choice, flag, list, object, optional, text } = field;
+const { choice, flag, integer, list, object, optional, text } = field;
 
 const schema = object({
   sudo: flag(),
   apt: flag(),
   zypper: flag(),
+  systemdVersion: optional(integer(1, 9999)),
   dnfFile: optional(text()),
   aptHosts: list(text()),
   dnfRepositories: list(object({ file: text(), id: text(), host: text() })),
@@ -24,7 +25,8 @@ export const proxySurvey = defineFact({
   assume: () => ({ sudo: true, apt: true, zypper: false, aptHosts: [], dnfRepositories: [], rivals: [] }),
 });
 
-const SETS_A_PROXY = /^\s*(?![#;]|\/\/).*?(https?[_-]?proxy"?\s*[=:]\s*["']?\w|::proxy\s+"\w+:\/\/)|^proxy\s*=\s*\w+:/i;
+const SETS_A_PROXY = /https?[_-]?proxy"?\s*[=:]\s*["']?\w|\bproxy\s+"\w+:\/\/|proxy-?auto-?detect|^proxy\s*=\s*\w+:/i;
+const SETS_EXCLUSIONS = /no[_-]?proxy"?\s*[=:]\s*["']?[\w.*]/i;
 
 export function parseSurvey(output: string): Survey {
   const has = (name: string): boolean => output.split('\n').includes(`has ${name}`);
@@ -32,6 +34,7 @@ export function parseSurvey(output: string): Survey {
     sudo: has('sudo'),
     apt: has('apt'),
     zypper: has('zypper'),
+    systemdVersion: Number(/^systemd (\d+)/m.exec(output)?.[1]) || undefined,
     dnfFile: /^dnf (.*)/m.exec(output)?.[1],
     aptHosts: [],
     dnfRepositories: [],
@@ -41,14 +44,14 @@ export function parseSurvey(output: string): Survey {
   let section = '';
   for (const [, file = '', number, line = ''] of output.matchAll(/^(\/[^:\n]*):(\d+):(.*)$/gm)) {
     if (/^# (BEGIN|END) provision/.test(line)) isOurs = line.startsWith('# BEGIN');
-    if (isOurs || /^\s*#/.test(line)) continue;
+    if (isOurs || /^\s*(#|;|\/\/)/.test(line)) continue;
     section = /^\s*\[(.+)\]/.exec(line)?.[1] ?? section;
     const hosts = [...line.matchAll(/https?:\/\/\S+/g)].flatMap(([url]) => destinationOf(url)?.host ?? []);
     if (file.startsWith('/etc/apt/sources.list')) {
       survey.aptHosts.push(...hosts);
     } else if (file.startsWith('/etc/yum.repos.d/')) {
       if (hosts[0] && !/^\s*proxy/.test(line)) survey.dnfRepositories.push({ file, id: section, host: hosts[0] });
-    } else if (SETS_A_PROXY.test(line)) {
+    } else if (isRival(file, line)) {
       const isNamed = survey.rivals.some(({ place }) => place.startsWith(`${file}:`));
       if (!isNamed) survey.rivals.push({ consumer: consumerOf(file), place: `${file}:${number}` });
     }
@@ -56,7 +59,13 @@ export function parseSurvey(output: string): Survey {
   return { ...survey, aptHosts: unique(survey.aptHosts).toSorted() };
 }
 
+function isRival(file: string, line: string): boolean {
+  // SUSE ships this file with a list of exclusions.
+  return SETS_A_PROXY.test(line) || (SETS_EXCLUSIONS.test(line) && file !== '/etc/sysconfig/proxy');
+}
+
 const CONSUMERS_BY_PATH: [RegExp, Consumer][] = [
+  [/^\/etc\/systemd\/system\.conf/, 'systemd'],
   [/^\/etc\/environment/, 'environment'],
   [/^\/etc\/profile/, 'shell'],
   [/^\/etc\/apt\//, 'apt'],

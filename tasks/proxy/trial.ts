@@ -1,17 +1,44 @@
-import { shellScript, type Validation } from '../../lib/task-api.ts';
+import { defineFact, field, type NodeContext, probe, shellScript, type Validation } from '../../lib/task-api.ts';
 import { ENVIRONMENT_FILE } from './formats.ts';
+import type { Proxy } from './settings.ts';
 
 /** No such host can exist, so asking for it tries the proxy and its login, and nothing beyond. */
-export const LOGIN_PROBE_URL = 'http://provision.invalid/';
+export const PROBE_HOST = 'provision.invalid';
+
+/** What a node can contribute to the trial. */
+export const trialFitness = defineFact({
+  name: 'trial',
+  schema: field.object({ hasCurl: field.flag(), hasProxy: field.flag() }),
+  probe: probe(`! command -v curl >/dev/null || echo curl; [ ! -f ${ENVIRONMENT_FILE} ] || echo proxy`, (output) => ({
+    hasCurl: output.includes('curl'),
+    hasProxy: output.includes('proxy'),
+  })),
+  assume: () => ({ hasCurl: true, hasProxy: false }),
+});
 
 /** Health endpoints never use the proxy, so no gate would notice a wrong password or a CA that is dropped too early. */
-export function trial(testUrls: string[], paths?: string[]): Validation {
-  return {
-    name: 'the trial of the new proxy settings and trust',
-    script: shellScript('tasks/proxy/shell/trial.sh', ENVIRONMENT_FILE, LOGIN_PROBE_URL, ...testUrls),
+export function trialOn(
+  { node, fact }: Pick<NodeContext<unknown>, 'node' | 'fact'>,
+  proxy: Proxy,
+  paths?: string[],
+): { validations: Validation[]; warnings: string[] } {
+  const { hasCurl, hasProxy } = fact(trialFitness);
+  if (!hasCurl)
+    return {
+      validations: [],
+      warnings: ['there is no curl, so a new proxy login or trust set cannot be tried from here'],
+    };
+  // One node stands for all that share the name. A new node has nothing to lose and a direct one no login to try,
+  // so neither may stand for the others.
+  const subject =
+    proxy.consumersOf(node).size === 0 ? 'new trust set' : `${hasProxy ? 'new' : 'first'} proxy settings and trust`;
+  const validation = {
+    name: `the trial of the ${subject}`,
+    script: shellScript('tasks/proxy/shell/trial.sh', ENVIRONMENT_FILE, PROBE_HOST, ...proxy.testUrls),
     remedy:
-      'Check proxy.username, proxy.password and caCertificates. If a URL is meant to stop working, take it out of proxy.testUrls.',
+      'Check the proxy, its login and caCertificates. If a URL is meant to stop working, take it out of proxy.testUrls.',
     paths,
     once: true,
   };
+  return { validations: [validation], warnings: [] };
 }

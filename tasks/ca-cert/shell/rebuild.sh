@@ -6,4 +6,6 @@ if ! command -v "$1" >/dev/null; then
 fi
 # Debian leaves the links of a removed certificate behind. --fresh would drop them, but all others too for a moment.
 find /etc/ssl/certs/ -maxdepth 1 -xtype l -lname '*provision-ca-*' -delete 2>/dev/null
+# Flatcar rebuilds only a bundle that is older than this folder.
+touch -c /etc/ssl/certs 2>/dev/null
 "$1"

@@ -2,6 +2,7 @@
 # Fetches one URL with the proxy variables of the caller. Prints curl's exit status, the proxy's and the server's
 # HTTP status and curl's error; for an untrusted certificate, also the chain that was shown.
 url=$1
+unset ALL_PROXY all_proxy
 if ! command -v curl >/dev/null; then
   echo no-curl
   exit 0

@@ -9,6 +9,8 @@ pid=$(systemctl show --property MainPID --value "$unit")
 held="
 $(tr '\0' '\n' <"/proc/$pid/environ")
 "
+# systemd gives every service this variable. Without it, the process has put its title over its environment.
+case $held in *INVOCATION_ID=*) ;; *) exit 0 ;; esac
 tr -d '"' <"$environment_file" | while IFS= read -r wanted; do
   case $wanted in '#'*) continue ;; esac
   case $held in

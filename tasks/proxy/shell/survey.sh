@@ -4,12 +4,13 @@
 [ ! -d /etc/apt/apt.conf.d ] || echo has apt
 [ ! -d /etc/zypp ] || echo has zypper
 if [ -f /etc/dnf/dnf.conf ]; then echo dnf /etc/dnf/dnf.conf; elif [ -f /etc/yum.conf ]; then echo dnf /etc/yum.conf; fi
+systemctl --version | head -n 1
 
 units=$*
 add() {
   for file in "$@"; do
     case $file in
-      *provision*) ;;
+      *provision-proxy*) ;;
       *) [ ! -f "$file" ] || [ ! -r "$file" ] || files="$files
 $file" ;;
     esac

@@ -2,8 +2,9 @@
 # Tries the coming proxy settings and trust set against the URLs in "$@". It fails on a refused login, and on a URL
 # that works with today's settings but not with the coming ones. It runs as a validation, so `staged` is defined.
 environment_file=$1
-shift
-command -v curl >/dev/null || exit 0
+probe_host=$2
+shift 2
+unset ALL_PROXY all_proxy
 
 # fetch ENVIRONMENT-FILE URL CURL-OPTION...: prints curl's error, then the proxy's and the server's status.
 fetch() (
@@ -22,8 +23,10 @@ works() {
 }
 
 # Today's bundle without the certificates that are about to go, and with those about to come.
+# A second copy is someone else's, and stays.
 coming_bundle() {
-  for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /dev/null; do
+  for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem \
+    /var/lib/ca-certificates/ca-bundle.pem /dev/null; do
     [ ! -e "$bundle" ] || break
   done
   {
@@ -35,7 +38,7 @@ coming_bundle() {
     /^-----BEGIN/ { text = ""; body = "" }
     { text = text $0 "\n" }
     !/^-----/ { body = body $0 }
-    /^-----END/ { if (!keeping) going[body] = 1; else if (!(body in going)) printf "%s", text }'
+    /^-----END/ { if (!keeping) going[body] = 1; else if (body in going) delete going[body]; else printf "%s", text }'
   find "$STAGED" -name 'provision-ca-*' -exec cat {} +
 }
 
@@ -44,34 +47,51 @@ coming=$(staged "$environment_file")
 coming_bundle >"$STAGED/bundle.pem"
 mkdir -p "$STAGED/no-certificates"
 
-result=0
-for url in "$@"; do
-  answer=$(fetch "$coming" "$url" --cacert "$STAGED/bundle.pem" --capath "$STAGED/no-certificates")
-  if works "$answer"; then continue; fi
-  statuses=${answer##*
-}
-  case $statuses in
-    *407*)
-      echo "The proxy refuses the login (407)."
+# ask_coming URL: sets "answer", and ends the trial on a 407, before more attempts can lock the account.
+ask_coming() {
+  answer=$(fetch "$coming" "$1" --cacert "$STAGED/bundle.pem" --capath "$STAGED/no-certificates")
+  case $answer in
+    *'407 '??? | *' 407')
+      if grep -q @ "$coming"; then echo "The proxy refuses the login (407)."; else echo "The proxy demands a login (407)."; fi
       exit 1
       ;;
   esac
-  # A proxy answers for a name that cannot exist, and that is enough for the probe of the login.
-  case $url in *.invalid/) [ "${statuses#* }" = 000 ] || continue ;; esac
-  before=$(fetch "$environment_file" "$url")
-  case $url in
-    *.invalid/) [ "${before##* }" != 000 ] || continue ;;
-    *) works "$before" || continue ;;
-  esac
+}
+
+cause() {
   case $answer in
-    curl:*) cause=${answer%%
-*} ;;
-    *) cause="HTTP status ${statuses#* }" ;;
+    curl:*) printf '%s\n' "$answer" | head -n 1 ;;
+    *) echo "HTTP status ${answer##* }" ;;
   esac
-  case $url in
-    *.invalid/) echo "Today's proxy answers, but the new one does not: $cause" ;;
-    *) echo "$url works today, but would not: $cause" ;;
-  esac
-  result=1
+}
+
+is_silence() {
+  case $1 in *'000 000') return 0 ;; esac
+  return 1
+}
+
+# Each scheme may have a proxy and a login of its own. Any answer will do, since the host cannot exist.
+for scheme in http https; do
+  grep -qs "^${scheme}_proxy=" "$coming" || continue
+  ask_coming "$scheme://$probe_host/"
+  if is_silence "$answer" && grep -qs "^${scheme}_proxy=" "$environment_file" &&
+    ! is_silence "$(fetch "$environment_file" "$scheme://$probe_host/")"; then
+    echo "Today's proxy answers, but the new one does not: $(cause)"
+    exit 1
+  fi
 done
+
+# All at once, so that many URLs that time out stay within a validation's time.
+jobs=
+for url in "$@"; do
+  (
+    ask_coming "$url"
+    if works "$answer" || ! works "$(fetch "$environment_file" "$url")"; then exit 0; fi
+    echo "$url works today, but would not: $(cause)"
+    exit 1
+  ) &
+  jobs="$jobs $!"
+done
+result=0
+for job in $jobs; do wait "$job" || result=1; done
 exit "$result"

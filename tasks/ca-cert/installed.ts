@@ -1,0 +1,24 @@
+import type { X509Certificate } from 'node:crypto';
+import { type Probe, probe, quote } from '../../lib/task-api.ts';
+import { distinct, parseCertificates } from '../certificates/index.ts';
+import { FILE_PREFIX, TRUST_STORES } from './trust-stores.ts';
+
+/** The certificates that provision has put on a node: in any trust store, and in `otherFiles`. */
+export function installedCertificates(otherFiles: string[]): Probe<X509Certificate[]> {
+  const files = [...TRUST_STORES.map(({ folder }) => `${folder}/${FILE_PREFIX}*`), ...otherFiles.map(quote)];
+  // Only the certificates leave the node: a file may hold a key too.
+  return probe(
+    `sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' ${files.join(' ')} 2>/dev/null; true`,
+    (output) =>
+      distinct(
+        output.split(/(?=-----BEGIN)/).flatMap((pem) => {
+          try {
+            return parseCertificates(Buffer.from(pem));
+          } catch {
+            // A damaged file is drift, which `plan` shows.
+            return [];
+          }
+        }),
+      ),
+  );
+}

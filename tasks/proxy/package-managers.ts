@@ -1,0 +1,70 @@
+import {
+  block,
+  familyOf,
+  file,
+  isAddress,
+  isHostName,
+  NETWORK_ACCESS,
+  type Resource,
+  unique,
+  uniqueBy,
+} from '../../lib/task-api.ts';
+import { bypassOf, CURL } from './dialects.ts';
+import * as formats from './formats.ts';
+import { type Proxy, secretsOf, valuesOf } from './settings.ts';
+import { MARKER, type Situation } from './situation.ts';
+
+const provides = [NETWORK_ACCESS];
+
+// apt knows exceptions only by host, so domains and ranges are matched against the node's sources here.
+export function aptResources({ survey, proxy, full }: Situation): Resource[] {
+  if (!survey.apt) return [];
+  const named = proxy.noProxy.filter((entry) => isHostName(entry) || isAddress(entry));
+  const direct = unique([...named, ...survey.aptHosts.filter((host) => isExcluded(proxy, host))]).filter(
+    (host) => familyOf(host) === 4,
+  );
+  const mode = secretsOf(proxy).length > 0 ? 0o600 : 0o644;
+  return [
+    file({
+      path: '/etc/apt/apt.conf.d/90provision-proxy',
+      content: formats.aptConfiguration(full, direct.toSorted()),
+      mode,
+      provides,
+    }),
+  ];
+}
+
+export function dnfResources({ survey, proxy, visibleTo }: Situation): Resource[] {
+  if (!survey.dnfFile) return [];
+  const direct = uniqueBy(survey.dnfRepositories, ({ file: path, id }) => `${path} ${id}`).filter(({ host }) =>
+    isExcluded(proxy, host),
+  );
+  return [
+    block({
+      path: survey.dnfFile,
+      marker: MARKER,
+      section: 'main',
+      content: formats.dnfSetting(visibleTo('dnf')),
+      provides,
+    }),
+    ...direct.map(({ file: path, id }) =>
+      block({ path, marker: `${MARKER} ${id}`, section: id, content: 'proxy=_none_', provides }),
+    ),
+  ];
+}
+
+export function zypperResources({ survey, proxy, secret }: Situation): Resource[] {
+  if (!survey.zypper) return [];
+  const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
+  const curlrc = login && formats.curlrcLogin({ username: login.username, password: secret(login.password) });
+  return [
+    block({ path: '/etc/sysconfig/proxy', marker: MARKER, content: formats.sysconfigProxy(valuesOf(proxy)), provides }),
+    ...(curlrc
+      ? [block({ path: '/root/.curlrc', marker: MARKER, content: curlrc, mode: 0o600, sensitive: true, provides })]
+      : []),
+  ];
+}
+
+function isExcluded({ noProxy }: Proxy, host: string): boolean {
+  return bypassOf(CURL, noProxy, { host, port: 0 }) !== undefined;
+}

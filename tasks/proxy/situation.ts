@@ -1,0 +1,18 @@
+import type { NodeContext } from '../../lib/task-api.ts';
+import type { PublicConsumer } from './consumers.ts';
+import type { Proxy, ProxyValues } from './settings.ts';
+import type { Survey } from './survey.ts';
+
+/** Names provision's block in files that belong to others. */
+export const MARKER = 'proxy';
+
+/** What the writer of one consumer's settings goes by. */
+export interface Situation {
+  proxy: Proxy;
+  survey: Survey;
+  /** With the login. */
+  full: ProxyValues;
+  /** With the login only if the inventory exposes it to that consumer. */
+  visibleTo: (consumer: PublicConsumer) => ProxyValues;
+  secret: NodeContext<Proxy>['secret'];
+}

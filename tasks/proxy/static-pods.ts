@@ -1,0 +1,65 @@
+import { parse } from 'yaml';
+import { type Finding, type Probe, probe } from '../../lib/task-api.ts';
+import { listVariables, variablesOf } from './formats.ts';
+import { splitEntries } from './no-proxy.ts';
+import type { ProxyValues } from './settings.ts';
+
+const MANIFESTS = '/etc/kubernetes/manifests';
+
+/** kubeadm copies the proxy variables of its shell into these manifests, and nothing updates them later. */
+export function checkStaticPods(values: ProxyValues): Probe<Finding[]> {
+  return probe(
+    `for file in ${MANIFESTS}/*; do [ ! -f "$file" ] || { printf '\\0%s\\n' "$file"; cat "$file"; }; done`,
+    (output) => judgeStaticPods(output, values),
+  );
+}
+
+export function judgeStaticPods(output: string, values: ProxyValues): Finding[] {
+  const check = 'static pods hold no stale proxy settings';
+  const manifests = output.split('\0').slice(1);
+  if (manifests.length === 0)
+    return [{ check, status: 'skipped', message: `the cluster is not created yet: ${MANIFESTS} is empty` }];
+  const wanted = new Map(variablesOf(values));
+  const comparable = (value: string | undefined): string =>
+    splitEntries(value ?? '')
+      .map((entry) => entry.replace(/\/$/, ''))
+      .toSorted()
+      .join();
+  // kubeadm's shell may have had the proxy without its login.
+  const isCurrent = (name: string, value: string): boolean =>
+    [wanted.get(name), wanted.get(name)?.replace(/\/\/.*@/, '//')].map(comparable).includes(comparable(value));
+  const failures = manifests.flatMap((manifest): Finding[] => {
+    const [file, text = ''] = manifest.split(/\n(.*)/s);
+    const stale = variablesIn(text).filter(([name, value]) => !isCurrent(name, value));
+    const remedy =
+      "Edit the manifest on one control plane at a time; the kubelet then restarts the pod. `provision export proxy-secret` prints today's values.";
+    return stale.length === 0
+      ? []
+      : [
+          {
+            check,
+            status: 'failed',
+            message: `${file} has another ${listVariables(stale.map(([name]) => name))}`,
+            remedy,
+          },
+        ];
+  });
+  return failures.length > 0 ? failures : [{ check, status: 'ok', message: `read from ${MANIFESTS}` }];
+}
+
+function variablesIn(manifest: string): [string, string][] {
+  try {
+    const containers: { env?: { name?: unknown; value?: unknown }[] }[] = parse(manifest, { logLevel: 'silent' }).spec
+      .containers;
+    return containers.flatMap(({ env = [] }) =>
+      env.flatMap(({ name, value }): [string, string][] =>
+        typeof name === 'string' && typeof value === 'string' && /^(https?|no)_proxy$/i.test(name)
+          ? [[name, value]]
+          : [],
+      ),
+    );
+  } catch {
+    // The kubelet passes over what is no pod, too.
+    return [];
+  }
+}
