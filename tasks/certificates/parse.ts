@@ -11,6 +11,9 @@ export class CertificateError extends Error {
   }
 }
 
+/** The base64 of DER or of PEM, with no lines around it. */
+export const BARE_BASE64 = /^\s*(MI|LS0t)[A-Za-z\d+/=\s]{50,}$/;
+
 const SIGNED_DATA_OID = Buffer.from('06092a864886f70d010702', 'hex');
 const SEQUENCE = 0x30;
 const GET_A_WHOLE_COPY = 'Export the certificate again, or copy the whole file.';
@@ -18,18 +21,15 @@ const GET_A_WHOLE_COPY = 'Export the certificate again, or copy the whole file.'
 /** Every certificate in a file, whatever it is called: PEM with any text around it, bare base64, DER or PKCS#7. */
 export function parseCertificates(bytes: Buffer): X509Certificate[] {
   const text = decodeUnmarked(bytes);
+  // Secrets and kubeconfig files wrap a whole file in base64 once more.
+  if (BARE_BASE64.test(text)) return parseCertificates(Buffer.from(text, 'base64'));
   if (/-----\s*BEGIN[A-Z\d ]* PRIVATE KEY/.test(text) || isPrivateKey(bytes)) {
     throw new CertificateError(
       'it holds a private key',
       'Nodes need only the certificate. Take the key out, and keep it secret.',
     );
   }
-  const isBase64 = /^\s*MI[A-Za-z\d+/=\s]+$/.test(text);
-  const ders =
-    text.includes('-----BEGIN') || text.includes('-----END')
-      ? pemBlocks(text)
-      : [isBase64 ? Buffer.from(text, 'base64') : bytes];
-  const certificates = ders.flatMap(certificatesIn);
+  const certificates = (/-----(BEGIN|END)/.test(text) ? pemBlocks(text) : [bytes]).flatMap(certificatesIn);
   if (certificates.length > 0) return certificates;
   throw new CertificateError(
     bytes.length === 0 ? 'it is empty' : 'it holds no certificate',
@@ -71,7 +71,9 @@ function decodeUnmarked(bytes: Buffer): string {
   return decodeText(bytes).replaceAll('\0', '');
 }
 
-function pemBlocks(text: string): Buffer[] {
+function pemBlocks(file: string): Buffer[] {
+  // A certificate that is commented out must not be trusted.
+  const text = file.replaceAll(/^[ \t]*[#;].*/gm, '');
   const blocks = [...text.matchAll(/-----BEGIN ([A-Z\d #]+)-----([^-]*)-----END \1-----/g)];
   if ([/-----BEGIN/g, /-----END/g].some((mark) => text.match(mark)?.length !== blocks.length)) {
     throw new CertificateError('a PEM block in it is cut off', GET_A_WHOLE_COPY);
@@ -95,7 +97,11 @@ function certificatesIn(der: Buffer): X509Certificate[] {
   const found: X509Certificate[] = [];
   for (let offset = 0; offset < der.length; ) {
     const certificate = certificateAt(der, offset);
-    if (!certificate && !isPkcs7) break;
+    if (!certificate && !isPkcs7) {
+      if (found.length > 0 && (sequenceAt(der, offset)?.end ?? 0) > der.length)
+        throw new CertificateError('its last certificate is cut off', GET_A_WHOLE_COPY);
+      break;
+    }
     if (certificate) found.push(certificate);
     offset += certificate?.raw.length ?? 1;
   }

@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf, type Path, type ReadContext, readUserFile, uniqueBy } from '../../lib/task-api.ts';
-import { CertificateError, dateTrouble, parseCertificates, subjectOf } from './parse.ts';
+import { BARE_BASE64, CertificateError, dateTrouble, parseCertificates, subjectOf } from './parse.ts';
 
 /** Reads CA certificates from a file, a folder or inline PEM, and reports what is wrong with them at `path`. */
 export function readCertificates(context: ReadContext, source: string, path: Path): X509Certificate[] {
@@ -53,7 +53,7 @@ export function distinct(certificates: X509Certificate[]): X509Certificate[] {
 }
 
 function inputsOf(context: ReadContext, source: string, path: Path): { name: string; read: () => Buffer }[] {
-  if (source.includes('-----') || /^MI[A-Za-z\d+/=\s]{200,}$/.test(source))
+  if (source.includes('-----') || (source.length > 200 && BARE_BASE64.test(source)))
     return [{ name: 'the inline text', read: () => Buffer.from(source) }];
   const location = context.resolvePath(source);
   const files = filesIn(location) ?? [location];
