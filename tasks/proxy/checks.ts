@@ -1,6 +1,7 @@
 import {
   type Finding,
   mapProbe,
+  type Node,
   type NodeContext,
   type Probe,
   probe,
@@ -9,7 +10,7 @@ import {
   type Topology,
   unique,
 } from '../../lib/task-api.ts';
-import { unitsOf } from './consumers.ts';
+import { CONSUMERS, unitsOf } from './consumers.ts';
 import { bypassOf, GO } from './dialects.ts';
 import { checkLogin, checkUrl } from './fetch-checks.ts';
 import { ENVIRONMENT_FILE, listVariables, VARIABLES, variablesOf } from './formats.ts';
@@ -18,6 +19,17 @@ import { type Proxy, type ProxyValues, valuesOf } from './settings.ts';
 import { checkStaticPods } from './static-pods.ts';
 
 const APPLY = 'Run `provision task proxy`.';
+const NOTHING_TO_FETCH: Probe<Finding[]> = {
+  scripts: [],
+  parse: () => [
+    {
+      check: 'fetch through the proxy',
+      status: 'skipped',
+      message: 'proxy.testUrls is empty',
+      remedy: 'List what the nodes must reach, such as https://registry.k8s.io/v2/',
+    },
+  ],
+};
 
 export function proxyChecks(context: NodeContext<Proxy>): Probe<Finding[]>[] {
   const { settings: proxy, node } = context;
@@ -26,12 +38,22 @@ export function proxyChecks(context: NodeContext<Proxy>): Probe<Finding[]>[] {
   const values = valuesOf(proxy, context.secret);
   return [
     ...unique([values.http ?? [], values.https ?? []].flat()).map(checkLogin),
-    ...proxy.testUrls.map((url) => checkUrl(url, values)),
+    ...(proxy.testUrls.length > 0 ? proxy.testUrls.map((url) => checkUrl(url, values)) : [NOTHING_TO_FETCH]),
     mapProbe(readFile(ENVIRONMENT_FILE), (found) => [checkBypass(context, found && String(found.content))]),
-    probe(shellScript('tasks/proxy/shell/running-variables.sh', ...unitsOf(consumers)), (output) =>
-      checkUnits(output, values),
-    ),
-    ...(node.roles.includes('control-plane') || node.roles.includes('etcd') ? [checkStaticPods(values)] : []),
+    ...checkHolders(node, unitsOf(consumers), values),
+  ];
+}
+
+/** After `proxy: false`: what still holds a proxy. */
+export function removalChecks(node: Node): Probe<Finding[]>[] {
+  return checkHolders(node, unitsOf(CONSUMERS), undefined);
+}
+
+function checkHolders({ roles }: Node, units: string[], values: ProxyValues | undefined): Probe<Finding[]>[] {
+  const wanted = new Map(values ? variablesOf(values) : []);
+  return [
+    probe(shellScript('tasks/proxy/shell/running-variables.sh', ...units), (output) => judgeUnits(output, wanted)),
+    ...(roles.includes('control-plane') || roles.includes('etcd') ? [checkStaticPods(wanted)] : []),
   ];
 }
 
@@ -55,7 +77,7 @@ function checkBypass({ cluster, nodes, vips = [] }: Topology, environmentFile: s
   };
 }
 
-export function checkUnits(output: string, values: ProxyValues): Finding[] {
+export function judgeUnits(output: string, wanted: Map<string, string>): Finding[] {
   return output
     .split(/^unit /m)
     .slice(1)
@@ -64,7 +86,6 @@ export function checkUnits(output: string, values: ProxyValues): Finding[] {
       const check = `${unit} holds today's proxy settings`;
       if (!held.some((line) => line.startsWith('INVOCATION_ID=')))
         return { check, status: 'skipped', message: 'the process has overwritten its environment' };
-      const wanted = new Map(variablesOf(values));
       const heldValue = (name: string): string | undefined =>
         held.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1);
       const stale = VARIABLES.filter((name) => heldValue(name) !== wanted.get(name));

@@ -3,6 +3,8 @@ import { familyOf, inCidr, isAddress, isCidr, splitHostPort } from '../../lib/ta
 export interface Destination {
   host: string;
   port: number;
+  /** The URL spells the port out. */
+  isPortTyped?: boolean;
 }
 
 /** How one kind of client reads NO_PROXY. */
@@ -17,6 +19,7 @@ export interface Dialect {
 const isUnder = (host: string, domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
 const withoutDot = (entry: string): string => entry.replace(/^\./, '');
 const inRange = (host: string, entry: string): boolean => isCidr(entry) && isAddress(host) && inCidr(host, entry);
+const inIpv4Range = (host: string, entry: string): boolean => familyOf(host) === 4 && inRange(host, entry);
 
 // A leading dot keeps the domain itself out.
 function matchesName(entry: string, host: string): boolean {
@@ -25,6 +28,12 @@ function matchesName(entry: string, host: string): boolean {
 
 function withoutMatchingPort(entry: string, { port }: Destination): string {
   return entry.endsWith(`:${port}`) && !isAddress(entry) ? entry.replace(/^\[?(.*?)\]?:\d+$/, '$1') : entry;
+}
+
+// Python compares text: the host, and the host with the port that the URL shows.
+function matchesText(entry: string, host: string, { port, isPortTyped }: Destination): boolean {
+  const texts = isPortTyped ? [host, `${host}:${port}`] : [host];
+  return entry === '*' || texts.some((text) => isUnder(text, withoutDot(entry)));
 }
 
 export const GO: Dialect = {
@@ -41,8 +50,9 @@ export const GO: Dialect = {
 export const CURL: Dialect = {
   name: 'curl',
   clients: 'curl 7.86 and later, git',
+  // Its manual promises IPv6 ranges too, but no release up to 8.17 matches them.
   matches: (entry, { host }) =>
-    entry === '*' || (isAddress(host) ? entry === host || inRange(host, entry) : isUnder(host, withoutDot(entry))),
+    entry === '*' || (isAddress(host) ? entry === host || inIpv4Range(host, entry) : isUnder(host, withoutDot(entry))),
 };
 
 export const DIALECTS: Dialect[] = [
@@ -57,8 +67,10 @@ export const DIALECTS: Dialect[] = [
   {
     name: 'urllib',
     clients: "Python's urllib",
-    matches: (entry, destination) =>
-      entry === '*' || isUnder(destination.host, withoutDot(withoutMatchingPort(entry, destination))),
+    matches(entry, destination) {
+      const { host } = destination;
+      return matchesText(entry, familyOf(host) === 6 ? `[${host}]` : host, destination);
+    },
   },
   {
     name: 'requests',
@@ -66,8 +78,7 @@ export const DIALECTS: Dialect[] = [
     matches(entry, destination) {
       const { host } = destination;
       if (isAddress(host) && familyOf(host) === 4) return entry === '*' || entry === host || inRange(host, entry);
-      // It compares the ends of the two texts, with no regard for dots.
-      return entry === '*' || host.endsWith(withoutMatchingPort(entry, destination)) || host === withoutDot(entry);
+      return matchesText(entry, host, destination);
     },
   },
 ];
@@ -84,7 +95,7 @@ export function destinationOf(url: string): (Destination & { scheme: 'http' | 'h
   const [, typedScheme = 'https', authority = ''] = /^(?:(https?):\/\/)?(?:[^/?#]*@)?([^/?#]*)/i.exec(url) ?? [];
   const scheme = typedScheme.toLowerCase() as 'http' | 'https';
   const target = splitHostPort(authority);
-  return (
-    target && { scheme, host: target.host.replace(/\.$/, ''), port: target.port ?? (scheme === 'http' ? 80 : 443) }
-  );
+  if (!target) return undefined;
+  const { host, port = scheme === 'http' ? 80 : 443 } = target;
+  return { scheme, host: host.replace(/\.$/, ''), port, isPortTyped: target.port !== undefined };
 }

@@ -1,6 +1,6 @@
 import { defineTask } from '../../lib/task-api.ts';
 import { registryMirror } from '../registry-mirror/index.ts';
-import { proxyChecks } from './checks.ts';
+import { proxyChecks, removalChecks } from './checks.ts';
 import { describeProxy } from './resources.ts';
 import { nodeKeys, sections } from './schema.ts';
 import { type ProxySettings, readProxy, secretsOf } from './settings.ts';
@@ -28,5 +28,6 @@ export const proxy = defineTask({
   secrets: (settings) => (settings ? secretsOf(settings) : []),
   facts: (_node, settings) => (settings ? [proxySurvey, trialFitness] : []),
   describe: ({ settings, ...context }) => (settings ? describeProxy({ ...context, settings }) : { resources: [] }),
-  checks: ({ settings, ...context }) => (settings ? proxyChecks({ ...context, settings }) : []),
+  checks: ({ settings, ...context }) =>
+    settings ? proxyChecks({ ...context, settings }) : removalChecks(context.node),
 });

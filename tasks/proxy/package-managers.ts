@@ -9,7 +9,7 @@ import {
   unique,
   uniqueBy,
 } from '../../lib/task-api.ts';
-import { bypassOf, CURL } from './dialects.ts';
+import { bypassOf, CURL, GO } from './dialects.ts';
 import * as formats from './formats.ts';
 import { type Proxy, secretsOf, valuesOf } from './settings.ts';
 import { MARKER, type Situation } from './situation.ts';
@@ -32,6 +32,13 @@ export function aptResources({ survey, proxy, full }: Situation): Resource[] {
       provides,
     }),
   ];
+}
+
+/** apt separates the parts of a setting's name by colons, so it has no way to name an IPv6 address. */
+export function aptWarnings({ survey, proxy }: Situation): string[] {
+  return survey.aptHosts
+    .filter((host) => familyOf(host) === 6 && isExcluded(proxy, host))
+    .map((host) => `apt's settings cannot exempt ${host} from the proxy. Give that repository a host name`);
 }
 
 export function dnfResources({ survey, proxy, visibleTo }: Situation): Resource[] {
@@ -66,5 +73,5 @@ export function zypperResources({ survey, proxy, secret }: Situation): Resource[
 }
 
 function isExcluded({ noProxy }: Proxy, host: string): boolean {
-  return bypassOf(CURL, noProxy, { host, port: 0 }) !== undefined;
+  return [CURL, GO].some((dialect) => bypassOf(dialect, noProxy, { host, port: 0 }) !== undefined);
 }

@@ -11,6 +11,9 @@ export interface ProxyUrl {
   login?: Login;
 }
 
+/** With one of these in the login, curl silently ignores the proxy. */
+export const CONTROL_CHARACTER = /\p{Cc}/u;
+
 const DEFAULT_PORTS: Record<string, number> = { http: 80, https: 443 };
 
 /** Reads a URL as people type it: the scheme may be missing, and the password need not be encoded. */

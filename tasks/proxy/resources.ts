@@ -1,7 +1,7 @@
 import { block, type Description, file, type NodeContext, type Resource, reloadSystemd } from '../../lib/task-api.ts';
 import { type Consumer, PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
 import * as formats from './formats.ts';
-import { aptResources, dnfResources, zypperResources } from './package-managers.ts';
+import { aptResources, aptWarnings, dnfResources, zypperResources } from './package-managers.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 import { MARKER, type Situation } from './situation.ts';
 import { proxySurvey } from './survey.ts';
@@ -31,6 +31,7 @@ export function describeProxy(context: NodeContext<Proxy>): Description {
       ({ consumer, place }) =>
         `${place} sets a proxy too. Delete that setting, or leave it in charge with proxy.consumers.${consumer}: false`,
     );
+  if (consumers.has('apt')) warnings.push(...aptWarnings(situation));
   if (consumers.has('environment') && isTooLongForPam(situation.visibleTo('environment'))) {
     consumers.delete('environment');
     warnings.push(

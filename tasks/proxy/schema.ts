@@ -33,7 +33,7 @@ const proxy = object({
     text({ description: 'A Kubernetes Secret manifest with HTTP_PROXY, HTTPS_PROXY and NO_PROXY.' }),
   ),
   testUrls: optional(
-    list(text({ pattern: '^https?://[^\\s/@]+(/\\S*)?$', expected: 'an http:// or https:// URL without a login' }), {
+    list(text({ pattern: '^https?://[^\\s/]\\S*$', expected: 'an http:// or https:// URL' }), {
       blankIsAbsent: true,
       description: 'Tried before the proxy or the trust set changes, and by `provision check`.',
     }),

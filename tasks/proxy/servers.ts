@@ -1,5 +1,5 @@
 import type { ReadContext, Secret } from '../../lib/task-api.ts';
-import { parseProxyUrl } from './proxy-url.ts';
+import { CONTROL_CHARACTER, parseProxyUrl } from './proxy-url.ts';
 import type { ProxySection } from './schema.ts';
 
 export type Scheme = 'http' | 'https';
@@ -38,6 +38,8 @@ export function readServers(
     }
     if (login && shared)
       context.error(path, 'the URL holds a login, and "username" gives another', 'Keep one of the two.');
+    if (CONTROL_CHARACTER.test((login ?? shared)?.username ?? ''))
+      context.error(path, 'the user name holds a control character', "Write 'DOMAIN\\name' in single quotes.");
     if (origin.startsWith('https:')) {
       context.warn(
         path,

@@ -1,8 +1,8 @@
-import { inCidr, type Node, type Path, type ReadContext, type Secret } from '../../lib/task-api.ts';
+import { InputError, inCidr, type Node, type Path, type ReadContext, type Secret } from '../../lib/task-api.ts';
 import { CONSUMERS, type Consumer, type PublicConsumer, RUNTIME_CONSUMERS } from './consumers.ts';
 import { readProxySecret } from './from-secret.ts';
 import { deriveNoProxy, readEntry, splitEntries } from './no-proxy.ts';
-import { withLogin } from './proxy-url.ts';
+import { CONTROL_CHARACTER, withLogin } from './proxy-url.ts';
 import type { ProxySection, Reach } from './schema.ts';
 import { type ProxyServer, readServers, type Scheme, type Servers } from './servers.ts';
 
@@ -43,11 +43,14 @@ export function readProxy(context: Context, directHosts: string[]): ProxySetting
     ...(section.noProxy ?? []).flatMap((typed, index) => readEntries(context, typed, ['proxy', 'noProxy', index])),
     ...readEntries(context, fromSecret?.noProxy ?? '', ['proxy', 'fromSecret']),
   ];
+  const testUrls = section.testUrls?.flat() ?? [];
+  if (testUrls.some((url) => /^\w+:\/\/[^/]*@/.test(url)))
+    context.error(['proxy', 'testUrls'], 'a URL holds a login', 'Write it without a login: 401 counts as reached.');
   warnAboutRanges(context);
   return {
     servers,
     noProxy: deriveNoProxy(context, [...added, ...directHosts]),
-    testUrls: section.testUrls?.flat() ?? [],
+    testUrls,
     exposed: section.exposeCredentials?.flat() ?? [],
     consumersOf: (node) => consumersOf(section, context.keysOf(node).proxy),
   };
@@ -60,8 +63,18 @@ export function secretsOf({ servers }: Proxy): Secret[] {
 /** Without `resolve`, the logins are left out. */
 export function valuesOf({ servers, noProxy }: Proxy, resolve?: (secret: Secret) => string): ProxyValues {
   const urlOf = ({ origin, login }: ProxyServer): string =>
-    withLogin(origin, login && resolve && { username: login.username, password: resolve(login.password) });
+    withLogin(origin, login && resolve && { username: login.username, password: passwordOf(login.password, resolve) });
   return { http: servers.http && urlOf(servers.http), https: servers.https && urlOf(servers.https), noProxy };
+}
+
+function passwordOf(secret: Secret, resolve: (secret: Secret) => string): string {
+  const password = resolve(secret);
+  if (!CONTROL_CHARACTER.test(password)) return password;
+  throw new InputError({
+    place: secret.place,
+    message: "the proxy's password holds a control character, such as a tab or a line break, which HTTP forbids",
+    remedy: 'A secret from a file or a command must be one line, and in YAML "|" adds a line break.',
+  });
 }
 
 function consumersOf(shared: Reach, own: Reach | false = {}): Set<Consumer> {

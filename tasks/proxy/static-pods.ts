@@ -1,25 +1,23 @@
 import { parse } from 'yaml';
 import { type Finding, type Probe, probe } from '../../lib/task-api.ts';
-import { listVariables, variablesOf } from './formats.ts';
+import { listVariables } from './formats.ts';
 import { splitEntries } from './no-proxy.ts';
-import type { ProxyValues } from './settings.ts';
 
 const MANIFESTS = '/etc/kubernetes/manifests';
 
 /** kubeadm copies the proxy variables of its shell into these manifests, and nothing updates them later. */
-export function checkStaticPods(values: ProxyValues): Probe<Finding[]> {
+export function checkStaticPods(wanted: Map<string, string>): Probe<Finding[]> {
   return probe(
     `for file in ${MANIFESTS}/*; do [ ! -f "$file" ] || { printf '\\0%s\\n' "$file"; cat "$file"; }; done`,
-    (output) => judgeStaticPods(output, values),
+    (output) => judgeStaticPods(output, wanted),
   );
 }
 
-export function judgeStaticPods(output: string, values: ProxyValues): Finding[] {
+export function judgeStaticPods(output: string, wanted: Map<string, string>): Finding[] {
   const check = 'static pods hold no stale proxy settings';
   const manifests = output.split('\0').slice(1);
   if (manifests.length === 0)
     return [{ check, status: 'skipped', message: `the cluster is not created yet: ${MANIFESTS} is empty` }];
-  const wanted = new Map(variablesOf(values));
   const comparable = (value: string | undefined): string =>
     splitEntries(value ?? '')
       .map((entry) => entry.replace(/\/$/, ''))
@@ -28,11 +26,12 @@ export function judgeStaticPods(output: string, values: ProxyValues): Finding[] 
   // kubeadm's shell may have had the proxy without its login.
   const isCurrent = (name: string, value: string): boolean =>
     [wanted.get(name), wanted.get(name)?.replace(/\/\/.*@/, '//')].map(comparable).includes(comparable(value));
+  const remedy = `Edit the manifest on one control plane at a time; the kubelet then restarts the pod. ${
+    wanted.size > 0 ? "`provision export proxy-secret` prints today's values." : 'Delete the variables.'
+  }`;
   const failures = manifests.flatMap((manifest): Finding[] => {
     const [file, text = ''] = manifest.split(/\n(.*)/s);
     const stale = variablesIn(text).filter(([name, value]) => !isCurrent(name, value));
-    const remedy =
-      "Edit the manifest on one control plane at a time; the kubelet then restarts the pod. `provision export proxy-secret` prints today's values.";
     return stale.length === 0
       ? []
       : [

@@ -25,7 +25,7 @@ export const proxySurvey = defineFact({
   assume: () => ({ sudo: true, apt: true, zypper: false, aptHosts: [], dnfRepositories: [], rivals: [] }),
 });
 
-const SETS_A_PROXY = /https?[_-]?proxy"?\s*[=:]\s*["']?\w|\bproxy\s+"\w+:\/\/|proxy-?auto-?detect|^proxy\s*=\s*\w+:/i;
+const SETS_A_PROXY = /https?[_-]?proxy"?\s*[=:]\s*["']?\w|\bproxy\s+"\w|proxy-?auto-?detect|^proxy\s*=\s*\w+:/i;
 const SETS_EXCLUSIONS = /no[_-]?proxy"?\s*[=:]\s*["']?[\w.*]/i;
 
 export function parseSurvey(output: string): Survey {
@@ -40,6 +40,8 @@ export function parseSurvey(output: string): Survey {
     dnfRepositories: [],
     rivals: [],
   };
+  const loaders = new Map([...output.matchAll(/^loads (\S+) (.*)$/gm)].map(([, file, unitFile]) => [file, unitFile]));
+  const withOwnProxy = new Set<string>();
   let isOurs = false;
   let section = '';
   for (const [, file = '', number, line = ''] of output.matchAll(/^(\/[^:\n]*):(\d+):(.*)$/gm)) {
@@ -50,13 +52,22 @@ export function parseSurvey(output: string): Survey {
     if (file.startsWith('/etc/apt/sources.list')) {
       survey.aptHosts.push(...hosts);
     } else if (file.startsWith('/etc/yum.repos.d/')) {
-      if (hosts[0] && !/^\s*proxy/.test(line)) survey.dnfRepositories.push({ file, id: section, host: hosts[0] });
+      if (/^\s*proxy\s*=/.test(line)) withOwnProxy.add(section);
+      else if (hosts[0]) survey.dnfRepositories.push({ file, id: section, host: hosts[0] });
     } else if (isRival(file, line)) {
       const isNamed = survey.rivals.some(({ place }) => place.startsWith(`${file}:`));
-      if (!isNamed) survey.rivals.push({ consumer: consumerOf(file), place: `${file}:${number}` });
+      if (!isNamed)
+        survey.rivals.push({
+          consumer: consumerOf(file) ?? consumerOf(loaders.get(file)) ?? 'systemd',
+          place: `${file}:${number}`,
+        });
     }
   }
-  return { ...survey, aptHosts: unique(survey.aptHosts).toSorted() };
+  return {
+    ...survey,
+    aptHosts: unique(survey.aptHosts).toSorted(),
+    dnfRepositories: survey.dnfRepositories.filter(({ id }) => !withOwnProxy.has(id)),
+  };
 }
 
 function isRival(file: string, line: string): boolean {
@@ -74,6 +85,6 @@ const CONSUMERS_BY_PATH: [RegExp, Consumer][] = [
   ...UNIT_CONSUMERS.map((name): [RegExp, Consumer] => [new RegExp(`/(${UNITS_OF[name].join('|')})([./]|$)`), name]),
 ];
 
-function consumerOf(file: string): Consumer {
-  return CONSUMERS_BY_PATH.find(([pattern]) => pattern.test(file))?.[1] ?? 'systemd';
+function consumerOf(file = ''): Consumer | undefined {
+  return CONSUMERS_BY_PATH.find(([pattern]) => pattern.test(file))?.[1];
 }

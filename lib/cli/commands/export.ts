@@ -8,6 +8,8 @@ import { managedProxy } from '../managed-proxy.ts';
 import type { InventoryOptions } from '../options.ts';
 import { openInventory } from '../request.ts';
 
+const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
+
 export async function run(
   kind: 'proxy-secret' | 'openshift-proxy',
   options: InventoryOptions & { name?: string; namespace?: string },
@@ -18,6 +20,14 @@ export async function run(
       message: 'OpenShift fixes the names of these objects',
       remedy: 'Leave out --name and --namespace.',
     });
+  }
+  for (const [flag, value] of Object.entries({ name, namespace })) {
+    if (value !== undefined && !OBJECT_NAME.test(value)) {
+      throw new InputError({
+        message: `Kubernetes would refuse --${flag} "${value}"`,
+        remedy: 'Use lower-case letters, digits and "-".',
+      });
+    }
   }
   const inventory = openInventory(undefined, options);
   const proxy = managedProxy(inventory);

@@ -10,7 +10,7 @@ units=$*
 add() {
   for file in "$@"; do
     case $file in
-      *provision-proxy*) ;;
+      *provision-proxy* | /etc/provision/proxy.env) ;;
       *) [ ! -f "$file" ] || [ ! -r "$file" ] || files="$files
 $file" ;;
     esac
@@ -25,10 +25,18 @@ for unit in $units; do
     "/etc/systemd/system/$unit.service.d"/*.conf "/etc/default/$unit" "/etc/sysconfig/$unit"
 done
 
-# One grep for all files. Only the lines that matter leave the node, and the controller never shows their values.
 IFS='
 '
 set -f
+# A unit may load its proxy from a file of any name.
+# shellcheck disable=SC2013,SC2086
+for line in $(grep -aH '^EnvironmentFile=' $files); do
+  loaded=${line#*:EnvironmentFile=}
+  echo "loads ${loaded#-} ${line%%:*}"
+  add "${loaded#-}"
+done
+
+# One grep for all files. Only the lines that matter leave the node, and the controller never shows their values.
 # shellcheck disable=SC2086
 grep -aHniE 'proxy|^[[:space:]]*(deb|uris:|baseurl|metalink|mirrorlist|\[)|^# (BEGIN|END) provision' $files
 exit 0

@@ -1,0 +1,80 @@
+import { expect } from 'chai';
+import { judgeUnits } from '../../../tasks/proxy/checks.ts';
+import { aptWarnings } from '../../../tasks/proxy/package-managers.ts';
+import { judgeStaticPods } from '../../../tasks/proxy/static-pods.ts';
+import { parseSurvey } from '../../../tasks/proxy/survey.ts';
+
+describe("the survey of a node's proxy settings", () => {
+  for (const [file, line, consumer] of [
+    ['/etc/environment', 'https_proxy=http://old', 'environment'],
+    ['/etc/systemd/system.conf', 'DefaultEnvironment="NO_PROXY=.old"', 'systemd'],
+    ['/etc/systemd/system/k3s-agent.service.env', "HTTP_PROXY='http://old'", 'k3s'],
+    ['/etc/default/rke2-server', 'CONTAINERD_HTTP_PROXY=http://old', 'rke2'],
+    ['/etc/docker/daemon.json', '  "https-proxy": "http://old",', 'docker'],
+    ['/etc/apt/apt.conf.d/99x', 'Acquire::http::Proxy "DIRECT";', 'apt'],
+    ['/etc/dnf/dnf.conf', 'proxy = http://old', 'dnf'],
+    ['/etc/apt/apt.conf.d/99x', '// Acquire::http::Proxy "http://old";'],
+    ['/etc/apt/apt.conf.d/99x', 'Acquire::http::Proxy::mirror.test "DIRECT";'],
+    ['/etc/sysconfig/proxy', 'NO_PROXY="localhost, 127.0.0.1"'],
+    ['/etc/default/kubelet', 'KUBELET_EXTRA_ARGS=--proxy-mode=ipvs'],
+  ]) {
+    it(`takes ${line.trim()} for ${consumer ? `a rival of ${consumer}` : 'no rival'}`, () => {
+      expect(parseSurvey(`${file}:3:${line}\n`).rivals).to.eql(consumer ? [{ consumer, place: `${file}:3` }] : []);
+    });
+  }
+
+  it("passes over provision's own block", () => {
+    const lines = [
+      '# BEGIN provision proxy',
+      'HTTP_PROXY="http://new"',
+      '# END provision proxy',
+      'HTTP_PROXY=http://old',
+    ];
+    const output = lines.map((line, index) => `/etc/environment:${index + 1}:${line}`).join('\n');
+    expect(parseSurvey(output).rivals).to.eql([{ consumer: 'environment', place: '/etc/environment:4' }]);
+  });
+
+  it('leaves a dnf repository that has a proxy of its own alone', () => {
+    const lines = ['[a]', 'baseurl=http://a.test/$basearch', '[b]', 'baseurl=http://b.test', 'proxy=http://old'];
+    const { dnfRepositories } = parseSurvey(lines.map((line) => `/etc/yum.repos.d/x.repo:1:${line}`).join('\n'));
+    expect(dnfRepositories).to.eql([{ file: '/etc/yum.repos.d/x.repo', id: 'a', host: 'a.test' }]);
+  });
+
+  it('leads to a warning for an exclusion that apt cannot express', () => {
+    const survey = parseSurvey('/etc/apt/sources.list:1:deb [trusted=yes] http://[2001:db8::9]/debian stable main');
+    expect(aptWarnings({ survey, proxy: { noProxy: ['2001:db8::/64'] } }).join()).to.include(
+      'cannot exempt 2001:db8::9',
+    );
+    expect(aptWarnings({ survey, proxy: { noProxy: [] } })).to.eql([]);
+  });
+});
+
+describe('stale proxy values', () => {
+  const wanted = new Map([
+    ['HTTP_PROXY', 'http://svc:pw@proxy.test:3128'],
+    ['NO_PROXY', 'a,b'],
+  ]);
+  const statusOf = (name, value) =>
+    judgeStaticPods(
+      `\0/m/pod.json\n${JSON.stringify({ spec: { containers: [{ env: [{ name, value }] }] } })}`,
+      wanted,
+    )[0].status;
+
+  it('in a static pod are those that differ in more than order, a slash or a missing login', () => {
+    expect([statusOf('NO_PROXY', 'b, a'), statusOf('HTTP_PROXY', 'http://proxy.test:3128/')]).to.eql(['ok', 'ok']);
+    expect([statusOf('NO_PROXY', 'a'), statusOf('HTTP_PROXY', 'http://svc:old@proxy.test:3128')]).to.eql([
+      'failed',
+      'failed',
+    ]);
+  });
+
+  it('are not looked for in a file that is no pod', () => {
+    expect(judgeStaticPods('\0/m/notes\n{ not: [yaml', wanted)[0].status).to.equal('ok');
+  });
+
+  it('cannot be read from a process that has overwritten its environment', () => {
+    const findings = judgeUnits('unit k3s\nunit etcd\nINVOCATION_ID=1\nNO_PROXY=a,b\n', wanted);
+    expect(findings.map(({ status }) => status)).to.eql(['skipped', 'failed']);
+    expect(findings[1].message).to.match(/another HTTP_PROXY$/);
+  });
+});
