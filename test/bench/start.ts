@@ -1,13 +1,13 @@
-// `npm run bench [-- NAME...]`
+// `npm run bench [-- NAME...]`. ROUNDS=N changes how often each contender runs.
 import { fileURLToPath } from 'node:url';
+import { installHostPackages } from '../lab/harness/host.ts';
 import { withLab } from '../lab/harness/index.ts';
 
-const BENCHMARKS = ['no-change', 'failover'];
+const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet'];
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
   if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}.`);
-  process.exitCode ||= await withLab(process.execPath, [
-    '--import=tsx',
-    fileURLToPath(new URL(`${name}.ts`, import.meta.url)),
-  ]);
+  if (name === 'peers') await installHostPackages(['ansible-core', 'ansible-mitogen']);
+  const status = await withLab(process.execPath, ['--import=tsx', fileURLToPath(new URL(`${name}.ts`, import.meta.url))]);
+  process.exitCode ||= status;
 }

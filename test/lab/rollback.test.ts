@@ -36,7 +36,7 @@ describe('history and rollback', () => {
       expect(runs[0].operator).to.match(/^root@/);
       expect(runs[0].command).to.equal('provision apply --json');
       expect(Date.parse(runs[0].startedAt)).to.be.above(Date.parse(runs[1].startedAt));
-      expect(runs[0].nodes[0].changes).to.deep.include({ task: 'proxy', resource: 'containerd', action: 'restart' });
+      expect(changesOf(runs[0], 'w-1')).to.include('restart containerd');
       expect((await provision('history', second)).stdout)
         .to.include(runs[1].run)
         .and.include('committed on w-1');

@@ -201,7 +201,7 @@ describe('odd text', () => {
       expect(exitCode, all).to.equal(0);
       screens.push(all);
     }
-    expect(screens.join()).to.include('$(touch owned) `touch owned` \\x1b[2J').and.not.include('\x1b');
+    expect(screens.join(), screens[0]).to.include('$(touch owned) `touch owned` \\x1b[2J').and.not.include('\x1b');
     expect(await onNode('cat /etc/environment')).to.include(`# ${odd}\n# BEGIN`);
     expect(decodeURIComponent(await onNode('. /etc/provision/proxy.env; echo "$http_proxy"'))).to.equal(
       `http://${odd}:${odd}@192.0.2.2:3128`,

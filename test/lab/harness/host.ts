@@ -33,10 +33,10 @@ export function assertLabAvailable() {
   if (reason) throw new Error(`Cannot run here: ${reason}.`);
 }
 
-export async function installHostPackages() {
+export async function installHostPackages(packages = HOST_PACKAGES) {
   const format = '${Package} ${db:Status-Status}\n';
-  const { stdout } = await execa('dpkg-query', ['-W', '-f', format, ...HOST_PACKAGES], { reject: false, lines: true });
-  const missing = HOST_PACKAGES.filter((name) => !stdout.includes(`${name} installed`));
+  const { stdout } = await execa('dpkg-query', ['-W', '-f', format, ...packages], { reject: false, lines: true });
+  const missing = packages.filter((name) => !stdout.includes(`${name} installed`));
   if (missing.length === 0) return;
 
   announce(`installing ${missing.join(', ')} on this machine`);

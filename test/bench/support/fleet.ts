@@ -1,0 +1,29 @@
+import pLimit from 'p-limit';
+import { labInventory, waitFor } from '../../lab/harness/index.ts';
+import { addIdentity } from '../../lab/harness/setup/identities.ts';
+import { FLEET, NODES, SPARES } from '../../lab/harness/topology.ts';
+
+const eight = pLimit(8);
+
+/** Boots workers until the lab has `size` nodes, and gives their inventory. */
+export async function growTo(lab, size) {
+  const added = [...FLEET, ...SPARES].slice(0, size - NODES.length);
+  await eight.map(added, async (machine) => {
+    await addIdentity(machine);
+    await lab.powerOn(machine.name);
+  });
+  const inventory = labInventory(lab);
+  inventory.nodes.push(...added.map(({ name, address, roles }) => ({ name, address, roles: [roles[0] ?? 'worker'] })));
+  // The balancers share the processors with what is measured, and would check hundreds of servers a second.
+  const seldom = { check: { interval: '10m' } };
+  return { ...inventory, loadBalancer: { frontends: { http: seldom, https: seldom } } };
+}
+
+/** A login starts a user manager, which lingers for 10 s. Without this, a run would profit from the one before. */
+export function endSessions(lab, { nodes }) {
+  return eight.map(nodes, ({ name }) =>
+    waitFor(`the sessions on ${name} to end`, () =>
+      lab.exec(name, 'loginctl terminate-user ops; for _ in {1..40}; do [ -e /run/user/1001 ] || exit 0; sleep 0.05; done; false'),
+    ),
+  );
+}
