@@ -43,6 +43,19 @@ describe('transactions', () => {
     expect(statusesOf(await succeed('apply', withProxy({ noProxy: 'first.test' })))).to.eql({ 'lb-1': 'unchanged' });
   });
 
+  it('gives up a silent link at both ends, and frees the lock [long]', async () => {
+    const inventory = withProxy({ noProxy: 'silent.test' });
+    const pause = await pauseAt(lab, 'lb-1', '^mv.*/etc/provision/proxy.env');
+    const run = provisionJson('apply', inventory);
+    await pause.reached(run);
+    await lab.cutLink('lb-1');
+    await pause.resume();
+    expect(await run).to.include({ exitCode: 1 });
+    await awaitIdle(lab, 'lb-1', 90_000);
+    await lab.restoreLink('lb-1');
+    expect(statusesOf(await succeed('apply', inventory))).to.eql({ 'lb-1': 'unchanged' });
+  });
+
   it('undoes itself with nobody watching', async () => {
     const before = etc();
     const pause = await pauseAt(lab, 'lb-1', '^mv.*/etc/provision/proxy.env');
@@ -192,7 +205,7 @@ describe('odd text', () => {
       { cwd: folder },
     );
     await lab.exec('lb-1', 'cat >/etc/environment', { input: `# ${odd}\n` });
-    const inventory = withProxy({ username: odd, password: odd }, { caCertificates: [`${folder}/${odd}`] });
+    const inventory = withProxy({ username: odd, password: `secret ${odd}` }, { caCertificates: [`${folder}/${odd}`] });
     inventory.nodes[0].labels = { note: odd };
     const selection = ['--hosts', `note=a'b"c $(touch owned)*\x1b*\nline`];
     const screens = [];
@@ -201,10 +214,10 @@ describe('odd text', () => {
       expect(exitCode, all).to.equal(0);
       screens.push(all);
     }
-    expect(screens.join(), screens[0]).to.include('$(touch owned) `touch owned` \\x1b[2J').and.not.include('\x1b');
+    expect(screens.join()).to.include('$(touch owned) `touch owned` \\x1b[2J').and.not.include('\x1b');
     expect(await onNode('cat /etc/environment')).to.include(`# ${odd}\n# BEGIN`);
     expect(decodeURIComponent(await onNode('. /etc/provision/proxy.env; echo "$http_proxy"'))).to.equal(
-      `http://${odd}:${odd}@192.0.2.2:3128`,
+      `http://${odd}:secret ${odd}@192.0.2.2:3128`,
     );
     expect(await onNode('find / -xdev -name owned')).to.equal('');
   });
