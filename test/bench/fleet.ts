@@ -11,9 +11,10 @@ const SCREEN_ROWS = 24;
 const lab = attachLab();
 
 const fifty = await provisioned(50);
-const withEditedFile = (name) =>
-  name === 'one file' &&
-  Promise.all(fifty.nodes.map((node) => lab.exec(node.name, 'echo >>/etc/profile.d/provision-proxy.sh')));
+async function withEditedFile(contender) {
+  if (contender !== 'one file') return;
+  for (const { name } of fifty.nodes) await lab.exec(name, 'echo >>/etc/profile.d/provision-proxy.sh');
+}
 await race(
   '50 nodes',
   { lab, inventory: fifty, rounds: 3, prepare: withEditedFile },
@@ -40,7 +41,10 @@ async function provisioned(size) {
   const inventory = await growTo(lab, size);
   // With 140 public roots each node's rebuild of its trust store takes a second. That is set-up, and not measured.
   for (const { name } of inventory.nodes)
-    await lab.exec(name, '[ -e /var/lib/provision ] || { : >/etc/ca-certificates.conf; find /etc/ssl/certs -type l -delete; }');
+    await lab.exec(
+      name,
+      '[ -e /var/lib/provision ] || { : >/etc/ca-certificates.conf; find /etc/ssl/certs -type l -delete; }',
+    );
   await succeed('apply', inventory);
   return inventory;
 }

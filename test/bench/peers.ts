@@ -13,7 +13,8 @@ import { floorOf, race, runOf } from './support/race.ts';
 const lab = attachLab();
 const state = readState();
 const images = `${state.images}/with-python`;
-if (!existsSync(images)) await execa`bash ${fileURLToPath(new URL('peers/add-python.sh', import.meta.url))} ${state.images} ${images}`;
+if (!existsSync(images))
+  await execa`bash ${fileURLToPath(new URL('peers/add-python.sh', import.meta.url))} ${state.images} ${images}`;
 writeState({ ...state, images });
 await lab.reset();
 
@@ -29,7 +30,9 @@ const leavingSameFiles = (start) => async () => {
 await race(
   'First apply, 7 bare nodes',
   { lab, inventory: seven, rounds: 1, prepare: () => lab.reset() },
-  Object.fromEntries([...peers, ['provision', runOf('apply', seven)]].map(([name, start]) => [name, leavingSameFiles(start)])),
+  Object.fromEntries(
+    [...peers, ['provision', runOf('apply', seven)]].map(([name, start]) => [name, leavingSameFiles(start)]),
+  ),
 );
 
 await withNothingToDo(seven, 3);

@@ -8,6 +8,9 @@ const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet'];
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
   if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}.`);
   if (name === 'peers') await installHostPackages(['ansible-core', 'ansible-mitogen']);
-  const status = await withLab(process.execPath, ['--import=tsx', fileURLToPath(new URL(`${name}.ts`, import.meta.url))]);
+  const status = await withLab(process.execPath, [
+    '--import=tsx',
+    fileURLToPath(new URL(`${name}.ts`, import.meta.url)),
+  ]);
   process.exitCode ||= status;
 }

@@ -11,7 +11,7 @@ const BALANCERS = ['lb-1', 'lb-2'];
 const FIREWALLS = {
   ufw: { enable: 'ufw allow 22/tcp && ufw allow 443/tcp && ufw --force enable', rules: 'ufw status' },
   firewalld: {
-    enable: 'systemctl restart firewalld && firewall-cmd --add-port 443/tcp && firewall-cmd --runtime-to-permanent',
+    enable: 'systemctl start firewalld && firewall-cmd --add-port 443/tcp && firewall-cmd --runtime-to-permanent',
     rules: 'firewall-cmd --list-all && firewall-cmd --permanent --list-all',
   },
 };
@@ -24,8 +24,8 @@ for (const [firewall, { enable, rules }] of Object.entries(FIREWALLS)) {
     before(async () => {
       await lab.reset();
       await openRepository(lab, BALANCERS);
-      const install = `apt-get -qq update && apt-get -qq -y --no-install-recommends install ${firewall} >/dev/null`;
-      await Promise.all(BALANCERS.map((name) => lab.exec(name, `${install} && ${enable} || { journalctl -n 20 -u ${firewall}; false; }`)));
+      const install = `apt-get -qq update && apt-get -qq -y --no-install-recommends install netbase ${firewall} >/dev/null`;
+      await Promise.all(BALANCERS.map((name) => lab.exec(name, `${install} && ${enable}`)));
       ownRules = (await lab.exec('lb-1', rules)).stdout;
     });
 

@@ -21,13 +21,17 @@ export function ownedFiles(lab, { nodes }) {
 
 /** Writes an Ansible project that leaves these files, and gives the two ways to run it. */
 export function ansibleFor(lab, inventory, owned) {
-  const hosts = Object.fromEntries(inventory.nodes.map((node) => [node.name, variablesOf(lab, node, owned[node.name])]));
+  const hosts = Object.fromEntries(
+    inventory.nodes.map((node) => [node.name, variablesOf(lab, node, owned[node.name])]),
+  );
   const balancers = inventory.nodes.filter(({ roles }) => roles.includes('balancer')).map(({ name }) => [name, {}]);
   const cwd = scratchFolder({
     'site.yaml': readFileSync(new URL('site.yaml', import.meta.url)),
     'hosts.yaml': { all: { hosts, children: { balancers: { hosts: Object.fromEntries(balancers) } } } },
     ...Object.fromEntries(
-      Object.entries(owned).flatMap(([name, files]) => files.map(({ path, content }) => [`files/${name}${path}`, content])),
+      Object.entries(owned).flatMap(([name, files]) =>
+        files.map(({ path, content }) => [`files/${name}${path}`, content]),
+      ),
     ),
   });
   const run = async (settings) => {

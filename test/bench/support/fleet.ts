@@ -23,7 +23,10 @@ export async function growTo(lab, size) {
 export function endSessions(lab, { nodes }) {
   return eight.map(nodes, ({ name }) =>
     waitFor(`the sessions on ${name} to end`, () =>
-      lab.exec(name, 'loginctl terminate-user ops; for _ in {1..40}; do [ -e /run/user/1001 ] || exit 0; sleep 0.05; done; false'),
+      lab.exec(
+        name,
+        'loginctl terminate-user ops; for _ in {1..40}; do [ -e /run/user/1001 ] || exit 0; sleep 0.05; done; false',
+      ),
     ),
   );
 }

@@ -23,7 +23,7 @@ export function runOf(command, inventory) {
 }
 
 /** Times the contenders in turns, so that noise hits all alike, and prints each against the first. */
-export async function race(title, { lab, inventory, rounds, prepare = () => {} }, contenders) {
+export async function race(title, { lab, inventory, rounds, prepare = async (_name) => {} }, contenders) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let round = 0; round < Number(process.env.ROUNDS ?? rounds); round++) {
     for (const [name, start] of Object.entries(contenders)) {

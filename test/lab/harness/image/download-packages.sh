@@ -14,7 +14,7 @@ download() {
 
 download kubernetes containerd nginx
 download gateway squid-openssl docker-registry nginx
-download repository haproxy keepalived socat ufw firewalld
+download repository haproxy keepalived socat ufw firewalld netbase
 download python python3 python3-apt
 
 # Without their dependencies, since fish would bring Python. A test unpacks them.
