@@ -1,25 +1,70 @@
-// Bundles the CLI into dist/: one small file starts much faster than the libraries' module trees.
-import { rm } from 'node:fs/promises';
+// Builds dist/: the program and its libraries as a few scripts, and V8's compiled form of each. bin/bundle.js says why.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
+import { filesOf, LIBRARIES, run } from '../bin/bundle.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+// These stay in node_modules: they are native, or large and needed only by some playbooks.
+const EXTERNAL = ['cpu-features', 'minijinja-js', 'sucrase'];
 
-await rm(`${root}dist`, { recursive: true, force: true });
-await build({
-  absWorkingDir: root,
-  entryPoints: { cli: 'lib/cli/main.ts' },
-  // Flat on purpose: lib/package-files.ts finds the package one folder above itself.
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  // ssh2 would lose its native cipher binding in a bundle.
-  external: ['ssh2'],
-  banner: {
-    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-  },
-  logLevel: 'warning',
-});
+rmSync(`${root}dist`, { recursive: true, force: true });
+mkdirSync(`${root}dist`);
+await Promise.all(LIBRARIES.map(async (name) => save(name, await bundle(name))));
+const validators = await run(new Script(await bundle('./.ci/validators.ts'))).validatorsModule();
+save('cli', await bundle('./lib/cli/main.ts', validators));
+
+function save(name, source) {
+  const { script, compiled } = filesOf(name);
+  writeFileSync(script, source);
+  // V8 would otherwise compile each function at its first call, in every run.
+  setFlagsFromString('--no-lazy');
+  const eager = new Script(source, { filename: script });
+  setFlagsFromString('--lazy');
+  writeFileSync(compiled, eager.createCachedData());
+}
+
+async function bundle(entry, precompiled) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20',
+    external: EXTERNAL,
+    // A script has no import() and no import.meta, so `run` hands it both.
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'bundleUrl', __dirname: '""' },
+    banner: { js: '(function (module, exports, require, bundleUrl, importModule) {"use strict";' },
+    footer: { js: '})' },
+    minifyWhitespace: true,
+    lineLimit: 200,
+    logLevel: 'warning',
+    plugins: [{ name: 'provision', setup: (hooks) => adapt(hooks, precompiled) }],
+  });
+  return outputFiles[0].text;
+}
+
+function adapt(hooks, precompiled) {
+  // The option "external" would take in paths such as ajv/dist/runtime too.
+  hooks.onResolve({ filter: new RegExp(`^(${LIBRARIES.join('|')})$`) }, ({ kind }) =>
+    kind === 'entry-point' ? undefined : { external: true },
+  );
+  // ssh2's cipher binding is optional, and built when ssh2 is installed.
+  hooks.onResolve({ filter: /sshcrypto\.node$/ }, ({ path }) => ({
+    path: posix.join('ssh2/lib/protocol', path),
+    external: true,
+  }));
+  hooks.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+    if (precompiled && path.endsWith('precompiled.ts')) return { contents: precompiled };
+    const contents = readFileSync(path, 'utf8')
+      .replaceAll(/\bimport\((?!\s*')/g, 'importModule(')
+      .replaceAll(new RegExp(`createRequire\\(import.meta.url\\)(?=\\('(${LIBRARIES.join('|')})'\\))`, 'g'), 'require');
+    return { contents, loader: 'ts' };
+  });
+}

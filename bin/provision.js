@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from '../dist/cli.js';
+import { load } from './bundle.js';
 
-process.exitCode = await main(process.argv.slice(2));
+process.exitCode = await load('cli').main(process.argv.slice(2));

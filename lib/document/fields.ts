@@ -1,5 +1,6 @@
 // Building blocks of schemas. One schema gives the type, the validation and the wording of errors.
-import { Type } from 'typebox';
+// typebox gives only the types: its builders would double the time that it takes to start.
+import type { Type } from 'typebox';
 
 export interface FieldOptions {
   description?: string;
@@ -10,13 +11,19 @@ export interface FieldOptions {
   blankIsAbsent?: boolean;
 }
 
-export const optional = Type.Optional;
+const optionals = new WeakSet<object>();
+
+export function optional<S extends Type.TSchema>(schema: S): Type.TOptional<S> {
+  const copy = { ...schema };
+  optionals.add(copy);
+  return typed(copy);
+}
 
 export function object<const P extends Type.TProperties>(
   properties: P,
   options: FieldOptions & { allowsAnchorKeys?: boolean } = {},
 ): Type.TObject<P> {
-  return Type.Object(properties, { additionalProperties: false, ...options });
+  return typed({ ...openObject(properties), additionalProperties: false, ...options });
 }
 
 /** For other programs' formats: keys that are not listed are passed over. */
@@ -24,7 +31,8 @@ export function openObject<const P extends Type.TProperties>(
   properties: P,
   options: FieldOptions = {},
 ): Type.TObject<P> {
-  return Type.Object(properties, { ...options });
+  const required = Object.entries(properties).flatMap(([key, schema]) => (optionals.has(schema) ? [] : key));
+  return typed({ type: 'object', ...(required.length > 0 && { required }), properties, ...options });
 }
 
 /** A mapping whose keys the user chooses. */
@@ -32,7 +40,7 @@ export function mapOf<V extends Type.TSchema>(
   values: V,
   options: FieldOptions & { propertyNames?: Type.TSchema } = {},
 ): Type.TUnsafe<Record<string, Type.Static<V>>> {
-  return Type.Unsafe({ type: 'object', additionalProperties: values, ...options });
+  return typed({ type: 'object', additionalProperties: values, ...options });
 }
 
 /** A single value is read as a list of one. */
@@ -40,18 +48,18 @@ export function list<I extends Type.TSchema>(
   items: I,
   options: FieldOptions & { minItems?: number; maxItems?: number } = {},
 ): Type.TArray<I> {
-  return Type.Array(items, { ...options });
+  return typed({ type: 'array', items, ...options });
 }
 
 /** Branches must differ in shape (mapping, list, text, number, boolean): the shape picks the branch. */
 export function either<const B extends Type.TSchema[]>(branches: [...B], options: FieldOptions = {}): Type.TUnion<B> {
-  return Type.Union(branches, { ...options });
+  return typed({ anyOf: branches, ...options });
 }
 
 export function text(
   options: FieldOptions & { pattern?: string; format?: string; verbatim?: boolean; minLength?: number } = {},
 ): Type.TString {
-  return Type.String({ minLength: 1, ...options });
+  return typed({ type: 'string', minLength: 1, ...options });
 }
 
 /** Letter case is forgiven, and `aliases` maps other words to the choices. */
@@ -59,19 +67,25 @@ export function choice<const C extends string>(
   choices: readonly C[],
   options: FieldOptions & { aliases?: Record<string, NoInfer<C>> } = {},
 ): Type.TUnsafe<C> {
-  return Type.Unsafe({ type: 'string', enum: choices, ...options });
+  return typed({ type: 'string', enum: choices, ...options });
 }
 
 export function integer(minimum: number, maximum: number, options: FieldOptions = {}): Type.TInteger {
-  return Type.Integer({ minimum, maximum, expected: `a whole number from ${minimum} to ${maximum}`, ...options });
+  return typed({
+    type: 'integer',
+    minimum,
+    maximum,
+    expected: `a whole number from ${minimum} to ${maximum}`,
+    ...options,
+  });
 }
 
 export function flag(options: FieldOptions = {}): Type.TBoolean {
-  return Type.Boolean({ ...options });
+  return typed({ type: 'boolean', ...options });
 }
 
 export function off(): Type.TLiteral<false> {
-  return Type.Literal(false, { expected: 'false' });
+  return typed({ type: 'boolean', const: false, expected: 'false' });
 }
 
 export function port(options: FieldOptions = {}): Type.TInteger {
@@ -117,7 +131,7 @@ export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {
       }),
     ),
   });
-  return Type.Unsafe({
+  return typed({
     anyOf: [
       { ...text({ verbatim: true }), expected: 'a secret that is not empty' },
       { ...reference, minProperties: 1, maxProperties: 1, expected: 'exactly one of env, file and command' },
@@ -130,3 +144,7 @@ export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {
 
 export type Schema = Type.TSchema;
 export type Static<S extends Schema> = Type.Static<S>;
+
+function typed<S>(schema: object): S {
+  return schema as S;
+}

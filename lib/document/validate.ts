@@ -1,8 +1,9 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
-import { remember, uniqueBy } from '../collections.ts';
-import { isAddress, isCidr, isHostName, splitHostPort } from '../network.ts';
+import type { ErrorObject } from 'ajv';
+import { uniqueBy } from '../collections.ts';
+import { isAddress, isCidr } from '../network.ts';
 import { suggest } from '../suggest.ts';
 import { branchesOf, expectation, formatPath, type Path, type Shape, shapeOfKey } from './shape.ts';
+import { validatorOf } from './validator.ts';
 
 export interface Violation {
   path: Path;
@@ -12,17 +13,9 @@ export interface Violation {
   atKey?: boolean;
 }
 
-const FORMATS = {
-  address: isAddress,
-  cidr: isCidr,
-  'address-or-cidr': (text: string) => isAddress(text) || isCidr(text),
-  host: (text: string) => isAddress(text) || isHostName(text),
-  'host-port': (text: string) => splitHostPort(text) !== undefined,
-};
-
 /** Every way in which the data breaks the schema, one for each place. */
 export function findViolations(data: unknown, shape: Shape): Violation[] {
-  const validate = remember(validators, JSON.stringify(shape), () => compile(shape));
+  const validate = validatorOf(shape);
   if (validate(data)) return [];
   const errors = (validate.errors ?? []).filter(
     ({ keyword, propertyName }) => keyword !== 'if' && propertyName === undefined,
@@ -38,46 +31,6 @@ export function findViolations(data: unknown, shape: Shape): Violation[] {
   return violations.filter(
     ({ path, atKey }) => atKey || !suggested.has(`${formatPath(path.slice(0, -1))} Did you mean "${path.at(-1)}"?`),
   );
-}
-
-const validators = new Map<string, ValidateFunction>();
-
-function compile(shape: Shape): ValidateFunction {
-  // Tests check the schemas themselves; doing that here would cost every start 50 ms.
-  const ajv = new Ajv({
-    allErrors: true,
-    strict: false,
-    validateSchema: false,
-    meta: false,
-    messages: false,
-    formats: FORMATS,
-    code: { optimize: false },
-  });
-  return ajv.compile(chooseBranchesByType(shape));
-}
-
-// With anyOf, ajv would report why each branch failed; only the branch of the value's own type matters.
-function chooseBranchesByType(shape: Shape): object {
-  if (shape.anyOf) {
-    return {
-      type: shape.anyOf.map(({ type }) => type),
-      // oxlint-disable-next-line unicorn/no-thenable -- a JSON Schema keyword
-      allOf: shape.anyOf.map((branch) => ({ if: { type: branch.type }, then: chooseBranchesByType(branch) })),
-    };
-  }
-  const { properties, items, additionalProperties } = shape;
-  return {
-    ...shape,
-    ...(items && { items: chooseBranchesByType(items) }),
-    ...(typeof additionalProperties === 'object' && {
-      additionalProperties: chooseBranchesByType(additionalProperties),
-    }),
-    ...(properties && {
-      properties: Object.fromEntries(
-        Object.entries(properties).map(([key, child]) => [key, chooseBranchesByType(child)]),
-      ),
-    }),
-  };
 }
 
 function explain(error: ErrorObject, data: unknown, root: Shape): Violation {

@@ -1,0 +1,4 @@
+import type { ValidateFunction } from 'ajv';
+
+/** By the schema's JSON. The build fills it with the built-in schemas; any other is compiled when it is needed. */
+export const PRECOMPILED = new Map<string, (formats: object) => ValidateFunction>();
