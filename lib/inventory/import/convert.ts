@@ -50,6 +50,12 @@ function notRecognised(place: string, text: string): InputError {
       message: 'the file is encrypted',
       remedy: 'Import the output of `ansible-vault view`.',
     });
+  if (/^nodes:/m.test(text))
+    return new InputError({
+      place,
+      message: 'this looks like an inventory of provision already',
+      remedy: `Run: provision validate ${place}`,
+    });
   return new InputError({
     place,
     message: text.trim() === '' ? 'the file is empty' : 'the format is not recognised',

@@ -41,11 +41,10 @@ export function hasApiGroup(top: unknown, group: string): boolean {
 }
 
 function isAnsibleYaml(top: unknown): boolean {
-  return (
-    isRecord(top) &&
-    !Array.isArray(top.nodes) &&
-    Object.values(top).some((group) => isRecord(group) && ('hosts' in group || 'children' in group))
-  );
+  if (!isRecord(top) || Array.isArray(top.nodes)) return false;
+  const hasMembers = (group: unknown): boolean =>
+    isRecord(group) && [group.hosts, group.children].some((members) => members && typeof members === 'object');
+  return Object.values(top).some(hasMembers);
 }
 
 /** Its first line is a section, a host with variables, or a bare host that is no plain word or has a section after it. */

@@ -25,6 +25,11 @@ const GROUPS: [Role, RegExp][] = [
 const UNREMARKABLE = /^(all|ungrouped|k8s_cluster|nodes?)$/;
 /** Variables that concern provision's subjects, and have no key in the inventory. */
 const LEFT_BEHIND: [RegExp, string][] = [
+  [/^(Ansible|ANSIBLE)_/, 'Ansible ignores it too: its variables are in lower case.'],
+  [
+    /^ansible_(?!(ssh_)?(host|user|port|pass|password|private_key_file)$|ssh_(common_|extra_)?args$|become($|_method|_pass)|sudo_pass|connection|group_priority|.*(interpreter|pipelining))/,
+    'If logging in needs it, see docs/ssh.md.',
+  ],
   [/^https_proxy_cert_file$/, 'List a local copy of it under caCertificates.'],
   [/^kube_vip_(enabled|address)$/, 'kube-vip runs in the cluster, and stays there.'],
   [

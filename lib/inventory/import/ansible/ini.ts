@@ -29,7 +29,7 @@ export function readIni(source: Source): Model {
     } else if (kind === 'vars') {
       const [key = '', text] = line.split(/=(.*)/s).map((part) => part.trim());
       if (text === undefined) here.fail('expected NAME=VALUE');
-      else group.variables.set(key, valueAt(key, variableText(text)));
+      else group.variables.set(key, valueAt(key, variableText(key, text)));
     } else {
       const [first, ...rest] = splitWords(line) ?? [];
       if (first === undefined) here.fail('a quote is not closed');
@@ -72,10 +72,10 @@ export function splitWords(line: string): string[] | undefined {
   return words;
 }
 
-// Ansible reads it as a Python literal where it can, and only then does "#" start a comment.
-function variableText(text: string): string {
-  const [, literal] = /^('[^']*'|"[^"]*"|\d+|True|False)\s*(#.*)?$/.exec(text) ?? [];
-  return unquote(literal ?? text);
+// Outside a Python literal, Ansible keeps " #" as part of the value. Only in a password can that be meant.
+function variableText(key: string, text: string): string {
+  const [, literal] = /^('[^']*'|"[^"]*")\s*(#.*)?$/.exec(text) ?? [];
+  return literal ? unquote(literal) : /pass/.test(key) ? text : text.replace(/\s#.*/, '');
 }
 
 function unquote(text: string): string {
