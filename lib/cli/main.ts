@@ -1,7 +1,8 @@
 import { CommanderError } from 'commander';
 import { causeOf, errorCode, InputError, type Problem } from '../errors.ts';
+import { completions } from './completion/candidates.ts';
 import { EXIT } from './exit-status.ts';
-import { paint, printError, printJson, splitLines } from './output.ts';
+import { paint, printError, printFile, printJson, splitLines } from './output.ts';
 import { buildProgram } from './program.ts';
 import { problemLines } from './views/problems.ts';
 
@@ -10,7 +11,10 @@ export async function main(args: string[]): Promise<number> {
   for (const stream of [process.stdout, process.stderr]) stream.off('error', survive).on('error', survive);
   let status: number = EXIT.done;
   try {
-    await buildProgram((result) => (status = result)).parseAsync(args, { from: 'user' });
+    const program = buildProgram((result) => (status = result));
+    // The shells' scripts send half-typed lines, which the parser would refuse.
+    if (args[0] === '__complete') printFile(await completions(program, args.slice(1)));
+    else await program.parseAsync(args, { from: 'user' });
     return status;
   } catch (error) {
     const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;

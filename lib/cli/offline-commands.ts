@@ -46,6 +46,14 @@ export function defineOfflineCommands(define: Define): void {
   );
 
   define(
+    'completion',
+    'print the script that completes commands, flags, tasks and nodes in a shell',
+    [],
+    'completion bash > ~/.local/share/bash-completion/completions/provision',
+    () => import('./commands/completion.ts'),
+  ).addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']));
+
+  define(
     'proxy',
     'say which clients would use the proxy for a URL, and why',
     OFFLINE,

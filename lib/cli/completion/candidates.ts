@@ -1,0 +1,76 @@
+import type { Command, Option } from 'commander';
+import { unique } from '../../collections.ts';
+
+type Candidate = [word: string, description?: string];
+
+/**
+ * What the shells' scripts offer for the last of these words, as lines of `WORD<tab>DESCRIPTION`.
+ * None means a file name.
+ */
+export async function completions(program: Command, words: string[]): Promise<string> {
+  const typed = words.at(-1) ?? '';
+  return (await candidates(program, words.slice(0, -1), typed))
+    .filter(([word]) => word.startsWith(typed) && !/[\s\p{Cc}]/u.test(word))
+    .map(([word, description]) => `${word}${description ? `\t${description}` : ''}\n`)
+    .join('');
+}
+
+async function candidates(program: Command, [name, ...before]: string[], typed: string): Promise<Candidate[]> {
+  if (name === undefined || name === 'help')
+    return typed.startsWith('-') ? flagsOf(program) : program.commands.map((each) => [each.name(), each.description()]);
+  const command = program.commands.find((each) => each.name() === name);
+  if (!command || before.includes('--')) return [];
+  const withValue = (word: string | undefined): Option | undefined =>
+    command.options.find(({ short, long, required }) => required && word !== undefined && [short, long].includes(word));
+  const operands = before.filter((word, index) => !word.startsWith('-') && !withValue(before[index - 1]));
+  const slots = command.registeredArguments;
+  const flagAt = before.findIndex((word) => word === '-i' || word === '--inventory');
+  const inventory = flagAt >= 0 ? before[flagAt + 1] : operands[slots.findIndex((slot) => slot.name() === 'inventory')];
+
+  const [, joinedFlag] = /^(--[\w-]+)=/.exec(typed) ?? [];
+  const option = withValue(before.at(-1)) ?? withValue(joinedFlag);
+  if (option?.long === '--hosts') {
+    const [start = ''] = /^(--hosts=)?(.*[,&!])?/.exec(typed) ?? [];
+    return (await selectorsOf(inventory)).map((word) => [start + word]);
+  }
+  if (option) return option.argChoices?.map((choice) => [choice]) ?? [];
+  if (typed.startsWith('-')) return flagsOf(command);
+
+  const slot = slots[operands.length] ?? slots.find(({ variadic }) => variadic);
+  if (!slot) return flagsOf(command);
+  if (slot.name() === 'node') return (await nodesOf(inventory)).map((node) => [String(node.name)]);
+  if (name === 'task') return (await import('../../../tasks/index.ts')).TASKS.map((task) => [task.name, task.summary]);
+  return slot.argChoices?.map((choice) => [choice]) ?? [];
+}
+
+function flagsOf(command: Command): Candidate[] {
+  return command
+    .createHelp()
+    .visibleOptions(command)
+    .flatMap(({ long, description }): Candidate[] => (long ? [[long, description]] : []));
+}
+
+async function selectorsOf(inventory: string | undefined): Promise<string[]> {
+  const words = (await nodesOf(inventory)).flatMap(({ name, roles, labels }) => [
+    name,
+    roles,
+    Object.entries(labels ?? {}).map(([key, value]) => `${key}=${value}`),
+  ]);
+  return unique(['all', ...words.flat().filter((word) => typeof word === 'string')]);
+}
+
+/** Read without validation: an inventory that is being edited still gives names, and none of its code runs. */
+async function nodesOf(inventory: string | undefined): Promise<Record<string, unknown>[]> {
+  const { parseYaml } = await import('../../document/parse.ts');
+  const { readSource } = await import('../../document/text-file.ts');
+  const { resolveUserPath } = await import('../../paths.ts');
+  const file = resolveUserPath(inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml'), '.');
+  try {
+    const { nodes } = parseYaml(readSource(file), file, { foreign: true }).value as {
+      nodes: Record<string, unknown>[];
+    };
+    return nodes.filter((node) => node?.name);
+  } catch {
+    return [];
+  }
+}
