@@ -1,6 +1,7 @@
 // `npm test`: the tests that need no lab, then those on real nodes.
 // `npm test -- FILE... [--grep TEXT]` runs some; `--unit` and `--lab` run one kind.
 // Tests with [long] in their title run only when their file is named, or with `--long`.
+// The lab has no route out, so what NAME.test.ts needs from the network is fetched first by NAME.prepare.ts.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -34,6 +35,10 @@ if (obstacle) {
   console.log(`\nLeft out: the ${labFiles.length} files in test/lab, which need real nodes. ${obstacle}`);
   if (process.env.CI === 'true') totals.failures++;
 } else if (labFiles.length > 0) {
+  for (const file of labFiles.map((name) => name.replace(/\.test\.ts$/, '.prepare.ts')).filter(existsSync)) {
+    // Its test then fails, and says that it was not prepared.
+    await import(file).catch((error) => console.error(error.message));
+  }
   await runMocha(labFiles, 180_000, withLab);
 }
 console.log(`${totals.passes} passed, ${totals.failures} failed`);

@@ -1,0 +1,53 @@
+// install.prepare.ts has installed the package. Nothing here runs the checkout's own program.
+import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { execa } from 'execa';
+import { blocksOf, linesOf } from '../docs/pages.ts';
+import { inventoryFile, scratchFolder } from '../support/scratch.ts';
+import { attachLab, labInventory } from './harness/index.ts';
+import { answersOf, TECHNICAL } from './support/traffic.ts';
+
+const lab = attachLab();
+
+/** A new user's shell, with the lab's key in ~/.ssh. */
+function shellWith(route) {
+  const installs = process.env.PROVISION_INSTALLS;
+  expect(installs, 'install.prepare.ts failed; its error is above').to.be.a('string');
+  expect(realpathSync(join(installs, route, 'bin/provision'))).to.include(`${route}/lib/node_modules/provision/`);
+  const home = scratchFolder({ 'corporate-root.pem': readFileSync(lab.caFile), '.ssh/config': '' });
+  writeFileSync(join(home, '.ssh/id_ed25519'), readFileSync(lab.identityFile), { mode: 0o600 });
+  const env = { HOME: home, PATH: `${join(installs, route, 'bin')}:${process.env.PATH}` };
+  return { home, run: (line) => execa('bash', ['-c', line], { cwd: home, env, extendEnv: false, stdin: 'ignore' }) };
+}
+
+describe('the installed package', () => {
+  it('from npm pack follows docs/getting-started.md word for word', async () => {
+    const { home, run } = shellWith('tarball');
+    await lab.reset(['lb-1', 'lb-2', 'cp-1', 'w-1']);
+    for (const block of blocksOf('docs/getting-started.md')) {
+      if (block.language === 'yaml') writeFileSync(join(home, 'inventory.yaml'), block.body);
+      const shown = block.language === 'console' ? block.body.split(/^\$ .*\n/m).slice(1) : [];
+      for (const [index, line] of linesOf(block).filter(Boolean).entries()) {
+        const { stdout, stderr } = await run(line);
+        expect(stderr, line).not.to.match(/^(warning|error)/m);
+        if (shown[index]) expect(stdout, line).to.equal(shown[index].trim());
+      }
+    }
+    expect(await answersOf(`https://${TECHNICAL}:6443/`)).to.eql(['cp-1:6443']);
+    expect(await lab.pull('w-1', lab.image)).to.include({ ok: true });
+  });
+
+  it('from a git URL does the main job', async () => {
+    const { run } = shellWith('git');
+    const names = ['lb-1', 'cp-1', 'w-1'];
+    await lab.reset([...names, 'lb-2']);
+    const inventory = labInventory(lab);
+    await run(
+      `provision apply ${inventoryFile({ ...inventory, nodes: inventory.nodes.filter(({ name }) => names.includes(name)) })}`,
+    );
+    expect(await answersOf(`https://${TECHNICAL}:6443/`)).to.eql(['cp-1:6443']);
+    expect(await answersOf(`http://${TECHNICAL}/`)).to.eql(['w-1:80']);
+    expect(await lab.pull('w-1', lab.image)).to.include({ ok: true });
+  });
+});
