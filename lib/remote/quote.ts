@@ -1,3 +1,4 @@
+import { remember } from '../collections.ts';
 import { readPackageFile } from '../package-files.ts';
 
 /** Makes one shell word of any text. Every value that reaches a node's shell passes through here. */
@@ -13,6 +14,8 @@ export function commandLine(...words: (string | number)[]): string {
 
 /** The text of a shell file of this package, preceded by its arguments. Comment lines stay at home. */
 export function shellScript(packageFile: string, ...args: (string | number)[]): string {
-  const body = readPackageFile(packageFile).replaceAll(/^\s*#.*\n/gm, '');
+  const body = remember(bodies, packageFile, () => readPackageFile(packageFile).replaceAll(/^\s*#.*\n/gm, ''));
   return `${commandLine('set', '--', ...args)}\n${body}`;
 }
+
+const bodies = new Map<string, string>();

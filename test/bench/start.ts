@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { installHostPackages } from '../lab/harness/host.ts';
 import { withLab } from '../lab/harness/index.ts';
 
-const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet'];
+const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet', 'offline'];
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
   if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}.`);

@@ -30,7 +30,7 @@ describe('the installed package', () => {
       const shown = block.language === 'console' ? block.body.split(/^\$ .*\n/m).slice(1) : [];
       for (const [index, line] of linesOf(block).filter(Boolean).entries()) {
         const { stdout, stderr } = await run(line);
-        expect(stderr, line).not.to.match(/^(warning|error)/m);
+        expect(stderr, `${line}\n${stderr}`).not.to.match(/^(warning|error)/m);
         if (shown[index]) expect(stdout, line).to.equal(shown[index].trim());
       }
     }

@@ -12,6 +12,8 @@ const HOST_PACKAGES = [
   'openssl',
   'dpkg-dev',
   'strace',
+  'curl',
+  'git',
 ];
 const CAP_SYS_ADMIN = 1n << 21n;
 
