@@ -1,9 +1,9 @@
-import { isIP } from 'node:net';
+import { isIPv4, isIPv6 } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 // ipaddr.js alone would read 010.0.0.1 as 8.0.0.1 and 10.1 as 10.0.0.1.
 export function isAddress(text: string): boolean {
-  return isIP(text) !== 0 && !text.includes('%');
+  return text.includes(':') ? isIPv6(text) && !text.includes('%') : isIPv4(text);
 }
 
 export function isCidr(text: string): boolean {
@@ -31,7 +31,11 @@ export function canonicalCidr(cidr: string): string {
 }
 
 export function inCidr(address: string, cidr: string): boolean {
-  return familyOf(address) === familyOf(cidr) && ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
+  if (familyOf(address) !== familyOf(cidr)) return false;
+  // Left to find the family, the library tries IPv6 first, and throws inside for each IPv4 range.
+  return familyOf(cidr) === 4
+    ? ipaddr.IPv4.parse(address).match(ipaddr.IPv4.parseCIDR(cidr))
+    : ipaddr.IPv6.parse(address).match(ipaddr.IPv6.parseCIDR(cidr));
 }
 
 /** The address after the range's own: in a service range, the API's. */

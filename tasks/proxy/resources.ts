@@ -5,13 +5,31 @@ import { aptResources, aptWarnings, dnfResources, zypperResources } from './pack
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 import { MARKER, type Situation } from './situation.ts';
 import { proxySurvey } from './survey.ts';
-import { trialOn } from './trial.ts';
+import { trialFitness, trialOn } from './trial.ts';
 import { unitResources } from './units.ts';
 
 const SUDOERS_FILE = '/etc/sudoers.d/provision-proxy';
 const PAM_LINE_LIMIT = 1023;
 
+const described = new WeakMap<Proxy, Map<string, Description>>();
+
+/** Like nodes share one description. Each holds NO_PROXY several times, and that can list the whole fleet. */
 export function describeProxy(context: NodeContext<Proxy>): Description {
+  const { settings: proxy, node, fact, secret } = context;
+  const known = described.get(proxy) ?? new Map<string, Description>();
+  const key = JSON.stringify([
+    [...proxy.consumersOf(node)],
+    fact(proxySurvey),
+    fact(trialFitness),
+    secretsOf(proxy).map(secret),
+  ]);
+  const description = known.get(key) ?? describeNode(context);
+  described.set(proxy, known.set(key, description));
+  return description;
+}
+
+// It may go only by what is in the key above.
+function describeNode(context: NodeContext<Proxy>): Description {
   const { settings: proxy, node, secret } = context;
   const consumers = proxy.consumersOf(node);
   if (consumers.size === 0) return { resources: [] };
