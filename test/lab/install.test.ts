@@ -3,8 +3,9 @@ import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { execa } from 'execa';
+import { stringify } from 'yaml';
 import { blocksOf, linesOf } from '../docs/pages.ts';
-import { inventoryFile, scratchFolder } from '../support/scratch.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { attachLab, labInventory } from './harness/index.ts';
 import { answersOf, TECHNICAL } from './support/traffic.ts';
 
@@ -38,16 +39,27 @@ describe('the installed package', () => {
     expect(await lab.pull('w-1', lab.image)).to.include({ ok: true });
   });
 
-  it('from a git URL does the main job', async () => {
-    const { run } = shellWith('git');
+  it("from a git URL does the main job, starting from Kubemarine's file", async () => {
+    const { home, run } = shellWith('git');
     const names = ['lb-1', 'cp-1', 'w-1'];
     await lab.reset([...names, 'lb-2']);
-    const inventory = labInventory(lab);
-    await run(
-      `provision apply ${inventoryFile({ ...inventory, nodes: inventory.nodes.filter(({ name }) => names.includes(name)) })}`,
-    );
+    const { nodes, proxy, caCertificates } = labInventory(lab);
+    const cluster = {
+      cluster_name: 'lab.example.test',
+      node_defaults: { username: 'ops', keyfile: lab.identityFile },
+      nodes: nodes
+        .filter(({ name }) => names.includes(name))
+        .map(({ name, address, roles }) => ({ name, internal_address: address, roles })),
+      vrrp_ips: [TECHNICAL],
+      services: { loadbalancer: { target_ports: { https: 20_080 } } },
+    };
+    writeFileSync(join(home, 'cluster.yaml'), stringify(cluster));
+    writeFileSync(join(home, 'more.yaml'), stringify({ proxy, caCertificates }));
+    await run(`cp ${lab.knownHostsFile} .ssh/known_hosts`);
+    await run('provision import cluster.yaml > inventory.yaml && cat more.yaml >> inventory.yaml && provision apply');
     expect(await answersOf(`https://${TECHNICAL}:6443/`)).to.eql(['cp-1:6443']);
-    expect(await answersOf(`http://${TECHNICAL}/`)).to.eql(['w-1:80']);
+    // Only the PROXY protocol tells the worker who asked.
+    expect((await answersOf(`http://${TECHNICAL}/`)).join()).to.match(/^w-1:20080\D+192\.0\.2\.1$/);
     expect(await lab.pull('w-1', lab.image)).to.include({ ok: true });
   });
 });
