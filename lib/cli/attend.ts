@@ -69,6 +69,7 @@ function askSudoPassword(prompter: Prompter | undefined): Promise<string> {
 
 async function chooseProgress({ json, watch }: { json?: boolean; watch?: boolean }): Promise<Progress> {
   if (json || watch) return { emit: () => {}, settle: async () => {} };
-  if (!process.stdout.isTTY || process.env.TERM === 'dumb') return plainProgress();
+  // Serial consoles and some CI runners report no width at all.
+  if (!process.stdout.isTTY || process.env.TERM === 'dumb' || process.stdout.columns < 30) return plainProgress();
   return (await import('./progress/terminal.ts')).terminalProgress();
 }

@@ -2,8 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { expect } from 'chai';
 import { buildProgram } from '../../lib/cli/program.ts';
+import { packagePath } from '../../lib/package-files.ts';
 import { callsIn } from '../docs/pages.ts';
 import { PROVISION, provision } from '../support/cli.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { offline } from './offline.ts';
 import { parseOnly } from './parser.ts';
 
@@ -47,6 +49,34 @@ describe('the command line', () => {
     expect((await offline('validate none.yaml', { env: { FORCE_COLOR: '1', NO_COLOR: '1' } })).stderr).to.match(
       /^error: none/,
     );
+  });
+
+  it('fits its help into a narrow terminal', () => {
+    const program = buildProgram(() => {});
+    for (const command of [program, ...program.commands]) {
+      const lines = command
+        .configureOutput({ getOutHelpWidth: () => 44 })
+        .helpInformation()
+        .split('\n')
+        .slice(1);
+      expect(lines.filter((line) => line.length > 44)).to.eql([]);
+    }
+  });
+
+  it('reads an inventory from a pipe', () => {
+    const line = 'echo "nodes: [{ name: a, address: 192.0.2.1 }]" | "$0" "$1" validate /dev/stdin';
+    expect(spawnSync('sh', ['-c', line, process.execPath, PROVISION], { encoding: 'utf8' }).stdout).to.include(
+      'valid: 1 node',
+    );
+  });
+
+  it('validates with the schemas that the build compiled', async () => {
+    const spy = `const { readFileSync } = fs; fs.readFileSync = (...all) => (console.error(String(all[0])), readFileSync(...all));`;
+    const folder = scratchFolder({ 'spy.cjs': `const fs = require('fs'); ${spy}` });
+    const { stderr } = await provision('validate', packagePath('inventory/behind-proxy.yaml'), {
+      env: { NODE_OPTIONS: `--require=${folder}/spy.cjs` },
+    });
+    expect(stderr).to.include('dist/cli.js').and.not.include('dist/ajv.js');
   });
 
   it('shows control characters in a name instead of sending them', async () => {
