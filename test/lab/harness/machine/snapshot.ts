@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { machinePaths } from '../paths.ts';
 import { findMachine } from '../topology.ts';
 
-const LOGIN_RECORDS = [
+// Login records, and the database that containerd 1.7 writes to a moment after its start.
+const SELF_CHANGING = [
   /^\/var\/log\/(journal|[wb]tmp|lastlog|faillog|wtmp\.db.*)$/,
   /^\/var\/lib\/(sudo|wtmpdb|lastlog)$/,
   /^\/(root|home\/[^/]+)\/\.sudo_as_admin_successful$/,
+  /^\/var\/lib\/containerd\/.*\/meta\.db$/,
 ];
 
 /** Describes every path that the node has written, changed or deleted since it was bare. */
@@ -18,7 +20,7 @@ export function snapshot(name: string) {
     for (const child of readdirSync(upper + folder).sort()) {
       const path = join(folder, child);
       const stats = lstatSync(upper + path, { throwIfNoEntry: false });
-      if (!stats || LOGIN_RECORDS.some((pattern) => pattern.test(path))) continue;
+      if (!stats || SELF_CHANGING.some((pattern) => pattern.test(path))) continue;
       entries[path] = describe(upper + path, stats);
       if (stats.isDirectory()) visit(path);
     }
