@@ -1,3 +1,4 @@
+import { escape } from 'node:querystring';
 import { isRecord } from './records.ts';
 import { type Expand, type Outside, Unresolved } from './value.ts';
 
@@ -34,7 +35,7 @@ function evaluate(
 ): string {
   const [subject = '', ...filters] = expression.split('|').map((part) => part.trim());
   const defaults = filters
-    .filter((filter) => !/^(int|string|bool|trim)$/.test(filter))
+    .filter((filter) => !/^(int|string|bool|trim|urlencode|url_quote)$/.test(filter))
     .map((filter) => DEFAULT.exec(filter)?.[1]);
   const isPath = /^[A-Za-z_]\w*(\.\w+|\[(\d+|'[^']*'|"[^"]*")\])*$/.test(subject);
   const looked = LOOKUP.exec(subject)?.[1];
@@ -59,7 +60,9 @@ function evaluate(
       variable(name),
     ) ?? fallback;
   if (typeof found !== 'string') throw new Unresolved(`the variable ${subject} has no single value in the files`);
-  return render(found);
+  const text = render(found);
+  // A marked reference stays one: the inventory takes passwords without encoding.
+  return filters.some((filter) => filter.startsWith('url')) && !text.includes('\0') ? escape(text) : text;
 }
 
 function unquote(text: string): string {

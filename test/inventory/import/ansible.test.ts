@@ -82,6 +82,15 @@ describe('importing from Ansible', () => {
     expect(warnings).to.eql(['Ansible_Port: not carried over', 'ansible_become_user: not carried over']);
   });
 
+  it('finds the password in a proxy URL that is put together from variables', async () => {
+    const source = (password) =>
+      `[workers]\n192.0.2.1\n[all:vars]\npw=${password}\nhttps_proxy=http://svc:{{ pw | urlencode }}@proxy:1`;
+    const proxyOf = async (password) =>
+      (await imported(source(password), { flags: ['--keep-secrets'] })).inventory.proxy;
+    expect(await proxyOf('a@%41')).to.eql({ https: 'http://proxy:1', username: 'svc', password: 'a@%41' });
+    expect((await proxyOf("{{ lookup('env', 'PW') }}")).password).to.eql({ env: 'PW' });
+  });
+
   it('says which expression it cannot evaluate', async () => {
     const { warnings } = await imported(
       '[workers]\n192.0.2.1 ansible_user="{{ a | upper }}" ansible_host={{b}} b={{b}}',

@@ -107,6 +107,6 @@ describe("the importers' parsers", () => {
       );
       expect(exitCode, stderr).to.be.oneOf([0, 2]);
     });
-    await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 80) });
+    await fc.assert(property, { numRuns: 80 });
   });
 });
