@@ -51,7 +51,8 @@ describe('the installed package', () => {
         .filter(({ name }) => names.includes(name))
         .map(({ name, address, roles }) => ({ name, internal_address: address, roles })),
       vrrp_ips: [TECHNICAL],
-      services: { loadbalancer: { target_ports: { https: 20_080 } } },
+      // Its default maxconn needs more open files than some containers may have.
+      services: { loadbalancer: { target_ports: { https: 20_080 }, haproxy: { global: { maxconn: 1000 } } } },
     };
     writeFileSync(join(home, 'cluster.yaml'), stringify(cluster));
     writeFileSync(join(home, 'more.yaml'), stringify({ proxy, caCertificates }));
