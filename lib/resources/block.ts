@@ -1,5 +1,5 @@
 import { NodeError } from '../errors.ts';
-import { mapProbe, type Probe } from '../remote/probe.ts';
+import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
 import { readFile, rootFile } from './file-content.ts';
 import { type Sensitivity, showContents } from './masking.ts';
 import { type Difference, type FileContent, type Relations, type Resource, relationsOf } from './resource.ts';
@@ -56,6 +56,24 @@ export function block(options: BlockOptions): Resource {
           memo: { path, marker, section: options.section, sensitive, fileExisted } satisfies BlockMemo,
         };
       }),
+  };
+}
+
+/** No block with this marker. */
+export function absentBlock(options: Omit<BlockOptions, 'content'>): Resource {
+  const { path, marker, sensitive = false } = options;
+  const id = `block:${path}:${marker}`;
+  return {
+    kind: 'block',
+    id,
+    name: path,
+    ...relationsOf(options),
+    look: (memo) =>
+      mapProbe(
+        allProbes([readFile(path), removeBlock({ path, marker, sensitive, fileExisted: true, ...(memo as object) })]),
+        ([found, removal]) =>
+          found && findBlock(String(found.content), options) ? { ...removal, forgets: [id] } : undefined,
+      ),
   };
 }
 

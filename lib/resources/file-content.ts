@@ -1,22 +1,45 @@
+import { createHash } from 'node:crypto';
 import type { Probe } from '../remote/probe.ts';
+import { shellScript } from '../remote/quote.ts';
 import type { FileContent } from './resource.ts';
+
+/** From this size on, content is streamed and compared by its digest. */
+export const BULK_BYTES = 1024 * 1024;
 
 /** Links are followed, here and when the file is written. */
 export function readFile(path: string): Probe<FileContent | undefined> {
+  return { scripts: [{ file: path }], parse: ([output]) => parseFile(path, output) };
+}
+
+/** Like `readFile`, but a large file stays on the node, and what is no regular file counts as missing. */
+export function readAnyFile(path: string): Probe<FileContent | undefined> {
   return {
-    scripts: [{ file: path }],
-    parse([output]) {
-      if (!output?.length) return undefined;
-      const end = output.indexOf('\n');
-      const [mode = '', uid = '', gid = '', owner = '', group = ''] = output.toString('utf8', 0, end).split(' ');
-      return {
-        content: output.subarray(end + 1),
-        mode: Number.parseInt(mode, 8),
-        owner: owner === 'UNKNOWN' ? uid : owner,
-        group: group === 'UNKNOWN' ? gid : group,
-      };
-    },
+    scripts: [shellScript('lib/resources/shell/read-any-file.sh', path, BULK_BYTES)],
+    parse: ([output]) => parseFile(path, output),
   };
+}
+
+function parseFile(path: string, output: Buffer | undefined): FileContent | undefined {
+  if (!output?.length) return undefined;
+  const end = output.indexOf('\n');
+  const [line = '', size, digest] = output.toString('utf8', 0, end).split('\t');
+  const [mode = '', uid = '', gid = '', owner = '', group = ''] = line.split(' ');
+  return {
+    content: output.subarray(end + 1),
+    mode: Number.parseInt(mode, 8),
+    owner: owner === 'UNKNOWN' ? uid : owner,
+    group: group === 'UNKNOWN' ? gid : group,
+    ids: { owner: uid, group: gid },
+    ...(digest && { bulk: { on: 'node', path, size: Number(size), digest } }),
+  };
+}
+
+export function digestOf({ content, bulk }: FileContent): string {
+  return bulk?.digest ?? createHash('sha256').update(content).digest('hex');
+}
+
+export function haveSameContent(a: FileContent, b: FileContent): boolean {
+  return a.bulk || b.bulk ? digestOf(a) === digestOf(b) : a.content.equals(b.content);
 }
 
 export function rootFile(content: string | Buffer, mode: number): FileContent {
@@ -27,10 +50,13 @@ export function formatMode(mode: number): string {
   return mode.toString(8).padStart(4, '0');
 }
 
-export function attributeChanges(before: FileContent, after: FileContent): string[] {
-  const ownerOf = ({ owner, group }: FileContent): string => `${owner}:${group}`;
+export type Attributes = Omit<FileContent, 'content' | 'bulk'>;
+
+export function attributeChanges(before: Attributes, after: Attributes): string[] {
+  const ownerOf = ({ owner, group }: Attributes): string => `${owner}:${group}`;
+  const isSame = (key: 'owner' | 'group'): boolean => [before[key], before.ids?.[key]].includes(after[key]);
   return [
     ...(before.mode === after.mode ? [] : [`mode ${formatMode(before.mode)} to ${formatMode(after.mode)}`]),
-    ...(ownerOf(before) === ownerOf(after) ? [] : [`owner ${ownerOf(before)} to ${ownerOf(after)}`]),
+    ...(isSame('owner') && isSame('group') ? [] : [`owner ${ownerOf(before)} to ${ownerOf(after)}`]),
   ];
 }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { NodeError } from '../errors.ts';
 import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
-import { shellScript } from '../remote/quote.ts';
-import { attributeChanges, readFile } from './file-content.ts';
+import { quote, shellScript } from '../remote/quote.ts';
+import { attributeChanges, haveSameContent, readAnyFile, readFile } from './file-content.ts';
 import { type Sensitivity, showContents } from './masking.ts';
 import {
+  type Bulk,
   type Difference,
   type FileContent,
   type FileEdit,
@@ -17,10 +18,14 @@ import {
 export interface FileOptions extends Relations {
   path: string;
   content: string | Buffer;
-  /** Default 0o644. */
+  /** In place of `content`; `localFile` makes either. */
+  bulk?: Bulk;
+  /** Default 0o644, or 0o600 with `keepsAttributes` and hidden content. */
   mode?: number;
   owner?: string;
   group?: string;
+  /** A file that exists keeps the mode, owner and group that are not given. */
+  keepsAttributes?: boolean;
   sensitive?: Sensitivity;
   /** Shown in place of content that tells people nothing, such as base64 or the near copy of another file. */
   summary?: string;
@@ -35,17 +40,30 @@ export type FileMemo = {
   summary?: string;
   /** There was a file before, and a copy of it is kept. */
   hadOriginal: boolean;
+  /** It, or the original, may be too large to read. */
+  isBulky?: boolean;
+  isAbsent?: boolean;
 };
 
 export function file(options: FileOptions): Resource {
-  const { path, mode = 0o644, owner = 'root', group = 'root', configOf } = options;
-  const wanted: FileContent = { content: Buffer.from(options.content), mode, owner, group };
+  const { path, bulk, configOf, keepsAttributes } = options;
+  const content = Buffer.from(options.content);
+  const wantedOver = (found: FileContent | undefined): FileContent => {
+    const kept = keepsAttributes ? found : undefined;
+    return {
+      content,
+      mode: options.mode ?? kept?.mode ?? (keepsAttributes && options.sensitive === true ? 0o600 : 0o644),
+      owner: options.owner ?? kept?.owner ?? 'root',
+      group: options.group ?? kept?.group ?? 'root',
+      ...(bulk && { bulk }),
+    };
+  };
   return {
     kind: 'file',
     id: `file:${path}`,
     name: path,
     ownedBy: options.ownedBy,
-    rendered: { path, content: wanted.content, mode },
+    rendered: { path, content, mode: wantedOver(undefined).mode, ...(bulk && { bulk }) },
     ...relationsOf(options),
     look(memo) {
       const isPackageDefault: Probe<boolean> =
@@ -55,18 +73,45 @@ export function file(options: FileOptions): Resource {
               (output) => output.trim() === 'yes',
             )
           : { scripts: [], parse: () => true };
-      return mapProbe(allProbes([readFile(path), isPackageDefault]), ([found, replaceable]) =>
-        compare(options, wanted, found, memo as FileMemo | undefined, replaceable),
+      const read = bulk || (memo as FileMemo | undefined)?.isBulky ? readAnyFile : readFile;
+      return mapProbe(allProbes([read(path), isPackageDefault]), ([found, replaceable]) =>
+        compare(options, wantedOver(found), found, memo as FileMemo | undefined, replaceable),
       );
     },
   };
 }
 
-export function removeFile({ path, sensitive, summary, hadOriginal }: FileMemo): Probe<Difference> {
+/** No regular file at this path. A link or a folder there is left to `absentPath`. */
+export function absentFile(options: Pick<FileOptions, 'path' | 'sensitive'> & Relations): Resource {
+  const { path } = options;
+  const isLink = probe(`[ ! -L ${quote(path)} ] || echo link`, (output) => output !== '');
+  return {
+    kind: 'file',
+    id: `file:${path}`,
+    name: path,
+    ...relationsOf(options),
+    look: (stored) =>
+      mapProbe(allProbes([readAnyFile(path), isLink]), ([found, linked]) => {
+        if (!found || linked) return undefined;
+        const memo = stored as FileMemo | undefined;
+        // Nobody said what is in a file that is only deleted, and it may be a key.
+        const sensitive = memo ? strictest(options.sensitive ?? false, memo.sensitive) : true;
+        return {
+          action: 'remove',
+          ...show(found, undefined, sensitive),
+          operations: [...(memo ? [] : [replace(originalPath(path), undefined, found)]), replace(path, found, undefined)],
+          memo: { path, sensitive, hadOriginal: memo?.hadOriginal ?? true, isBulky: true, isAbsent: true } satisfies FileMemo,
+        };
+      }),
+  };
+}
+
+export function removeFile({ path, sensitive, summary, hadOriginal, isBulky }: FileMemo): Probe<Difference> {
   const copy = originalPath(path);
-  return mapProbe(allProbes([readFile(path), readFile(copy)]), ([found, kept]) => {
+  const read = isBulky ? readAnyFile : readFile;
+  return mapProbe(allProbes([read(path), read(copy)]), ([found, kept]) => {
     const original = hadOriginal ? kept : undefined;
-    const shown = summary ? { summary } : showContents(found?.content ?? EMPTY, original?.content ?? EMPTY, sensitive);
+    const shown = summary ? { summary } : show(found, original, sensitive);
     return {
       action: original ? 'restore' : 'remove',
       ...(found || original ? shown : { summary: 'already gone' }),
@@ -84,12 +129,12 @@ function compare(
 ): Difference | undefined {
   const { path, summary } = options;
   const attributes = found ? attributeChanges(found, wanted) : [];
-  const sameContent = found?.content.equals(wanted.content);
+  const sameContent = found && haveSameContent(found, wanted);
   if (sameContent && attributes.length === 0) return undefined;
 
   const sensitive = strictest(options.sensitive ?? false, memo?.sensitive ?? false);
   const shown =
-    summary && !sameContent ? { summary } : showContents(found?.content ?? EMPTY, wanted.content, sensitive);
+    summary && !sameContent ? { summary } : show(found, wanted, sensitive);
   // The copy keeps the original's mode and owner; its folder is root's alone.
   const keepOriginal = found && !memo && !options.ownedBy ? [replace(originalPath(path), undefined, found)] : [];
   return {
@@ -102,6 +147,7 @@ function compare(
       sensitive: options.sensitive ?? false,
       summary,
       hadOriginal: memo?.hadOriginal ?? found !== undefined,
+      ...((wanted.bulk || memo?.isBulky) && { isBulky: true }),
     } satisfies FileMemo,
     foreign:
       found?.content.length && !sameContent && !replaceable
@@ -111,6 +157,17 @@ function compare(
           })
         : undefined,
   };
+}
+
+function show(
+  before: FileContent | undefined,
+  after: FileContent | undefined,
+  sensitive: Sensitivity,
+): Pick<Difference, 'diff' | 'summary'> {
+  if (!before?.bulk && !after?.bulk) return showContents(before?.content ?? EMPTY, after?.content ?? EMPTY, sensitive);
+  if (before && after && haveSameContent(before, after)) return {};
+  const sizeOf = (side: FileContent | undefined): number => side?.bulk?.size ?? side?.content.length ?? 0;
+  return { summary: `too large to show, ${sizeOf(before)} to ${sizeOf(after)} bytes` };
 }
 
 function strictest(a: Sensitivity, b: Sensitivity): Sensitivity {

@@ -1,7 +1,7 @@
 import { NodeError } from '../errors.ts';
-import { probe } from '../remote/probe.ts';
+import { mapProbe, probe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
-import { type Install, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
+import { type Difference, type Install, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
 
 /** The tag of whatever decides how a node reaches its repositories: proxy settings and trust. */
 export const NETWORK_ACCESS = 'network-access';
@@ -46,6 +46,23 @@ export function systemPackage(options: PackageOptions): Resource {
         }
         return { action: 'install', opaque: true, operations: [{ type: 'install', name, unit }] };
       }),
+  };
+}
+
+/** A package that a playbook asks for, or wants gone. The node remembers who asked; no rollback reverses it. */
+export function chosenPackage(name: string, isPresent: boolean, relations: Relations = {}): Resource {
+  const removal = probe(shellScript('lib/resources/shell/has-package.sh', name, ''), (output): Difference | undefined => {
+    if (output.trim() !== 'installed') return undefined;
+    const script = shellScript('lib/resources/shell/remove-package.sh', name);
+    const step: Step = { type: 'step', label: `remove ${name}`, script, timeoutSeconds: 1200 };
+    return { action: 'remove', opaque: true, disruptive: true, operations: [step] };
+  });
+  const installed = systemPackage({ name, ...relations });
+  return {
+    ...installed,
+    wish: isPresent ? undefined : 'absent',
+    irreversible: true,
+    look: (memo) => mapProbe(isPresent ? installed.look(memo) : removal, (found) => found && { ...found, memo: { name } }),
   };
 }
 

@@ -16,6 +16,8 @@ export interface Action {
   disruptive?: boolean;
   /** Disruptive only if it goes wrong, as a reload is: it is allowed even on the last healthy node of a group. */
   hitless?: boolean;
+  /** It waits for the last change of the turn that asks for it, not just for the first. */
+  followsLastCause?: boolean;
 }
 
 export function actionName({ verb, subject }: Action): string {
@@ -41,10 +43,20 @@ export interface Resource extends Relations {
   name: string;
   /** Several tasks may want it, and none owns it. */
   shared?: boolean;
+  /** Two shared claims are merged only when this is equal. */
+  wish?: string;
+  /** Set on the steps of a playbook: it waits for all pending changes of lower stages. */
+  stage?: number;
+  /** Any earlier step may change what it finds, not only an opaque one. */
+  volatile?: boolean;
+  /** Changing it takes a service down, so the node needs a wave even while the change is unknown. */
+  interrupts?: boolean;
+  /** No rollback takes a change of it back. */
+  irreversible?: boolean;
   /** It sets a switch in a file that this other task owns, so ownership stays as it is. */
   ownedBy?: string;
   /** What it would write, for `render` and for finding placeholders. */
-  rendered?: { path: string; content: Buffer; mode: number };
+  rendered?: { path: string; content: Buffer; mode: number; bulk?: Bulk };
   /** Observes the node and compares. `memo` is what the node kept from the last change. */
   look(memo: Json): Probe<Difference | undefined>;
 }
@@ -65,6 +77,31 @@ export interface Difference {
   disruptive?: boolean;
   /** The unit that it starts or stops. */
   unit?: { name: string; running: boolean };
+  irreversible?: boolean;
+  /** The node lacks something that it needs. That is an error, unless an earlier step is about to change the node. */
+  unmet?: NodeError;
+  /** There is nothing to do, unless an earlier step changes the node. */
+  onlyAfterChanges?: boolean;
+  /** The ids of records that the node drops with this change. */
+  forgets?: string[];
+  /** Whether it would undo what the node remembers of another resource. */
+  overrules?: (other: { kind: string; name: string; memo: Json }) => boolean;
+}
+
+/** For a step that cannot be worked out while the node lacks something. */
+export function unknownUntil(unmet: NodeError): Difference {
+  return { action: 'unknown', summary: KNOWN_AFTER_APPLY, operations: [], unmet };
+}
+
+export const KNOWN_AFTER_APPLY = 'known after apply';
+
+/** Content too large for memory. It is compared by its digest, and copied from where it lies. */
+export interface Bulk {
+  on: 'controller' | 'node';
+  path: string;
+  size: number;
+  /** SHA-256, in hex. */
+  digest: string;
 }
 
 export interface FileContent {
@@ -72,9 +109,13 @@ export interface FileContent {
   mode: number;
   owner: string;
   group: string;
+  /** Of a file that was read from a node. */
+  ids?: { owner: string; group: string };
+  /** With it, `content` is empty. */
+  bulk?: Bulk;
 }
 
-export type Operation = FileEdit | Install | Step;
+export type Operation = FileEdit | Install | Step | Reboot;
 
 /** Edits of one path are applied one on top of the other. Undefined stands for "no file". */
 export interface FileEdit {
@@ -100,6 +141,27 @@ export interface Step {
   early?: boolean;
   timeoutSeconds?: number;
   /** What the operator can do when it fails. */
+  remedy?: string;
+}
+
+/** The controller does it, since no transaction outlives it. It follows all else in the node's turn. */
+export interface Reboot {
+  type: 'reboot';
+  timeoutSeconds: number;
+  /** In order before the reboot; their `undo`s in reverse once the node is back, or when one of them fails. */
+  around: Errand[];
+}
+
+/** Work for one node's sake that may run elsewhere. */
+export interface Errand {
+  label: string;
+  /** Names of nodes, or the machine that runs provision. */
+  on: string[] | 'controller';
+  /** On the first of those nodes that can be reached, not on all. */
+  once?: boolean;
+  script?: string;
+  undo?: string;
+  timeoutSeconds: number;
   remedy?: string;
 }
 

@@ -1,9 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import { NodeError } from '../errors.ts';
 import { type BlockMemo, block, blockIn } from './block.ts';
 import { type CommandMemo, command } from './command.ts';
-import { type FileMemo, file } from './file.ts';
+import { absentFile, type FileMemo, file } from './file.ts';
+import { type LineMemo, reviveLine } from './line.ts';
 import type { FileContent, Json, Relations, Resource } from './resource.ts';
 import { type ServiceMemo, service } from './service.ts';
+import { reviveSetting, type SettingMemo } from './setting.ts';
+import { SETTINGS } from './settings.ts';
 import { type SysctlMemo, sysctl } from './sysctl.ts';
 
 export interface Past extends Relations {
@@ -11,16 +15,19 @@ export interface Past extends Relations {
   memo: Json;
   /** Whether the node has this resource today, too. */
   exists: boolean;
+  /** What the node remembers of it today. */
+  today?: Json;
   /** The earlier version of a file, if one of the runs that are taken back changed it. */
   backupOf: (path: string) => FileContent | undefined;
 }
 
 /** A resource as it once was, from what the node remembers. Undefined when there is nothing to bring back. */
-export function revive({ kind, memo, exists, backupOf, ...relations }: Past): Resource | undefined {
+export function revive({ kind, memo, exists, today, backupOf, ...relations }: Past): Resource | undefined {
   switch (kind) {
     case 'file': {
-      const { path, sensitive, summary } = memo as FileMemo;
+      const { path, sensitive, summary, isAbsent } = memo as FileMemo;
       const backup = backupOf(path);
+      if (isAbsent && !backup && !isDeepStrictEqual(memo, today)) return absentFile({ path, sensitive, ...relations });
       return backup && file({ path, sensitive, summary, ...backup, ...relations });
     }
     case 'block': {
@@ -37,7 +44,18 @@ export function revive({ kind, memo, exists, backupOf, ...relations }: Past): Re
       return sysctl({ key: (memo as SysctlMemo).key, value: (memo as SysctlMemo).value, ...relations });
     case 'command':
       return exists ? undefined : command({ ...(memo as CommandMemo), undoesOnRemoval: true, ...relations });
+    case 'line': {
+      const backup = backupOf((memo as LineMemo).path);
+      return backup && reviveLine(memo as LineMemo, today as LineMemo | undefined, backup, relations);
+    }
+    case 'package':
+      return undefined;
     default:
+      if (SETTINGS[kind]) {
+        return isDeepStrictEqual(memo, today)
+          ? undefined
+          : reviveSetting(SETTINGS[kind], memo as SettingMemo, today as SettingMemo | undefined, relations);
+      }
       throw new NodeError(`it held a resource of the kind "${kind}", which this release cannot bring back`, {
         remedy: 'Upgrade provision.',
       });

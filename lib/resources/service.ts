@@ -91,15 +91,15 @@ function readUnit(unit: string): Probe<{ running: boolean; enabled: boolean }> {
   }));
 }
 
-function isRunning(state: string | undefined): boolean {
+export function isRunning(state: string | undefined): boolean {
   return state === 'active' || state === 'reloading';
 }
 
-function runUnit(verb: 'start' | 'restart', unit: string): string {
+export function runUnit(verb: 'start' | 'restart' | 'reload', unit: string): string {
   return shellScript('lib/resources/shell/run-unit.sh', verb, unit);
 }
 
-function systemctl(...args: string[]): string {
+export function systemctl(...args: string[]): string {
   return commandLine('systemctl', '--quiet', ...args);
 }
 

@@ -1,7 +1,8 @@
+import { NodeError } from '../errors.ts';
 import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { quote } from '../remote/quote.ts';
 import { type FileMemo, file, removeFile } from './file.ts';
-import { type Difference, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
+import { type Difference, type Relations, type Resource, relationsOf, type Step, unknownUntil } from './resource.ts';
 
 export interface SysctlOptions extends Relations {
   key: string;
@@ -13,7 +14,7 @@ export type SysctlMemo = { key: string; value: string; original: string; file: F
 /** A kernel setting, now and after a reboot. */
 export function sysctl(options: SysctlOptions): Resource {
   const { key, value } = options;
-  const persisted = file({ path: `/etc/sysctl.d/90-provision-${key}.conf`, content: `${key} = ${value}\n` });
+  const persisted = file({ path: `/etc/sysctl.d/90-provision-${key.replaceAll('/', '_')}.conf`, content: `${key} = ${value}\n` });
   return {
     kind: 'sysctl',
     id: `sysctl:${key}`,
@@ -23,6 +24,13 @@ export function sysctl(options: SysctlOptions): Resource {
     look(stored) {
       const memo = stored as SysctlMemo | undefined;
       return mapProbe(allProbes([readValue(key), persisted.look(memo?.file)]), ([live, onDisk]) => {
+        if (live === undefined) {
+          return unknownUntil(
+            new NodeError(`its kernel has no setting ${key}`, {
+              remedy: 'Check the name with `sysctl -a`. If a module brings it, load that in an earlier step.',
+            }),
+          );
+        }
         if (live === value && !onDisk) return undefined;
         return {
           action: 'set',
@@ -40,16 +48,33 @@ export function sysctl(options: SysctlOptions): Resource {
   };
 }
 
+/** A setting that provision does not manage: one that it has made goes back to the value before. */
+export function absentSysctl(options: Omit<SysctlOptions, 'value'>): Resource {
+  const id = `sysctl:${options.key}`;
+  return {
+    kind: 'sysctl',
+    id,
+    name: options.key,
+    ...relationsOf(options),
+    look: (memo) =>
+      memo
+        ? mapProbe(removeSysctl(memo as SysctlMemo), (removal) => ({ ...removal, forgets: [id] }))
+        : { scripts: [], parse: () => undefined },
+  };
+}
+
 export function removeSysctl({ key, original, file: fileMemo }: SysctlMemo): Probe<Difference> {
-  return mapProbe(allProbes([readValue(key), allProbes(fileMemo ? [removeFile(fileMemo)] : [])]), ([live, onDisk]) => ({
+  return mapProbe(allProbes([readValue(key), allProbes(fileMemo ? [removeFile(fileMemo)] : [])]), ([live = original, onDisk]) => ({
     action: 'restore',
     summary: `${live} to ${original}`,
     operations: [...onDisk.flatMap(({ operations }) => operations), ...setValue(key, live, original)],
   }));
 }
 
-function readValue(key: string): Probe<string> {
-  return probe(`cat ${procPath(key)}`, (output) => output.trim().replaceAll(/\s+/g, ' '));
+function readValue(key: string): Probe<string | undefined> {
+  return probe(`if [ -f ${procPath(key)} ]; then printf =; cat ${procPath(key)}; fi`, (output) =>
+    output ? output.slice(1).trim().replaceAll(/\s+/g, ' ') : undefined,
+  );
 }
 
 function setValue(key: string, from: string, to: string): Step[] {
@@ -58,5 +83,6 @@ function setValue(key: string, from: string, to: string): Step[] {
 }
 
 function procPath(key: string): string {
-  return quote(`/proc/sys/${key.replaceAll('.', '/')}`);
+  // As in sysctl.d, a slash stands for a dot inside a name: net.ipv4.conf.eth0/100.forwarding.
+  return quote(`/proc/sys/${key.replaceAll(/[./]/g, (sign) => (sign === '.' ? '/' : '.'))}`);
 }

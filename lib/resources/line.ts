@@ -1,0 +1,136 @@
+import { isUtf8 } from 'node:buffer';
+import { NodeError } from '../errors.ts';
+import { mapProbe, type Probe } from '../remote/probe.ts';
+import { readFile, rootFile } from './file-content.ts';
+import { concerns, type LineWish, type Placed, placesOf, withPlaces, withWish } from './line-edits.ts';
+import { type Sensitivity, showContents } from './masking.ts';
+import { type Difference, type FileContent, type Relations, type Resource, relationsOf, unknownUntil } from './resource.ts';
+
+export interface LineOptions extends LineWish, Relations {
+  path: string;
+  /** Without it, a missing file is an error. */
+  create?: boolean;
+  /** For a file that does not exist yet. Default 0o644. */
+  mode?: number;
+  sensitive?: Sensitivity;
+}
+
+export type LineMemo = {
+  path: string;
+  wish: LineWish;
+  sensitive: Sensitivity;
+  fileExisted: boolean;
+  /** The lines that the wish is about, before its first change. */
+  original: Placed[];
+};
+
+type Edit = (current: FileContent | undefined) => FileContent | undefined;
+
+/** One line of a file that belongs to someone else, or no such line. */
+export function line(options: LineOptions): Resource {
+  const { path, create, mode = 0o644, sensitive = false, regexp, insertAfter, insertBefore, absent } = options;
+  const wish: LineWish = { line: options.line, regexp, insertAfter, insertBefore, absent };
+  const edit = lineEdit((lines) => withWish(lines, wish), mode);
+  return {
+    kind: 'line',
+    id: idOf(path, wish),
+    name: path,
+    rendered: absent ? undefined : { path, content: Buffer.from(`${wish.line}\n`), mode },
+    ...relationsOf(options),
+    look: (stored) =>
+      mapProbe(readFile(path), (found) => {
+        if (!found && absent) return undefined;
+        if (!found && !create)
+          return unknownUntil(new NodeError(`${path} does not exist`, { remedy: 'Check the path, or add `create: true`.' }));
+        const [before, after] = [linesOf(found), linesOf(edit(found))];
+        const { original = placesOf(before, concerns(wish)), fileExisted = found !== undefined } =
+          (stored as LineMemo | undefined) ?? {};
+        const difference = differenceBy(edit, path, found, sensitive);
+        return (
+          difference && {
+            ...difference,
+            memo: { path, wish, sensitive, fileExisted, original } satisfies LineMemo,
+            overrules: ({ kind, name, memo }) =>
+              kind === 'line' && name === path && holds(memo as LineMemo, before) && !holds(memo as LineMemo, after),
+          }
+        );
+      }),
+  };
+}
+
+export function removeLine({ path, wish, sensitive, fileExisted, original }: LineMemo): Probe<Difference> {
+  const restore = lineEdit((lines) => withPlaces(lines, concerns(wish), original));
+  const edit: Edit = (current) => {
+    const restored = current && restore(current);
+    return fileExisted || restored?.content.length ? restored : undefined;
+  };
+  return mapProbe(
+    readFile(path),
+    (found) => differenceBy(edit, path, found, sensitive) ?? { action: 'keep', summary: 'already as before', operations: [] },
+  );
+}
+
+/** The lines that the wish is about, as the backup has them. */
+export function reviveLine(memo: LineMemo, today: LineMemo | undefined, backup: FileContent, relations: Relations): Resource {
+  const { path, wish, sensitive } = memo;
+  const tests = [wish, today?.wish ?? wish].map(concerns);
+  const isConcerned = (text: string): boolean => tests.some((test) => test(text));
+  const edit = lineEdit((lines) => withPlaces(lines, isConcerned, placesOf(linesOf(backup), isConcerned)), backup.mode);
+  return {
+    kind: 'line',
+    id: idOf(path, wish),
+    name: path,
+    ...relations,
+    look: () =>
+      mapProbe(readFile(path), (found) => {
+        const difference = differenceBy(edit, path, found, today?.sensitive || sensitive);
+        return difference && { ...difference, memo };
+      }),
+  };
+}
+
+function differenceBy(edit: Edit, path: string, found: FileContent | undefined, sensitive: Sensitivity): Difference | undefined {
+  const wanted = edit(found);
+  if (wanted === found) return undefined;
+  return {
+    action: found ? (wanted ? 'update' : 'remove') : 'create',
+    ...showContents(found?.content ?? Buffer.alloc(0), wanted?.content ?? Buffer.alloc(0), sensitive),
+    operations: [{ type: 'edit', path, observed: found, edit }],
+  };
+}
+
+/** An edit that changes no line gives back the very same file. Each line that stays keeps its ending. */
+function lineEdit(change: (lines: string[]) => string[], mode = 0o644): Edit {
+  return (current) => {
+    const lines = linesOf(current);
+    const changed = change(lines);
+    if (changed.join('\n') === lines.join('\n') && changed.length === lines.length) return current;
+    const text = textOf(current);
+    const endings = new Map(text.split(/(?<=\n)/).map((full) => [full.replace(/\r?\n$/, ''), /\r?\n$/.exec(full)?.[0]]));
+    const usual = /\r?\n/.exec(text)?.[0] ?? '\n';
+    const content = changed.map((kept) => `${kept}${endings.get(kept) ?? usual}`).join('');
+    return { ...(current ?? rootFile('', mode)), content: Buffer.from(content, encodingOf(current)) };
+  };
+}
+
+function holds({ wish }: LineMemo, lines: string[]): boolean {
+  return wish.absent ? !lines.some(concerns(wish)) : lines.includes(wish.line ?? '');
+}
+
+function linesOf(file: FileContent | undefined): string[] {
+  const text = textOf(file);
+  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+}
+
+function textOf(file: FileContent | undefined): string {
+  return file?.content.toString(encodingOf(file)) ?? '';
+}
+
+// Latin-1 carries any bytes through a string unharmed.
+function encodingOf(file: FileContent | undefined): BufferEncoding {
+  return !file || isUtf8(file.content) ? 'utf8' : 'latin1';
+}
+
+function idOf(path: string, { regexp, line: text }: LineWish): string {
+  return `line:${path}:${regexp ?? text}`;
+}
