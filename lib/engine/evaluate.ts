@@ -1,10 +1,10 @@
 import { remember, uniqueBy } from '../collections.ts';
-import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { placeholderFor, type Secret } from '../inventory/secrets.ts';
 import type { Resource } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 import { groupFromPlaybook, type RolloutGroup } from './groups.ts';
+import { playbookOwner, withOneOwnerEach } from './ownership.ts';
 import type { ActiveTask, RunRequest } from './request.ts';
 import type { ClusterContext, Fact, NodeContext, Validation } from './task.ts';
 
@@ -19,12 +19,15 @@ export interface Knowledge {
 export interface Claim {
   owner: string;
   resource: Resource;
+  rank?: number;
 }
 
 /** What the tasks of this run want on one node. */
 export interface Wanted {
   /** Only these may prune. */
   owners: string[];
+  /** By owner, for what it prunes. */
+  ranks?: Map<string, number>;
   claims: Claim[];
   validations: (Validation & { owner: string })[];
   warnings: string[];
@@ -68,6 +71,7 @@ export function contextFactory(
     ...shared,
     settings,
     node,
+    vars: {},
     fact<T>(fact: Fact<T>): T {
       if (!knowledge.facts.get(node)?.has(fact.name))
         throw new Error(`the task ${task.name} did not declare the fact ${fact.name}`);
@@ -81,13 +85,19 @@ export function contextFactory(
 export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): (node: Node) => Wanted {
   const contextOf = contextFactory(request, knowledge);
   return (node) => {
-    const wanted: Wanted = { owners: [], claims: [], validations: [], warnings: [], notes: [] };
-    for (const entry of active.filter(({ nodes }) => nodes.has(node))) {
-      const owner = entry.task.name;
-      wanted.owners.push(owner);
+    const ranks = new Map<string, number>();
+    const wanted: Wanted = { owners: [], ranks, claims: [], validations: [], warnings: [], notes: [] };
+    const rankOf = (entry: ActiveTask): number => entry.ranks.get(node) ?? 0;
+    for (const entry of active.filter(({ nodes }) => nodes.has(node)).toSorted((a, b) => rankOf(a) - rankOf(b))) {
+      const { name, playbook } = entry.task;
+      const owner = playbook === undefined ? name : playbookOwner(playbook);
+      if (playbook === undefined) wanted.owners.push(owner);
+      ranks.set(owner, rankOf(entry));
       if (node.retired) continue;
       const { resources, validations = [], warnings = [], notes = [] } = entry.task.describe(contextOf(node, entry));
-      wanted.claims.push(...resources.map((resource) => ({ owner, resource })));
+      wanted.claims.push(
+        ...resources.map((resource) => ({ owner, resource, rank: rankOf(entry) + (resource.stage ?? 0) })),
+      );
       wanted.validations.push(...validations.map((validation) => ({ ...validation, owner })));
       wanted.warnings.push(...warnings);
       wanted.notes.push(...notes);
@@ -118,24 +128,4 @@ function sharedContext(
     factOf: <T>(node: Node, fact: Fact<T>) => facts.get(node)?.get(fact.name) as T | undefined,
     isSelected: (node) => selected.has(node),
   };
-}
-
-function withOneOwnerEach(claims: Claim[]): Claim[] {
-  const byId = new Map<string, Claim>();
-  for (const claim of claims) {
-    const rival = byId.get(claim.resource.id);
-    if (!rival) byId.set(claim.resource.id, claim);
-    else if (!claim.resource.shared) throw contested(claim.resource.name, rival.owner, claim.owner);
-  }
-  for (const { owner, resource } of claims) {
-    const wholeFile = resource.kind === 'file' ? undefined : byId.get(`file:${resource.rendered?.path}`);
-    if (wholeFile) throw contested(wholeFile.resource.name, wholeFile.owner, owner);
-  }
-  return [...byId.values()];
-}
-
-export function contested(name: string, owner: string, rival: string): NodeError {
-  return new NodeError(`${name} is claimed by both ${owner} and ${rival}`, {
-    remedy: 'A resource has one owner: take it out of one of the two.',
-  });
 }

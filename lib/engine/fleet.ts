@@ -118,6 +118,17 @@ export class Fleet {
     this.failures.set(node, { status, error });
   }
 
+  /** Logs in again after the node has rebooted, and takes its lock. Returns what stood in the way, if anything. */
+  async reenter(node: Node): Promise<NodeError | undefined> {
+    const { shell, facts } = this.visitOf(node);
+    shell.close();
+    await this.#visit(this.#connector as Connector, node, [], true).catch((error) => this.fail(node, error));
+    this.visitOf(node).facts = facts;
+    const error = this.failures.get(node)?.error;
+    this.failures.delete(node);
+    return error;
+  }
+
   visitOf(node: Node): Visit {
     const visit = this.visits.get(node);
     if (!visit) throw new Error(`${node.name} was not entered`);

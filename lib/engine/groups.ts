@@ -53,8 +53,6 @@ export interface ClusterCheck<T = unknown> {
 export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: string): RolloutGroup {
   const { name, canary, skipUnreachable, keep, healthUrls = [], servingUnits = [] } = group;
   const members = evaluateSelector(group.hosts, nodes).nodes;
-  const width = typeof group.width === 'number' ? String(group.width) : (batch ?? group.width);
-  const amount = Number.parseInt(width, 10);
   const answers = (node: Node, urls: string[]): string =>
     shellScript('lib/engine/shell/answers.sh', ...urls.flatMap((url) => urlsOn(node, url)));
   const unitsRun =
@@ -62,12 +60,18 @@ export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: s
   return {
     name,
     members,
-    width: width.endsWith('%') ? Math.max(1, Math.floor((members.length * amount) / 100)) : amount,
+    width: widthOf(typeof group.width === 'number' ? group.width : (batch ?? group.width), members.length),
     canary,
     skipUnreachable,
     gates: (node) => healthUrls.map((url) => ({ label: url, script: answers(node, [url]) })),
     minimum: keep && { keep, servingScript: (node) => `${unitsRun}${answers(node, healthUrls.slice(0, 1))}` },
   };
+}
+
+/** A number, or a share of the members. */
+export function widthOf(width: number | string, members: number): number {
+  const amount = Number.parseInt(String(width), 10);
+  return String(width).endsWith('%') ? Math.max(1, Math.floor((members * amount) / 100)) : amount;
 }
 
 // A server may listen on loopback, or only on the node's own address.

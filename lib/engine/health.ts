@@ -8,9 +8,13 @@ import type { Turn } from './turns.ts';
 
 /** Fails the nodes whose restart would take their group's quorum, or its last healthy member. */
 export async function refuseRiskyRestarts(turns: [Node, Turn][], groups: RolloutGroup[], fleet: Fleet): Promise<void> {
-  const restarts = turns.flatMap(([node, { actions }]) => {
+  const restarts = turns.flatMap(([node, { actions, changes }]) => {
     const restart = actions.find(({ action }) => action.disruptive && !action.hitless);
-    return restart && !fleet.failures.has(node) ? [{ node, name: actionName(restart.action) }] : [];
+    const step = changes.find(({ item }) => item.resource?.interrupts);
+    const name = restart
+      ? actionName(restart.action)
+      : step && `${step.difference?.action ?? 'change'} ${step.item.name}`;
+    return name && !fleet.failures.has(node) ? [{ node, name }] : [];
   });
   for (const { name: group, members, minimum } of groups) {
     const own = restarts.filter(({ node }) => members.includes(node));

@@ -21,7 +21,7 @@ export function nextState(
   const records = new Map(state.resources.map((record) => [record.id, record]));
   const actions = { ...state.actions };
   for (const item of items) {
-    const memo = changed.get(item)?.memo ?? records.get(item.id)?.memo;
+    const memo = changed.get(item)?.memo ?? (item.isBorrowed ? undefined : records.get(item.id)?.memo);
     if (!item.resource || item.resource.ownedBy || memo === undefined) continue;
     records.set(item.id, recordOf(item, memo));
     for (const action of item.notify) actions[actionName(action)] = action;
@@ -35,7 +35,7 @@ export function nextState(
   );
   const during = { ...state, cluster: cluster ?? state.cluster, resources: [...records.values()], pending, actions };
 
-  const removed = new Set([...changed.keys()].filter(({ resource }) => !resource).map(({ id }) => id));
+  const removed = new Set([...changed].flatMap(([{ id, resource }, { forgets = [] }]) => (resource ? forgets : id)));
   const done = new Set(turn.actions.map(({ action }) => actionName(action)));
   const isStillOwed = ({ owner, action }: NodeState['pending'][number]): boolean => {
     const unit = actions[action]?.unit;
@@ -57,6 +57,6 @@ export function nextState(
 }
 
 function recordOf({ id, name, owner, resource, notify }: Item, memo: Json): ResourceRecord {
-  const { kind = '', needs, provides, releases } = resource ?? {};
-  return { id, kind, name, owner, needs, provides, releases, notify: notify.map(actionName), memo };
+  const { kind = '', wish, needs, provides, releases } = resource ?? {};
+  return { id, kind, name, owner, wish, needs, provides, releases, notify: notify.map(actionName), memo };
 }

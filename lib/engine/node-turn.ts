@@ -1,16 +1,19 @@
 import { uniqueBy } from '../collections.ts';
 import { ask } from '../remote/probe.ts';
 import type { Shell } from '../remote/shell.ts';
+import { actionName } from '../resources/resource.ts';
 import { groupsOf, type Hook, type RolloutGroup } from './groups.ts';
 import type { TurnRecord } from './history.ts';
 import { nextState } from './next-state.ts';
 import { observe } from './observe.ts';
+import { refuseRivals } from './ownership.ts';
 import type { NodePlan } from './plan.ts';
+import { mayAffect } from './sequence.ts';
 import { type StagedTransaction, stage } from './staging.ts';
 import type { NodeState } from './state.ts';
 import type { Validation } from './task.ts';
 import { buildTransaction, type Surroundings } from './transaction.ts';
-import type { Change, Turn } from './turns.ts';
+import type { Change, OwedAction, Turn } from './turns.ts';
 
 export interface StagingContext {
   groups: RolloutGroup[];
@@ -42,24 +45,38 @@ export async function refreshTurn(
   const done = earlier.flatMap(({ changes }) => changes);
   const unpredictable = new Set(done.flatMap(({ item, difference }) => (difference?.opaque ? item.provides : [])));
   const written = new Set(done.flatMap(editedPaths));
+  const follows = ({ item, difference }: Change): boolean =>
+    difference?.unmet !== undefined || done.some((change) => mayAffect(change, item));
   const stale = turn.changes
     .filter(
       (change) =>
         !change.difference ||
+        follows(change) ||
         change.item.needs.some((tag) => unpredictable.has(tag)) ||
         editedPaths(change).some((path) => written.has(path)),
     )
     .map(({ item }) => item);
   if (stale.length === 0) return turn;
   const { differences } = await ask(shell, observe(stale, plan.survey.state));
-  const foreign = [...differences.values()].find((difference) => difference.foreign)?.foreign;
+  const foreign = refuseRivals(differences, plan.survey.state, plan.survey.owners);
   if (foreign && !adopt) throw foreign;
   const changes = turn.changes.flatMap(({ item, difference: planned }) => {
     const found = stale.includes(item) ? differences.get(item) : planned;
     // A file that a package has just brought is still new, seen from the start of the run.
-    return found ? [{ item, difference: { ...found, action: planned?.action ?? found.action } }] : [];
+    const action = planned && planned.action !== 'unknown' ? planned.action : found?.action;
+    return found && action ? [{ item, difference: { ...found, action } }] : [];
   });
-  return { ...turn, changes };
+  for (const [index, { difference }] of changes.entries()) {
+    if (difference.unmet && (index === 0 || difference.operations.length === 0)) throw difference.unmet;
+  }
+  // What turned out to be right already causes no restart.
+  const caused = new Set([
+    ...changes.flatMap(({ item }) => item.notify.map(actionName)),
+    ...earlier.flatMap(({ postponed }) => postponed.map(({ action }) => actionName(action))),
+    ...plan.survey.state.pending.map(({ action }) => action),
+  ]);
+  const isCaused = ({ action }: OwedAction): boolean => caused.has(actionName(action));
+  return { ...turn, changes, actions: turn.actions.filter(isCaused), postponed: turn.postponed.filter(isCaused) };
 }
 
 export async function stageTurn(
@@ -103,7 +120,7 @@ function validationsFor(plan: NodePlan, turn: Turn, tried: Set<string>): Validat
   return validationsOf(plan, turn).filter(({ name, once }) => !once || (!tried.has(name) && tried.add(name)));
 }
 
-function surroundingsOf({ node }: NodePlan, turn: Turn, groups: RolloutGroup[]): Surroundings {
+export function surroundingsOf({ node }: NodePlan, turn: Turn, groups: RolloutGroup[]): Surroundings {
   const own = turn.disruptive ? groupsOf(node, groups) : [];
   const applies = ({ nodes }: Hook): boolean => nodes?.includes(node) ?? true;
   return {

@@ -5,7 +5,8 @@ import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
 import { lookForRemoval } from '../resources/removal.ts';
 import type { Action, Difference, Resource } from '../resources/resource.ts';
 import { runningUnits } from '../resources/service.ts';
-import { type Claim, contested, type Wanted } from './evaluate.ts';
+import type { Claim, Wanted } from './evaluate.ts';
+import { contested, isPlaybook } from './ownership.ts';
 import type { NodeState, ResourceRecord } from './state.ts';
 
 /** One resource on one node: wanted by a task, or to be removed because its owner no longer wants it. */
@@ -19,6 +20,10 @@ export interface Item {
   provides: string[];
   /** On a retired node: it waits until all other nodes have let go. */
   goesLast: boolean;
+  /** Its place in the playbook's order. */
+  rank?: number;
+  /** The node's record of it is someone else's, and stays so unless this run changes it. */
+  isBorrowed?: boolean;
   notify: Action[];
   look: Probe<Difference | undefined>;
 }
@@ -34,7 +39,9 @@ export function itemsFor(wanted: Wanted, state: NodeState, isRetired: boolean): 
   const claimed = new Set(wanted.claims.map(({ resource }) => resource.id));
   const abandoned = state.resources.filter(({ id, owner }) => wanted.owners.includes(owner) && !claimed.has(id));
   return [
-    ...abandoned.toReversed().map((record) => removalItem(record, state, isRetired)),
+    ...abandoned
+      .toReversed()
+      .map((record) => ({ ...removalItem(record, state, isRetired), rank: wanted.ranks?.get(record.owner) })),
     ...wanted.claims.map((claim) => wantedItem(claim, records.get(claim.resource.id), wanted.owners)),
   ];
 }
@@ -57,7 +64,7 @@ export function observe(items: Item[], state: NodeState): Probe<Observation> {
   }));
 }
 
-function wantedItem({ owner, resource }: Claim, record: ResourceRecord | undefined, evaluated: string[]): Item {
+function wantedItem({ owner, resource, rank }: Claim, record: ResourceRecord | undefined, evaluated: string[]): Item {
   const { id, name, needs = [], provides = [], notify = [], ownedBy } = resource;
   if (ownedBy && record?.owner !== ownedBy) {
     throw new NodeError(`${name} has not been installed by the task ${ownedBy}`, {
@@ -65,8 +72,13 @@ function wantedItem({ owner, resource }: Claim, record: ResourceRecord | undefin
     });
   }
   // An owner that is evaluated too, and no longer claims it, hands it over.
-  if (!ownedBy && record && !evaluated.includes(record.owner)) throw contested(name, record.owner, owner);
-  return { id, name, owner, resource, needs, provides, goesLast: false, notify, look: resource.look(record?.memo) };
+  const rival = !ownedBy && record?.owner !== owner && !evaluated.includes(record?.owner ?? '') ? record : undefined;
+  // A playbook may agree with another owner, which shows only once the node has been compared.
+  if (rival && !isPlaybook(rival.owner) && !isPlaybook(owner)) throw contested(name, rival.owner, owner);
+  const isSameKind = record?.kind === resource.kind;
+  const look = resource.look(isSameKind ? record.memo : undefined);
+  const isBorrowed = record !== undefined && (rival !== undefined || !isSameKind);
+  return { id, name, owner, resource, needs, provides, goesLast: false, rank, isBorrowed, notify, look };
 }
 
 function removalItem(record: ResourceRecord, state: NodeState, isRetired: boolean): Item {

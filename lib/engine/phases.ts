@@ -5,13 +5,32 @@ export interface Ordered {
   needs: string[];
   provides: string[];
   goesLast: boolean;
+  /** Its place in the playbook's order. Default 0. */
+  rank?: number;
 }
 
 /**
- * Returns the phase of a resource, counted from 0: one after the latest pending change that provides something it
+ * Returns the phase of a resource, counted from 0. Each rank with a pending or an unknown change has phases of its
+ * own, after those of all lower ranks.
+ */
+export function phaser(pending: Ordered[], unknown: Ordered[] = []): (item: Ordered) => number {
+  const rankOf = ({ rank = 0 }: Ordered): number => rank;
+  const pendingByRank = groupBy(pending, rankOf);
+  const phasers = new Map<number, (item: Ordered) => number>();
+  let next = 0;
+  for (const [rank, items] of [...groupBy([...pending, ...unknown], rankOf)].toSorted(([a], [b]) => a - b)) {
+    const [first, byTags] = [next, tagPhaser(pendingByRank.get(rank) ?? [])];
+    phasers.set(rank, (item) => first + byTags(item));
+    next += highest(items.map(byTags)) + 1;
+  }
+  return (item) => phasers.get(rankOf(item))?.(item) ?? 0;
+}
+
+/**
+ * Within a rank, a resource's phase is one after the latest pending change that provides something it
  * needs. The changes of all nodes count, so that the same resource is in the same phase everywhere.
  */
-export function phaser(pending: Ordered[]): (item: Ordered) => number {
+function tagPhaser(pending: Ordered[]): (item: Ordered) => number {
   const providers = groupBy(
     pending.flatMap((item) => item.provides.map((tag) => ({ tag, item }))),
     ({ tag }) => tag,

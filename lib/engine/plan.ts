@@ -18,6 +18,7 @@ import { holdsPlaceholder, type Item, itemsFor, observe } from './observe.ts';
 import { phaser } from './phases.ts';
 import { activeTasks, type RunRequest } from './request.ts';
 import { historyFact, rollbackEvaluator } from './rollback.ts';
+import { settle, unknownItems } from './sequence.ts';
 import type { NodeState } from './state.ts';
 import { type NodeSurvey, planTurns, type Turn } from './turns.ts';
 import { planWaves } from './waves.ts';
@@ -67,15 +68,18 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
       const unchecked = request.skipSecrets ? all.filter(holdsPlaceholder) : [];
       const items = all.filter((item) => !unchecked.includes(item));
       const observation = await ask(shell, observe(items, state));
+      const foreign = settle(items, observation.differences, state, wanted.owners);
       surveyed.set(node, { node, wanted, unchecked, survey: { ...observation, items, owners: wanted.owners, state } });
       // The node keeps its plan, so that the diff shows what --adopt would replace.
-      const foreign = [...observation.differences.values()].find((difference) => difference.foreign)?.foreign;
       if (foreign && !request.adopt) throw foreign;
     },
   );
 
   const inOrder = request.hosts.flatMap((node) => surveyed.get(node) ?? []);
-  const phaseOf = phaser(inOrder.flatMap(({ survey }) => [...survey.differences.keys()]));
+  const phaseOf = phaser(
+    inOrder.flatMap(({ survey }) => [...survey.differences.keys()]),
+    inOrder.flatMap(({ survey }) => unknownItems(survey)),
+  );
   const nodes = new Map(
     inOrder.map((entry) => [entry.node, { ...entry, turns: planTurns(entry.survey, phaseOf, request.noRestart) }]),
   );

@@ -2,7 +2,7 @@ import { groupBy } from '../collections.ts';
 import type { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { maskValues } from '../resources/masking.ts';
-import { actionName } from '../resources/resource.ts';
+import { actionName, KNOWN_AFTER_APPLY } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 import { validationsOf } from './node-turn.ts';
 import type { NodePlan, Plan } from './plan.ts';
@@ -21,6 +21,8 @@ export interface ReportedChange {
   diff?: { before: string; after: string };
   /** A restart, a reload or the like, which follows from other changes. */
   isEffect?: boolean;
+  /** No rollback takes it back. */
+  irreversible?: boolean;
 }
 
 export interface ReportedError {
@@ -159,7 +161,8 @@ function changesIn({ changes, actions }: Turn, phase: number, mask: (text: strin
       resource: item.name,
       action: difference?.action ?? 'unknown',
       phase,
-      summary: difference ? difference.summary : 'known after the phase before',
+      summary: difference ? difference.summary : KNOWN_AFTER_APPLY,
+      ...((difference?.irreversible || item.resource?.irreversible) && { irreversible: true }),
       diff: difference?.diff && { before: mask(difference.diff.before), after: mask(difference.diff.after) },
     })),
     ...actions.map(({ owner, action, wasPending }) => ({

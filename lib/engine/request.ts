@@ -1,8 +1,10 @@
+import { remember } from '../collections.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import type { Prompter } from '../remote/transport.ts';
 import type { Emit } from './events.ts';
+import { widthOf } from './groups.ts';
 import type { Seal } from './seal.ts';
 import type { Task } from './task.ts';
 
@@ -14,6 +16,8 @@ export interface RunRequest {
   tasks: Task[];
   /** Only these of the playbook's tasks. */
   only?: string[];
+  /** The flags that chose the playbook, its steps and its variables, for a plan file. */
+  choice?: { playbook?: string; tags?: string[]; skipTags?: string[]; vars?: Record<string, unknown> };
   /** The nodes that may change. */
   hosts: Node[];
   /** Take over configurations that someone else wrote, and nodes of another cluster. */
@@ -49,20 +53,49 @@ export interface ActiveTask {
   settings: unknown;
   /** The selected nodes on which it is evaluated. Empty when only its rollout groups count. */
   nodes: Set<Node>;
+  /** Its place in the playbook's order. Changes of a lower rank, on any node, come first. */
+  ranks: Map<Node, number>;
 }
 
 export function activeTasks({ inventory, playbook, tasks, only, hosts }: RunRequest): ActiveTask[] {
   const active = new Map<string, ActiveTask>();
+  const activate = (task: Task): ActiveTask | undefined => {
+    const settings = inventory.settings.get(task.name);
+    if (settings === undefined) return undefined;
+    return remember(active, task.name, () => ({ task, settings, nodes: new Set(), ranks: new Map() }));
+  };
+  const byName = new Map(tasks.map((task) => [task.name, task]));
   const selected = new Set(hosts);
+  let rank = 0;
+  let wasOrdered = false;
   for (const play of playbook.plays) {
-    const nodes = evaluateSelector(play.hosts, inventory.allNodes).nodes.filter((node) => selected.has(node));
-    for (const task of play.tasks.flatMap((name) => tasks.filter((candidate) => candidate.name === name))) {
-      const settings = inventory.settings.get(task.name);
-      if (settings === undefined) continue;
-      const isEvaluated = only?.includes(task.name) ?? true;
-      const earlier = active.get(task.name)?.nodes ?? [];
-      active.set(task.name, { task, settings, nodes: new Set([...earlier, ...(isEvaluated ? nodes : [])]) });
+    const members = evaluateSelector(play.hosts, inventory.allNodes).nodes.filter((node) => selected.has(node));
+    for (const batch of batchesOf(members, play.serial)) {
+      for (const task of play.tasks.flatMap((name) => byName.get(name) ?? [])) {
+        const isOrdered = task.keepsOrder === true || play.serial !== undefined;
+        if (isOrdered || wasOrdered) rank += STAGES_PER_RANK;
+        wasOrdered = isOrdered;
+        const entry = activate(task);
+        if (!entry || !(only?.includes(task.name) ?? true)) continue;
+        for (const node of batch.filter((member) => !entry.nodes.has(member))) {
+          entry.nodes.add(node);
+          entry.ranks.set(node, rank);
+        }
+      }
     }
   }
+  // A task's rollout groups hold for a playbook that does not name it, too.
+  for (const task of tasks.filter((candidate) => candidate.rollout !== undefined)) activate(task);
   return [...active.values()].filter(({ task, nodes }) => nodes.size > 0 || task.rollout !== undefined);
 }
+
+function batchesOf(nodes: Node[], serial: (number | string)[] = [nodes.length]): Node[][] {
+  const batches: Node[][] = [];
+  for (let start = 0; start < nodes.length; ) {
+    const size = widthOf(serial[batches.length] ?? serial.at(-1) ?? 1, nodes.length);
+    batches.push(nodes.slice(start, (start += size)));
+  }
+  return batches.length > 0 ? batches : [[]];
+}
+
+const STAGES_PER_RANK = 2 ** 20;

@@ -4,7 +4,7 @@ import type { Node } from '../inventory/inventory.ts';
 import { allProbes, ask } from '../remote/probe.ts';
 import type { Shell } from '../remote/shell.ts';
 import type { FileMemo } from '../resources/file.ts';
-import { readFile } from '../resources/file-content.ts';
+import { readAnyFile, readFile } from '../resources/file-content.ts';
 import { secretsIn } from '../resources/masking.ts';
 import type { FileContent, Resource } from '../resources/resource.ts';
 import { revive } from '../resources/revival.ts';
@@ -112,8 +112,8 @@ async function readEarlier(
     shell,
     allProbes([
       readFile(`${since[0].folder}/old.state`),
-      allProbes(copies.map(([, copy]) => readFile(copy))),
-      allProbes(copies.map(([path]) => readFile(path))),
+      allProbes(copies.map(([, copy]) => readAnyFile(copy))),
+      allProbes(copies.map(([path]) => readAnyFile(path))),
     ]),
   );
   const byPath = (found: (FileContent | undefined)[]): Map<string, FileContent> =>
@@ -149,19 +149,27 @@ function describeEarlier(
   };
   const resources = records.flatMap((record): Resource[] => {
     const { id, kind, name, memo, needs, provides, releases } = record;
-    const exists = today.resources.some((other) => other.id === id);
+    const current = today.resources.find((other) => other.id === id);
+    const exists = current !== undefined;
     const relations = {
       needs,
       provides,
       releases,
       notify: record.notify.flatMap((action) => earlier.state.actions[action] ?? []),
     };
-    const revived = revive({ kind, memo, exists, backupOf, ...relations });
+    const revived = revive({
+      kind,
+      memo,
+      exists,
+      today: current?.kind === kind ? current.memo : undefined,
+      backupOf,
+      ...relations,
+    });
     // What those runs did not touch is claimed as it is, so that it is neither removed nor repaired.
     return revived
       ? [revived]
       : exists
-        ? [{ kind, id, name, ...relations, look: () => ({ scripts: [], parse: () => undefined }) }]
+        ? [{ kind, id, name, wish: record.wish, ...relations, look: () => ({ scripts: [], parse: () => undefined }) }]
         : [];
   });
   return {

@@ -6,8 +6,9 @@ import { type Fleet, operator } from './fleet.ts';
 import { groupsOf } from './groups.ts';
 import { refuseRiskyRestarts } from './health.ts';
 import { newRunId } from './history.ts';
-import { refreshTurn, type StagedTurn, stageTurn } from './node-turn.ts';
+import { refreshTurn, type StagedTurn, stageTurn, surroundingsOf } from './node-turn.ts';
 import type { NodePlan, Phase, Plan } from './plan.ts';
+import { commitAndReboot, rebootIn } from './reboot.ts';
 import type { RunRequest } from './request.ts';
 import type { Turn } from './turns.ts';
 
@@ -114,20 +115,26 @@ export class Rollout {
         const plan = this.#plan.nodes.get(node) as NodePlan;
         const planned = phase.turns.get(node) as Turn;
         const turn = await refreshTurn(shell, plan, planned, this.done.get(node) ?? [], adopt);
-        staged.set(node, await stageTurn(shell, plan, turn, state, context));
+        if (turn.changes.length + turn.actions.length === 0) remember(this.done, node, () => []).push(turn);
+        else staged.set(node, await stageTurn(shell, plan, turn, state, context));
       },
     );
     return staged;
   }
 
   async #commit(node: Node, staged: StagedTurn): Promise<string | undefined> {
-    const { status, error } = await staged.commit();
+    const reboot = rebootIn(staged.turn);
+    const { gates } = surroundingsOf(this.#plan.nodes.get(node) as NodePlan, staged.turn, this.#plan.groups);
+    const { status, error } = await (reboot
+      ? commitAndReboot({ node, reboot, gates, fleet: this.#fleet }, staged)
+      : staged.commit());
     if (status !== 'committed') {
       this.#fleet.fail(node, error, status === 'rolled-back' ? status : 'failed');
       return undefined;
     }
     this.#fleet.visitOf(node).state = staged.stateAfter;
     remember(this.done, node, () => []).push(staged.turn);
+    if (error) this.#fleet.fail(node, error);
     return describeTurn(staged.turn);
   }
 

@@ -49,7 +49,7 @@ export async function refuseUnreviewed(
 
 function contentsOf({ turns }: NodePlan): { found: unknown; wanted: unknown } {
   const plain = (file: FileContent | undefined): unknown =>
-    file && [file.content.toString('base64'), file.mode, file.owner, file.group];
+    file && [file.bulk?.digest ?? file.content.toString('base64'), file.mode, file.owner, file.group];
   const changes = turns.flatMap((turn) => turn.changes);
   const operations = changes.flatMap(({ difference }) => difference?.operations ?? []);
   return {

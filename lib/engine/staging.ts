@@ -4,6 +4,7 @@ import { commandLine, shellScript } from '../remote/quote.ts';
 import type { Shell } from '../remote/shell.ts';
 import { formatMode } from '../resources/file-content.ts';
 import { STATE_FOLDER } from '../resources/resource.ts';
+import { fetchBulk, uploadBulk } from './bulk.ts';
 import { RUNS_FOLDER } from './history.ts';
 import type { Validation } from './task.ts';
 import type { Transaction } from './transaction.ts';
@@ -37,12 +38,14 @@ export async function stage(
   const script = [
     shellScript('lib/engine/shell/stage.sh', folder),
     ...contents.map(({ file, bytes }) => commandLine('receive', file, bytes.length)),
+    ...transaction.writes.flatMap(({ after, source }) => (after?.bulk ? fetchBulk(after.bulk, source) : [])),
     ...checks,
   ];
 
   const discard = async (): Promise<void> => {
     await shell.run(commandLine('rm', '-rf', folder)).catch(() => undefined);
   };
+  await uploadBulk(shell, transaction.writes);
   const reply = await shell.run(script.join('\n'), {
     payload: Buffer.concat(contents.map(({ bytes }) => bytes)),
     timeoutSeconds: 600,
@@ -127,6 +130,7 @@ function readOutcome(report: string, stderr: string, folder: string, { failures 
 function sharpen(remedy: string, output: string): string {
   if (/No space left on device|Disk quota exceeded/.test(output))
     return 'The disk is full: free some space, and run the command again.';
+  if (output.includes('has changed since the plan')) return 'Run the command again to see the new difference.';
   if (output.includes('Read-only file system'))
     return 'The file system is read-only: remount it for writing, and run the command again.';
   if (remedy === WRITE_REMEDY && output.includes('Operation not permitted'))

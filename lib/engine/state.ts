@@ -23,6 +23,7 @@ export interface ResourceRecord {
   kind: string;
   name: string;
   owner: string;
+  wish?: string;
   needs?: string[];
   provides?: string[];
   releases?: string[];

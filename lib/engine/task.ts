@@ -41,6 +41,8 @@ export interface NodeContext<Settings> extends ClusterContext<Settings> {
   node: Node;
   fact: <T>(fact: Fact<T>) => T;
   secret: (secret: Secret) => string;
+  /** For a user's task: the node's variables, as typed. */
+  vars: Record<string, unknown>;
 }
 
 /** A check of staged files by the real program. It runs on all nodes before any of them changes. */
@@ -88,6 +90,10 @@ export interface Restoration {
 /** Tasks describe; only the engine acts. All of these functions but `read` are pure. */
 export interface Task<Settings = unknown> extends SectionReader {
   summary: string;
+  /** It waits for what the playbook lists before it, and what follows waits for it. Other tasks go by tags alone. */
+  keepsOrder?: boolean;
+  /** These are steps of that playbook. It owns their resources, and never prunes. */
+  playbook?: string;
   read(context: ReadContext): Settings | undefined;
   secrets?(settings: Settings): Secret[];
   facts?(node: Node, settings: Settings, topology: Topology): Fact[];
@@ -107,14 +113,15 @@ type Schemas = Record<string, Schema>;
 type Statics<S extends Schemas> = { [K in keyof S]: Static<S[K]> };
 
 export interface TaskDefinition<Settings, Sections extends Schemas, NodeKeys extends Schemas>
-  extends Omit<Task<Settings>, 'read'> {
+  extends Omit<Task<Settings>, 'read' | 'keepsOrder' | 'playbook'> {
   sections?: Sections;
   nodeKeys?: NodeKeys;
-  read(context: ReadContext<Statics<Sections>, Statics<NodeKeys>>): Settings | undefined;
+  /** Without it, the task is always managed. */
+  read?(context: ReadContext<Statics<Sections>, Statics<NodeKeys>>): Settings | undefined;
 }
 
 export function defineTask<Settings, Sections extends Schemas = Schemas, NodeKeys extends Schemas = Schemas>(
   definition: TaskDefinition<Settings, Sections, NodeKeys>,
 ): Task<Settings> {
-  return definition as Task<Settings>;
+  return { read: () => ({}), ...definition } as Task<Settings>;
 }

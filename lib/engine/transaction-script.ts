@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import { commandLine } from '../remote/quote.ts';
-import { formatMode } from '../resources/file-content.ts';
+import { digestOf, formatMode } from '../resources/file-content.ts';
 import type { FileContent, Step } from '../resources/resource.ts';
 import type { NodeScript } from './groups.ts';
 import { STATE_FILE } from './state.ts';
@@ -61,8 +60,8 @@ export class TransactionScript {
     { path, before, after, source }: FileWrite,
     index: number,
   ): Required<Omit<Call, 'repeat'>> & { verify: string; backUp: string } {
-    if (after) this.files.set(source, after.content);
-    const digest = before ? createHash('sha256').update(before.content).digest('hex') : 'absent';
+    if (after && !after.bulk) this.files.set(source, after.content);
+    const digest = before ? digestOf(before) : 'absent';
     return {
       verify: this.attempt(
         `${path} was edited after the plan was made`,

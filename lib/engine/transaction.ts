@@ -57,6 +57,7 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
       putState('after'),
       ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),
     ].map((line) => `${line} || undo`),
+    ...writes.flatMap(({ after, source }) => (after?.bulk ? `rm -f ${source}` : [])),
   ];
   const undo = [
     // After a commit the node owes nothing, and must again until the old files are in effect.
@@ -98,12 +99,18 @@ function orderSteps(turn: Turn, operations: Operation[]): { early: Runnable[]; l
     owed.delete(name);
     return action ? [{ label: name, script: action.script, repeatsOnUndo: true }] : [];
   };
+  const lastCauses = new Map(
+    turn.changes.flatMap(({ item }, index) => item.notify.map((action) => [actionName(action), index] as const)),
+  );
   const late: Runnable[] = [
     ...turn.actions.filter(({ action }) => !action.disruptive).flatMap(({ action }) => take(actionName(action))),
     ...(installs.length > 0 ? [installStep(installs)] : []),
-    ...turn.changes.flatMap(({ item, difference }) => [
+    ...turn.changes.flatMap(({ item, difference }, index) => [
       ...stepsIn(difference?.operations ?? []).filter(({ early }) => !early),
-      ...item.notify.map(actionName).flatMap(take),
+      ...item.notify
+        .filter((action) => !action.followsLastCause || lastCauses.get(actionName(action)) === index)
+        .map(actionName)
+        .flatMap(take),
     ]),
     ...[...owed.keys()].flatMap(take),
   ];

@@ -1,6 +1,7 @@
 import { groupBy, remember, unique } from '../collections.ts';
 import { type Action, actionName, type Difference } from '../resources/resource.ts';
 import type { Item, Observation } from './observe.ts';
+import { unknownItems } from './sequence.ts';
 import type { NodeState } from './state.ts';
 
 export interface Change {
@@ -60,7 +61,7 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number, n
     turn.actions.sort((a, b) => Number(a.action.disruptive ?? false) - Number(b.action.disruptive ?? false));
     turn.disruptive =
       turn.actions.some(({ action }) => action.disruptive) ||
-      turn.changes.some(({ difference }) => difference?.disruptive);
+      turn.changes.some(({ item, difference }) => (difference ? difference.disruptive : item.resource?.interrupts));
   }
   return [...turns.values()].toSorted((a, b) => a.phase - b.phase);
 }
@@ -73,14 +74,11 @@ export function leftPending(survey: NodeSurvey, turns: Turn[]): string[] {
   return unique(owed.filter(isRunning).map(actionName)).filter((name) => !done.includes(name));
 }
 
-function changesOf({ items, differences }: NodeSurvey): Change[] {
-  const unpredictable = new Set([...differences].flatMap(([item, { opaque }]) => (opaque ? item.provides : [])));
-  return items
-    .map((item) => ({ item, difference: differences.get(item) }))
-    .filter(
-      ({ item, difference }) =>
-        difference ?? (!item.resource?.shared && item.needs.some((tag) => unpredictable.has(tag))),
-    );
+function changesOf(survey: NodeSurvey): Change[] {
+  const unknown = new Set(unknownItems(survey));
+  return survey.items
+    .map((item) => ({ item, difference: survey.differences.get(item) }))
+    .filter(({ item, difference }) => difference ?? unknown.has(item));
 }
 
 // Today's definition of an action replaces the one that the node remembers.

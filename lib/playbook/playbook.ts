@@ -43,6 +43,8 @@ export interface Play {
   name: string;
   hosts: string;
   tasks: string[];
+  /** The sizes of the batches in which its nodes go through the whole play. The last one repeats. */
+  serial?: (number | string)[];
 }
 
 export interface Playbook {

@@ -99,8 +99,17 @@ export function absentFile(options: Pick<FileOptions, 'path' | 'sensitive'> & Re
         return {
           action: 'remove',
           ...show(found, undefined, sensitive),
-          operations: [...(memo ? [] : [replace(originalPath(path), undefined, found)]), replace(path, found, undefined)],
-          memo: { path, sensitive, hadOriginal: memo?.hadOriginal ?? true, isBulky: true, isAbsent: true } satisfies FileMemo,
+          operations: [
+            ...(memo ? [] : [replace(originalPath(path), undefined, found)]),
+            replace(path, found, undefined),
+          ],
+          memo: {
+            path,
+            sensitive,
+            hadOriginal: memo?.hadOriginal ?? true,
+            isBulky: true,
+            isAbsent: true,
+          } satisfies FileMemo,
         };
       }),
   };
@@ -133,8 +142,7 @@ function compare(
   if (sameContent && attributes.length === 0) return undefined;
 
   const sensitive = strictest(options.sensitive ?? false, memo?.sensitive ?? false);
-  const shown =
-    summary && !sameContent ? { summary } : show(found, wanted, sensitive);
+  const shown = summary && !sameContent ? { summary } : show(found, wanted, sensitive);
   // The copy keeps the original's mode and owner; its folder is root's alone.
   const keepOriginal = found && !memo && !options.ownedBy ? [replace(originalPath(path), undefined, found)] : [];
   return {

@@ -6,7 +6,11 @@ import type { Relations, Resource } from './resource.ts';
 import { type Setting, settingResource } from './setting.ts';
 
 /** A kernel module that is loaded now and after a reboot, or neither. */
-export function kernelModule({ name, absent, ...relations }: Relations & { name: string; absent?: boolean }): Resource[] {
+export function kernelModule({
+  name,
+  absent,
+  ...relations
+}: Relations & { name: string; absent?: boolean }): Resource[] {
   const path = `/etc/modules-load.d/provision-${name}.conf`;
   return [
     absent ? absentFile({ path, ...relations }) : file({ path, content: `${name}\n`, ...relations }),

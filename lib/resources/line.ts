@@ -4,7 +4,14 @@ import { mapProbe, type Probe } from '../remote/probe.ts';
 import { readFile, rootFile } from './file-content.ts';
 import { concerns, type LineWish, type Placed, placesOf, withPlaces, withWish } from './line-edits.ts';
 import { type Sensitivity, showContents } from './masking.ts';
-import { type Difference, type FileContent, type Relations, type Resource, relationsOf, unknownUntil } from './resource.ts';
+import {
+  type Difference,
+  type FileContent,
+  type Relations,
+  type Resource,
+  relationsOf,
+  unknownUntil,
+} from './resource.ts';
 
 export interface LineOptions extends LineWish, Relations {
   path: string;
@@ -41,7 +48,9 @@ export function line(options: LineOptions): Resource {
       mapProbe(readFile(path), (found) => {
         if (!found && absent) return undefined;
         if (!found && !create)
-          return unknownUntil(new NodeError(`${path} does not exist`, { remedy: 'Check the path, or add `create: true`.' }));
+          return unknownUntil(
+            new NodeError(`${path} does not exist`, { remedy: 'Check the path, or add `create: true`.' }),
+          );
         const [before, after] = [linesOf(found), linesOf(edit(found))];
         const { original = placesOf(before, concerns(wish)), fileExisted = found !== undefined } =
           (stored as LineMemo | undefined) ?? {};
@@ -66,12 +75,18 @@ export function removeLine({ path, wish, sensitive, fileExisted, original }: Lin
   };
   return mapProbe(
     readFile(path),
-    (found) => differenceBy(edit, path, found, sensitive) ?? { action: 'keep', summary: 'already as before', operations: [] },
+    (found) =>
+      differenceBy(edit, path, found, sensitive) ?? { action: 'keep', summary: 'already as before', operations: [] },
   );
 }
 
 /** The lines that the wish is about, as the backup has them. */
-export function reviveLine(memo: LineMemo, today: LineMemo | undefined, backup: FileContent, relations: Relations): Resource {
+export function reviveLine(
+  memo: LineMemo,
+  today: LineMemo | undefined,
+  backup: FileContent,
+  relations: Relations,
+): Resource {
   const { path, wish, sensitive } = memo;
   const tests = [wish, today?.wish ?? wish].map(concerns);
   const isConcerned = (text: string): boolean => tests.some((test) => test(text));
@@ -89,7 +104,12 @@ export function reviveLine(memo: LineMemo, today: LineMemo | undefined, backup: 
   };
 }
 
-function differenceBy(edit: Edit, path: string, found: FileContent | undefined, sensitive: Sensitivity): Difference | undefined {
+function differenceBy(
+  edit: Edit,
+  path: string,
+  found: FileContent | undefined,
+  sensitive: Sensitivity,
+): Difference | undefined {
   const wanted = edit(found);
   if (wanted === found) return undefined;
   return {
@@ -106,7 +126,9 @@ function lineEdit(change: (lines: string[]) => string[], mode = 0o644): Edit {
     const changed = change(lines);
     if (changed.join('\n') === lines.join('\n') && changed.length === lines.length) return current;
     const text = textOf(current);
-    const endings = new Map(text.split(/(?<=\n)/).map((full) => [full.replace(/\r?\n$/, ''), /\r?\n$/.exec(full)?.[0]]));
+    const endings = new Map(
+      text.split(/(?<=\n)/).map((full) => [full.replace(/\r?\n$/, ''), /\r?\n$/.exec(full)?.[0]]),
+    );
     const usual = /\r?\n/.exec(text)?.[0] ?? '\n';
     const content = changed.map((kept) => `${kept}${endings.get(kept) ?? usual}`).join('');
     return { ...(current ?? rootFile('', mode)), content: Buffer.from(content, encodingOf(current)) };

@@ -51,18 +51,22 @@ export function systemPackage(options: PackageOptions): Resource {
 
 /** A package that a playbook asks for, or wants gone. The node remembers who asked; no rollback reverses it. */
 export function chosenPackage(name: string, isPresent: boolean, relations: Relations = {}): Resource {
-  const removal = probe(shellScript('lib/resources/shell/has-package.sh', name, ''), (output): Difference | undefined => {
-    if (output.trim() !== 'installed') return undefined;
-    const script = shellScript('lib/resources/shell/remove-package.sh', name);
-    const step: Step = { type: 'step', label: `remove ${name}`, script, timeoutSeconds: 1200 };
-    return { action: 'remove', opaque: true, disruptive: true, operations: [step] };
-  });
+  const removal = probe(
+    shellScript('lib/resources/shell/has-package.sh', name, ''),
+    (output): Difference | undefined => {
+      if (output.trim() !== 'installed') return undefined;
+      const script = shellScript('lib/resources/shell/remove-package.sh', name);
+      const step: Step = { type: 'step', label: `remove ${name}`, script, timeoutSeconds: 1200 };
+      return { action: 'remove', opaque: true, disruptive: true, operations: [step] };
+    },
+  );
   const installed = systemPackage({ name, ...relations });
   return {
     ...installed,
     wish: isPresent ? undefined : 'absent',
     irreversible: true,
-    look: (memo) => mapProbe(isPresent ? installed.look(memo) : removal, (found) => found && { ...found, memo: { name } }),
+    look: (memo) =>
+      mapProbe(isPresent ? installed.look(memo) : removal, (found) => found && { ...found, memo: { name } }),
   };
 }
 

@@ -44,7 +44,11 @@ export function link({ path, target, ...relations }: Relations & { path: string;
 }
 
 /** No folder or link at this path. A regular file there is left to `absentFile`. */
-export function absentPath({ path, only, ...relations }: Relations & Pick<PathState, 'only'> & { path: string }): Resource {
+export function absentPath({
+  path,
+  only,
+  ...relations
+}: Relations & Pick<PathState, 'only'> & { path: string }): Resource {
   return settingResource(pathSetting, path, { type: 'absent', only }, relations);
 }
 
@@ -91,7 +95,9 @@ function adjust(path: string, live: PathState, wanted: Partial<PathState>): Diff
   return {
     action: 'update',
     summary: changes.join(', '),
-    operations: [early(`set the mode and owner of ${path}`, setAttributes(path, { mode, ...wanted }), setAttributes(path, live))],
+    operations: [
+      early(`set the mode and owner of ${path}`, setAttributes(path, { mode, ...wanted }), setAttributes(path, live)),
+    ],
   };
 }
 

@@ -26,7 +26,10 @@ export function lookForRemoval(kind: string, memo: Json): Probe<Difference> {
     case 'line':
       return removeLine(memo as LineMemo);
     case 'package':
-      return { scripts: [], parse: () => ({ action: 'keep', summary: 'packages are not rolled back', operations: [] }) };
+      return {
+        scripts: [],
+        parse: () => ({ action: 'keep', summary: 'packages are not rolled back', operations: [] }),
+      };
     default:
       if (SETTINGS[kind]) return removeSetting(SETTINGS[kind], memo as SettingMemo);
       throw new NodeError(`it holds a resource of the kind "${kind}", which this release cannot remove`, {

@@ -148,19 +148,18 @@ export interface Step {
 export interface Reboot {
   type: 'reboot';
   timeoutSeconds: number;
-  /** In order before the reboot; their `undo`s in reverse once the node is back, or when one of them fails. */
+  /** Each `before` in order; each `after` in reverse once the node is back, or when a `before` has failed. */
   around: Errand[];
 }
 
 /** Work for one node's sake that may run elsewhere. */
 export interface Errand {
-  label: string;
   /** Names of nodes, or the machine that runs provision. */
   on: string[] | 'controller';
   /** On the first of those nodes that can be reached, not on all. */
   once?: boolean;
-  script?: string;
-  undo?: string;
+  before?: { label: string; script: string };
+  after?: { label: string; script: string };
   timeoutSeconds: number;
   remedy?: string;
 }

@@ -26,6 +26,8 @@ export function settingResource<S extends State>(
     kind: setting.kind,
     id: setting.idOf(name),
     name,
+    shared: true,
+    wish: JSON.stringify(wanted),
     ...relationsOf(relations),
     look: (memo) =>
       mapProbe(setting.read(name, wanted), (live) => {

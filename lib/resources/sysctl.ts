@@ -14,7 +14,10 @@ export type SysctlMemo = { key: string; value: string; original: string; file: F
 /** A kernel setting, now and after a reboot. */
 export function sysctl(options: SysctlOptions): Resource {
   const { key, value } = options;
-  const persisted = file({ path: `/etc/sysctl.d/90-provision-${key.replaceAll('/', '_')}.conf`, content: `${key} = ${value}\n` });
+  const persisted = file({
+    path: `/etc/sysctl.d/90-provision-${key.replaceAll('/', '_')}.conf`,
+    content: `${key} = ${value}\n`,
+  });
   return {
     kind: 'sysctl',
     id: `sysctl:${key}`,
@@ -64,11 +67,14 @@ export function absentSysctl(options: Omit<SysctlOptions, 'value'>): Resource {
 }
 
 export function removeSysctl({ key, original, file: fileMemo }: SysctlMemo): Probe<Difference> {
-  return mapProbe(allProbes([readValue(key), allProbes(fileMemo ? [removeFile(fileMemo)] : [])]), ([live = original, onDisk]) => ({
-    action: 'restore',
-    summary: `${live} to ${original}`,
-    operations: [...onDisk.flatMap(({ operations }) => operations), ...setValue(key, live, original)],
-  }));
+  return mapProbe(
+    allProbes([readValue(key), allProbes(fileMemo ? [removeFile(fileMemo)] : [])]),
+    ([live = original, onDisk]) => ({
+      action: 'restore',
+      summary: `${live} to ${original}`,
+      operations: [...onDisk.flatMap(({ operations }) => operations), ...setValue(key, live, original)],
+    }),
+  );
 }
 
 function readValue(key: string): Probe<string | undefined> {

@@ -37,12 +37,15 @@ export const unitSetting: Setting<UnitState> = {
   kind: 'unit',
   idOf: (unit) => `service:${unit.replace(/\.service$/, '')}`,
   read: (unit) =>
-    probe(commandLine('systemctl', 'show', '--property', 'ActiveState,UnitFileState,LoadState', '--', unit), (output) => ({
-      running: isRunning(/^ActiveState=(.*)$/m.exec(output)?.[1]),
-      enabled: /^UnitFileState=(enabled|static|generated|alias|indirect)$/m.test(output),
-      exists: !/^LoadState=not-found$/m.test(output),
-      isFixed: /^UnitFileState=(static|generated|indirect)$/m.test(output),
-    })),
+    probe(
+      commandLine('systemctl', 'show', '--property', 'ActiveState,UnitFileState,LoadState', '--', unit),
+      (output) => ({
+        running: isRunning(/^ActiveState=(.*)$/m.exec(output)?.[1]),
+        enabled: /^UnitFileState=(enabled|static|generated|alias|indirect)$/m.test(output),
+        exists: !/^LoadState=not-found$/m.test(output),
+        isFixed: /^UnitFileState=(static|generated|indirect)$/m.test(output),
+      }),
+    ),
   change(unit, live, { running = live.running, enabled = live.enabled }, isUndoing) {
     const switchTo = (on: boolean): string => systemctl(on ? 'enable' : 'disable', '--', unit);
     const runTo = (on: boolean): string => (on ? runUnit('start', unit) : systemctl('stop', '--', unit));

@@ -54,7 +54,10 @@ export const userSetting: Setting<UserState> = {
     const deletion = `! id ${commandLine('--', name)} >/dev/null 2>&1 || ${commandLine('userdel', '--', name)}`;
     if (wanted.type === 'absent') {
       if (live.type === 'absent') return undefined;
-      return { ...change('remove', deletion, creation(name, live), 'user; its password is lost, its home stays'), irreversible: true };
+      return {
+        ...change('remove', deletion, creation(name, live), 'user; its password is lost, its home stays'),
+        irreversible: true,
+      };
     }
     if (live.type === 'absent') return change('create', creation(name, wanted), deletion, 'user');
 

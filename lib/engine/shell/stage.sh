@@ -9,6 +9,14 @@ receive() {
   head -c "$2" >"$folder/$1" && [ "$(wc -c <"$folder/$1")" -eq "$2" ] || exit 1
 }
 
+# fetch COMMAND PATH NAME DIGEST: takes a large file that lies on the node already.
+fetch() {
+  "$1" -- "$2" "$folder/$3" || exit 1
+  [ "$(sha256sum <"$folder/$3")" = "$4  -" ] && return
+  echo "A large file has changed since the plan was made." >&2
+  exit 1
+}
+
 # Puts a received file where validations look for it, with the mode that it will have.
 offer() {
   install -D -m "$3" "$folder/$1" "$folder/staged$2" || exit 1

@@ -1,0 +1,47 @@
+// What follows from the order of a node's resources: which of them earlier changes may affect.
+import type { NodeError } from '../errors.ts';
+import type { Difference } from '../resources/resource.ts';
+import type { Item, Observation } from './observe.ts';
+import { refuseRivals } from './ownership.ts';
+import type { NodeState } from './state.ts';
+import type { Change } from './turns.ts';
+
+/** Drops what only follows changes where there are none, and refuses what cannot be done. See `refuseRivals` too. */
+export function settle(
+  items: Item[],
+  differences: Map<Item, Difference>,
+  state: NodeState,
+  evaluated: string[],
+): NodeError | undefined {
+  let first: Item | undefined;
+  for (const item of items) {
+    const difference = differences.get(item);
+    if (!difference) continue;
+    // Without operations it must be worked out again, which takes a later phase.
+    const isHelped = first !== undefined && (difference.operations.length > 0 || precedes(first, item));
+    if (difference.unmet && !isHelped) throw difference.unmet;
+    if (difference.onlyAfterChanges && !first) differences.delete(item);
+    else first ??= item;
+  }
+  return refuseRivals(differences, state, evaluated);
+}
+
+/** The items that look right now, but may not once the earlier changes are made. */
+export function unknownItems({ items, differences }: Observation & { items: Item[] }): Item[] {
+  const changes = [...differences].map(([item, difference]) => ({ item, difference }));
+  const unpredictable = new Set(changes.flatMap(({ item, difference }) => (difference.opaque ? item.provides : [])));
+  return items.filter((item) => {
+    const { resource, needs } = item;
+    if (differences.has(item) || resource?.kind === 'package') return false;
+    if (resource?.stage !== undefined) return changes.some((change) => mayAffect(change, item));
+    return !resource?.shared && needs.some((tag) => unpredictable.has(tag));
+  });
+}
+
+export function mayAffect({ item: earlier, difference }: Change, item: Item): boolean {
+  return precedes(earlier, item) && (difference?.opaque === true || item.resource?.volatile === true);
+}
+
+function precedes({ rank: a = 0 }: Item, { rank: b = 0 }: Item): boolean {
+  return a < b;
+}
