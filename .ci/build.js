@@ -17,6 +17,19 @@ await Promise.all(LIBRARIES.map(async (name) => save(name, await bundle(name))))
 const validators = await run(new Script(await bundle('./.ci/validators.ts'))).validatorsModule();
 save('cli', await bundle('./lib/cli/main.ts', validators));
 
+// What programs import. They are not in a hurry to start, and share the installed libraries.
+await build({
+  absWorkingDir: root,
+  entryPoints: { library: 'lib/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  packages: 'external',
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+});
+
 function save(name, source) {
   const { script, compiled } = filesOf(name);
   writeFileSync(script, source);

@@ -18,3 +18,4 @@ if (!existsSync(`${root}node_modules/esbuild`)) {
   execFileSync('npm', ['ci', `--prefix=${root}`, ...flags], { cwd: root, stdio: ['ignore', 2, 2] });
 }
 await import('./build.js');
+await import('./declare.js');

@@ -1,6 +1,6 @@
 // Everything that a task may use. The built-in tasks import nothing else from lib/.
-export { groupBy, unique, uniqueBy } from './collections.ts';
-export { readDocument } from './document/document.ts';
+export { groupBy, remember, unique, uniqueBy } from './collections.ts';
+export { type Findings, readDocument } from './document/document.ts';
 export * as field from './document/fields.ts';
 export type { SecretSource, Static } from './document/fields.ts';
 export type { Path } from './document/shape.ts';
@@ -19,17 +19,21 @@ export {
   type Task,
   type Validation,
 } from './engine/task.ts';
-export { causeOf, InputError, NodeError } from './errors.ts';
+export { causeOf, InputError, NodeError, type Problem } from './errors.ts';
 export type { Cluster, Inventory, Node, Topology, Vip, VipHost } from './inventory/inventory.ts';
 export type { ReadContext } from './inventory/load.ts';
 export { reportRepeats } from './inventory/repeats.ts';
 export { isPlaceholder, type Secret } from './inventory/secrets.ts';
 export { evaluateSelector } from './inventory/select.ts';
 export * from './network.ts';
+export { resolveUserPath } from './paths.ts';
+export type { Entry, SourcePlay } from './playbook/read.ts';
+export { STEP_KEYS } from './playbook/schema.ts';
+export type { Variables } from './playbook/variables.ts';
 export { allProbes, mapProbe, type Probe, probe } from './remote/probe.ts';
 export { commandLine, quote, shellScript } from './remote/quote.ts';
 export { absentBlock, block } from './resources/block.ts';
-export { command } from './resources/command.ts';
+export { type CommandOptions, command } from './resources/command.ts';
 export { absentFile, file } from './resources/file.ts';
 export { readFile } from './resources/file-content.ts';
 export { kernelModule } from './resources/kernel-module.ts';

@@ -10,6 +10,8 @@ export type Define = (usage: string, summary: string, flags: Flag[], example: st
 
 export const OFFLINE: Flag[] = ['inventory', 'json'];
 
+export const CHOOSING: Flag[] = ['playbook', 'tags', 'skipTags', 'var'];
+
 export function definer(program: Command, setStatus: (status: number) => void): Define {
   return (usage, summary, flags, example, load) => {
     const command = program.command(usage).description(summary);

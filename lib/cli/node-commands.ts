@@ -1,11 +1,11 @@
 import { Argument } from 'commander';
-import { type Define, type Flag, OFFLINE } from './define.ts';
+import { CHOOSING, type Define, type Flag, OFFLINE } from './define.ts';
 import { seconds } from './options.ts';
 
 const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'log'];
 const READING: Flag[] = [...CONNECTING, 'hosts', 'shard'];
 const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];
-const PLANNING: Flag[] = [...READING, ...ROLLING, 'adopt', 'skipSecrets', 'exitCode', 'out'];
+const PLANNING: Flag[] = [...READING, ...CHOOSING, ...ROLLING, 'adopt', 'skipSecrets', 'exitCode', 'out'];
 const APPLYING: Flag[] = [...PLANNING, 'yes', 'dryRun', 'maxFailures'];
 const SWITCHING: Flag[] = [...CONNECTING, 'yes', 'dryRun', 'force'];
 
@@ -71,6 +71,22 @@ export function defineNodeCommands(define: Define): void {
     READING,
     'check --hosts workers',
     () => import('./commands/check.ts'),
+  );
+
+  define(
+    'exec <command...>',
+    'run one command as root on the nodes; equal outputs are grouped',
+    READING,
+    'exec --hosts workers -- uptime',
+    () => import('./commands/exec.ts'),
+  ).option('--timeout <time>', 'how long it may run (default: 5m)', seconds);
+
+  define(
+    'facts [inventory]',
+    'show what templates know of each node',
+    READING,
+    'facts --hosts w-1',
+    () => import('./commands/facts.ts'),
   );
 
   define(

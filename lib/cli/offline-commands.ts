@@ -1,12 +1,12 @@
 import { Argument } from 'commander';
-import { type Define, OFFLINE } from './define.ts';
+import { CHOOSING, type Define, OFFLINE } from './define.ts';
 
 /** The commands that connect nowhere. */
 export function defineOfflineCommands(define: Define): void {
   define(
     'validate [inventory]',
     'check the inventory without connecting',
-    OFFLINE,
+    [...OFFLINE, ...CHOOSING],
     'validate inventory.yaml',
     () => import('./commands/validate.ts'),
   );
@@ -14,7 +14,7 @@ export function defineOfflineCommands(define: Define): void {
   define(
     'render [inventory]',
     "write each node's files to a folder without connecting",
-    [...OFFLINE, 'hosts'],
+    [...OFFLINE, ...CHOOSING, 'hosts'],
     'render inventory.yaml --out rendered',
     () => import('./commands/render.ts'),
   )

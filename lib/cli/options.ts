@@ -14,7 +14,14 @@ export interface ConnectionOptions extends InventoryOptions {
   log?: string;
 }
 
-export interface ChangeOptions extends ConnectionOptions {
+export interface PlaybookOptions {
+  playbook?: string;
+  tags?: string[];
+  skipTags?: string[];
+  var?: Record<string, unknown>;
+}
+
+export interface ChangeOptions extends ConnectionOptions, PlaybookOptions {
   yes?: boolean;
   dryRun?: boolean;
   adopt?: boolean;
@@ -35,6 +42,13 @@ export const OPTIONS = {
   hosts: () =>
     new Option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
   shard: () => new Option('--shard <i/n>', 'only the i-th of n stable slices of the workers').argParser(shard),
+  playbook: () => new Option('--playbook <file>', "run this in place of the inventory's playbook, or of site.yaml"),
+  tags: () => new Option('--tags <tags>', 'only the steps and tasks with one of these tags').argParser(moreWords),
+  skipTags: () => new Option('--skip-tags <tags>', 'not those with one of these tags').argParser(moreWords),
+  var: () =>
+    new Option('--var <name=value>', 'set a variable; a list or a mapping is JSON; may be repeated').argParser(
+      oneMoreVariable,
+    ),
   json: () => new Option('--json', 'print one JSON document'),
   concurrency: () =>
     new Option('--concurrency <n>', 'nodes worked on at a time (default: 64)').argParser(wholeNumber(1)),
@@ -64,6 +78,23 @@ export function wholeNumber(minimum: number): (text: string) => number {
     if (/^\d{1,9}$/.test(text) && Number(text) >= minimum) return Number(text);
     throw new InvalidArgumentError(`Expected a whole number from ${minimum} up.`);
   };
+}
+
+function moreWords(text: string, earlier: string[] = []): string[] {
+  const words = text.split(/[\s,]+/).filter(Boolean);
+  if (words.length === 0) throw new InvalidArgumentError('Expected tags, joined by commas.');
+  return [...earlier, ...words];
+}
+
+function oneMoreVariable(text: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
+  const [, name, value = ''] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Expected NAME=VALUE.');
+  const isJson = /^(true|false|0|-?[1-9]\d{0,14}|\[.*\]|\{(?![{%]).*\}|".*")$/s.test(value);
+  try {
+    return { ...earlier, [name]: isJson ? JSON.parse(value) : value };
+  } catch {
+    throw new InvalidArgumentError(`Expected JSON, such as '${name}=["a", "b"]', or '${name}="text"'.`);
+  }
 }
 
 function numberOrShare(text: string): string {

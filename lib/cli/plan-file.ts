@@ -1,10 +1,22 @@
 import { accessSync, constants, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readDocument } from '../document/document.ts';
-import { choice, flag, formatVersion, list, mapOf, object, openObject, optional, text } from '../document/fields.ts';
+import {
+  choice,
+  flag,
+  formatVersion,
+  list,
+  mapOf,
+  object,
+  openObject,
+  optional,
+  text,
+  variables,
+} from '../document/fields.ts';
 import type { Report } from '../engine/report.ts';
 import type { RunRequest } from '../engine/request.ts';
 import { causeOf, InputError } from '../errors.ts';
+import type { Choice } from '../project/compose.ts';
 import { reportDocument } from './views/json.ts';
 
 const KIND = 'provision-plan';
@@ -14,6 +26,10 @@ const schema = openObject(
     kind: choice([KIND], { expected: `"${KIND}": a file that \`provision plan --out\` wrote` }),
     version: formatVersion(),
     only: optional(list(text())),
+    playbook: optional(text()),
+    tags: optional(list(text())),
+    skipTags: optional(list(text())),
+    vars: optional(variables()),
     adopt: optional(flag()),
     force: optional(flag()),
     noRestart: optional(flag()),
@@ -41,12 +57,12 @@ export function refuseUnwritablePlan(file: string): void {
 
 /** The file holds the plan as it was shown, with secrets hidden. The content itself comes from the inventory again. */
 export function writePlanFile(file: string, request: RunRequest, report: Report): void {
-  const { only, adopt, force, noRestart, batch, review } = request;
+  const { choice: chosen, adopt, force, noRestart, batch, review } = request;
   const document = {
     kind: KIND,
     version: 1,
     createdAt: new Date().toISOString(),
-    only,
+    ...chosen,
     adopt,
     force,
     noRestart,
@@ -67,9 +83,14 @@ export function writePlanFile(file: string, request: RunRequest, report: Report)
 }
 
 /** The request that the plan was made from, bound to its seals. */
-export function reviewedRequest(file: string, request: RunRequest): RunRequest {
+export async function reviewedRequest(
+  file: string,
+  requestFor: (choice: Choice) => Promise<RunRequest>,
+): Promise<RunRequest> {
   const source = readDocument(file, schema, '`provision plan --out FILE` writes one.');
-  const { only, adopt, force, noRestart, batch, salt = '', seals = {} } = source.data;
+  source.finish();
+  const { only, playbook, tags, skipTags, vars, adopt, force, noRestart, batch, salt = '', seals = {} } = source.data;
+  const request = await requestFor({ only, playbook, tags, skipTags, vars });
   const { allNodes } = request.inventory;
   for (const name of Object.keys(seals).filter((planned) => !allNodes.some((node) => node.name === planned))) {
     source.error(
@@ -80,5 +101,5 @@ export function reviewedRequest(file: string, request: RunRequest): RunRequest {
   }
   source.finish();
   const hosts = allNodes.filter(({ name }) => Object.hasOwn(seals, name));
-  return { ...request, hosts, only, adopt, force, noRestart, batch, review: { salt, seals } };
+  return { ...request, hosts, adopt, force, noRestart, batch, review: { salt, seals } };
 }

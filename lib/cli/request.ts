@@ -1,13 +1,12 @@
 import { balancerOf } from '../../tasks/haproxy/index.ts';
-import { TASKS } from '../../tasks/index.ts';
 import type { RunRequest } from '../engine/request.ts';
 import type { Task } from '../engine/task.ts';
 import { InputError } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
-import { loadInventory } from '../inventory/load.ts';
 import { selectHosts } from '../inventory/select.ts';
-import { loadPlaybook, SITE_PLAYBOOK } from '../playbook/playbook.ts';
-import type { ChangeOptions, InventoryOptions } from './options.ts';
+import { type Choice, type Composition, compose, composeSite } from '../project/compose.ts';
+import { openInventoryFile } from '../project/open.ts';
+import type { ChangeOptions, InventoryOptions, PlaybookOptions } from './options.ts';
 import { printError } from './output.ts';
 import { inShard } from './shard.ts';
 import { problemLines } from './views/problems.ts';
@@ -20,10 +19,13 @@ export function openInventory(positional: string | undefined, options: Inventory
       remedy: 'Name one.',
     });
   }
-  const file = positional ?? options.inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml');
-  const inventory = loadInventory(file, TASKS);
+  const inventory = openInventoryFile(inventoryPath(positional, options));
   printError(inventory.warnings.flatMap((warning) => problemLines('warning', warning)));
   return inventory;
+}
+
+export function inventoryPath(positional: string | undefined, options: InventoryOptions): string {
+  return positional ?? options.inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml');
 }
 
 /** The run of one task that a command has made, under the rollout rules of `request`. */
@@ -44,15 +46,27 @@ export function switchRequest(request: RunRequest, task: Task, hosts: Node[]): R
 
 /** The run of site.yaml that the command line asks for. */
 export function siteRequest(positional: string | undefined, options: ChangeOptions): RunRequest {
-  const inventory = openInventory(positional, options);
+  return requestOf(composeSite(openInventory(positional, options)), options);
+}
+
+/** The run of the playbook that the command line or the inventory names. */
+export async function playbookRequest(
+  positional: string | undefined,
+  options: ChangeOptions,
+  choice: Choice = choiceOf(options),
+): Promise<RunRequest> {
+  return requestOf(await compose(openInventory(positional, options), choice), options);
+}
+
+export function choiceOf({ playbook, tags, skipTags, var: vars }: PlaybookOptions): Choice {
+  return { playbook, tags, skipTags, vars };
+}
+
+function requestOf(composition: Composition, options: ChangeOptions): RunRequest {
+  const { inventory } = composition;
   const { adopt, force, batch, skipSecrets, maxFailures, concurrency } = options;
   return {
-    inventory,
-    playbook: loadPlaybook(
-      SITE_PLAYBOOK,
-      TASKS.map(({ name }) => name),
-    ),
-    tasks: TASKS,
+    ...composition,
     hosts: inShard(selectHosts(options.hosts, inventory.allNodes), options.shard),
     adopt,
     force,
@@ -63,4 +77,9 @@ export function siteRequest(positional: string | undefined, options: ChangeOptio
     concurrency,
     command: ['provision', ...process.argv.slice(2)].join(' '),
   };
+}
+
+/** Without the retired nodes, unless `--hosts` has chosen. */
+export function inService(request: RunRequest, { hosts }: InventoryOptions): RunRequest {
+  return hosts === undefined ? { ...request, hosts: request.hosts.filter(({ retired }) => !retired) } : request;
 }

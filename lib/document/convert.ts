@@ -90,7 +90,7 @@ function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Conv
   if (!node || (isScalar(node) && isBlank(node, shape))) return { value: null, origin: { offset } };
 
   const branch = (type: Shape['type']): Shape | undefined =>
-    branchesOf(shape).find((candidate) => candidate.type === type);
+    shape.free ? { ...shape, items: shape } : branchesOf(shape).find((candidate) => candidate.type === type);
   if (isSeq(node)) {
     return asList(
       node.items.map((item) => convert(item, branch('array')?.items ?? {}, walk, depth + 1)),
@@ -112,7 +112,7 @@ function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Conv
       message: 'no alias uses this anchor',
       remedy: 'Put quotes around a value that starts with "&".',
     });
-  return { value: convertScalar(scalar, branch), origin: { offset } };
+  return { value: shape.free ? convertFree(scalar, shape) : convertScalar(scalar, branch), origin: { offset } };
 }
 
 function asList(items: Converted[], offset: number): Converted {
@@ -147,7 +147,7 @@ function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: 
       throw new ConversionError(
         key ?? map,
         'a key must be plain text',
-        'Put quotes around a value that starts with "{" or "[". Templates are not expanded.',
+        'Put quotes around a value that starts with "{" or "[". Templates are expanded only in playbooks.',
       );
     const name = sourceOf(key).trim();
     if (name !== '<<' || key.type !== 'PLAIN') {
@@ -182,6 +182,14 @@ function convertScalar(scalar: Scalar, branch: (type: Shape['type']) => Shape | 
   if (text?.verbatim) return source;
   if (text?.aliases && Object.hasOwn(text.aliases, word)) return text.aliases[word];
   return text?.enum?.find((choice) => choice.toLowerCase() === word) ?? source.trim();
+}
+
+// 0644 and 1.10 would not survive as numbers.
+function convertFree(scalar: Scalar, { free }: Shape): unknown {
+  const source = sourceOf(scalar);
+  if (free === 'text' || scalar.type !== 'PLAIN' || scalar.tag?.endsWith(':str')) return source;
+  if (Object.hasOwn(BOOLEANS, source.toLowerCase())) return BOOLEANS[source.toLowerCase()];
+  return /^(0|-?[1-9]\d{0,14})$/.test(source) ? Number(source) : source;
 }
 
 // A password may well be spelt "null".

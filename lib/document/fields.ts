@@ -112,6 +112,19 @@ export function formatVersion(): Type.TInteger {
   return integer(1, 1, { description: 'The format version.', expected: '1, the only version that this release reads' });
 }
 
+/** Data of any shape. */
+export function anything(scalars: 'text' | 'typed'): Type.TUnsafe<unknown> {
+  return typed({ free: scalars, expected: 'any value' });
+}
+
+export function variableName(): Type.TString {
+  return text({ pattern: '^[A-Za-z_]\\w*$', expected: 'a name of letters, digits and "_"' });
+}
+
+export function variables(options: FieldOptions = {}): Type.TUnsafe<Record<string, unknown>> {
+  return mapOf(anything('typed'), { propertyNames: variableName(), blankIsAbsent: true, ...options });
+}
+
 export type SecretSource = string | { env?: string; file?: string; command?: string[] };
 
 export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {

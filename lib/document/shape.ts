@@ -24,6 +24,8 @@ export interface Shape {
   /** Keys that start with `x-` are dropped: they are a place for YAML anchors. */
   allowsAnchorKeys?: boolean;
   maxItems?: number;
+  /** Any data. Its scalars are text as typed; with `typed`, unquoted booleans and plain whole numbers are just that. */
+  free?: 'text' | 'typed';
 }
 
 export function branchesOf(shape: Shape): Shape[] {
@@ -31,6 +33,7 @@ export function branchesOf(shape: Shape): Shape[] {
 }
 
 export function shapeOfKey(shape: Shape, key: string): Shape | undefined {
+  if (shape.free) return shape;
   if (shape.properties && Object.hasOwn(shape.properties, key)) return shape.properties[key];
   return typeof shape.additionalProperties === 'object' ? shape.additionalProperties : undefined;
 }

@@ -16,11 +16,12 @@ export type Answer<T> =
 export async function inspect<R>(
   request: RunRequest,
   use: (askAll: <T>(question: (node: Node) => Probe<T>) => Promise<Answer<T>[]>) => Promise<R>,
+  timeoutSeconds?: number,
 ): Promise<R> {
   const fleet = new Fleet(request);
   try {
     await fleet.enter(new Map(request.hosts.map((node) => [node, []])), new Set());
-    return await use((question) => answersOf(fleet, request.hosts, question));
+    return await use((question) => answersOf(fleet, request.hosts, question, undefined, timeoutSeconds));
   } finally {
     fleet.close();
   }
@@ -55,10 +56,11 @@ async function answersOf<T>(
   nodes: Node[],
   question: (node: Node) => Probe<T>,
   title?: string,
+  timeoutSeconds = CHECK_TIMEOUT_SECONDS,
 ): Promise<Answer<T>[]> {
   const values = new Map<Node, T>();
   await fleet.each({ title, nodes: nodes.filter((node) => !fleet.failures.has(node)) }, async (node) => {
-    values.set(node, await ask(fleet.visitOf(node).shell, question(node), CHECK_TIMEOUT_SECONDS));
+    values.set(node, await ask(fleet.visitOf(node).shell, question(node), timeoutSeconds));
   });
   return nodes.map((node) => {
     const failure = fleet.failures.get(node);

@@ -17,7 +17,7 @@ export interface RunRequest {
   /** Only these of the playbook's tasks. */
   only?: string[];
   /** The flags that chose the playbook, its steps and its variables, for a plan file. */
-  choice?: { playbook?: string; tags?: string[]; skipTags?: string[]; vars?: Record<string, unknown> };
+  choice?: { playbook?: string; tags?: string[]; skipTags?: string[]; vars?: Record<string, unknown>; only?: string[] };
   /** The nodes that may change. */
   hosts: Node[];
   /** Take over configurations that someone else wrote, and nodes of another cluster. */

@@ -167,7 +167,7 @@ function describeEarlier(
     });
     // What those runs did not touch is claimed as it is, so that it is neither removed nor repaired.
     return revived
-      ? [revived]
+      ? [{ ...revived, id }]
       : exists
         ? [{ kind, id, name, wish: record.wish, ...relations, look: () => ({ scripts: [], parse: () => undefined }) }]
         : [];

@@ -30,13 +30,13 @@ export interface SectionReader extends SchemaExtension {
 }
 
 /** Throws one InputError with everything that is wrong. Resolves no secret and connects nowhere. */
-export function loadInventory(file: string, readers: SectionReader[]): Inventory {
+export function loadInventory(file: string, readers: SectionReader[] | ((text: string) => SectionReader[])): Inventory {
   const text = readSource(
     file,
     'Name the inventory with -i FILE or $PROVISION_INVENTORY. `provision init` starts one.',
   );
   try {
-    return parseInventory(text, file, readers);
+    return parseInventory(text, file, Array.isArray(readers) ? readers : readers(text));
   } catch (error) {
     const { format } = error instanceof InputError ? recognise(text, file) : {};
     if (!format) throw error;

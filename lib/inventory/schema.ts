@@ -16,6 +16,8 @@ import {
   type Static,
   secret,
   text,
+  variableName,
+  variables,
 } from '../document/fields.ts';
 import { LIMITS } from '../document/limits.ts';
 
@@ -89,6 +91,7 @@ const nodeProperties = {
     }),
   ),
   ssh: optional(object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' })),
+  vars: optional(variables({ description: 'Variables for playbooks. They outrank `roleVars`.' })),
 };
 
 const interfaceName = text({
@@ -192,6 +195,25 @@ const coreProperties = {
   vrrpIps: optional(
     list(either([address(), vip]), {
       description: 'Virtual addresses; a bare address is short for `{ ip: ... }`. `[]` removes them.',
+    }),
+  ),
+  playbook: optional(
+    text({ description: 'The [playbook](playbooks.md) that `apply` and `plan` run.', default: 'site.yaml' }),
+  ),
+  tasks: optional(list(text(), { blankIsAbsent: true, description: 'The modules of [your own tasks](tasks.md).' })),
+  vars: optional(variables({ description: '[Variables](playbooks.md#variables) for playbooks.' })),
+  roleVars: optional(
+    mapOf(variables(), {
+      propertyNames: choice(ROLES),
+      blankIsAbsent: true,
+      description: 'Variables by role. They outrank `vars`.',
+    }),
+  ),
+  secretVars: optional(
+    mapOf(secret(), {
+      propertyNames: variableName(),
+      blankIsAbsent: true,
+      description: 'Variables whose values are secrets.',
     }),
   ),
 };

@@ -1,6 +1,6 @@
 import { NodeError } from '../errors.ts';
 import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
-import { readFile, rootFile } from './file-content.ts';
+import { missingFile, readFile, rootFile } from './file-content.ts';
 import { type Sensitivity, showContents } from './masking.ts';
 import { type Difference, type FileContent, type Relations, type Resource, relationsOf } from './resource.ts';
 
@@ -14,6 +14,8 @@ export interface BlockOptions extends Relations {
   sensitive?: Sensitivity;
   /** For a file that does not exist yet. Default 0o644. */
   mode?: number;
+  /** A missing file is an error. */
+  needsFile?: boolean;
 }
 
 export type BlockMemo = {
@@ -46,6 +48,7 @@ export function block(options: BlockOptions): Resource {
     ...relationsOf(options),
     look: (memo) =>
       mapProbe(readFile(path), (found) => {
+        if (!found && options.needsFile) return missingFile(path);
         const { content } = edit(found);
         if (found?.content.equals(content)) return undefined;
         const fileExisted = (memo as BlockMemo | undefined)?.fileExisted ?? found !== undefined;

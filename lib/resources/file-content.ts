@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import { NodeError } from '../errors.ts';
 import type { Probe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
-import type { FileContent } from './resource.ts';
+import { type Difference, type FileContent, unknownUntil } from './resource.ts';
 
 /** From this size on, content is streamed and compared by its digest. */
 export const BULK_BYTES = 1024 * 1024;
@@ -32,6 +33,10 @@ function parseFile(path: string, output: Buffer | undefined): FileContent | unde
     ids: { owner: uid, group: gid },
     ...(digest && { bulk: { on: 'node', path, size: Number(size), digest } }),
   };
+}
+
+export function missingFile(path: string): Difference {
+  return unknownUntil(new NodeError(`${path} does not exist`, { remedy: 'Check the path, or add `create: true`.' }));
 }
 
 export function digestOf({ content, bulk }: FileContent): string {

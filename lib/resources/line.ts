@@ -1,17 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { NodeError } from '../errors.ts';
 import { mapProbe, type Probe } from '../remote/probe.ts';
-import { readFile, rootFile } from './file-content.ts';
+import { missingFile, readFile, rootFile } from './file-content.ts';
 import { concerns, type LineWish, type Placed, placesOf, withPlaces, withWish } from './line-edits.ts';
 import { type Sensitivity, showContents } from './masking.ts';
-import {
-  type Difference,
-  type FileContent,
-  type Relations,
-  type Resource,
-  relationsOf,
-  unknownUntil,
-} from './resource.ts';
+import { type Difference, type FileContent, type Relations, type Resource, relationsOf } from './resource.ts';
 
 export interface LineOptions extends LineWish, Relations {
   path: string;
@@ -47,10 +39,7 @@ export function line(options: LineOptions): Resource {
     look: (stored) =>
       mapProbe(readFile(path), (found) => {
         if (!found && absent) return undefined;
-        if (!found && !create)
-          return unknownUntil(
-            new NodeError(`${path} does not exist`, { remedy: 'Check the path, or add `create: true`.' }),
-          );
+        if (!found && !create) return missingFile(path);
         const [before, after] = [linesOf(found), linesOf(edit(found))];
         const { original = placesOf(before, concerns(wish)), fileExisted = found !== undefined } =
           (stored as LineMemo | undefined) ?? {};
@@ -119,19 +108,17 @@ function differenceBy(
   };
 }
 
-/** An edit that changes no line gives back the very same file. Each line that stays keeps its ending. */
+/** An edit that changes no line gives back the very same file. Each line that stays keeps its bytes. */
 function lineEdit(change: (lines: string[]) => string[], mode = 0o644): Edit {
   return (current) => {
     const lines = linesOf(current);
     const changed = change(lines);
     if (changed.join('\n') === lines.join('\n') && changed.length === lines.length) return current;
-    const text = textOf(current);
-    const endings = new Map(
-      text.split(/(?<=\n)/).map((full) => [full.replace(/\r?\n$/, ''), /\r?\n$/.exec(full)?.[0]]),
-    );
-    const usual = /\r?\n/.exec(text)?.[0] ?? '\n';
-    const content = changed.map((kept) => `${kept}${endings.get(kept) ?? usual}`).join('');
-    return { ...(current ?? rootFile('', mode)), content: Buffer.from(content, encodingOf(current)) };
+    const raw = rawLinesOf(current);
+    const usual = raw[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+    const kept = new Map(raw.map((bytes) => [textOf(bytes), bytes.endsWith('\n') ? bytes : `${bytes}${usual}`]));
+    const content = changed.map((text) => kept.get(text) ?? Buffer.from(`${text}${usual}`).toString('latin1'));
+    return { ...(current ?? rootFile('', mode)), content: Buffer.from(content.join(''), 'latin1') };
   };
 }
 
@@ -140,17 +127,17 @@ function holds({ wish }: LineMemo, lines: string[]): boolean {
 }
 
 function linesOf(file: FileContent | undefined): string[] {
-  const text = textOf(file);
-  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
-}
-
-function textOf(file: FileContent | undefined): string {
-  return file?.content.toString(encodingOf(file)) ?? '';
+  return rawLinesOf(file).map(textOf);
 }
 
 // Latin-1 carries any bytes through a string unharmed.
-function encodingOf(file: FileContent | undefined): BufferEncoding {
-  return !file || isUtf8(file.content) ? 'utf8' : 'latin1';
+function rawLinesOf(file: FileContent | undefined): string[] {
+  return file?.content.length ? file.content.toString('latin1').split(/(?<=\n)/) : [];
+}
+
+function textOf(rawLine: string): string {
+  const bytes = Buffer.from(rawLine.replace(/\r?\n$/, ''), 'latin1');
+  return bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
 }
 
 function idOf(path: string, { regexp, line: text }: LineWish): string {

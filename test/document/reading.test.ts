@@ -85,7 +85,7 @@ describe('reading YAML by its schema', () => {
     '<<<<<<< HEAD\nname: a\n=======\nname: b\n>>>>>>> other': /merge conflict/,
     'name: a\nname: b': /^f:2:1: this key is given twice/,
     'name: a\n---\nname: b': /^f:2:1: a second YAML document/,
-    'name: {{ x }}': /Templates are not expanded/,
+    'name: {{ x }}': /Templates are expanded only in playbooks/,
     'name: !!set { a }': /tags are not supported/,
     '{ port:22 }': /Put a space after the colon/,
     'kinds: red, green': /Write several values as a list: \[red, green\]/,

@@ -2,18 +2,22 @@ import { InputError } from '../../errors.ts';
 import { converge } from '../converge.ts';
 import type { ChangeOptions } from '../options.ts';
 import { reviewedRequest } from '../plan-file.ts';
-import { siteRequest } from '../request.ts';
+import { choiceOf, playbookRequest } from '../request.ts';
 
-export function run(inventory: string | undefined, options: ChangeOptions & { plan?: string }): Promise<number> {
-  if (options.plan === undefined) return converge(siteRequest(inventory, options), options);
+export async function run(inventory: string | undefined, options: ChangeOptions & { plan?: string }): Promise<number> {
+  if (options.plan === undefined) return converge(await playbookRequest(inventory, options), options);
   const { hosts, shard, adopt, force, batch, restart, dryRun } = options;
-  if ([hosts, shard, adopt, force, batch, dryRun].some(Boolean) || restart === false) {
+  if (
+    [hosts, shard, adopt, force, batch, dryRun, ...Object.values(choiceOf(options))].some(Boolean) ||
+    restart === false
+  ) {
     throw new InputError({
       place: '--plan',
       message: 'the plan file already says what is done, and where',
       remedy:
-        'Give --hosts, --shard, --adopt, --force, --batch and --no-restart to `provision plan`, and leave out --dry-run.',
+        'Give --playbook, --tags, --var, --hosts, --shard, --adopt, --force, --batch and --no-restart to `provision plan`, and leave out --dry-run.',
     });
   }
-  return converge(reviewedRequest(options.plan, siteRequest(inventory, options)), { ...options, yes: true });
+  const request = await reviewedRequest(options.plan, (choice) => playbookRequest(inventory, options, choice));
+  return converge(request, { ...options, yes: true });
 }

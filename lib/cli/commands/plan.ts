@@ -1,7 +1,7 @@
 import { converge } from '../converge.ts';
 import type { ChangeOptions } from '../options.ts';
-import { siteRequest } from '../request.ts';
+import { playbookRequest } from '../request.ts';
 
-export function run(inventory: string | undefined, options: ChangeOptions): Promise<number> {
-  return converge(siteRequest(inventory, options), { ...options, dryRun: true });
+export async function run(inventory: string | undefined, options: ChangeOptions): Promise<number> {
+  return converge(await playbookRequest(inventory, options), { ...options, dryRun: true });
 }

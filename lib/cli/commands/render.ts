@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDocument } from '../../document/document.ts';
 import { object, optional, type Schema } from '../../document/fields.ts';
@@ -8,15 +8,18 @@ import type { RunRequest } from '../../engine/request.ts';
 import { causeOf, InputError } from '../../errors.ts';
 import { groupBy } from '../../collections.ts';
 import { EXIT } from '../exit-status.ts';
-import type { InventoryOptions } from '../options.ts';
+import type { ChangeOptions } from '../options.ts';
 import { print, printError, printJson } from '../output.ts';
-import { siteRequest } from '../request.ts';
+import { playbookRequest } from '../request.ts';
 import { remarkLines } from '../views/problems.ts';
 import { count, listNames } from '../views/words.ts';
 
-export function run(file: string | undefined, options: InventoryOptions & { out: string; facts?: string }): number {
+export async function run(
+  file: string | undefined,
+  options: ChangeOptions & { out: string; facts?: string },
+): Promise<number> {
   if (options.out === '') throw new InputError({ place: '--out', message: 'expected a folder, found nothing' });
-  const request = siteRequest(file, options);
+  const request = await playbookRequest(file, options);
   const rendered = renderRun(request, options.facts === undefined ? undefined : readFacts(options.facts, request));
   const nodes = rendered.map((entry) => ({
     name: entry.node.name,
@@ -77,6 +80,7 @@ function writeFiles({ node, files }: RenderedNode, folder: string): string[] {
     try {
       mkdirSync(dirname(target), { recursive: true });
       writeFileSync(target, Buffer.concat(parts.map(({ content }) => content)), { mode: 0o600 });
+      if (parts[0].bulk) copyFileSync(parts[0].bulk.path, target);
       // Writable, or the next render into this folder would fail.
       chmodSync(target, parts[0].mode | 0o200);
     } catch (error) {

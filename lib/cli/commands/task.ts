@@ -1,44 +1,44 @@
+import { existsSync } from 'node:fs';
 import { TASKS } from '../../../tasks/index.ts';
+import type { Task } from '../../engine/task.ts';
 import { InputError } from '../../errors.ts';
-import { suggest } from '../../suggest.ts';
+import { isModulePath } from '../../playbook/read.ts';
+import { noSuchTask } from '../../project/compose.ts';
 import { converge } from '../converge.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ChangeOptions } from '../options.ts';
 import { paint, print, printError, printJson } from '../output.ts';
-import { siteRequest } from '../request.ts';
+import { choiceOf, inventoryPath, playbookRequest } from '../request.ts';
 import { problemLines } from '../views/problems.ts';
 import { table } from '../views/words.ts';
 
 export async function run(names: string[], options: ChangeOptions & { list?: boolean }): Promise<number> {
-  if (options.list) {
-    if (options.json) printJson({ ok: true, tasks: TASKS.map(({ name, summary }) => ({ name, summary })) });
-    else
-      print(
-        table(
-          TASKS.map(({ name, summary }) => [paint('bold', name), summary]),
-          '',
-        ),
-      );
-    return EXIT.done;
-  }
-  refuseUnknown(names);
-  const request = siteRequest(undefined, options);
-  for (const name of names.filter((task) => request.inventory.settings.get(task) === undefined)) {
+  // Only an inventory can bring more tasks than the built-in ones.
+  const hasInventory = existsSync(inventoryPath(undefined, options));
+  if (options.list) return list(hasInventory ? (await playbookRequest(undefined, options)).tasks : TASKS, options);
+  const builtIn = TASKS.map(({ name }) => name);
+  if (names.length === 0)
+    throw new InputError({ message: 'no task is named', remedy: `Choose from: ${builtIn.join(', ')}.` });
+  const unknown = names.filter((name) => !hasInventory && !builtIn.includes(name) && !isModulePath(name));
+  if (unknown.length > 0) throw new InputError(...unknown.map((name) => noSuchTask(name, TASKS)));
+
+  const request = await playbookRequest(undefined, options, { ...choiceOf(options), only: names });
+  for (const name of (request.only ?? []).filter((task) => request.inventory.settings.get(task) === undefined)) {
     const message = `the task ${name} has nothing to do: the inventory leaves its section out`;
     printError(problemLines('warning', { place: request.inventory.file, message }));
   }
-  return converge({ ...request, only: names }, options);
+  return converge(request, options);
 }
 
-function refuseUnknown(names: string[]): void {
-  const known = TASKS.map(({ name }) => name);
-  if (names.length === 0)
-    throw new InputError({ message: 'no task is named', remedy: `Choose from: ${known.join(', ')}.` });
-  const problems = names
-    .filter((name) => !known.includes(name))
-    .map((name) => ({
-      message: `there is no task "${name}"`,
-      remedy: /\.(ya?ml|json)$/.test(name) ? `Name the inventory with: -i ${name}` : suggest(name, known),
-    }));
-  if (problems.length > 0) throw new InputError(...problems);
+function list(tasks: Task[], { json }: ChangeOptions): number {
+  const named = tasks.filter(({ playbook }) => playbook === undefined).map(({ name, summary }) => ({ name, summary }));
+  if (json) printJson({ ok: true, tasks: named });
+  else
+    print(
+      table(
+        named.map(({ name, summary }) => [paint('bold', name), summary]),
+        '',
+      ),
+    );
+  return EXIT.done;
 }

@@ -1,14 +1,14 @@
 import { renderRun } from '../../engine/render.ts';
 import { grouped } from '../../engine/report.ts';
 import { EXIT } from '../exit-status.ts';
-import type { InventoryOptions } from '../options.ts';
+import type { ChangeOptions } from '../options.ts';
 import { print, printError, printJson } from '../output.ts';
-import { siteRequest } from '../request.ts';
+import { playbookRequest } from '../request.ts';
 import { remarkLines } from '../views/problems.ts';
 import { count } from '../views/words.ts';
 
-export function run(file: string | undefined, options: InventoryOptions): number {
-  const request = siteRequest(file, options);
+export async function run(file: string | undefined, options: ChangeOptions): Promise<number> {
+  const request = await playbookRequest(file, options);
   const { inventory } = request;
   // Rendering finds what only shows on a node, such as two claims on one file.
   const remarks = grouped(

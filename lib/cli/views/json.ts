@@ -5,12 +5,13 @@ import type { Report, ReportedChange, ReportedError } from '../../engine/report.
 /** The document of `plan`, `apply` and `task`. Programs rely on it: add keys, and never change one. */
 export function reportDocument({ ok, changed, nodes, phases, warnings, notes, stopped }: Report): object {
   const patches = new Map<string, string>();
-  const changeOf = ({ task, resource, action, phase, summary, diff }: ReportedChange): object => ({
+  const changeOf = ({ task, resource, action, phase, summary, irreversible, diff }: ReportedChange): object => ({
     task,
     resource,
     action,
     phase,
     summary,
+    irreversible,
     diff:
       diff &&
       remember(patches, JSON.stringify([resource, diff]), () =>

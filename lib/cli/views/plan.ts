@@ -74,9 +74,15 @@ function taskLines(changes: SharedChange[]): Text[] {
   });
 }
 
-function changeLine({ action, resource, summary }: ReportedChange): Text {
+function changeLine({ action, resource, summary, irreversible }: ReportedChange): Text {
   const [sign, style] = SIGNS[action] ?? ['~', 'yellow'];
-  return ['  ', paint(style, `${sign} ${action} `), resource, summary ? paint('dim', ` (${summary})`) : ''];
+  return [
+    '  ',
+    paint(style, `${sign} ${action} `),
+    resource,
+    summary ? paint('dim', ` (${summary})`) : '',
+    irreversible ? paint('red', ' [cannot be rolled back]') : '',
+  ];
 }
 
 function orderLines({ validations, quiet, waves }: PhaseReport, effects: SharedChange[]): Text[] {

@@ -1,0 +1,42 @@
+import type { NodeContext, Resource } from '../../lib/task-api.ts';
+import type { Params, Values } from './params.ts';
+import type { Scope } from './scope.ts';
+import type { Placement } from './stages.ts';
+
+/** What a kind of step may go by, for one step, or one round of its loop, on one node. */
+export interface StepContext {
+  task: NodeContext<unknown>;
+  scope: Scope;
+  /** The playbook's name and folder. */
+  playbook: { name: string; folder: string };
+  /** The step's `name`, rendered. */
+  name: string | undefined;
+  /** The step says so, or has read a secret. */
+  isSensitive: () => boolean;
+  placeOf: (key?: string) => string;
+  /** Throws an error that names the key's place in the playbook. */
+  refuse: (key: string | undefined, message: string, remedy?: string) => never;
+  /** A file beside the playbook, or in this subfolder. Each is read once a run. */
+  source: <T>(key: string, typed: string, subfolder: string, read: (file: string) => T) => T;
+}
+
+export interface Built {
+  resources: Resource[];
+  placement: Placement;
+  /** The file that `validate` checks. */
+  validates?: string;
+}
+
+export interface StepKind<P extends Params = Params> {
+  name: string;
+  /** Ansible's modules that mean the same. */
+  aliases?: string[];
+  params: P;
+  /** The key that `KIND: VALUE` sets. */
+  shorthand?: keyof NoInfer<P> & string;
+  build(values: Values<P>, context: StepContext): Built;
+}
+
+export function defineKind<P extends Params>(kind: StepKind<P>): StepKind {
+  return kind as unknown as StepKind;
+}

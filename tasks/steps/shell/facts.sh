@@ -1,0 +1,21 @@
+#!/bin/sh
+# Prints one fact a line: a key, a space, and the value.
+for file in /etc/os-release /usr/lib/os-release; do
+  # shellcheck disable=SC1090
+  [ -r "$file" ] && . "$file" && break
+done
+printf '%s %s\n' id "${ID-}" like "${ID_LIKE-}" version "${VERSION_ID-}" codename "${VERSION_CODENAME-}"
+uname -nrm | {
+  read -r hostname kernel architecture
+  printf '%s %s\n' hostname "$hostname" kernel "$kernel" architecture "$architecture"
+}
+echo "cpus $(nproc)"
+echo "addresses $(hostname -I 2>/dev/null)"
+while read -r key value _; do
+  case $key in MemTotal: | SwapTotal:) echo "$key $value" ;; esac
+done </proc/meminfo
+for manager in apt-get dnf yum zypper; do
+  ! command -v "$manager" >/dev/null || echo "manager $manager"
+done
+if [ -e /run/reboot-required ] || [ -e /run/reboot-needed ]; then echo 'reboot required'; fi
+if systemctl --quiet is-active kubelet k3s k3s-agent rke2-server rke2-agent k0sworker; then echo 'kubelet running'; fi
