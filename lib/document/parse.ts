@@ -3,6 +3,7 @@ import { uniqueBy } from '../collections.ts';
 import { InputError, type Problem } from '../errors.ts';
 import { ConversionError, convertDocument, originOf } from './convert.ts';
 import { LIMITS } from './limits.ts';
+import { readPlainYaml } from './plain-yaml.ts';
 import { formatPath, type Path, type Shape } from './shape.ts';
 
 export type Located = Problem & { offset: number };
@@ -39,8 +40,7 @@ interface ParsedText {
 function parseText(typed: string, file: string, shape: Shape): ParsedText {
   const source = typed.replaceAll(/\r\n?/g, '\n');
   const lines = new LineCounter();
-  // Without prettyErrors no message quotes a line, which may hold a password. The library's search for repeated keys is quadratic.
-  const documents = parseAllDocuments(source, { lineCounter: lines, prettyErrors: false, uniqueKeys: false });
+  const documents = parseDocuments(source, lines);
   const position = (offset: number): string => `${file}:${lines.linePos(offset).line}:${lines.linePos(offset).col}`;
   const refuse = (offset: number, message: string, remedy: string): never => {
     throw new InputError({ place: position(offset), message, remedy });
@@ -89,6 +89,14 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
   return { documents: documents.filter((document) => !isEmpty(document)), read, refuse };
 }
 
+function parseDocuments(source: string, lines: LineCounter): Document.Parsed[] {
+  const plain = source.length > LONG_FILE ? readPlainYaml(source) : undefined;
+  // Without prettyErrors no message quotes a line, which may hold a password. The library's search for repeated keys is quadratic.
+  if (!plain) return parseAllDocuments(source, { lineCounter: lines, prettyErrors: false, uniqueKeys: false });
+  for (const { index } of source.matchAll(/^/gm)) lines.addNewLine(index);
+  return [plain];
+}
+
 // In "password:hunter2" a space is missing, so the key holds the secret.
 function withoutValue(step: Path[number]): Path[number] {
   return typeof step === 'string' ? step.replace(/^(\w*(?:password|key)\w*[:=]).+/is, '$1...') : step;
@@ -112,6 +120,7 @@ function explain({ code, message }: YAMLError): Problem {
 }
 
 const MAX_SYNTAX_ERRORS = 50;
+const LONG_FILE = 50_000;
 
 const DERAILERS = [
   { pattern: /^```/gm, message: 'a Markdown fence is not YAML', remedy: 'Delete this line.' },
