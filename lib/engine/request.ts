@@ -1,4 +1,4 @@
-import { remember } from '../collections.ts';
+import { remember, unique } from '../collections.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
 import type { Playbook } from '../playbook/playbook.ts';
@@ -65,18 +65,21 @@ export function activeTasks({ inventory, playbook, tasks, only, hosts }: RunRequ
     return remember(active, task.name, () => ({ task, settings, nodes: new Set(), ranks: new Map() }));
   };
   const byName = new Map(tasks.map((task) => [task.name, task]));
+  const withOwners = (names: string[]): string[] =>
+    unique(names.flatMap((name) => [byName.get(name)?.contributesTo ?? name, name]));
+  const chosen = only && withOwners(only);
   const selected = new Set(hosts);
   let rank = 0;
   let wasOrdered = false;
   for (const play of playbook.plays) {
     const members = evaluateSelector(play.hosts, inventory.allNodes).nodes.filter((node) => selected.has(node));
     for (const batch of batchesOf(members, play.serial)) {
-      for (const task of play.tasks.flatMap((name) => byName.get(name) ?? [])) {
+      for (const task of withOwners(play.tasks).flatMap((name) => byName.get(name) ?? [])) {
         const isOrdered = task.keepsOrder === true || play.serial !== undefined;
         if (isOrdered || wasOrdered) rank += STAGES_PER_RANK;
         wasOrdered = isOrdered;
         const entry = activate(task);
-        if (!entry || !(only?.includes(task.name) ?? true)) continue;
+        if (!entry || !(chosen?.includes(task.name) ?? true)) continue;
         for (const node of batch.filter((member) => !entry.nodes.has(member))) {
           entry.nodes.add(node);
           entry.ranks.set(node, rank);

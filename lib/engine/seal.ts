@@ -2,7 +2,7 @@ import { createHash, scrypt } from 'node:crypto';
 import { promisify } from 'node:util';
 import { remember } from '../collections.ts';
 import { NodeError } from '../errors.ts';
-import type { FileContent } from '../resources/resource.ts';
+import type { FileContent, Operation } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 import type { NodePlan, Plan } from './plan.ts';
 
@@ -51,15 +51,17 @@ function contentsOf({ turns }: NodePlan): { found: unknown; wanted: unknown } {
   const plain = (file: FileContent | undefined): unknown =>
     file && [file.bulk?.digest ?? file.content.toString('base64'), file.mode, file.owner, file.group];
   const changes = turns.flatMap((turn) => turn.changes);
-  const operations = changes.flatMap(({ difference }) => difference?.operations ?? []);
+  const fixed = changes.filter(({ item }) => !item.resource?.isGenerated);
+  const operationsOf = (some: typeof changes): Operation[] =>
+    some.flatMap(({ difference }) => difference?.operations ?? []);
   return {
     found: [
       changes.map(({ item, difference }) => [item.id, difference?.action]),
-      operations.map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null)),
+      operationsOf(changes).map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null)),
     ],
     wanted: [
-      changes.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
-      operations.map((operation) =>
+      fixed.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
+      operationsOf(fixed).map((operation) =>
         operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation,
       ),
       turns.map(({ actions }) => actions.map(({ action }) => action)),

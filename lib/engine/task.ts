@@ -92,6 +92,8 @@ export interface Task<Settings = unknown> extends SectionReader {
   summary: string;
   /** It waits for what the playbook lists before it, and what follows waits for it. Other tasks go by tags alone. */
   keepsOrder?: boolean;
+  /** The task that installs what this one describes. Selecting this one selects that too. */
+  contributesTo?: string;
   /** These are steps of that playbook. It owns their resources, and never prunes. */
   playbook?: string;
   read(context: ReadContext): Settings | undefined;

@@ -55,6 +55,8 @@ export interface Resource extends Relations {
   irreversible?: boolean;
   /** It sets a switch in a file that this other task owns, so ownership stays as it is. */
   ownedBy?: string;
+  /** Each plan generates its content anew, so a plan file does not vouch for that. */
+  isGenerated?: boolean;
   /** What it would write, for `render` and for finding placeholders. */
   rendered?: { path: string; content: Buffer; mode: number; bulk?: Bulk };
   /** Observes the node and compares. `memo` is what the node kept from the last change. */
