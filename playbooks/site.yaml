@@ -9,7 +9,7 @@ plays:
   # On all nodes, so that one that lost the balancer role is cleaned.
   - name: Load balancers
     hosts: all
-    tasks: [haproxy, keepalived]
+    tasks: [haproxy, router, keepalived]
 
 # How restarts and reloads roll. A node in several groups obeys all of them.
 rollout:

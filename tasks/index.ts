@@ -4,6 +4,7 @@ import { haproxy } from './haproxy/index.ts';
 import { keepalived } from './keepalived/index.ts';
 import { proxy } from './proxy/index.ts';
 import { registryMirror } from './registry-mirror/index.ts';
+import { router } from './router/index.ts';
 
 /** The tasks that inventories configure and playbooks name. */
-export const TASKS = [proxy, caCert, registryMirror, haproxy, keepalived] as Task[];
+export const TASKS = [proxy, caCert, registryMirror, haproxy, router, keepalived] as Task[];

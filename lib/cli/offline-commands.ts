@@ -22,6 +22,14 @@ export function defineOfflineCommands(define: Define): void {
     .option('--facts <file>', 'real facts in place of assumed ones: { NODE: { FACT: VALUE } }');
 
   define(
+    'routes [inventory]',
+    'list the routes, the routers that admit them and the DNS records to create',
+    OFFLINE,
+    'routes inventory.yaml',
+    () => import('./commands/routes.ts'),
+  );
+
+  define(
     'init [file]',
     'write a commented inventory to start from (default: inventory.yaml)',
     [],
@@ -31,7 +39,7 @@ export function defineOfflineCommands(define: Define): void {
 
   define(
     'import <file>',
-    'convert a file of Kubemarine, furyctl, k0sctl, Ansible or kubespray, and print the inventory',
+    'convert a file of Kubemarine, furyctl, k0sctl, Ansible or kubespray, or Route manifests, and print the inventory',
     [],
     'import cluster.yaml > inventory.yaml',
     () => import('./commands/import.ts'),
@@ -65,12 +73,12 @@ export function defineOfflineCommands(define: Define): void {
 
   define(
     'export',
-    'print the proxy settings as a Kubernetes manifest, with the password',
+    'print the proxy settings as a Kubernetes manifest, with the password, or Helm values for ingress-nginx',
     ['inventory'],
     'export proxy-secret --namespace kcm-system | kubectl apply -f -',
     () => import('./commands/export.ts'),
   )
-    .addArgument(new Argument('<kind>').choices(['proxy-secret', 'openshift-proxy']))
+    .addArgument(new Argument('<kind>').choices(['proxy-secret', 'openshift-proxy', 'ingress-nginx']))
     .option('--name <name>', "the Secret's name (default: proxy-settings)")
     .option('--namespace <name>', "the Secret's namespace");
 }

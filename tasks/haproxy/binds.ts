@@ -1,5 +1,5 @@
 import { familyOf, type Node, type Topology } from '../../lib/task-api.ts';
-import type { Balancer } from './settings.ts';
+import type { Balancer, Stats } from './settings.ts';
 
 export const ANY_IPV4 = '0.0.0.0';
 export const ANY_IPV6 = '::';
@@ -24,7 +24,15 @@ export function frontendAddresses(node: Node, topology: Topology): string[] {
   return own.length > 0 ? own : [node.address];
 }
 
-export function statsAddresses(node: Node, { stats }: Balancer, topology: Topology): string[] {
+/** Those that no router has taken for this port. Beside a wildcard, the kernel prefers the router's own address. */
+export function ownAddresses(node: Node, port: number, { routing }: Balancer, topology: Topology): string[] {
+  const taken = routing?.binds(node) ?? [];
+  return frontendAddresses(node, topology).filter(
+    (address) => !taken.some((bind) => bind.port === port && bind.address === address),
+  );
+}
+
+export function statsAddresses(node: Node, stats: Stats | undefined, topology: Topology): string[] {
   return stats ? { loopback: ['127.0.0.1'], node: [node.address], all: wildcards(node, topology) }[stats.listen] : [];
 }
 
@@ -33,7 +41,9 @@ export function bindsOf(node: Node, balancer: Balancer, topology: Topology): Bin
     ...balancer.frontends.flatMap(({ port }) =>
       frontendAddresses(node, topology).map((address) => ({ address, port })),
     ),
-    ...statsAddresses(node, balancer, topology).map((address) => ({ address, port: balancer.stats?.port ?? 0 })),
+    ...statsAddresses(node, balancer.stats, topology).map((address) => ({ address, port: balancer.stats?.port ?? 0 })),
+    ...(balancer.routing?.binds(node) ?? []),
+    ...(balancer.routing?.metricsBinds(node) ?? []),
   ];
 }
 

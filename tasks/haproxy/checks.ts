@@ -8,6 +8,7 @@ import {
   unique,
   withPort,
 } from '../../lib/task-api.ts';
+import { ANY_IPV4 } from './binds.ts';
 import { API_PORT } from './frontends.ts';
 import type { Balancer } from './settings.ts';
 
@@ -77,7 +78,7 @@ export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = ''
 }
 
 function routesOf({
-  settings: { frontends, nodes: balancers },
+  settings: { frontends, nodes: balancers, routing },
   cluster: { endpoint },
   nodes,
   vips = [],
@@ -103,6 +104,9 @@ function routesOf({
     vips.length > 0
       ? vips.filter(({ hosts }) => hosts.some(({ node }) => balancers.includes(node))).map(({ ip }) => ip)
       : balancers.map(({ address }) => address);
+  const routed = balancers.flatMap((node) => routing?.binds(node) ?? []);
+  const isRouted = ({ host, port }: Route): boolean =>
+    routed.some((bind) => bind.port === port && [host, ANY_IPV4].includes(bind.address));
   return frontends
     .filter(({ name, protocol }) => name === 'api' || protocol === 'https')
     .flatMap(({ name, port, targetPort, servers, proxyProtocol }) =>
@@ -113,5 +117,6 @@ function routesOf({
         servers,
         isOpaque: proxyProtocol !== false,
       })),
-    );
+    )
+    .filter((route) => !isRouted(route));
 }

@@ -1,19 +1,30 @@
-import { defineTask, type Inventory } from '../../lib/task-api.ts';
+import { defineTask, type Fact, type Inventory } from '../../lib/task-api.ts';
 import { balancerChecks } from './checks.ts';
 import { hostSecurity } from './host-security.ts';
 import { listeners } from './listeners.ts';
+import { runningRoutes } from './live-routes.ts';
 import { describeHaproxy } from './resources.ts';
+import { routersInstalled } from './routing.ts';
 import { withAdmin } from './runtime.ts';
 import { sections } from './schema.ts';
 import { type Balancer, readBalancer, secretsOf } from './settings.ts';
 import { keepSwitches, switchesFact } from './switches.ts';
 
 // What the tasks that build on HAProxy may use.
-export { isCombined } from './binds.ts';
+export { frontendAddresses, isCombined, statsAddresses, vipsOf } from './binds.ts';
 export { API_PORT } from './frontends.ts';
 export { firewallRule, hostSecurity } from './host-security.ts';
-export { businessAcl, businessVips } from './render.ts';
+export { PLAIN_MARK } from './live-routes.ts';
+export { businessAcl, businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
+export {
+  contribute,
+  type Loading,
+  type MaintenanceRules,
+  type Routing,
+  type RoutingPart,
+  routerPathsOf,
+} from './routing.ts';
 export {
   restartHaproxy,
   type ServerHealth,
@@ -22,7 +33,8 @@ export {
   switchMaintenance,
   withAdmin,
 } from './runtime.ts';
-export type { Balancer, Service } from './settings.ts';
+export { logDestination, source, statsAccess, time } from './schema.ts';
+export { type Balancer, readStats, type Service, type Stats } from './settings.ts';
 export {
   DEFAULT_MESSAGE,
   drainedList,
@@ -33,6 +45,7 @@ export {
   switchesFact,
   withDrains,
 } from './switches.ts';
+export { bindLines, type Lines, section, word } from './syntax.ts';
 
 /** Always managed: the balancer role alone asks for it, and a node that lost the role is cleaned. */
 export const haproxy = defineTask({
@@ -41,7 +54,7 @@ export const haproxy = defineTask({
   sections,
   read: (context): Balancer => readBalancer(context),
   secrets: secretsOf,
-  facts: (node, { nodes, service }) => (nodes.includes(node) ? [listeners, hostSecurity, switchesFact(service)] : []),
+  facts: (node, balancer) => (balancer.nodes.includes(node) ? factsOf(balancer) : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),
   describe: describeHaproxy,
   restore: keepSwitches,
@@ -58,4 +71,9 @@ export const haproxy = defineTask({
 
 export function balancerOf(inventory: Inventory): Balancer {
   return inventory.settings.get(haproxy.name) as Balancer;
+}
+
+function factsOf({ service, routing }: Balancer): Fact[] {
+  const ofRouters = routing ? [runningRoutes(service), ...routing.facts] : [routersInstalled(service)];
+  return [listeners, hostSecurity, switchesFact(service), ...ofRouters];
 }

@@ -1,19 +1,20 @@
 import { type Node, type Secret, type Topology, withPort } from '../../lib/task-api.ts';
-import { ANY_IPV6, frontendAddresses, statsAddresses } from './binds.ts';
+import { ownAddresses, statsAddresses } from './binds.ts';
 import type { Frontend } from './frontends.ts';
-import type { Balancer } from './settings.ts';
+import { type MaintenanceRules, ROUTERS_MARK, type RoutingPart } from './routing.ts';
+import type { Balancer, Stats } from './settings.ts';
 import { pathsOf } from './switches.ts';
+import { bindLines, type Lines, section, word } from './syntax.ts';
 
 export interface RenderInput {
   node: Node;
   balancer: Balancer;
   topology: Topology;
   secret: (secret: Secret) => string;
+  routers?: RoutingPart;
   /** For haproxy-mntc.cfg: maintenance is on, whatever the switch says. */
   forcesMaintenance?: boolean;
 }
-
-type Lines = (string | false | undefined | Lines)[];
 
 /** What a diff must hide, also in a configuration that someone else wrote. */
 export const SECRET_PATTERNS = [
@@ -29,21 +30,25 @@ const STATS = 'provision:stats';
 const HEADER = '# Managed by provision: `provision apply` undoes edits made here.\n';
 
 export function renderConfig(input: RenderInput): string {
-  const { balancer } = input;
+  const { node, balancer, topology, routers } = input;
   const adminSocket = `stats socket ${balancer.service.socket} mode 600 level admin expose-fd listeners`;
   if (balancer.wholeConfig !== undefined)
     return [HEADER, section('global', [adminSocket]), balancer.wholeConfig].join('\n');
   return [
     HEADER,
-    section('global', [adminSocket, globalLines(balancer)]),
+    section('global', [adminSocket, globalLines(balancer, routers)]),
     section('defaults', defaultsLines(balancer)),
-    ...balancer.frontends.flatMap((frontend) => [
-      section(`frontend ${frontend.name}`, frontendLines(frontend, input)),
-      section(`backend ${frontend.name}`, backendLines(frontend)),
-    ]),
+    ...balancer.frontends
+      .filter(({ port }) => ownAddresses(node, port, balancer, topology).length > 0)
+      .flatMap((frontend) => [
+        section(`frontend ${frontend.name}`, frontendLines(frontend, input)),
+        section(`backend ${frontend.name}`, backendLines(frontend)),
+      ]),
     ...maintenanceSections(input),
-    ...statsSections(input),
+    ...(balancer.stats ? statsSections(STATS, balancer.stats, input) : []),
     ...(balancer.raw?.sections ? [`${balancer.raw.sections}\n`] : []),
+    // Last, because they bring defaults of their own.
+    ...(routers ? [ROUTERS_MARK, ...routers.sections(maintenanceRules(input))] : []),
   ].join('\n');
 }
 
@@ -58,20 +63,10 @@ export function businessAcl(ip: string): string {
   return `acl business dst ${ip}`;
 }
 
-/** Makes one word of any text. HAProxy reads \xNN anywhere outside quotes. */
-export function word(text: string): string {
-  return Buffer.from(text)
-    .toString('latin1')
-    .replaceAll(/[^\w./:@=,+%?&~-]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
-}
-
-function section(heading: string, lines: Lines): string {
-  const flatten = (nested: Lines): string[] =>
-    nested.flatMap((line) => (Array.isArray(line) ? flatten(line) : line ? line.split('\n') : []));
-  return [heading, ...flatten(lines).map((line) => `  ${line}`), ''].join('\n');
-}
-
-function globalLines({ service, logging = {}, maxconn, threads, timeouts, raw }: Balancer): Lines {
+function globalLines(
+  { service, logging = {}, maxconn, threads, timeouts, raw }: Balancer,
+  routers: RoutingPart | undefined,
+): Lines {
   return [
     `user ${service.user}`,
     `group ${service.user}`,
@@ -81,6 +76,7 @@ function globalLines({ service, logging = {}, maxconn, threads, timeouts, raw }:
     `hard-stop-after ${timeouts?.hardStop ?? '24h'}`,
     // After a reload every server counts as healthy until its first check.
     'max-spread-checks 100ms',
+    routers?.global,
     raw?.global,
   ];
 }
@@ -102,14 +98,10 @@ function timeoutLines(timeouts: Frontend['timeouts'], keys: (keyof Frontend['tim
   return keys.map((key) => timeouts[key] && `timeout ${key === 'clientFin' ? 'client-fin' : key} ${timeouts[key]}`);
 }
 
-function bindLines(addresses: string[], port: number): Lines {
-  return addresses.map((address) => `bind ${withPort(address, port)}${address === ANY_IPV6 ? ' v6only' : ''}`);
-}
-
 function frontendLines(frontend: Frontend, input: RenderInput): Lines {
   const { name, port, allow, deny, maxconn, timeouts, raw } = frontend;
   return [
-    bindLines(frontendAddresses(input.node, input.topology), port),
+    bindLines(ownAddresses(input.node, port, input.balancer, input.topology), port),
     maxconn !== undefined && `maxconn ${maxconn}`,
     timeoutLines(timeouts, ['client', 'clientFin']),
     // One source a line: HAProxy limits the words of a line.
@@ -123,15 +115,33 @@ function frontendLines(frontend: Frontend, input: RenderInput): Lines {
   ];
 }
 
-function maintenanceLines({ protocol }: Frontend, { balancer, topology, forcesMaintenance }: RenderInput): Lines {
+function maintenanceLines({ protocol }: Frontend, input: RenderInput): Lines {
+  const { tls } = input.balancer.maintenance;
+  const answerer = { http: MAINTENANCE, https: tls && MAINTENANCE_TLS, tcp: undefined }[protocol];
+  return duringMaintenance(answerer ? `use_backend ${answerer}` : 'tcp-request connection reject', input);
+}
+
+function maintenanceRules(input: RenderInput): MaintenanceRules {
+  const refusal = input.balancer.maintenance.tls ? `use_backend ${MAINTENANCE_TLS}` : 'tcp-request content reject';
+  return {
+    http: duringMaintenance(maintenanceAnswer(input.balancer), input),
+    passthrough: (condition) => duringMaintenance(refusal, input, ` ${condition}`),
+  };
+}
+
+function duringMaintenance(rule: string, { balancer, topology, forcesMaintenance }: RenderInput, also = ''): Lines {
   const vips = businessVips(topology);
   if (vips.length === 0) return [];
-  const answerer = { http: MAINTENANCE, https: balancer.maintenance.tls && MAINTENANCE_TLS, tcp: undefined }[protocol];
   return [
     vips.map(businessAcl),
     `acl maintenance ${forcesMaintenance ? 'always_true' : `str(mode),map(${pathsOf(balancer.service).map}) -m str on`}`,
-    `${answerer ? `use_backend ${answerer}` : 'tcp-request connection reject'} if business maintenance`,
+    `${rule} if business maintenance${also}`,
   ];
+}
+
+function maintenanceAnswer({ service, maintenance: { retryAfter } }: Balancer): string {
+  const body = `lf-string "%[str(message),map(${pathsOf(service).map}),url_dec]\\n"`;
+  return `http-request return status 503 content-type "text/plain; charset=utf-8" hdr Retry-After ${retryAfter} hdr Cache-Control no-store ${body}`;
 }
 
 function backendLines({ servers, targetPort, algorithm, check, proxyProtocol, timeouts, raw }: Frontend): Lines {
@@ -158,15 +168,9 @@ function backendLines({ servers, targetPort, algorithm, check, proxyProtocol, ti
 
 function maintenanceSections({ balancer, topology }: RenderInput): string[] {
   if (businessVips(topology).length === 0) return [];
-  const { map, certificate } = pathsOf(balancer.service);
-  const { retryAfter, tls } = balancer.maintenance;
-  const body = `lf-string "%[str(message),map(${map}),url_dec]\\n"`;
-  const answer = [
-    'mode http',
-    'option httpclose',
-    'timeout http-request 10s',
-    `http-request return status 503 content-type "text/plain; charset=utf-8" hdr Retry-After ${retryAfter} hdr Cache-Control no-store ${body}`,
-  ];
+  const { certificate } = pathsOf(balancer.service);
+  const { tls } = balancer.maintenance;
+  const answer = ['mode http', 'option httpclose', 'timeout http-request 10s', maintenanceAnswer(balancer)];
   // A TCP frontend cannot end TLS for some connections only, so those take a second hop.
   const hop = 'abns@provision-maintenance';
   return [
@@ -185,18 +189,23 @@ function maintenanceSections({ balancer, topology }: RenderInput): string[] {
   ];
 }
 
-function statsSections({ node, balancer, topology, secret }: RenderInput): string[] {
-  if (!balancer.stats) return [];
-  const { port, login, prometheus } = balancer.stats;
+export function statsSections(
+  name: string,
+  stats: Stats,
+  { node, topology, secret }: Pick<RenderInput, 'node' | 'topology' | 'secret'>,
+  more: Lines = [],
+): string[] {
+  const { port, login, prometheus } = stats;
   return [
     ...(login
-      ? [section(`userlist ${STATS}`, [`user ${login.username} insecure-password ${word(secret(login.password))}`])]
+      ? [section(`userlist ${name}`, [`user ${login.username} insecure-password ${word(secret(login.password))}`])]
       : []),
-    section(`frontend ${STATS}`, [
-      bindLines(statsAddresses(node, balancer, topology), port),
+    section(`frontend ${name}`, [
+      bindLines(statsAddresses(node, stats, topology), port),
       'mode http',
       'timeout client 30s',
-      login && `http-request auth realm HAProxy unless { http_auth(${STATS}) }`,
+      more,
+      login && `http-request auth realm HAProxy unless { http_auth(${name}) }`,
       prometheus && 'http-request use-service prometheus-exporter if { path /metrics }',
       'stats enable',
       'stats uri /',

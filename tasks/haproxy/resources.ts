@@ -13,10 +13,12 @@ import {
   systemPackage,
   unique,
 } from '../../lib/task-api.ts';
-import { bindsOf, vipsOf } from './binds.ts';
+import { ANY_IPV4, ANY_IPV6, bindsOf, vipsOf } from './binds.ts';
 import { firewallRule, hostSecurity, selinuxPorts } from './host-security.ts';
 import { listeners, refuseTakenPorts } from './listeners.ts';
+import { describeLiveRoutes } from './live-routes.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
+import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
 import type { Balancer } from './settings.ts';
 import {
@@ -37,6 +39,7 @@ export function describeHaproxy(context: Context): Description {
   const { node, settings: balancer, fact } = context;
   if (!balancer.nodes.includes(node)) return { resources: [] };
   const { service } = balancer;
+  refuseForgottenRouters(context);
   const binds = bindsOf(node, balancer, context);
   refuseTakenPorts(binds, fact(listeners));
 
@@ -44,17 +47,23 @@ export function describeHaproxy(context: Context): Description {
   const switches = switchesFor(node, context);
   const notify = [reload(service)];
   const security = fact(hostSecurity);
-  const boundVips = vipsOf(node, context).filter(
-    (ip) => balancer.wholeConfig !== undefined || binds.some(({ address }) => address === ip),
-  );
+  const routers = balancer.routing?.describe(context, { needs, notify });
+  const boundVips =
+    balancer.wholeConfig === undefined
+      ? binds
+          .map(({ address }) => address)
+          .filter((ip) => ![ANY_IPV4, ANY_IPV6, '127.0.0.1', node.address].includes(ip))
+      : vipsOf(node, context);
   const publicPorts = unique(binds.filter(({ address }) => address !== '127.0.0.1').map(({ port }) => port));
   const render = (forcesMaintenance: boolean): string =>
     withDrains(
-      renderConfig({ node, balancer, topology: context, secret: context.secret, forcesMaintenance }),
+      renderConfig({ node, balancer, topology: context, secret: context.secret, routers, forcesMaintenance }),
       switches.drained,
     );
   const copies = balancer.wholeConfig === undefined ? paths.maintenanceConfigs : [];
-  const configOptions = { configOf: 'haproxy', needs, notify };
+  const [config, maintenanceConfig] = [render(false), render(true)];
+  const live = routers && describeLiveRoutes(context, config, routers, needs);
+  const configOptions = { configOf: 'haproxy', needs, notify: live?.notify ?? notify };
   return {
     resources: [
       ...packages(balancer),
@@ -66,8 +75,10 @@ export function describeHaproxy(context: Context): Description {
       file({ path: paths.map, content: maintenanceMap(switches), needs, notify }),
       file({ path: paths.drained, content: drainedList(switches.drained), needs }),
       ...maintenanceCertificate(context),
-      configFile(service.config, render(false), configOptions),
-      ...copies.map((path) => configFile(path, render(true), { ...configOptions, summary: MAINTENANCE_COPY })),
+      ...(routers?.resources ?? []),
+      ...(live?.resources ?? []),
+      configFile(service.config, config, configOptions),
+      ...copies.map((path) => configFile(path, maintenanceConfig, { ...configOptions, summary: MAINTENANCE_COPY })),
       runningService({ unit: service.unit, verify: controlScript(service, 'confirm'), needs }),
     ],
     validations: [
@@ -77,7 +88,8 @@ export function describeHaproxy(context: Context): Description {
         remedy: 'Correct what it names. `provision render` writes the file, with the same line numbers.',
       },
     ],
-    notes: switchNotes({ ...fact(switchesFact(service)), ...switches }),
+    warnings: routers?.warnings,
+    notes: [...switchNotes({ ...fact(switchesFact(service)), ...switches }), ...(routers?.notes ?? [])],
   };
 }
 
@@ -85,7 +97,8 @@ export const MAINTENANCE_COPY = 'the same configuration, with maintenance on';
 
 /** Readable by all, as an HAProxy in a container needs, unless it holds a secret. */
 export function configFile(path: string, content: string, options: Partial<Parameters<typeof file>[0]>): Resource {
-  const holdsSecret = SECRET_PATTERNS.some((pattern) => new RegExp(pattern).test(content));
+  // Looking behind from every character would be slow in the megabytes that many routes make.
+  const holdsSecret = SECRET_PATTERNS.some((pattern) => new RegExp(pattern.replace('(?<=', '(?:')).test(content));
   return file({ path, content, mode: holdsSecret ? 0o600 : 0o644, sensitive: SECRET_PATTERNS, ...options });
 }
 

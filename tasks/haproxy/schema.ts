@@ -4,7 +4,7 @@ const { choice, either, flag, integer, list, mapOf, object, off, optional, port,
 
 export const ALGORITHMS = ['roundrobin', 'leastconn', 'source', 'random', 'first'] as const;
 
-const time = (description: string, fallback?: string): ReturnType<typeof text> =>
+export const time = (description: string, fallback?: string): ReturnType<typeof text> =>
   text({
     pattern: '^([1-9]\\d{0,5}(ms|s)|[1-9]\\d{0,3}m|([1-9]\\d?|[1-4]\\d\\d)h|([1-9]|1\\d)d)$',
     expected: 'a time with its unit, such as 500ms, 30s, 5m or 4h',
@@ -15,7 +15,7 @@ const path = (description: string, fallback?: string): ReturnType<typeof text> =
   text({ pattern: '^(/[\\w@.-]+)+$', expected: 'an absolute path without spaces', description, default: fallback });
 const rawLines = (description: string): ReturnType<typeof list<ReturnType<typeof text>>> =>
   list(text(), { blankIsAbsent: true, description });
-const source = text({ format: 'address-or-cidr', expected: 'an address or a range such as 192.0.2.0/24' });
+export const source = text({ format: 'address-or-cidr', expected: 'an address or a range such as 192.0.2.0/24' });
 
 const timeouts = {
   connect: optional(time('For one attempt to reach a server.', '2s')),
@@ -82,10 +82,7 @@ const frontend = object(
   { blankIsAbsent: true },
 );
 
-const stats = object({
-  port: optional(
-    port({ default: 8404, description: 'The page is at `/`, the CSV at `/;csv`, Prometheus metrics at `/metrics`.' }),
-  ),
+export const statsAccess = {
   listen: optional(
     choice(['loopback', 'node', 'all'], {
       default: 'loopback',
@@ -104,7 +101,33 @@ const stats = object({
   prometheus: optional(
     flag({ default: true, description: 'False for an HAProxy that was built without the exporter.' }),
   ),
+};
+
+const stats = object({
+  port: optional(
+    port({ default: 8404, description: 'The page is at `/`, the CSV at `/;csv`, Prometheus metrics at `/metrics`.' }),
+  ),
+  ...statsAccess,
 });
+
+export const logDestination = {
+  target: optional(
+    text({
+      pattern: '^[\\w./:@\\[\\]-]+$',
+      expected: 'a socket such as /dev/log, or HOST:PORT',
+      default: '/dev/log',
+      description: 'A syslog socket or UDP address.',
+    }),
+  ),
+  facility: optional(
+    text({
+      pattern: '^(daemon|user|local[0-7])$',
+      expected: 'daemon, user, or local0 to local7',
+      default: 'local0',
+      description: 'The syslog facility.',
+    }),
+  ),
+};
 
 const loadBalancer = object({
   frontends: optional(
@@ -128,22 +151,7 @@ const loadBalancer = object({
     either(
       [
         object({
-          target: optional(
-            text({
-              pattern: '^[\\w./:@\\[\\]-]+$',
-              expected: 'a socket such as /dev/log, or HOST:PORT',
-              default: '/dev/log',
-              description: 'A syslog socket or UDP address.',
-            }),
-          ),
-          facility: optional(
-            text({
-              pattern: '^(daemon|user|local[0-7])$',
-              expected: 'daemon, user, or local0 to local7',
-              default: 'local0',
-              description: 'The syslog facility.',
-            }),
-          ),
+          ...logDestination,
           connections: optional(
             flag({
               default: false,

@@ -4,6 +4,7 @@ import {
   decodeText,
   groupBy,
   type Node,
+  type Path,
   type ReadContext,
   readUserFile,
   type Secret,
@@ -11,6 +12,7 @@ import {
 import { readChain } from '../certificates/index.ts';
 import { frontendAddresses, isCombined } from './binds.ts';
 import { type Frontend, readFrontends } from './frontends.ts';
+import type { Routing } from './routing.ts';
 import type { BalancerSection } from './schema.ts';
 
 export type Service = Required<NonNullable<BalancerSection['service']>>;
@@ -31,6 +33,8 @@ export interface Balancer extends Pick<BalancerSection, 'timeouts' | 'maxconn' |
   wholeConfig: string | undefined;
   install: boolean;
   service: Service;
+  /** Undefined when the inventory leaves `routers` out. */
+  routing?: Routing;
 }
 
 type Context = ReadContext<{ loadBalancer: BalancerSection | false }>;
@@ -65,7 +69,7 @@ export function readBalancer(context: Context): Balancer {
     ...section,
     nodes,
     frontends: wholeConfig === undefined && nodes.length > 0 ? readFrontends(context, section.frontends) : [],
-    stats: readStats(context, section.stats),
+    stats: readStats(context, ['loadBalancer', 'stats'], section.stats, 8404),
     maintenance: {
       retryAfter: section.maintenance?.retryAfter ?? 300,
       tls: readMaintenanceTls(context, section.maintenance),
@@ -78,8 +82,8 @@ export function readBalancer(context: Context): Balancer {
   return balancer;
 }
 
-export function secretsOf({ stats, maintenance }: Balancer): Secret[] {
-  return [stats?.login?.password ?? [], maintenance.tls?.key ?? []].flat();
+export function secretsOf({ stats, maintenance, routing }: Balancer): Secret[] {
+  return [stats?.login?.password ?? [], maintenance.tls?.key ?? [], routing?.secrets ?? []].flat();
 }
 
 function readWholeConfig(context: Context, section: BalancerSection): string | undefined {
@@ -108,10 +112,20 @@ function readWholeConfig(context: Context, section: BalancerSection): string | u
   }
 }
 
-function readStats(context: Context, typed: BalancerSection['stats']): Stats | undefined {
+export function readStats(
+  context: ReadContext,
+  path: Path,
+  typed: BalancerSection['stats'],
+  defaultPort: number,
+): Stats | undefined {
   if (!typed) return undefined;
-  const { port = 8404, listen = 'loopback', username, password, prometheus = true } = typed === true ? {} : typed;
-  const path = ['loadBalancer', 'stats'];
+  const {
+    port = defaultPort,
+    listen = 'loopback',
+    username,
+    password,
+    prometheus = true,
+  } = typed === true ? {} : typed;
   if (password === undefined && (listen !== 'loopback' || username !== undefined)) {
     context.error(
       path,

@@ -11,6 +11,7 @@ import {
   shellScript,
   unique,
 } from '../../lib/task-api.ts';
+import { ROUTERS_MARK } from './routing.ts';
 import type { Balancer, Service } from './settings.ts';
 
 const { flag, list, object, text } = field;
@@ -33,6 +34,8 @@ export interface SwitchState extends Switches {
 
 export const DEFAULT_MESSAGE = 'This service is down for maintenance.';
 const DRAINED_SUFFIX = ' weight 0 # drained';
+// At weight 0 a route's server would keep the clients that hold its cookie.
+const ROUTE_DRAINED_SUFFIX = ' disabled # drained';
 
 export function pathsOf({
   unit,
@@ -131,9 +134,21 @@ export function drainedList(drained: string[]): string {
 
 /** Drains are in the configuration too, since a reload forgets what was set at run time. */
 export function withDrains(config: string, drained: string[]): string {
-  return config.replaceAll(/^[ \t]*server[ \t]+(\S+)[ \t].*$/gm, (line, name: string) => {
-    const plain = line.endsWith(DRAINED_SUFFIX) ? line.slice(0, -DRAINED_SUFFIX.length) : line;
-    return drained.includes(name) && !plain.includes('#') ? `${plain}${DRAINED_SUFFIX}` : plain;
+  const [frontends = '', routers] = config.split(ROUTERS_MARK);
+  const marked = markServers(frontends, /^[ \t]*server[ \t]+(\S+)[ \t].*$/gm, DRAINED_SUFFIX, drained);
+  if (routers === undefined) return marked;
+  if (drained.length === 0) return marked + ROUTERS_MARK + routers.replaceAll(ROUTE_DRAINED_SUFFIX, '');
+  return (
+    marked +
+    ROUTERS_MARK +
+    markServers(routers, /^ {2}server (\S+):\d+ \S+ weight .*$/gm, ROUTE_DRAINED_SUFFIX, drained)
+  );
+}
+
+function markServers(config: string, serverLine: RegExp, suffix: string, drained: string[]): string {
+  return config.replaceAll(serverLine, (line, name: string) => {
+    const plain = line.endsWith(suffix) ? line.slice(0, -suffix.length) : line;
+    return drained.includes(name) && !plain.includes('#') ? `${plain}${suffix}` : plain;
   });
 }
 

@@ -175,9 +175,10 @@ function endConnections(
   { maintenance }: SwitchState,
   context: NodeContext<Balancer>,
 ): Resource {
-  const { frontends, service } = context.settings;
+  const { frontends, service, routing } = context.settings;
+  const ports = unique([...frontends, ...(routing?.binds(context.node) ?? [])].map(({ port }) => port));
   const addresses = businessVips(context).map((ip) => `src ${familyOf(ip) === 6 ? `[${ip}]` : ip}`);
-  const filter = `( ${addresses.join(' or ')} ) and ( ${frontends.map(({ port }) => `sport = :${port}`).join(' or ')} )`;
+  const filter = `( ${addresses.join(' or ')} ) and ( ${ports.map((port) => `sport = :${port}`).join(' or ')} )`;
   return command({
     name: `end established business connections after ${drainSeconds} s`,
     unless: maintenance ? `[ -z "$(${commandLine('ss', '-Htn', 'state', 'established', filter)})" ]` : undefined,

@@ -30,11 +30,14 @@ export interface Status {
 }
 
 export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus> {
-  const { nodes, service } = balancerOf(inventory);
+  const { nodes, service, routing } = balancerOf(inventory);
   const when = <T>(isAsked: boolean, question: Probe<T>): Probe<T | undefined> =>
     isAsked ? question : { scripts: [], parse: () => undefined };
   const probes = allProbes([
-    installedCertificates([pathsOf(service).certificate]),
+    installedCertificates([
+      pathsOf(service).certificate,
+      ...(nodes.includes(node) ? (routing?.certificatePaths ?? []) : []),
+    ]),
     when(nodes.includes(node), allProbes([switchesFact(service).probe, serverHealth(service)])),
     when(hostsOf(inventory.vips ?? []).includes(node), standing),
   ]);

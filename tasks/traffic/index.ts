@@ -109,8 +109,9 @@ export function trafficTask(order: TrafficOrder, inventory: Inventory): { task: 
   return { task, hosts };
 }
 
-export function isServer(node: Node, { frontends, wholeConfig }: Balancer): boolean {
+export function isServer(node: Node, { frontends, wholeConfig, routing }: Balancer): boolean {
   return (
+    routing?.servers.has(node) ||
     frontends.some(({ servers }) => servers.includes(node)) ||
     (wholeConfig ?? '').split('\n').some((line) => withDrains(line, [node.name]) !== line)
   );

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { type CaSettings, caCert } from '../../../tasks/ca-cert/index.ts';
 import { openshiftProxy, proxySecret, secretsOf, valuesOf } from '../../../tasks/proxy/index.ts';
+import { ingressNginxOf } from '../../../tasks/router/index.ts';
 import { InputError } from '../../errors.ts';
 import { resolveSecrets } from '../../inventory/secrets.ts';
 import { EXIT } from '../exit-status.ts';
@@ -11,13 +12,13 @@ import { openInventory } from '../request.ts';
 const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
 
 export async function run(
-  kind: 'proxy-secret' | 'openshift-proxy',
+  kind: 'proxy-secret' | 'openshift-proxy' | 'ingress-nginx',
   options: InventoryOptions & { name?: string; namespace?: string },
 ): Promise<number> {
   const { name = 'proxy-settings', namespace } = options;
   if (kind !== 'proxy-secret' && (options.name ?? namespace) !== undefined) {
     throw new InputError({
-      message: 'OpenShift fixes the names of these objects',
+      message: kind === 'ingress-nginx' ? 'Helm values have no name' : 'OpenShift fixes the names of these objects',
       remedy: 'Leave out --name and --namespace.',
     });
   }
@@ -30,6 +31,7 @@ export async function run(
     }
   }
   const inventory = openInventory(undefined, options);
+  if (kind === 'ingress-nginx') return printYaml([ingressNginxOf(inventory)]);
   const proxy = managedProxy(inventory);
   const secrets = await resolveSecrets(secretsOf(proxy));
   const values = valuesOf(proxy, (secret) => secrets.get(secret) ?? '');
@@ -38,6 +40,10 @@ export async function run(
     kind === 'proxy-secret'
       ? proxySecret(values, caBundle, { name, namespace })
       : openshiftProxy(values, caBundle, proxy.testUrls);
+  return printYaml(manifests);
+}
+
+function printYaml(manifests: object[]): number {
   // kubectl reads YAML 1.1, where more words need quotes.
   process.stdout.write(
     manifests.map((manifest) => stringify(manifest, { lineWidth: 0, version: '1.1' })).join('---\n'),

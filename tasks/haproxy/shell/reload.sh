@@ -13,16 +13,6 @@ fail() {
   exit 1
 }
 
-# await SECONDS COMMAND...
-await() {
-  deadline=$(($(date +%s) + $1))
-  shift
-  until "$@"; do
-    [ "$(date +%s)" -le "$deadline" ] || return 1
-    sleep 0.05
-  done
-}
-
 worker() {
   admin 'show info' | sed -n 's/^Pid: //p'
 }
@@ -32,30 +22,29 @@ has_new_worker() {
   [ -n "$new_worker" ] && [ "$new_worker" != "$old_worker" ]
 }
 
-# Prints "BACKEND healthy|unknown|down" for each server. One that was not checked yet calls itself up.
-servers() {
-  admin 'show stat -1 4 -1' | awk -F, '!/^#/ && NF > 37 {
-    print $1, ($18 == "no check" || ($18 ~ /^(UP|DRAIN)/ && $37 ~ /OK/) ? "healthy" : $18 ~ /^UP/ ? "unknown" : "down") }'
-}
-
 # Sets $lost to the backends that had a healthy server and have none now. Fails while checks are outstanding.
+# A route may be left without servers on purpose.
 checks_have_settled() {
-  now=$(servers)
-  lost=
-  outstanding=
-  for backend in $had_servers; do
-    if printf '%s\n' "$now" | grep -qxF "$backend healthy"; then continue; fi
-    if printf '%s\n' "$now" | grep -qxF "$backend unknown"; then outstanding=yes; fi
-    if admin 'show backend' | grep -qxF "$backend"; then lost="$lost $backend"; fi
-  done
-  [ -z "$outstanding" ]
+  verdicts=$({ printf '%s\n' "$had_servers" | sed 's/$/ had/' && admin 'show backend' 10 | sed 's/$/ exists/' && servers; } | awk '
+    { seen[$1, $2] }
+    NF > 2 { seen[$1, "servers"] }
+    $2 == "had" { backends[++count] = $1 }
+    END {
+      for (i = 1; i <= count; i++) {
+        name = backends[i]
+        if ((name, "healthy") in seen || !((name, "exists") in seen)) continue
+        if (name !~ /^(https?|tcp):/ || (name, "servers") in seen) print name, ((name, "unknown") in seen ? "outstanding" : "down")
+      }
+    }')
+  lost=$(printf '%s' "$verdicts" | awk 'NR <= 20 { printf " %s", $1 }')
+  ! printf '%s\n' "$verdicts" | grep -q ' outstanding$'
 }
 
 old_worker=
 had_servers=
 if [ "$verb" != confirm ]; then
   old_worker=$(worker)
-  had_servers=$(servers | sed -n 's/ healthy$//p' | sort -u)
+  had_servers=$(servers | awk '$2 == "healthy" { print $1 }' | sort -u)
   # After a failed attempt the unit may be down, and a rollback must bring it up again.
   systemctl --quiet is-active "$unit" || verb=restart
   systemctl reset-failed "$unit" 2>/dev/null

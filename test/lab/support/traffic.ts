@@ -43,13 +43,13 @@ export async function answersOf(url) {
 }
 
 /** A connection that stays open. `ask` rejects once the connection has been cut. */
-export async function openConnection(url) {
+export async function openConnection(url, headers = {}) {
   const agent = new (url.startsWith('https:') ? https : http).Agent({ keepAlive: true, maxSockets: 1 });
-  const { body } = await get(url, { agent });
+  const { body } = await get(url, { agent, headers });
   return {
     body,
     ask: async () => {
-      const answer = await get(url, { agent });
+      const answer = await get(url, { agent, headers });
       if (!answer.isReused) throw new Error('the long-lived connection was cut');
       return answer;
     },
@@ -61,8 +61,8 @@ export async function openConnection(url) {
  * Opens a new connection every 10 ms while `work` runs, and keeps two open throughout unless `longLived` is 0.
  * Gives what failed, and the longest time without a successful request.
  */
-export async function underLoad(url, work, { longLived = 2, timeout = 10_000 } = {}) {
-  const connections = await Promise.all(Array.from({ length: longLived }, () => openConnection(url)));
+export async function underLoad(url, work, { longLived = 2, timeout = 10_000, headers = {} } = {}) {
+  const connections = await Promise.all(Array.from({ length: longLived }, () => openConnection(url, headers)));
   const failures: string[] = [];
   const successes: number[] = [];
   const requests: Promise<unknown>[] = [];
@@ -73,7 +73,7 @@ export async function underLoad(url, work, { longLived = 2, timeout = 10_000 } =
       (error) => failures.push(`${error.code ?? error.message} at ${Math.round(performance.now() - startedAt)} ms`),
     );
   const timer = setInterval(() => {
-    if (performance.now() - startedAt < MAX_LOAD_MS) requests.push(track(get(url, { timeout })));
+    if (performance.now() - startedAt < MAX_LOAD_MS) requests.push(track(get(url, { timeout, headers })));
   }, CONNECTION_INTERVAL_MS);
   try {
     await waitFor('the load to flow', () => successes.length >= 10);

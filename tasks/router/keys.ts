@@ -1,0 +1,46 @@
+import { createPrivateKey, type KeyObject, type X509Certificate } from 'node:crypto';
+import { isPlaceholder, NodeError, type Secret } from '../../lib/task-api.ts';
+import { dateTrouble, daysLeft, subjectOf } from '../certificates/index.ts';
+
+/** A certificate that a router shows, with its key. */
+export interface Identity {
+  /** Names its file, after the first router or route that uses it. */
+  label: string;
+  place: string;
+  leaf: X509Certificate;
+  issuers: X509Certificate[];
+  key: Secret;
+}
+
+interface Trouble {
+  message: string;
+  remedy: string;
+}
+
+/** The certificate's key, or why this text is not that. */
+export function keyOf(leaf: X509Certificate, pem: string): KeyObject | Trouble {
+  if (/-----BEGIN ENCRYPTED|Proc-Type: .*ENCRYPTED/.test(pem)) {
+    const remedy = 'Decrypt it: openssl pkey -in KEY -out PLAIN';
+    return { message: 'the key is encrypted, and HAProxy cannot ask for a passphrase', remedy };
+  }
+  try {
+    const key = createPrivateKey({ key: pem.replaceAll(/^[ \t]+/gm, ''), passphrase: '' });
+    if (leaf.checkPrivateKey(key)) return key;
+    const remedy = "Use the key of that certificate, and put the server's own certificate first in the chain.";
+    return { message: `the key does not match the certificate ${subjectOf(leaf)}`, remedy };
+  } catch {
+    return { message: 'the key is no private key in PEM', remedy: 'Name a file like this: key: { file: tls.key }' };
+  }
+}
+
+/** As HAProxy reads it. Expiry is found here, not while the inventory is read, so that it cannot block a switch. */
+export function identityContent({ leaf, issuers, place, key }: Identity, secret: (secret: Secret) => string): string {
+  if (daysLeft(leaf) < 0)
+    throw new NodeError(`${place}: the certificate ${subjectOf(leaf)} ${dateTrouble(leaf)}`, { remedy: 'Renew it.' });
+  const chain = [leaf, ...issuers].join('');
+  const pem = secret(key);
+  if (isPlaceholder(pem)) return `${chain}${pem}\n`;
+  const found = keyOf(leaf, pem);
+  if ('message' in found) throw new NodeError(`${place}: ${found.message}`, { remedy: found.remedy });
+  return chain + String(found.export({ type: 'pkcs8', format: 'pem' }));
+}

@@ -1,0 +1,83 @@
+import { type Balancer, type Lines, section } from '../haproxy/index.ts';
+import { type Backend, backendSection, sharedChecks } from './backends.ts';
+import { COOKIE_FLAGS, type Kind, kindOf } from './route-lines.ts';
+import type { Shard } from './settings.ts';
+
+const DEFAULT_TIMEOUTS = {
+  httpRequest: '10s',
+  httpKeepAlive: '300s',
+  connect: '5s',
+  client: '30s',
+  server: '30s',
+  tunnel: '1h',
+};
+// Beyond this, checks every 5 s would take a noticeable share of the balancer.
+const MANY_SERVERS = 1000;
+
+/** A router's sections around its frontends. They are the same on all its balancers. */
+export function backendSections(
+  shard: Shard,
+  balancer: Balancer,
+  backends: Backend[],
+): { before: string; after: string } {
+  const checks = sharedChecks(shard.name, backends);
+  const base = `router:${shard.name}`;
+  const routesOf = (...kinds: Kind[]): string[] =>
+    backends.filter(({ route }) => kinds.includes(kindOf(route))).map((backend) => backendSection(backend, checks));
+  const sparesOf = (kind: Kind): string[] =>
+    Array.from(
+      { length: shard.given.spareBackends ?? 20 },
+      (_, index) => `backend ${kind}:${shard.name}:${index + 1}\n`,
+    );
+  const common = defaultsLines(shard, balancer);
+  const http = ['mode http', common, 'balance roundrobin', `dynamic-cookie-key ${shard.name}`];
+  const after = [
+    section(
+      `backend ${checks.backend}`,
+      [...checks.servers].map(([name, endpoint]) => `server ${name} ${endpoint} check`),
+    ),
+    routesOf('http', 'https'),
+    (['http', 'https'] as const).map((kind) => [
+      section(`defaults ${base}:spare-${kind}`, [http, spareCookieLines(kind)]),
+      sparesOf(kind).join(''),
+    ]),
+    section(`defaults ${base}:tcp`, ['mode tcp', common, 'balance source']),
+    routesOf('tcp'),
+    sparesOf('tcp').join(''),
+  ];
+  return { before: section(`defaults ${base}`, http), after: after.flat(2).join('\n') };
+}
+
+function defaultsLines({ given, admitted }: Shard, { logging }: Balancer): Lines {
+  const timeouts = Object.entries({
+    ...DEFAULT_TIMEOUTS,
+    ...given.timeouts,
+    clientFin: '1s',
+    serverFin: '1s',
+    check: '5s',
+  });
+  const servers = new Set(admitted.flatMap(({ route }) => route.servers.map(({ name }) => name)));
+  return [
+    logging !== false && 'log global',
+    'option dontlognull',
+    'retries 3',
+    'option redispatch 1',
+    'hash-type consistent',
+    timeouts.map(
+      ([key, time]) => `timeout ${key.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} ${time}`,
+    ),
+    `default-server inter ${servers.size > MANY_SERVERS ? '30s' : '5s'} fastinter 500ms fall 2 rise 2`,
+  ];
+}
+
+// A backend's cookie has a fixed name, so a spare one translates. Clients then keep their servers through the next reload.
+function spareCookieLines(kind: Kind): Lines {
+  return [
+    `cookie provision-spare ${COOKIE_FLAGS}${kind === 'https' ? ' secure' : ''}`,
+    'http-request set-var(txn.cookie) var(txn.route),sha1,hex,lower,bytes(0,16)',
+    String.raw`http-request replace-header Cookie '(.*)' '%[var(txn.cookie)];\1'`,
+    String.raw`http-request replace-header Cookie '^(\w+);(.*)route-\1=(.*)' '\1;\2provision-spare=\3'`,
+    String.raw`http-request replace-header Cookie '^\w+;(.*)' '\1'`,
+    String.raw`http-after-response replace-header Set-Cookie '^provision-spare=(.*)' 'route-%[var(txn.cookie)]=\1'`,
+  ];
+}

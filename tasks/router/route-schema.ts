@@ -1,0 +1,126 @@
+import { field, type Static } from '../../lib/task-api.ts';
+import { source, time } from '../haproxy/index.ts';
+import { domain, headers, labels, objectName } from './fields.ts';
+
+const { choice, either, integer, list, object, off, optional, port, secret, text } = field;
+
+const backend = {
+  to: optional(text({ description: 'Nodes as servers: a role, or any selector that `--hosts` takes.' })),
+  servers: optional(
+    list(text({ format: 'host-port', expected: 'a server such as 192.0.2.16:8080' }), {
+      description: "Addresses or nodes' names, each with a port unless `targetPort` gives it.",
+    }),
+  ),
+  targetPort: optional(port({ description: "Where the servers listen. Default: the route's `targetPort`." })),
+  weight: optional(integer(0, 256, { default: 100, description: 'Its share, split among its servers.' })),
+};
+
+export const identityFields = {
+  certificate: optional(text({ description: "A PEM file or inline PEM: the server's certificate, then its chain." })),
+  key: optional(
+    secret({
+      description: "Its unencrypted key, or the name of its file. Default: the one in the certificate's file.",
+    }),
+  ),
+  caCertificate: optional(text({ description: 'More of the chain.' })),
+};
+
+const tls = object(
+  {
+    termination: choice(['edge', 'passthrough', 'reencrypt'], {
+      aliases: { 're-encrypt': 'reencrypt' },
+      description: 'Where TLS ends: at the router, at the servers, or at both.',
+    }),
+    insecureEdgeTerminationPolicy: optional(
+      choice(['None', 'Allow', 'Redirect'], { default: 'None', description: 'What plain HTTP gets.' }),
+    ),
+    ...identityFields,
+    destinationCACertificate: optional(
+      text({ description: "For `reencrypt`: the CA of the servers. Default: the balancer's trust store." }),
+    ),
+    destinationName: optional(
+      domain(
+        "For `reencrypt`: the name that servers must prove. Default: the host, or any with a CA of the route's own.",
+      ),
+    ),
+  },
+  { description: 'Without it the route is plain HTTP only.' },
+);
+
+const limit = (description: string): ReturnType<typeof integer> => integer(1, 1_000_000, { description });
+
+export const route = object({
+  name: objectName('Unique in its namespace.'),
+  namespace: optional(objectName('Who owns the host.', 'default')),
+  labels: optional(labels("For routers' `routeSelector`.")),
+  host: optional(
+    domain(
+      "Default: made from the router's `subdomain`.",
+      'a DNS name such as shop.example.test (for a wildcard, add wildcardPolicy: Subdomain to such a name)',
+    ),
+  ),
+  path: optional(
+    text({
+      pattern: "^/([\\w.~!$&'()*+,;=:@/-]|%[0-9A-Fa-f]{2}|[\\u00a1-\\ud7ff]){0,1000}$",
+      expected: 'a path such as /cart, with no query, and with spaces written as %20',
+      description: 'A prefix of whole segments; the longest wins.',
+    }),
+  ),
+  wildcardPolicy: optional(
+    choice(['None', 'Subdomain'], { default: 'None', description: "`Subdomain` serves any name beside the host's." }),
+  ),
+  ...backend,
+  targetPort: optional(port({ description: 'Where the servers listen.' })),
+  alternateBackends: optional(list(object(backend), { description: 'Further servers, with weights of their own.' })),
+  tls: optional(tls),
+  balance: optional(
+    choice(['roundrobin', 'leastconn', 'source', 'random'], {
+      description: 'Default: `roundrobin`, but `source` for passthrough without `alternateBackends`.',
+    }),
+  ),
+  cookie: optional(
+    either(
+      [
+        object({
+          name: optional(
+            text({
+              pattern: '^\\w[\\w-]{0,99}$',
+              expected: 'a name of letters, digits, "_" and "-"',
+              description: "Default: made from the route's name.",
+            }),
+          ),
+          sameSite: optional(choice(['Strict', 'Lax', 'None'], { description: 'Its SameSite attribute.' })),
+        }),
+        off(),
+      ],
+      { description: 'The cookie that keeps a client on one server; `false` sets none.' },
+    ),
+  ),
+  timeout: optional(time("For a server's answer; with passthrough, for an idle connection.")),
+  tunnelTimeout: optional(time('For an idle WebSocket.')),
+  checkInterval: optional(time('Between health checks of each server.')),
+  serverMaxconn: optional(limit('Connections to one server; more wait in a queue.')),
+  requestHeaders: optional(headers("Set on each request, after the router's.")),
+  hsts: optional(
+    text({
+      pattern: '^max-age=\\d{1,10}( *; *(include[Ss]ub[Dd]omains|preload))*$',
+      expected: 'a value such as max-age=31536000;includeSubDomains;preload',
+      description: 'The Strict-Transport-Security header.',
+    }),
+  ),
+  allow: optional(list(source, { minItems: 1, description: 'Only these sources are served.' })),
+  rateLimit: optional(
+    object(
+      {
+        concurrentConnections: optional(limit('Connections that are being served at once.')),
+        connectionRate: optional(limit('New connections in 3 s.')),
+        requestRate: optional(limit('Requests in 10 s.')),
+      },
+      { description: 'For each source address. Beyond a limit the answer is 429.' },
+    ),
+  ),
+});
+
+export type RouteSection = Static<typeof route>;
+export type BackendSection = Pick<RouteSection, keyof typeof backend>;
+export type IdentitySection = Pick<Static<typeof tls>, keyof typeof identityFields>;

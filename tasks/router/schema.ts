@@ -1,0 +1,136 @@
+import { field, type Static } from '../../lib/task-api.ts';
+import { logDestination, statsAccess, time } from '../haproxy/index.ts';
+import { domain, headers, labels, objectName } from './fields.ts';
+import { identityFields, route } from './route-schema.ts';
+
+const { address, choice, either, flag, integer, list, object, off, optional, port, text } = field;
+
+export const MAX_ROUTES = 20_000;
+
+const mutualTls = object(
+  {
+    auth: choice(['required', 'optional', 'none'], { description: 'Whether clients must show a certificate.' }),
+    ca: optional(text({ description: "A file or inline PEM with the CAs of clients' certificates." })),
+    crl: optional(text({ description: "A file with those CAs' revocation lists." })),
+    subjectFilter: optional(
+      text({ description: 'A regular expression that the subject, written as `/O=x/CN=y`, must contain.' }),
+    ),
+  },
+  { description: 'Client certificates, for edge and re-encrypt routes.' },
+);
+
+const timeouts = object(
+  {
+    httpRequest: optional(time("For a request's whole head, against slowloris attacks.", '10s')),
+    httpKeepAlive: optional(time('Between two requests.', '300s')),
+    connect: optional(time('For one attempt to reach a server.', '5s')),
+    client: optional(time('Until a silent client is cut off.', '30s')),
+    server: optional(time("For a server's answer.", '30s')),
+    tunnel: optional(time('For idle WebSockets and passthrough connections.', '1h')),
+  },
+  { blankIsAbsent: true, description: 'For all its routes.' },
+);
+
+const router = object({
+  name: text({
+    pattern: '^[A-Za-z0-9][\\w-]{0,39}$',
+    expected: 'a name of up to 40 letters, digits, "_" and "-"',
+    description: 'Unique.',
+  }),
+  vips: optional(list(address(), { minItems: 1, description: 'Where it listens. Default: where the frontends do.' })),
+  nodes: optional(text({ description: 'A selector of its balancers. Default: those that may hold its VIPs.' })),
+  httpPort: optional(port({ default: 80, description: 'For plain HTTP.' })),
+  httpsPort: optional(port({ default: 443, description: 'For TLS.' })),
+  routeSelector: optional(text({ description: 'A Kubernetes label selector of its routes.' })),
+  namespaceSelector: optional(text({ description: "The same, of its routes' namespaces." })),
+  subdomain: optional(
+    text({ description: 'For routes without a host: a suffix, or a template with `${name}` and `${namespace}`.' }),
+  ),
+  forceSubdomain: optional(flag({ default: false, description: "`subdomain` replaces the routes' own hosts too." })),
+  canonicalHostname: optional(domain("The router's own name, for CNAME records.")),
+  allowedDomains: optional(
+    list(domain('With its subdomains.'), { minItems: 1, description: 'Hosts must be in these.' }),
+  ),
+  deniedDomains: optional(list(domain('With its subdomains.'), { description: 'Hosts must not be in these.' })),
+  allowWildcards: optional(flag({ default: false, description: 'Admits routes with `wildcardPolicy: Subdomain`.' })),
+  namespaceOwnership: optional(flag({ default: true, description: 'False lets namespaces share a host.' })),
+  defaultCertificate: optional(
+    either([text(), object(identityFields)], {
+      description: 'For routes without their own. A text names one PEM file with chain and key. Default: generated.',
+    }),
+  ),
+  strictSni: optional(flag({ default: false, description: "Refuses handshakes that name no TLS route's host." })),
+  ciphers: optional(
+    either(
+      [
+        text({
+          pattern: '^(modern|intermediate|old|[!+@-]?[a-z]?[A-Z\\d][\\w+=@!:.-]*)$',
+          expected: 'modern, intermediate, old, or OpenSSL cipher names joined by ":"',
+        }),
+        list(text({ pattern: '^[\\w+=@!.-]+$', expected: 'an OpenSSL cipher name' }), { minItems: 1 }),
+      ],
+      { default: 'intermediate', description: '`modern`, `intermediate`, `old`, or a list of ciphers.' },
+    ),
+  ),
+  mutualTls: optional(mutualTls),
+  http2: optional(flag({ default: true, description: 'Offers HTTP/2 to TLS clients and re-encrypt servers.' })),
+  forwardedHeaders: optional(
+    choice(['append', 'replace', 'if-none', 'never'], {
+      default: 'append',
+      description: "What happens to a client's own `Forwarded` and `X-Forwarded-*` headers.",
+    }),
+  ),
+  requestHeaders: optional(headers('Set on each request.')),
+  timeouts: optional(timeouts),
+  maxconn: optional(integer(1, 10_000_000, { description: 'Connections on each of its two ports.' })),
+  threads: optional(integer(1, 64, { description: "Of its balancers' HAProxy, like `loadBalancer.threads`." })),
+  extendedLogging: optional(
+    either([object(logDestination), flag()], { default: false, description: 'Logs every request to syslog.' }),
+  ),
+  metrics: optional(
+    either(
+      [
+        object({ port: optional(port({ default: 1936, description: 'Where they are served.' })), ...statsAccess }),
+        off(),
+      ],
+      { description: 'Prometheus metrics, the stats page and `/healthz`; `false` serves none.' },
+    ),
+  ),
+  shareBackends: optional(
+    flag({ description: 'Routes with the same servers and settings share a backend. Default: beyond 1000 routes.' }),
+  ),
+  spareBackends: optional(
+    integer(0, 1000, { default: 20, description: 'How many plain routes of each kind can be added between reloads.' }),
+  ),
+});
+
+const ingressNginx = object(
+  {
+    defaultCertificate: optional(
+      text({
+        pattern: '^[a-z\\d][a-z\\d-]*/[a-z\\d][a-z\\d.-]*$',
+        expected: 'a TLS Secret as NAMESPACE/NAME',
+        default: 'ingress-nginx/default-certificate',
+        description: 'The TLS Secret for Ingresses without their own.',
+      }),
+    ),
+    useForwardedHeaders: optional(
+      flag({ default: false, description: 'Trusts `X-Forwarded-*` from an HTTP proxy in front of the balancers.' }),
+    ),
+    requestHeaders: optional(headers("Set on each request; nginx's variables are expanded.")),
+  },
+  { blankIsAbsent: true, description: 'Only for `provision export ingress-nginx`.' },
+);
+
+export const sections = {
+  routers: list(router, { description: 'HTTP routers on the balancers. `[]` removes them.' }),
+  routes: list(route, { maxItems: MAX_ROUTES, description: 'What the routers serve, oldest first.' }),
+  namespaces: list(
+    object({ name: objectName('As routes give it.'), labels: optional(labels("For routers' `namespaceSelector`.")) }),
+    { blankIsAbsent: true, description: "Labels of routes' namespaces." },
+  ),
+  ingressNginx,
+};
+
+export type Sections = { [K in keyof typeof sections]: Static<(typeof sections)[K]> };
+export type RouterSection = Static<typeof router>;
