@@ -30,6 +30,11 @@ export const FORMATS: Format[] = [
     load: () => import('./k0sctl.ts'),
   },
   {
+    name: 'a file of Route manifests',
+    recognises: (documents) => documents.some(holdsRoute),
+    load: () => import('./routes/index.ts'),
+  },
+  {
     name: 'an Ansible inventory',
     recognises: ([top], text) => isAnsibleYaml(top) || isAnsibleIni(text),
     load: () => import('./ansible/index.ts'),
@@ -38,6 +43,13 @@ export const FORMATS: Format[] = [
 
 export function hasApiGroup(top: unknown, group: string): boolean {
   return isRecord(top) && typeof top.apiVersion === 'string' && top.apiVersion.includes(`${group}/`);
+}
+
+function holdsRoute(top: unknown): boolean {
+  return (
+    isRecord(top) &&
+    (/^Route(List)?$/.test(String(top.kind)) || (Array.isArray(top.items) && top.items.some(holdsRoute)))
+  );
 }
 
 function isAnsibleYaml(top: unknown): boolean {
