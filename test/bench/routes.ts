@@ -1,0 +1,91 @@
+// 10,000 routes beside 10: the time to plan them, and the rate at which they are served. The two balancers carry one
+// size each and take turns, so noise hits both alike. Requests go to all of a balancer's routes in rotation.
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { attachLab } from '../lab/harness/index.ts';
+import { balancerInventory, openRepository } from '../lab/support/nodes.ts';
+import { provision } from '../support/cli.ts';
+import { inventoryFile, scratchFolder } from '../support/scratch.ts';
+import { median, spread } from './figures.ts';
+
+const MANY = Number(process.env.ROUTES ?? 10_000);
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const SECONDS = 3;
+const WRK_SCRIPT = `
+local requests, last = {}, 0
+function init(args)
+  for i = 1, tonumber(args[1]) do requests[i] = wrk.format("GET", "/app/page", { Host = "r" .. (i - 1) .. ".example.test" }) end
+end
+function request()
+  last = last % #requests + 1
+  return requests[last]
+end`;
+
+const lab = attachLab();
+const folder = scratchFolder({ 'rotate.lua': WRK_SCRIPT });
+
+function inventoryWith(count, router = {}, extra = []) {
+  const routes = Array.from({ length: count }, (_, index) => ({
+    name: `r${index}`,
+    namespace: `team-${index % 100}`,
+    host: `r${index}.example.test`,
+    path: '/app',
+    servers: ['192.0.2.16:80', '192.0.2.17:80'],
+  }));
+  const routers = [{ name: 'public', ...router }];
+  return inventoryFile(balancerInventory(lab, { vrrpIps: undefined, routers, routes: [...routes, ...extra] }));
+}
+
+async function timeOf(args, inventory) {
+  return (await provision(args, inventory, { reject: true })).durationMs;
+}
+
+async function rateAt(name, hosts) {
+  const url = `http://${lab.node(name).address}/`;
+  const { stdout } = await execa('wrk', [
+    '-t1',
+    '-c32',
+    `-d${SECONDS}s`,
+    '-s',
+    join(folder, 'rotate.lua'),
+    url,
+    String(hosts),
+  ]);
+  const faults = /Non-2xx.*|Socket errors.*/.exec(stdout);
+  if (faults) console.log(`  ${name}: ${faults[0]}`);
+  return Number(/Requests\/sec: *(\S+)/.exec(stdout)[1]);
+}
+
+async function compareRates(title, hosts) {
+  const rates = { few: [], many: [] };
+  // The first round warms up.
+  for (let round = 0; round <= ROUNDS; round++) {
+    const [few, many] = [await rateAt('lb-1', 10), await rateAt('lb-2', hosts)];
+    if (round > 0) rates.few.push(few);
+    if (round > 0) rates.many.push(many);
+  }
+  const [few, many] = [rates.few, rates.many].map((own) => Math.round(median(own)));
+  console.log(`${title}: ${many} requests/s, ${Math.round((100 * many) / few)}% of ${few} with 10 routes`);
+}
+
+const inventory = inventoryWith(MANY);
+for (const command of ['validate', `render --out ${folder}/out`]) {
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) times.push(await timeOf(command, inventory));
+  console.log(`${command.split(' ')[0]}, ${MANY} routes: ${spread(times)}`);
+}
+
+await openRepository(lab, ['lb-1', 'lb-2']);
+await Promise.all([timeOf('apply --hosts lb-1', inventoryWith(10)), timeOf('apply --hosts lb-2', inventory)]);
+console.log(
+  `plan of one balancer, no change: ${Math.round(await timeOf('plan --exit-code --hosts lb-2', inventory))} ms`,
+);
+await compareRates(`${MANY} routes, all in use`, MANY);
+const added = inventoryWith(MANY, {}, [{ name: 'new', host: 'new.example.test', servers: ['192.0.2.16:80'] }]);
+console.log(`apply of one more route, without a reload: ${Math.round(await timeOf('apply --hosts lb-2', added))} ms`);
+
+const apart = inventoryWith(MANY, { shareBackends: false });
+console.log(`validate, a backend each: ${Math.round(await timeOf('validate', apart))} ms`);
+console.log(`apply with a reload, a backend each: ${Math.round(await timeOf('apply --hosts lb-2', apart))} ms`);
+await compareRates(`${MANY} routes, a backend each, 10 in use`, 10);
+await compareRates(`${MANY} routes, a backend each, all in use`, MANY);
