@@ -61,8 +61,9 @@ interface Walk {
 export function convertDocument(
   document: Document | undefined,
   shape: Shape,
+  mayHaveAnchors = true,
 ): Converted & { slips: (Slip & { offset: number })[] } {
-  const anchored = findAnchors(document);
+  const anchored = findAnchors(mayHaveAnchors ? document : undefined);
   const walk: Walk = {
     anchored,
     aliased: new Set(anchored.values()),

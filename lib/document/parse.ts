@@ -41,6 +41,8 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
   const source = typed.replaceAll(/\r\n?/g, '\n');
   const lines = new LineCounter();
   const documents = parseDocuments(source, lines);
+  // Looking for them takes a tenth of the time of a long file.
+  const mayHaveAnchors = source.includes('&');
   const position = (offset: number): string => `${file}:${lines.linePos(offset).line}:${lines.linePos(offset).col}`;
   const refuse = (offset: number, message: string, remedy: string): never => {
     throw new InputError({ place: position(offset), message, remedy });
@@ -68,7 +70,7 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
   }
   const read = (document: Document | undefined): Parsed => {
     try {
-      const { value, origin, slips } = convertDocument(document, shape);
+      const { value, origin, slips } = convertDocument(document, shape, mayHaveAnchors);
       return {
         value,
         slips: slips.map((slip) => ({ ...slip, place: position(slip.offset) })),
