@@ -21,6 +21,7 @@ export async function run(
   if (options.out === '') throw new InputError({ place: '--out', message: 'expected a folder, found nothing' });
   const request = await playbookRequest(file, options);
   const rendered = renderRun(request, options.facts === undefined ? undefined : readFacts(options.facts, request));
+  const earlier = new Map(rendered.map(({ node }) => [node.name, filesIn(join(options.out, node.name))]));
   const nodes = rendered.map((entry) => ({
     name: entry.node.name,
     files: writeFiles(entry, options.out),
@@ -29,7 +30,7 @@ export async function run(
   const remarks = grouped([
     ...rendered.flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message }))),
     ...nodes.flatMap((node) => {
-      const strays = filesIn(join(options.out, node.name)).filter((path) => !node.files.includes(path));
+      const strays = (earlier.get(node.name) ?? []).filter((path) => !node.files.includes(path));
       return strays.length > 0
         ? { node, message: `--out also holds files that this render did not write: ${listNames(strays, 3)}` }
         : [];
