@@ -1,4 +1,5 @@
-import { basename, dirname, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { remember } from '../collections.ts';
 import { type Findings, parseSource } from '../document/document.ts';
 import type { SecretSource } from '../document/fields.ts';
@@ -43,7 +44,7 @@ export function loadInventory(file: string, readers: SectionReader[] | ((text: s
     throw new InputError({
       place: file,
       message: `this is ${format.name}, not an inventory of provision`,
-      remedy: `Convert it: provision import ${file} > ${basename(file) === 'inventory.yaml' ? 'provision' : 'inventory'}.yaml`,
+      remedy: `Convert it: provision import ${file} > ${existsSync('inventory.yaml') ? 'imported' : 'inventory'}.yaml`,
     });
   }
 }

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { offline } from '../../cli/offline.ts';
 import { problemsOf, render } from '../../support/describe.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { fixture, imported } from './support.ts';
 
 const SAVED = {
@@ -25,7 +26,7 @@ for (const name of readdirSync(new URL('fixtures', import.meta.url))) {
 
     it('is what other commands suggest for it', () => {
       expect(problemsOf(text).join()).to.match(
-        /^inventory.yaml: this is an? .* provision import \S+ > provision.yaml$/,
+        /^inventory.yaml: this is an? .* provision import \S+ > inventory.yaml$/,
       );
     });
 
@@ -36,6 +37,13 @@ for (const name of readdirSync(new URL('fixtures', import.meta.url))) {
 }
 
 describe('provision import', () => {
+  it('is suggested with a name that overwrites no inventory', async () => {
+    const cwd = scratchFolder({ 'inventory.yaml': fixture('ansible.yaml') });
+    const { stderr, exitCode } = await offline('plan', { cwd });
+    expect(stderr).to.include('provision import inventory.yaml > imported.yaml');
+    expect(exitCode).to.equal(2);
+  });
+
   it('is not suggested for an inventory with mistakes', () => {
     for (const text of ['nodes: {hosts: 1}', 'nodes:\n\t- a', 'hello', '[a, b]', 'nodes: []\nproxy: {hosts: a}'])
       expect(problemsOf(text).join(), text).not.to.include('import');
