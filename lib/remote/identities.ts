@@ -45,7 +45,8 @@ export class Identities {
 function readIdentity(file: string, passphrase?: string): Identity {
   let text: string;
   try {
-    text = readFileSync(file, 'utf8');
+    // A key that was pasted into a CI variable often has stray blanks at its line ends.
+    text = readFileSync(file, 'utf8').replaceAll(/[ \t]*(\r\n?|\n)/g, '\n');
   } catch (error) {
     if (errorCode(error) !== 'ENOENT') return { state: 'unreadable', cause: causeOf(error) };
     const publicKey = publicKeyBeside(file);

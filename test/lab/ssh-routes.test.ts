@@ -24,11 +24,11 @@ describe('SSH routes', () => {
       expect([await first.count(ACCEPTED), await second.count(ACCEPTED)]).to.eql([1, 1]);
     });
 
-    it('runs a ProxyCommand', async () => {
+    it('runs a ProxyCommand, also for an account without a shell', async () => {
       const { port } = await startSshd([`AllowUsers ops@${JUMP}`]);
       const ssh = `ssh -F /dev/null -i ${lab.identityFile} -o UserKnownHostsFile=${lab.knownHostsFile}`;
       const HOME = homeWith({ config: `ProxyCommand ${ssh} -W %h:%p ops@${JUMP}` });
-      expectEntered(await plan({ port }, { HOME }));
+      expectEntered(await plan({ port }, { HOME, SHELL: '/usr/sbin/nologin' }));
     });
 
     describe('[long]', () => {

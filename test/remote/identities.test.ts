@@ -17,7 +17,7 @@ describe('identities', () => {
 
   it('read a key that went through Windows or a CI variable', () => {
     const file = newKey();
-    writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8').trim().replaceAll('\n', '\r\n')}`);
+    writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8').trim().replaceAll('\n', ' \r\n')}`);
     expect(new Identities().load(file).state).to.equal('ready');
   });
 

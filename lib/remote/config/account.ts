@@ -7,6 +7,12 @@ export function localUser(): string {
   return account?.username ?? process.env.USER ?? 'root';
 }
 
+/** What runs a ProxyCommand or LocalCommand. A service account's own shell refuses every command. */
+export function localShell(): string {
+  const shell = process.env.SHELL;
+  return shell && !/\/(nologin|false)$/.test(shell) ? shell : '/bin/sh';
+}
+
 /** ssh takes the home folder from the account and ignores $HOME, which provision follows. */
 export function isOwnHome(): boolean {
   return homedir() === account?.homedir;

@@ -25,7 +25,6 @@ export async function serveAskpass(
   await once(server.listen(path), 'listening');
   return {
     environment: {
-      ...process.env,
       SSH_ASKPASS: packagePath('lib/remote/shell/askpass.sh'),
       SSH_ASKPASS_REQUIRE: 'force',
       PROVISION_ASKPASS: path,

@@ -4,6 +4,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { packagePath } from '../../package-files.ts';
 import { type Child, startDetached } from '../child.ts';
 import type { Credentials, SshClient } from '../client.ts';
+import { localShell } from '../config/account.ts';
 import { cannotConnect, noSession } from '../failures.ts';
 import { commandLine } from '../quote.ts';
 import { LoginRefusedError } from '../refusal.ts';
@@ -93,7 +94,8 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
       return abort(error);
     }
   });
-  const ssh: Child = startDetached(...launch(loginArguments(login, log, signal)), askpass.environment);
+  const environment = { ...process.env, ...askpass.environment, SHELL: localShell() };
+  const ssh: Child = startDetached(...launch(loginArguments(login, log, signal)), environment);
   const stdout = new PassThrough();
   const stderr = ssh.process.stderr.pipe(new PassThrough());
   const deadline = setTimeout(

@@ -1,9 +1,10 @@
 import { Duplex } from 'node:stream';
 import { startDetached } from '../child.ts';
+import { localShell } from '../config/account.ts';
 
 /** Runs a ProxyCommand as OpenSSH does. The stream ends only when all its complaints are in. */
 export function runProxyCommand(command: string): { stream: Duplex; complaints(): string } {
-  const child = startDetached(process.env.SHELL || '/bin/sh', ['-c', `exec ${command}`]);
+  const child = startDetached(localShell(), ['-c', `exec ${command}`]);
   const { stdin, stdout } = child.process;
   const stream = new Duplex({
     allowHalfOpen: false,
