@@ -97,7 +97,8 @@ function explainRefusal(user: string, status: number | undefined, output: string
       remedy: `If ${user} has a sudo password, set ssh.sudoPassword or use --ask-sudo-password; otherwise ${grant} on the node.`,
     });
   }
-  if (/not in the sudoers|not allowed to|may not run sudo/.test(output)) {
+  // The last wording is that of sudo-rs.
+  if (/not in the sudoers|not allowed to|may not run sudo|afraid I can't do that/.test(output)) {
     return new NoRootError(`${user} has no sudo right to start a shell`, { remedy: `On the node, ${grant}.` });
   }
   if (/password has expired|password change required/i.test(output)) {

@@ -63,5 +63,8 @@ function remedies({ user, password }: Login, refusal: Refusal): string[] {
     takesKeys
       ? `Check ssh.user and ssh.identityFile, and that the key is in ~${user}/.ssh/authorized_keys on the node.`
       : `The server wants ${methods.join(' or ')}${takesPasswords && password === undefined ? ': set ssh.password' : ''}.`,
+    !takesKeys &&
+      methods.includes('gssapi-with-mic') &&
+      'For GSSAPI, run kinit and set GSSAPIAuthentication in ~/.ssh/config.',
   ].filter((sentence) => typeof sentence === 'string');
 }

@@ -56,6 +56,12 @@ describe("turning to the system's ssh", () => {
       await expectOnlyOpenssh({ identityFile: undefined }, /sk-ssh-ed25519/, { SSH_AUTH_SOCK: socket });
     });
 
+    it('is named for a server that takes only GSSAPI', async () => {
+      const { port } = await startSshd(['GSSAPIAuthentication yes', 'AuthenticationMethods gssapi-with-mic']);
+      expectFailure(await plan({ port, transport: 'ssh2' }), /Only the system's ssh can use GSSAPI/);
+      expectFailure(await plan({ port }), /^ +The server wants gssapi-with-mic\. For GSSAPI, run kinit/m);
+    });
+
     it('happens for a host certificate, and refuses one for another host', async () => {
       const serverFor = async (principal) => {
         const key = `${scratchFolder()}/host`;

@@ -101,8 +101,8 @@ describe('SSH to unusual nodes', () => {
 
       it('reports an expired password, an account without a shell, and a server without sessions', async () => {
         expectFailure(await plan({ user: await addUser('chage -d 0 $user') }), /password of \w+ has expired/);
-        const user = await addUser('usermod -s /usr/sbin/nologin $user');
-        expectFailure(await plan({ user }), /no root shell could be started/, /not available/);
+        const user = await addUser('usermod -s /bin/false $user');
+        expectFailure(await plan({ user }), /no root shell could be started \(exit status 1\)/);
         expectFailure(await plan({ port: (await startSshd(['MaxSessions 0'])).port }), /started no session/);
       });
     });
