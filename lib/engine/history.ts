@@ -16,7 +16,7 @@ export interface TurnRecord {
   command?: string;
   /** Maintenance or a drain: rollback keeps those. */
   isSwitch?: boolean;
-  changes: { task: string; resource: string; action?: string }[];
+  changes: { task: string; resource: string; action?: string; irreversible?: boolean }[];
   /** The backup of the file at index N is `old.N`. */
   files: string[];
 }

@@ -88,10 +88,11 @@ export async function stageTurn(
 ): Promise<StagedTurn> {
   const change = nextState({ ...plan.survey, state }, turn, context.cluster);
   const transaction = buildTransaction(turn, change, surroundingsOf(plan, turn, context.groups));
-  const changes = turn.changes.map(({ item, difference }) => ({
+  const changes: TurnRecord['changes'] = turn.changes.map(({ item, difference }) => ({
     task: item.owner,
     resource: item.name,
     action: difference?.action,
+    irreversible: difference?.irreversible || item.resource?.irreversible || undefined,
   }));
   changes.push(
     ...turn.actions.map(({ owner, action }) => ({ task: owner, resource: action.subject, action: action.verb })),

@@ -18,7 +18,7 @@ import { holdsPlaceholder, type Item, itemsFor, observe } from './observe.ts';
 import { phaser } from './phases.ts';
 import { activeTasks, type RunRequest } from './request.ts';
 import { historyFact, rollbackEvaluator } from './rollback.ts';
-import { settle, unknownItems } from './sequence.ts';
+import { refuseInterruptions, settle, unknownItems } from './sequence.ts';
 import type { NodeState } from './state.ts';
 import { type NodeSurvey, planTurns, type Turn } from './turns.ts';
 import { planWaves } from './waves.ts';
@@ -72,6 +72,7 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
       surveyed.set(node, { node, wanted, unchecked, survey: { ...observation, items, owners: wanted.owners, state } });
       // The node keeps its plan, so that the diff shows what --adopt would replace.
       if (foreign && !request.adopt) throw foreign;
+      if (request.noRestart) refuseInterruptions({ ...observation, items });
     },
   );
 

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
-import { commandLine } from '../remote/quote.ts';
+import { quote } from '../remote/quote.ts';
 import type { Errand, Reboot } from '../resources/resource.ts';
 import { runErrand } from './errands.ts';
 import type { Fleet } from './fleet.ts';
@@ -28,6 +28,8 @@ export function rebootIn({ changes }: Turn): Reboot | undefined {
 /** A `committed` outcome with an error means that the node was rebooted, and that something after that failed. */
 export async function commitAndReboot(order: Order, staged: StagedTransaction): Promise<Outcome> {
   const { node, reboot, fleet } = order;
+  const { shell } = fleet.visitOf(node);
+  const bootId = String((await shell.run(BOOT_ID)).stdout);
   const passing = await Promise.all(order.gates.map(({ script }) => passes(script, order)));
   const gates = order.gates.filter((_, index) => passing[index]);
   const begun: Errand[] = [];
@@ -45,11 +47,9 @@ export async function commitAndReboot(order: Order, staged: StagedTransaction): 
     const error = await runErrand(errand, 'before', node, fleet);
     if (error) return staged.discard().then(() => finish({ status: 'refused', error }));
   }
-  const outcome = await staged.commit();
+  const outcome = await staged.commit().catch((error: NodeError): Outcome => ({ status: 'failed', error }));
   if (outcome.status !== 'committed') return finish(outcome);
 
-  const { shell } = fleet.visitOf(node);
-  const bootId = String((await shell.run(BOOT_ID)).stdout);
   // The connection may go down before the answer comes.
   const refusal = await shell.run('systemctl --no-block reboot').catch(() => undefined);
   if (refusal?.status)
@@ -77,7 +77,7 @@ async function awaitReturn(order: Order, oldBootId: string, gates: NodeScript[])
     if (!hasBooted) {
       const error = await fleet.reenter(node);
       if (error) return error.message;
-      hasBooted = await passes(`[ "$(${BOOT_ID})" != ${commandLine(oldBootId.trim())} ]`, order);
+      hasBooted = await passes(`[ "$(${BOOT_ID})" != ${quote(oldBootId.trim())} ]`, order);
       if (!hasBooted) return 'it has not gone down';
     }
     for (const { trouble, script } of checks) if (!(await passes(script, order))) return trouble;

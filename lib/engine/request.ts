@@ -101,4 +101,4 @@ function batchesOf(nodes: Node[], serial: (number | string)[] = [nodes.length]):
   return batches.length > 0 ? batches : [[]];
 }
 
-const STAGES_PER_RANK = 2 ** 20;
+const STAGES_PER_RANK = 2 ** 32;

@@ -23,6 +23,8 @@ interface Earlier {
   /** By path, for the files that this run or a later one changed. */
   backups: Map<string, FileContent>;
   current: Map<string, FileContent>;
+  /** What those runs did that stays. */
+  lasting: string[];
 }
 
 /** Returns the function that says what a node must have to be as before the request's run and all later ones. */
@@ -50,6 +52,7 @@ export function rollbackEvaluator(
     wanted.notes.push(
       `this goes back to before the run ${run} (${command}). Packages stay installed, and the next apply follows the inventory again`,
     );
+    wanted.warnings.push(...earlier.lasting.map((change) => `"${change}" cannot be rolled back`));
     for (const [owner, records] of groupBy(earlier.state.resources, (record) => record.owner)) {
       const entry = node.retired ? undefined : active.find(({ task }) => task.name === owner);
       const {
@@ -122,6 +125,11 @@ async function readEarlier(
     state: state ? parseState(String(state.content)) : emptyState(),
     backups: byPath(backups),
     current: byPath(current),
+    lasting: unique(
+      since.flatMap(({ changes }) =>
+        changes.filter(({ irreversible }) => irreversible).map(({ action, resource }) => `${action} ${resource}`),
+      ),
+    ),
   };
 }
 

@@ -1,5 +1,5 @@
 // What follows from the order of a node's resources: which of them earlier changes may affect.
-import type { NodeError } from '../errors.ts';
+import { NodeError } from '../errors.ts';
 import type { Difference } from '../resources/resource.ts';
 import type { Item, Observation } from './observe.ts';
 import { refuseRivals } from './ownership.ts';
@@ -22,6 +22,9 @@ export function settle(
     if (difference.unmet && !isHelped) throw difference.unmet;
     if (difference.onlyAfterChanges && !first) differences.delete(item);
     else first ??= item;
+    // The lines around a change could show what another step has hidden in the same file.
+    if (difference.diff && item.resource?.stage !== undefined && holdsSecret(item.name, state))
+      differences.set(item, { ...difference, diff: undefined, summary: 'content hidden' });
   }
   return refuseRivals(differences, state, evaluated);
 }
@@ -36,6 +39,22 @@ export function unknownItems({ items, differences }: Observation & { items: Item
     if (resource?.stage !== undefined) return changes.some((change) => mayAffect(change, item));
     return !resource?.shared && needs.some((tag) => unpredictable.has(tag));
   });
+}
+
+/** A handler can stay owed, but a step that restarts, stops or reboots cannot, since later steps may count on it. */
+export function refuseInterruptions(survey: Observation & { items: Item[] }): void {
+  const item = [...survey.differences.keys(), ...unknownItems(survey)].find(({ resource }) => resource?.interrupts);
+  if (!item) return;
+  throw new NodeError(
+    `a step would ${survey.differences.get(item)?.action ?? 'interrupt'} ${item.name}, and --no-restart is given`,
+    {
+      remedy: 'Leave out --no-restart, or the step with --skip-tags.',
+    },
+  );
+}
+
+function holdsSecret(path: string, { resources }: NodeState): boolean {
+  return resources.some(({ name, memo }) => name === path && Object(memo).sensitive === true);
 }
 
 export function mayAffect({ item: earlier, difference }: Change, item: Item): boolean {

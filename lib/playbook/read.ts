@@ -92,6 +92,7 @@ function readFile(file: string, inherited: Inherited, reading: Reading): void {
     }
     for (const key of (['hosts', 'tasks'] as const).filter((required) => !play[required]))
       source.error([...path, key], 'missing', 'A play needs `hosts` and `tasks`.', [path]);
+    if (play.become === false) source.error([...path, 'become'], 'every step runs as root', 'Delete this line.');
     const entriesOf = (key: 'tasks' | 'handlers'): Entry[] =>
       (play[key] ?? []).flatMap((typed, position) =>
         readEntry(typed, [...path, key, position], tags, playbook, reading),

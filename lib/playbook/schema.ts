@@ -3,7 +3,6 @@ import {
   either,
   flag,
   formatVersion,
-  identifier,
   integer,
   list,
   object,
@@ -75,7 +74,7 @@ const play = object({
 const mapping = object(
   {
     version: optional(formatVersion()),
-    name: optional(identifier()),
+    name: optional(text()),
     defaults: optional(variables()),
     vars: optional(variables()),
     rollout: optional(list(group, { blankIsAbsent: true })),

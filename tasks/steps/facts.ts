@@ -25,15 +25,20 @@ export const system = defineFact({
   name: 'system',
   schema,
   probe: probe(shellScript('tasks/steps/shell/facts.sh'), parseFacts),
-  assume: ({ name, address }) => ({
-    ...parseFacts(
-      'id debian\nversion 12\ncodename bookworm\nkernel 6.1.0\narchitecture x86_64\ncpus 2\nmanager apt-get',
-    ),
-    hostname: name,
-    memory_mb: 4096,
-    addresses: [address],
-  }),
+  assume({ name, address }) {
+    const usual =
+      'id debian\nversion 12\ncodename bookworm\nkernel 6.1.0\narchitecture x86_64\ncpus 2\nmanager apt-get';
+    const facts = { ...parseFacts(usual), hostname: name, memory_mb: 4096, addresses: [address] };
+    assumed.add(facts);
+    return facts;
+  },
 });
+
+const assumed = new WeakSet<SystemFacts>();
+
+export function areAssumed(facts: SystemFacts | undefined): boolean {
+  return facts !== undefined && assumed.has(facts);
+}
 
 function parseFacts(output: string): SystemFacts {
   const all = (key: string): string[] =>

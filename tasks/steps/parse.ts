@@ -24,6 +24,10 @@ const NO_SUCH_KEY: Record<string, string> = {
   failed_when: 'Let the command exit with 0 where it has not failed.',
   ignore_errors: 'Let the command exit with 0 where it has not failed.',
   delegate_to: 'Put the step in a play for that node.',
+  import_tasks: 'Make those steps a playbook, and use `import_playbook`.',
+  include_tasks: 'Make those steps a playbook, and use `import_playbook`.',
+  set_fact: 'Use `vars`: a variable may be a template.',
+  debug: '`provision render` shows what templates give, and `provision facts` what they know.',
   become_user: 'Every step runs as root: use `runuser -u USER --` in the command.',
 };
 

@@ -73,7 +73,7 @@ describe('playbooks', () => {
       });
     }
 
-    it('hand a file over with --adopt', async () => {
+    it('hand a file over with --adopt [long]', async () => {
       await apply([...b(file('/etc/a', 'b')), '--adopt']);
       expect((await refusal(a)).error).to.include('playbook a.yaml would undo what playbook b.yaml did to /etc/a');
     });
@@ -211,7 +211,33 @@ describe('playbooks', () => {
     expect(await on('stat -c %a /etc/token; cat /etc/token')).to.equal('600\nmarker-new');
   });
 
-  it('apply a saved plan with its playbook, tags and variables', async () => {
+  it('hide a diff whose file holds a sensitive line [long]', async () => {
+    const line = (text, more = {}) => playbook([{ line: { path: '/etc/mixed', line: text, create: true }, ...more }]);
+    await apply(line('marker', { sensitive: true }));
+    expect((await provision(['plan', ...line('harmless')], one)).stdout)
+      .to.include('content hidden')
+      .and.not.include('marker');
+  });
+
+  it('warn of a handler without a unit, and of what a rollback leaves [long]', async () => {
+    const { warnings } = await apply(playbook([file('/etc/typo', 'x', { notify: 'restart bakend' })]));
+    expect(warnings[0].message).to.include('bakend.service, but there is no such unit');
+    await apply(playbook([{ command: 'true' }]));
+    expect((await succeed('rollback', one)).warnings[0].message).to.equal('"run true" cannot be rolled back');
+  });
+
+  it("leave a handler owed with --no-restart, and refuse a step's own restart [long]", async () => {
+    const pids = await mainPids(lab, 'w-1', ['backend']);
+    const flags = playbook([file('/etc/owed', 'x', { notify: 'restart backend' })]);
+    await apply([...flags, '--no-restart']);
+    const restart = playbook([{ service: { name: 'backend', state: 'restarted' } }]);
+    expect((await refusal([...restart, '--no-restart'])).error).to.include('a step would restart backend');
+    expect(await mainPids(lab, 'w-1', ['backend'])).to.eql(pids);
+    expect(changesOf(await apply(flags), 'w-1')).to.eql(['restart backend.service']);
+    expect(await mainPids(lab, 'w-1', ['backend'])).not.to.eql(pids);
+  });
+
+  it('apply a saved plan with its playbook, tags and variables [long]', async () => {
     const saved = join(scratchFolder(), 'plan.json');
     const flags = playbook([file('/etc/chosen', '{{ n + 1 }}', { tags: 'x' }), file('/etc/skipped', 'x')]);
     await succeed(['plan', ...flags, '--tags', 'x', '--var', 'n=1', '--out', saved], one);
@@ -285,6 +311,22 @@ export default defineTask({
     const report = await apply(playbook([{ task: 'banners', vars: { word: 'ho' } }]), withBanners(['one']));
     expect(changesOf(report, 'w-1')).to.eql(['remove /etc/two', 'update /etc/one']);
     expect(await on('cat /etc/one /etc/two')).to.equal('ho w-1');
+  });
+});
+
+describe('the built library [long]', () => {
+  it('plans, asks and applies a task that a program has defined', async () => {
+    const { apply: converge, defineTask, directory, loadInventory, plan } = await import('provision');
+    const task = defineTask({
+      name: 'inline',
+      summary: '',
+      describe: () => ({ resources: [directory({ path: '/srv/inline' })] }),
+    });
+    const inventory = loadInventory(inventoryFile(one));
+    expect(changesOf(await plan(inventory, { tasks: [task] }), 'w-1')).to.eql(['create /srv/inline']);
+    expect(await converge(inventory, { tasks: [task], approve: () => false })).to.include({ changed: false });
+    expect(await converge(inventory, { tasks: [task] })).to.include({ ok: true, changed: true });
+    expect(await on('ls -d /srv/inline')).to.equal('/srv/inline');
   });
 });
 

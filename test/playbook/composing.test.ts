@@ -52,6 +52,22 @@ describe('variables', () => {
     expect(files).to.eql({ 'cp-1': {}, 'w-1': { '/a': '192.0.2.16' }, 'w-2': { '/a': '192.0.2.17' } });
   });
 
+  it("include Ansible's common ones, and fail no assertion by a fact that was only assumed", async () => {
+    const steps = onAll(
+      { assert: 'facts.memory_mb > 999999' },
+      { template: { src: 'a.j2', dest: '/etc/' }, when: "ansible_os_family == 'Debian'" },
+    );
+    const files = { 'templates/a.j2': '{{ ansible_facts["hostname"] }} {{ ansible_host }}\r\n' };
+    expect((await rendered(steps, { files }))['w-1']).to.eql({ '/etc/a.j2': 'w-1 192.0.2.16\n' });
+  });
+
+  it('that are secret leave a placeholder in what is rendered, even through a filter', async () => {
+    const inventory = { secretVars: { token: { env: 'A' } } };
+    expect((await rendered(onAll(writing('{{ token | b64encode }}')), { inventory }))['w-1']['/out']).to.include(
+      'SECRET.secretVars.token',
+    );
+  });
+
   it('that are secret are resolved only when a step may read them', async () => {
     const inventory = { secretVars: { used: { env: 'A' }, idle: { env: 'B' } } };
     const { tasks } = await requestFor(onAll(writing('{{ facts.cpus }} {{ used }}')), { inventory });

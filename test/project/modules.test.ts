@@ -97,3 +97,17 @@ describe('the library', () => {
     expect(stdout).to.equal('3 function true');
   });
 });
+
+describe('a run without steps or tasks of its own', () => {
+  it('loads neither the template library nor the compiler', async () => {
+    const folder = scratchFolder({
+      'inventory.yaml': { nodes: NODES },
+      'p.yaml': onAll({ command: 'echo {{ node.name }}' }),
+      'list.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')))",
+    });
+    const loaded = async (args) =>
+      (await provision(args, 'inventory.yaml', { cwd: folder, env: { NODE_OPTIONS: '--require ./list.cjs' } })).stderr;
+    expect(await loaded('validate')).not.to.match(/minijinja|sucrase/);
+    expect(await loaded('validate --playbook p.yaml')).to.include('minijinja');
+  });
+});

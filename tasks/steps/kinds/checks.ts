@@ -1,4 +1,5 @@
 import { commandLine, type Difference, NodeError, probe, type Resource, shellScript } from '../../../lib/task-api.ts';
+import { areAssumed, system } from '../facts.ts';
 import { type Built, defineKind, type StepContext } from '../kind.ts';
 import { alias, anyText, choice, integer, listOf, matching, oneLine, path, script, seconds } from '../params.ts';
 import { SLOT } from '../stages.ts';
@@ -43,7 +44,9 @@ export const assertKind = defineKind({
     const failure = (what: string): NodeError =>
       new NodeError(`the assertion at ${context.placeOf().split(': ')[0]} failed: ${what}`, { remedy });
     const broken = that.find((condition) => !context.scope.holds(condition, () => context.placeOf('that')));
-    if (broken !== undefined) throw failure(broken);
+    // `validate` and `render` make the facts up, and must not fail by them.
+    const isGuess = /facts|ansible_/.test(broken ?? '') && areAssumed(context.task.factOf(context.task.node, system));
+    if (broken !== undefined && !isGuess) throw failure(broken);
     if (!command) return { resources: [], placement };
     const name = context.name ?? (context.isSensitive() ? 'a hidden command' : command.trim());
     const test = commandScript({ cmd: command }, context);

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   absentFile,
   absentPath,
@@ -12,34 +13,46 @@ import {
   reloadSystemd,
 } from '../../../lib/task-api.ts';
 import { type Built, defineKind, type StepContext } from '../kind.ts';
-import { account, alias, anyText, choice, mode, oneLine, path, presence, required } from '../params.ts';
+import { account, alias, anyText, choice, mode, oneLine, path, presence, required, scalar } from '../params.ts';
 import { SLOT } from '../stages.ts';
 
 type Target = { path: string; mode?: number; owner?: string; group?: string };
 
+const ESSENTIAL =
+  `/ /bin /boot /dev /etc /home /lib /lib64 /opt /proc /root /run /sbin /srv /sys /tmp /usr /usr/bin /usr/lib
+  /usr/local /usr/sbin /usr/share /var /var/lib /var/lib/provision /var/log`.split(/\s+/);
 const placement = { slot: SLOT.files };
 export const target = required(path, 'dest');
+const fileOrFolder = required(
+  scalar(path.expected, (typed) => {
+    const parsed = path.parse(typed);
+    return parsed === undefined ? undefined : { path: parsed, isFolder: typed.endsWith('/') };
+  }),
+  'dest',
+);
 const ownership = { mode, owner: account, group: account };
 
 export const fileKind = defineKind({
   name: 'file',
   aliases: ['copy'],
   params: {
-    path: target,
+    path: fileOrFolder,
     content: anyText,
     src: oneLine,
     ...ownership,
     state: choice(['present', 'absent', 'directory', 'link'], { file: 'present' }),
   },
-  build({ content, src, state, ...where }, context) {
+  build({ content, src, state, path: typedPath, ...rest }, context) {
+    const where = { ...typedPath, ...rest };
     const { refuse } = context;
     if (state === 'absent') return absent(where.path, undefined, context);
     if (content !== undefined && (src !== undefined || (state ?? 'present') !== 'present'))
       refuse('content', `this contradicts "${src === undefined ? 'state' : 'src'}"`, 'Keep one of the two.');
     if (state === 'directory') return { resources: [directory(where)], placement };
     if (state === 'link') return linked(where.path, src, context);
+    if (content !== undefined && where.isFolder) refuse('path', 'this names a folder', 'Add the name of the file.');
     if (content !== undefined) return written(where, { content }, context);
-    if (src !== undefined) return written(where, context.source('src', src, 'files', localFile), context);
+    if (src !== undefined) return written(into(where, src), context.source('src', src, 'files', localFile), context);
     if (where.mode === undefined && !where.owner && !where.group)
       refuse(
         undefined,
@@ -52,8 +65,9 @@ export const fileKind = defineKind({
 
 export const templateKind = defineKind({
   name: 'template',
-  params: { path: target, src: oneLine, ...ownership, state: presence },
-  build({ src, state, ...where }, context) {
+  params: { path: fileOrFolder, src: oneLine, ...ownership, state: presence },
+  build({ src, state, path: typedPath, ...rest }, context) {
+    const where = { ...typedPath, ...rest };
     if (state === 'absent') return absent(where.path, undefined, context);
     const typed = src ?? context.refuse(undefined, 'it has no "src"', 'Name the template, relative to the playbook.');
     const { text, name } = context.source('src', typed, 'templates', (found) => {
@@ -62,7 +76,7 @@ export const templateKind = defineKind({
       // A checkout on Windows must not put carriage returns into a node's scripts.
       return { text: decoded.replaceAll('\r\n', '\n'), name: found };
     });
-    return written(where, { content: context.scope.renderFile(text, name) }, context);
+    return written(into(where, typed), { content: context.scope.renderFile(text, name) }, context);
   },
 });
 
@@ -86,6 +100,11 @@ export function effectsOf(changed: string): Action[] {
   return /^\/(etc|run|lib|usr\/lib|usr\/local\/lib)\/systemd\/system\//.test(changed) ? [reloadSystemd] : [];
 }
 
+/** A path that ends with a slash is the folder that the source goes into. */
+function into(where: Target & { isFolder: boolean }, source: string): Target {
+  return where.isFolder ? { ...where, path: posix.join(where.path, posix.basename(source)) } : where;
+}
+
 function written(where: Target, body: { content: string | Buffer }, { isSensitive }: StepContext): Built {
   const options = { ...where, ...body, keepsAttributes: true, sensitive: isSensitive(), notify: effectsOf(where.path) };
   return { resources: [file(options)], placement, validates: where.path };
@@ -98,12 +117,7 @@ function linked(at: string, to: string | undefined, { refuse }: StepContext): Bu
 
 function absent(at: string, only: 'directory' | 'link' | undefined, { refuse, isSensitive }: StepContext): Built {
   // An empty variable turns "/etc/{{ name }}" into "/etc".
-  if (
-    /^\/((bin|boot|dev|etc|home|lib|lib64|opt|proc|root|run|sbin|srv|sys|tmp|usr|var)|usr\/(bin|lib|local|sbin|share)|var\/(lib|log|lib\/provision))?$/.test(
-      at,
-    )
-  )
-    refuse('path', `the system needs ${at}`, 'Check the path, and the variables in it.');
+  if (ESSENTIAL.includes(at)) refuse('path', `the system needs ${at}`, 'Check the path, and the variables in it.');
   const notify = effectsOf(at);
   return {
     resources: [

@@ -26,5 +26,5 @@ case $* in
   *) mkdir -p "/run/modules/$module" ;;
 esac
 `;
-  await lab.exec(name, 'install -m 755 /dev/stdin /usr/local/sbin/modprobe', { input: modprobe });
+  await lab.exec(name, 'cat >/usr/local/sbin/modprobe && chmod +x /usr/local/sbin/modprobe', { input: modprobe });
 }
