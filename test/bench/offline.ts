@@ -45,6 +45,8 @@ async function compare(rounds, contenders) {
 
 async function measure(args) {
   const { stdio, durationMs } = await execa(process.execPath, ['--require', REPORTER, ...args], {
+    // NODE_EXTRA_CA_CERTS alone would more than double the time of a bare Node.
+    env: {},
     extendEnv: false,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });

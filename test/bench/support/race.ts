@@ -9,7 +9,7 @@ const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 export function floorOf({ ssh, nodes }) {
   const hosts = nodes.map((node) => node.ssh?.host ?? node.address);
-  return () => execa(process.execPath, [here('floor.cjs'), ssh.identityFile, ...hosts], { extendEnv: false });
+  return () => execa(process.execPath, [here('floor.cjs'), ssh.identityFile, ...hosts], { extendEnv: false, env: {} });
 }
 
 /** A contender that runs provision, and notes its peak memory. */
