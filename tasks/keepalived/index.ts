@@ -2,6 +2,7 @@ import { type ClusterCheck, type ClusterContext, defineTask, type RolloutGroup }
 import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
 import { addresses, type Standing, standing, vrrp } from './facts.ts';
 import { judgeHolding } from './holders.ts';
+import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
 import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
 import { hostsOf, turnOrder } from './transition.ts';
@@ -24,9 +25,10 @@ export const keepalived = defineTask({
     return { vips, balancer: context.settingsOf(haproxy) as Balancer };
   },
   secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
-  facts: (node, { vips }) => (hostsOf(vips).includes(node) ? [addresses, vrrp, hostSecurity] : []),
-  peers: (node, { vips }) => (hostsOf(vips).includes(node) ? hostsOf(vips) : []),
+  facts: (node, { vips }) => (hostsOf(vips).includes(node) ? [addresses, vrrp, hostSecurity] : [vrrp]),
+  peers: (node, { vips }) => node.retired || hostsOf(vips).includes(node) ? hostsOf(vips) : [],
   describe: describeKeepalived,
+  retire: refuseLastToLeave,
   restore: restoreKeepalived,
   rollout(context): RolloutGroup[] {
     const members = turnOrder(context);

@@ -18,6 +18,7 @@ import {
 import { API_PORT, type Balancer, firewallRule, hostSecurity, iproute, withAdmin } from '../haproxy/index.ts';
 import { addresses, vrrp } from './facts.ts';
 import { parseInstances } from './live-config.ts';
+import { membershipWarnings, refuseLastToLeave, refuseToAbandonPeers } from './membership.ts';
 import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
 import { type Instance, resolveParameters } from './parameters.ts';
 import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, KEPT_FILE } from './paths.ts';
@@ -48,7 +49,9 @@ export function describeKeepalived(context: Context): Description {
     settings: { vips, balancer },
     fact,
   } = context;
+  refuseLastToLeave(context);
   if (!hostsOf(vips).includes(node)) return { resources: [] };
+  refuseToAbandonPeers(context);
   const all = [...resolveParameters(vips, (host) => context.factOf(host, vrrp), context.secret)].map(
     ([vip, parameters]) => ({ vip, parameters }),
   );
@@ -103,7 +106,7 @@ export function describeKeepalived(context: Context): Description {
         remedy: 'Correct what it names under vrrpIps.',
       },
     ],
-    warnings: warningsOf(context),
+    warnings: membershipWarnings(context),
     notes: state.drained
       ? [`${node.name} is drained, and takes no VIP until \`provision traffic resume ${node.name}\``]
       : [],
@@ -195,24 +198,4 @@ function firewallRules(instances: Instance[], { node, fact }: Context): Resource
     const [from = '', to = ''] = route.split(' ');
     return firewallRule(security, `VRRP from ${from} to ${to}`, ['vrrp', to, from], needs);
   });
-}
-
-function warningsOf({ fact, allNodes, settings: { vips } }: Context): string[] {
-  const { running, instances, isOurs } = fact(vrrp);
-  const live = running ? instances : [];
-  const strangers = unique(live.flatMap(({ peers }) => peers)).filter(
-    (peer) => !allNodes.some(({ address }) => address === peer),
-  );
-  const dropped = isOurs
-    ? []
-    : live.flatMap((instance) => instance.addresses).filter((address) => !vips.some(({ ip }) => ip === address));
-  return [
-    ...strangers.map(
-      (peer) =>
-        `the VRRP peer ${peer} is not in the inventory, and is dropped. If it still runs, it will take the VIPs too: list it with "state: absent" to have it stopped`,
-    ),
-    ...dropped.map(
-      (ip) => `the live configuration also serves ${ip}, which vrrpIps does not list: that address will go`,
-    ),
-  ];
 }

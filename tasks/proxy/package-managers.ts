@@ -12,7 +12,7 @@ import {
 import { bypassOf, CURL, GO } from './dialects.ts';
 import * as formats from './formats.ts';
 import { type Proxy, secretsOf, valuesOf } from './settings.ts';
-import { MARKER, type Situation } from './situation.ts';
+import { MARKER, NEIGHBOURS_SECRETS as sensitive, type Situation } from './situation.ts';
 
 const provides = [NETWORK_ACCESS];
 
@@ -52,10 +52,11 @@ export function dnfResources({ survey, proxy, visibleTo }: Situation): Resource[
       marker: MARKER,
       section: 'main',
       content: formats.dnfSetting(visibleTo('dnf')),
+      sensitive,
       provides,
     }),
     ...direct.map(({ file: path, id }) =>
-      block({ path, marker: `${MARKER} ${id}`, section: id, content: 'proxy=_none_', provides }),
+      block({ path, marker: `${MARKER} ${id}`, section: id, content: 'proxy=_none_', sensitive, provides }),
     ),
   ];
 }
@@ -65,7 +66,7 @@ export function zypperResources({ survey, proxy, secret }: Situation): Resource[
   const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
   const curlrc = login && formats.curlrcLogin({ username: login.username, password: secret(login.password) });
   return [
-    block({ path: '/etc/sysconfig/proxy', marker: MARKER, content: formats.sysconfigProxy(valuesOf(proxy)), provides }),
+    block({ path: '/etc/sysconfig/proxy', marker: MARKER, content: formats.sysconfigProxy(valuesOf(proxy)), sensitive, provides }),
     ...(curlrc
       ? [block({ path: '/root/.curlrc', marker: MARKER, content: curlrc, mode: 0o600, sensitive: true, provides })]
       : []),

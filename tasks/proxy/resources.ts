@@ -3,7 +3,7 @@ import { type Consumer, PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
 import * as formats from './formats.ts';
 import { aptResources, aptWarnings, dnfResources, zypperResources } from './package-managers.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
-import { MARKER, type Situation } from './situation.ts';
+import { MARKER, NEIGHBOURS_SECRETS, type Situation } from './situation.ts';
 import { proxySurvey } from './survey.ts';
 import { trialFitness, trialOn } from './trial.ts';
 import { unitResources } from './units.ts';
@@ -94,7 +94,7 @@ const WRITERS: Partial<Record<Consumer, (situation: Situation) => Resource[]>> =
     file({ path: '/etc/profile.d/provision-proxy.sh', content: formats.shellProfile(visibleTo('shell')) }),
   ],
   environment: ({ visibleTo }) => [
-    block({ path: '/etc/environment', marker: MARKER, content: formats.pamEnvironment(visibleTo('environment')) }),
+    block({ path: '/etc/environment', marker: MARKER, content: formats.pamEnvironment(visibleTo('environment')), sensitive: NEIGHBOURS_SECRETS }),
   ],
   sudo: ({ survey, proxy }) =>
     survey.sudo

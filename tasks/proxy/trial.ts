@@ -5,11 +5,13 @@ import type { Proxy } from './settings.ts';
 /** No such host can exist, so asking for it tries the proxy and its login, and nothing beyond. */
 export const PROBE_HOST = 'provision.invalid';
 
+const runtimeProxy = `runtime_proxy() {\n${shellScript('tasks/proxy/shell/runtime-proxy.sh')}}`;
+
 /** What a node can contribute to the trial. */
 export const trialFitness = defineFact({
   name: 'trial',
   schema: field.object({ hasCurl: field.flag(), hasProxy: field.flag() }),
-  probe: probe(`! command -v curl >/dev/null || echo curl; [ ! -f ${ENVIRONMENT_FILE} ] || echo proxy`, (output) => ({
+  probe: probe(`! command -v curl >/dev/null || echo curl; ${runtimeProxy}\nif [ -f ${ENVIRONMENT_FILE} ] || [ -n "$(runtime_proxy)" ]; then echo proxy; fi`, (output) => ({
     hasCurl: output.includes('curl'),
     hasProxy: output.includes('proxy'),
   })),
@@ -34,7 +36,7 @@ export function trialOn(
     proxy.consumersOf(node).size === 0 ? 'new trust set' : `${hasProxy ? 'new' : 'first'} proxy settings and trust`;
   const validation = {
     name: `the trial of the ${subject}`,
-    script: shellScript('tasks/proxy/shell/trial.sh', ENVIRONMENT_FILE, PROBE_HOST, ...proxy.testUrls),
+    script: `${runtimeProxy}\n${shellScript('tasks/proxy/shell/trial.sh', ENVIRONMENT_FILE, PROBE_HOST, ...proxy.testUrls)}`,
     remedy:
       'Check the proxy, its login and caCertificates. If a URL is meant to stop working, take it out of proxy.testUrls.',
     paths,

@@ -144,6 +144,27 @@ describe('Keepalived', () => {
       expect((await provisionJson('plan --hosts lb-3', three)).nodes[0].remedy).to.match(/^Add lb-\d,lb-\d to --hosts/);
     });
 
+    it('refuses to retire the only one that is not drained', async () => {
+      await succeed('traffic drain lb-1', balancerInventory(lab));
+      const report = await provisionJson('apply --hosts lb-2', withNodes({ 'lb-1': 'present', 'lb-2': 'absent' }));
+      await succeed('traffic resume lb-1', balancerInventory(lab));
+      expect(report).to.include({ exitCode: 1, changed: false });
+      expect(report.nodes[0].error).to.include('no other host is known to be ready');
+    });
+
+    it('refuses to drop a peer that the selection leaves running', async () => {
+      const inventory = balancerInventory(lab);
+      inventory.nodes[1].roles = [];
+      expect((await provisionJson('plan --hosts balancers', inventory)).nodes[0].remedy).to.match(/^Add lb-2 to --hosts/);
+    });
+
+    it('warns when one is added while another is dead', async () => {
+      const inventory = structuredClone(three);
+      inventory.nodes[1].ssh = { port: 9 };
+      const { warnings } = await succeed('plan --hosts lb-1,lb-3', inventory);
+      expect(warnings.map(({ message }) => message).join()).to.include('lb-2 cannot be told of the new VRRP peer');
+    });
+
     it('adds one, which joins in the mode and with the drains of its peers', async () => {
       await succeed('maintenance on --message Later', balancerInventory(lab));
       await succeed('traffic drain w-1', balancerInventory(lab));

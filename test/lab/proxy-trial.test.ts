@@ -38,6 +38,10 @@ describe('the trial before a change of proxy or trust', () => {
     ).to.have.length(1);
   });
 
+  it('stops a mistyped password whatever --max-failures allows', async () => {
+    expect(await refusalOf(inventoryWith({ password: 'wrong one' }), 'apply --max-failures 5')).to.include('407');
+  });
+
   it('stops a CA from being dropped while the proxy still signs with it', async () => {
     const failure = await refusalOf(inventoryWith({}, { caCertificates: [makeCertificate('Next CA').file] }));
     expect(failure).to.match(/www\.corp\.test\/ works today, but would not: curl: \(60\)/);
@@ -72,5 +76,16 @@ describe('the trial before a change of proxy or trust', () => {
       expect(lab.proxyLog().filter((line) => line.includes(url))).to.have.length(1);
       for (const name of NODES) expect(await lab.pull(name)).to.include({ ok: true });
     });
+  });
+
+  it("stops a first proxy that does not answer, where the runtime's hand-made one does [long]", async () => {
+    await lab.reset(NODES);
+    const script = `mkdir /etc/systemd/system/containerd.service.d && cd $_ && cat >http-proxy.conf
+      systemctl daemon-reload && systemctl restart containerd`;
+    await lab.exec('w-2', script, { input: `[Service]\nEnvironment=HTTPS_PROXY=${lab.proxyUrl}\n` });
+    await lab.exec('w-1', 'echo API_TOKEN=not-ours >/etc/environment');
+    const inventory = proxyInventory(NODES, { proxy: { https: 'http://192.0.2.2:3130' } });
+    expect(JSON.stringify(await succeed('plan', inventory))).to.include('API_TOKEN=********').and.not.include('not-ours');
+    expect(await refusalOf(inventory)).to.include("Today's proxy answers, but the new one does not");
   });
 });

@@ -44,9 +44,13 @@ export function run(
       };
     if (action === 'resume') return { ok: true, lines: [`${name} takes traffic again.`], json: {} };
     const balancer = balancerOf(inventory);
-    const open = isServer(node, balancer)
+    const { open, unseen } = isServer(node, balancer)
       ? await awaitConnections(node, { ...request, hosts: balancer.nodes }, drainTimeout)
-      : 0;
+      : { open: 0, unseen: [] };
+    if (unseen.length > 0) {
+      const doubt = `${name} gets no new connections, but ${unseen.join(', ')} could not be asked for old ones. Run this again.`;
+      return { ok: false, lines: [paint('red', doubt)], json: { openConnections: open, unseen } };
+    }
     const outcome =
       open === 0
         ? `${name} is drained.`
@@ -63,8 +67,10 @@ export function run(
   });
 }
 
-/** Returns how many are left. Only those of the first look count, since health checks come and go. */
-async function awaitConnections(node: Node, request: Attended, seconds: number): Promise<number> {
+/** Returns how many are left, and the balancers that could not be asked.
+ * Only those of the first look count, since health checks come and go. */
+async function awaitConnections(node: Node, request: Attended, seconds: number): Promise<{ open: number; unseen: string[] }> {
+  const unseen = new Set<string>();
   const deadline = performance.now() + seconds * 1000;
   request.emit?.({
     type: 'activity-started',
@@ -73,8 +79,11 @@ async function awaitConnections(node: Node, request: Attended, seconds: number):
     changesNodes: false,
   });
   const open = await inspect({ ...request, emit: undefined }, async (askAll) => {
-    const look = async (): Promise<string[]> =>
-      (await askAll(() => connectionsTo(node))).flatMap(({ value = [] }) => value);
+    const look = async (): Promise<string[]> => {
+      const answers = await askAll(() => connectionsTo(node));
+      for (const answer of answers) if (!answer.value) unseen.add(answer.node.name);
+      return answers.flatMap(({ value = [] }) => value);
+    };
     let remaining = await look();
     while (remaining.length > 0) {
       await pause(POLL_MS);
@@ -84,6 +93,6 @@ async function awaitConnections(node: Node, request: Attended, seconds: number):
     }
     return remaining.length;
   });
-  request.emit?.({ type: 'activity-finished', ok: open === 0 });
-  return open;
+  request.emit?.({ type: 'activity-finished', ok: open === 0 && unseen.size === 0 });
+  return { open, unseen: [...unseen] };
 }

@@ -44,6 +44,11 @@ coming_bundle() {
 
 coming=$(staged "$environment_file")
 ! removed "$environment_file" || coming=/dev/null
+today=$environment_file
+if [ ! -f "$today" ]; then
+  today=$STAGED/today.env
+  runtime_proxy >"$today"
+fi
 coming_bundle >"$STAGED/bundle.pem"
 mkdir -p "$STAGED/no-certificates"
 
@@ -74,8 +79,8 @@ is_silence() {
 for scheme in http https; do
   grep -qs "^${scheme}_proxy=" "$coming" || continue
   ask_coming "$scheme://$probe_host/"
-  if is_silence "$answer" && grep -qs "^${scheme}_proxy=" "$environment_file" &&
-    ! is_silence "$(fetch "$environment_file" "$scheme://$probe_host/")"; then
+  if is_silence "$answer" && grep -qs "^${scheme}_proxy=" "$today" &&
+    ! is_silence "$(fetch "$today" "$scheme://$probe_host/")"; then
     echo "Today's proxy answers, but the new one does not: $(cause)"
     exit 1
   fi
@@ -86,7 +91,7 @@ jobs=
 for url in "$@"; do
   (
     ask_coming "$url"
-    if works "$answer" || ! works "$(fetch "$environment_file" "$url")"; then exit 0; fi
+    if works "$answer" || ! works "$(fetch "$today" "$url")"; then exit 0; fi
     echo "$url works today, but would not: $(cause)"
     exit 1
   ) &
