@@ -93,7 +93,10 @@ export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: 
       const owner = playbook === undefined ? name : playbookOwner(playbook);
       if (playbook === undefined) wanted.owners.push(owner);
       ranks.set(owner, rankOf(entry));
-      if (node.retired) continue;
+      if (node.retired) {
+        entry.task.retire?.(contextOf(node, entry));
+        continue;
+      }
       const { resources, validations = [], warnings = [], notes = [] } = entry.task.describe(contextOf(node, entry));
       wanted.claims.push(
         ...resources.map((resource) => ({ owner, resource, rank: rankOf(entry) + (resource.stage ?? 0) })),

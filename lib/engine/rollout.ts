@@ -6,7 +6,7 @@ import { type Fleet, operator } from './fleet.ts';
 import { groupsOf } from './groups.ts';
 import { refuseRiskyRestarts } from './health.ts';
 import { newRunId } from './history.ts';
-import { refreshTurn, type StagedTurn, stageTurn, surroundingsOf } from './node-turn.ts';
+import { refreshTurn, type StagedTurn, stageTurn, surroundingsOf, validationsOf } from './node-turn.ts';
 import type { NodePlan, Phase, Plan } from './plan.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
 import type { RunRequest } from './request.ts';
@@ -108,6 +108,7 @@ export class Rollout {
       tried: new Set<string>(),
     };
     const staged = new Map<Node, StagedTurn>();
+    const triers: Node[] = [];
     await this.#fleet.each(
       { title, nodes: [...phase.turns.keys()].filter((node) => !this.#fleet.failures.has(node)) },
       async (node) => {
@@ -115,10 +116,15 @@ export class Rollout {
         const plan = this.#plan.nodes.get(node) as NodePlan;
         const planned = phase.turns.get(node) as Turn;
         const turn = await refreshTurn(shell, plan, planned, this.done.get(node) ?? [], adopt);
-        if (turn.changes.length + turn.actions.length === 0) remember(this.done, node, () => []).push(turn);
-        else staged.set(node, await stageTurn(shell, plan, turn, state, context));
+        if (turn.changes.length + turn.actions.length === 0) return void remember(this.done, node, () => []).push(turn);
+        if (validationsOf(plan, turn).some(({ name: trial, once }) => once && !context.tried.has(trial)))
+          triers.push(node);
+        staged.set(node, await stageTurn(shell, plan, turn, state, context));
       },
     );
+    // The others skipped that validation, so no allowance for failures lets them go on.
+    const failed = triers.find((node) => !staged.has(node));
+    if (failed) this.stopped ??= new NodeError(`${failed.name} was to try the change for the others, and failed`);
     return staged;
   }
 

@@ -103,6 +103,8 @@ export interface Task<Settings = unknown> extends SectionReader {
   peers?(node: Node, settings: Settings, topology: Topology): Node[];
   /** What the task owns on the node and leaves out here is removed. Throws a NodeError to refuse the node. */
   describe(context: NodeContext<Settings>): Description;
+  /** In place of `describe` on a retired node, where all that the task owns is removed. It may throw to refuse that. */
+  retire?(context: NodeContext<Settings>): void;
   /** `files` holds, by path, the earlier content of the task's files that a rollback would bring back. */
   restore?(context: NodeContext<Settings>, files: Map<string, string>): Restoration;
   /** Read-only trials of the real paths, for `provision check`. */

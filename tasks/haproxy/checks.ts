@@ -21,14 +21,14 @@ interface Route {
   port: number;
   servers: Node[];
   targetPort: number;
-  /** The servers expect the PROXY protocol, so they cannot be asked directly. */
+  /** The servers expect the PROXY protocol, so they show no certificate when asked directly. */
   isOpaque: boolean;
 }
 
 /** What can be seen from outside of any load balancer, provision's or the user's own. */
 export function balancerChecks(context: NodeContext<Balancer>): Probe<Finding[]>[] {
   return routesOf(context).map((route) => {
-    const servers = route.isOpaque ? [] : route.servers.slice(0, MAX_SERVERS);
+    const servers = route.servers.slice(0, MAX_SERVERS);
     const targets = [route.host, route.port, ...servers.flatMap(({ address }) => [address, route.targetPort])];
     return probe(shellScript('tasks/haproxy/shell/tls-identity.sh', ...targets), (output) => [
       judgeRoute(route, output.trim().split('\n')),
@@ -40,7 +40,7 @@ export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = ''
   const check = `load balancer ${withPort(host, port)}`;
   const isCertificate = (answer: string): boolean => answer.includes('=');
   const reached = servers.filter((_, index) => direct[index] === front);
-  const isServed = direct.some(isCertificate);
+  const isServed = direct.some((answer) => (isOpaque ? answer !== 'closed' : isCertificate(answer)));
   if (front === 'no-openssl') return { check, status: 'skipped', message: 'the node has no openssl' };
   if (isCertificate(front) && reached.length > 0)
     return { check, status: 'ok', message: 'TLS is passed through to the right nodes' };

@@ -15,7 +15,7 @@ export { frontendAddresses, isCombined, statsAddresses, vipsOf } from './binds.t
 export { API_PORT } from './frontends.ts';
 export { firewallRule, hostSecurity } from './host-security.ts';
 export { PLAIN_MARK } from './live-routes.ts';
-export { businessAcl, businessVips, statsSections } from './render.ts';
+export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
 export {
   contribute,
@@ -36,6 +36,7 @@ export {
 export { logDestination, source, statsAccess, time } from './schema.ts';
 export { type Balancer, readStats, type Service, type Stats } from './settings.ts';
 export {
+  businessVipsIn,
   DEFAULT_MESSAGE,
   drainedList,
   isInMaintenance,

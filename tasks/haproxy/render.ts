@@ -59,10 +59,6 @@ export function businessVips({ vips = [] }: Topology): string[] {
     .toSorted();
 }
 
-export function businessAcl(ip: string): string {
-  return `acl business dst ${ip}`;
-}
-
 function globalLines(
   { service, logging = {}, maxconn, threads, timeouts, raw }: Balancer,
   routers: RoutingPart | undefined,
@@ -133,7 +129,7 @@ function duringMaintenance(rule: string, { balancer, topology, forcesMaintenance
   const vips = businessVips(topology);
   if (vips.length === 0) return [];
   return [
-    vips.map(businessAcl),
+    vips.map((ip) => `acl business dst ${ip}`),
     `acl maintenance ${forcesMaintenance ? 'always_true' : `str(mode),map(${pathsOf(balancer.service).map}) -m str on`}`,
     `${rule} if business maintenance${also}`,
   ];
@@ -141,7 +137,8 @@ function duringMaintenance(rule: string, { balancer, topology, forcesMaintenance
 
 function maintenanceAnswer({ service, maintenance: { retryAfter } }: Balancer): string {
   const body = `lf-string "%[str(message),map(${pathsOf(service).map}),url_dec]\\n"`;
-  return `http-request return status 503 content-type "text/plain; charset=utf-8" hdr Retry-After ${retryAfter} hdr Cache-Control no-store ${body}`;
+  // `option httpclose` does not reach this answer, and a kept connection would stay with it after maintenance.
+  return `http-request return status 503 content-type "text/plain; charset=utf-8" hdr Retry-After ${retryAfter} hdr Cache-Control no-store hdr Connection close ${body}`;
 }
 
 function backendLines({ servers, targetPort, algorithm, check, proxyProtocol, timeouts, raw }: Frontend): Lines {
@@ -170,7 +167,7 @@ function maintenanceSections({ balancer, topology }: RenderInput): string[] {
   if (businessVips(topology).length === 0) return [];
   const { certificate } = pathsOf(balancer.service);
   const { tls } = balancer.maintenance;
-  const answer = ['mode http', 'option httpclose', 'timeout http-request 10s', maintenanceAnswer(balancer)];
+  const answer = ['mode http', 'timeout http-request 10s', maintenanceAnswer(balancer)];
   // A TCP frontend cannot end TLS for some connections only, so those take a second hop.
   const hop = 'abns@provision-maintenance';
   return [

@@ -17,7 +17,7 @@ import { ANY_IPV4, ANY_IPV6, bindsOf, vipsOf } from './binds.ts';
 import { firewallRule, hostSecurity, selinuxPorts } from './host-security.ts';
 import { listeners, refuseTakenPorts } from './listeners.ts';
 import { describeLiveRoutes } from './live-routes.ts';
-import { renderConfig, SECRET_PATTERNS } from './render.ts';
+import { businessVips, renderConfig, SECRET_PATTERNS } from './render.ts';
 import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
 import type { Balancer } from './settings.ts';
@@ -40,6 +40,7 @@ export function describeHaproxy(context: Context): Description {
   if (!balancer.nodes.includes(node)) return { resources: [] };
   const { service } = balancer;
   refuseForgottenRouters(context);
+  refuseToShiftMaintenance(context);
   const binds = bindsOf(node, balancer, context);
   refuseTakenPorts(binds, fact(listeners));
 
@@ -100,6 +101,19 @@ export function configFile(path: string, content: string, options: Partial<Param
   // Looking behind from every character would be slow in the megabytes that many routes make.
   const holdsSecret = SECRET_PATTERNS.some((pattern) => new RegExp(pattern.replace('(?<=', '(?:')).test(content));
   return file({ path, content, mode: holdsSecret ? 0o600 : 0o644, sensitive: SECRET_PATTERNS, ...options });
+}
+
+// Another VIP would be cut off without the checks of `maintenance on`, or business traffic would flow unannounced.
+function refuseToShiftMaintenance(context: Context): void {
+  const { settings, fact } = context;
+  const { stopped = [] } = fact(switchesFact(settings.service));
+  const coming = settings.wholeConfig === undefined ? businessVips(context) : [];
+  // A configuration without any has lost them by hand, and is to be repaired.
+  if (stopped.length === 0 || stopped.join() === coming.join()) return;
+  throw new NodeError(
+    `maintenance is on for ${stopped.join(', ')}, and with this inventory it would stop ${coming.join(', ') || 'nothing'}`,
+    { remedy: 'Run `provision maintenance off` first.' },
+  );
 }
 
 function packages({ install, service }: Balancer): Resource[] {

@@ -30,6 +30,8 @@ export interface SwitchState extends Switches {
   selected: boolean;
   /** The running process was started with it. */
   runsSelection: boolean;
+  /** While maintenance is on: the VIPs that it stops. */
+  stopped?: string[];
 }
 
 export const DEFAULT_MESSAGE = 'This service is down for maintenance.';
@@ -63,9 +65,10 @@ export function switchesFact(service: Service): Fact<SwitchState> {
       drained: list(text()),
       selected: flag(),
       runsSelection: flag(),
+      stopped: field.optional(list(text())),
     }),
     probe: probe(
-      shellScript('tasks/haproxy/shell/read-switches.sh', service.unit, map, drained, selection),
+      shellScript('tasks/haproxy/shell/read-switches.sh', service.unit, map, drained, selection, service.config),
       parseSwitches,
     ),
     assume: () => ({ ...parseSwitches(''), installed: true }),
@@ -95,6 +98,10 @@ export function switchesFor(node: Node, { settings, factOf, nodes }: ClusterCont
     message,
     drained: unique(drained).filter((name) => nodes.some((known) => known.name === name)),
   };
+}
+
+export function businessVipsIn(config: string): string[] {
+  return unique([...config.matchAll(/^[ \t]*acl business dst (\S+)/gm)].map(([, ip = '']) => ip)).toSorted();
 }
 
 export function switchNotes(state: SwitchState): string[] {
@@ -147,8 +154,8 @@ export function withDrains(config: string, drained: string[]): string {
 
 function markServers(config: string, serverLine: RegExp, suffix: string, drained: string[]): string {
   return config.replaceAll(serverLine, (line, name: string) => {
-    const plain = line.endsWith(suffix) ? line.slice(0, -suffix.length) : line;
-    return drained.includes(name) && !plain.includes('#') ? `${plain}${suffix}` : plain;
+    const plain = line.replace(suffix, '');
+    return drained.includes(name) ? plain.replace(/(?=[ \t]+#)|$/, suffix) : plain;
   });
 }
 
@@ -161,6 +168,7 @@ function parseSwitches(output: string): SwitchState {
     drained: [...output.matchAll(/^drained (\w\S*)/gm)].map(([, name = '']) => name),
     selected: has('selected'),
     runsSelection: has('runs selection'),
+    stopped: has('map mode on') ? businessVipsIn(output) : undefined,
   };
 }
 

@@ -26,9 +26,9 @@ export const keepalived = defineTask({
   },
   secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
   facts: (node, { vips }) => (hostsOf(vips).includes(node) ? [addresses, vrrp, hostSecurity] : [vrrp]),
-  peers: (node, { vips }) => node.retired || hostsOf(vips).includes(node) ? hostsOf(vips) : [],
+  peers: (node, { vips }) => (node.retired || hostsOf(vips).includes(node) ? hostsOf(vips) : []),
   describe: describeKeepalived,
-  retire: refuseLastToLeave,
+  retire: (context) => refuseLastToLeave(context),
   restore: restoreKeepalived,
   rollout(context): RolloutGroup[] {
     const members = turnOrder(context);

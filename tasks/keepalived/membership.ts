@@ -52,7 +52,9 @@ export function membershipWarnings(context: Context): string[] {
         ? `the VRRP peer ${peer} is not in the inventory, and is dropped. If it still runs, it will take the VIPs too: list it with "state: absent" to have it stopped`
         : `the VRRP peer ${peer} hosts no VIP in the inventory, and is dropped. If it still runs, it will take the VIPs too: make it a host, or stop its Keepalived`,
     ),
-    ...dropped.map((ip) => `the live configuration also serves ${ip}, which vrrpIps does not list: that address will go`),
+    ...dropped.map(
+      (ip) => `the live configuration also serves ${ip}, which vrrpIps does not list: that address will go`,
+    ),
     ...unique(settings.vips.flatMap((vip) => absentAtJoining(vip, context))).map(
       ({ name }) =>
         `${name} cannot be told of the new VRRP peer. Apply to it as soon as it is back: until then both may hold a VIP`,

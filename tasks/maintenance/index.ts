@@ -26,8 +26,8 @@ import {
 import {
   type Balancer,
   balancerOf,
-  businessAcl,
   businessVips,
+  businessVipsIn,
   DEFAULT_MESSAGE,
   haproxy,
   isCombined,
@@ -87,9 +87,11 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
         : endpoint
           ? []
           : ['cluster.endpoint is not set, so nothing checks that the API is reached through a technical VIP'];
-      const missing = businessVips(context).find((ip) => !context.fact(config).includes(`${businessAcl(ip)}\n`));
-      if (missing)
-        throw new NodeError(`its HAProxy does not know ${missing} as a business VIP`, {
+      const [known, wanted] = [businessVipsIn(context.fact(config)), businessVips(context)].map((ips) =>
+        ips.join(', '),
+      );
+      if (known !== wanted)
+        throw new NodeError(`its HAProxy would stop ${known || 'nothing'}, but the business VIPs are ${wanted}`, {
           remedy: 'Run `provision apply` first.',
         });
       return {

@@ -66,7 +66,13 @@ export function zypperResources({ survey, proxy, secret }: Situation): Resource[
   const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
   const curlrc = login && formats.curlrcLogin({ username: login.username, password: secret(login.password) });
   return [
-    block({ path: '/etc/sysconfig/proxy', marker: MARKER, content: formats.sysconfigProxy(valuesOf(proxy)), sensitive, provides }),
+    block({
+      path: '/etc/sysconfig/proxy',
+      marker: MARKER,
+      content: formats.sysconfigProxy(valuesOf(proxy)),
+      sensitive,
+      provides,
+    }),
     ...(curlrc
       ? [block({ path: '/root/.curlrc', marker: MARKER, content: curlrc, mode: 0o600, sensitive: true, provides })]
       : []),

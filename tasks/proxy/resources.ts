@@ -94,7 +94,12 @@ const WRITERS: Partial<Record<Consumer, (situation: Situation) => Resource[]>> =
     file({ path: '/etc/profile.d/provision-proxy.sh', content: formats.shellProfile(visibleTo('shell')) }),
   ],
   environment: ({ visibleTo }) => [
-    block({ path: '/etc/environment', marker: MARKER, content: formats.pamEnvironment(visibleTo('environment')), sensitive: NEIGHBOURS_SECRETS }),
+    block({
+      path: '/etc/environment',
+      marker: MARKER,
+      content: formats.pamEnvironment(visibleTo('environment')),
+      sensitive: NEIGHBOURS_SECRETS,
+    }),
   ],
   sudo: ({ survey, proxy }) =>
     survey.sudo

@@ -18,6 +18,4 @@ export interface Situation {
 }
 
 /** A block's diff shows the lines around it, which may hold other people's secrets. */
-export const NEIGHBOURS_SECRETS = [
-  '(?<=(?:[Pp]ass|PASS|[Tt]oken|TOKEN|[Ss]ecret|SECRET|KEY|_key)\\w{0,20}[ \\t]?=).+',
-];
+export const NEIGHBOURS_SECRETS = ['(?<=(?:[Pp]ass|PASS|[Tt]oken|TOKEN|[Ss]ecret|SECRET|KEY|_key)\\w{0,20}[ \\t]?=).+'];

@@ -11,10 +11,13 @@ const runtimeProxy = `runtime_proxy() {\n${shellScript('tasks/proxy/shell/runtim
 export const trialFitness = defineFact({
   name: 'trial',
   schema: field.object({ hasCurl: field.flag(), hasProxy: field.flag() }),
-  probe: probe(`! command -v curl >/dev/null || echo curl; ${runtimeProxy}\nif [ -f ${ENVIRONMENT_FILE} ] || [ -n "$(runtime_proxy)" ]; then echo proxy; fi`, (output) => ({
-    hasCurl: output.includes('curl'),
-    hasProxy: output.includes('proxy'),
-  })),
+  probe: probe(
+    `! command -v curl >/dev/null || echo curl; ${runtimeProxy}\nif [ -f ${ENVIRONMENT_FILE} ] || [ -n "$(runtime_proxy)" ]; then echo proxy; fi`,
+    (output) => ({
+      hasCurl: output.includes('curl'),
+      hasProxy: output.includes('proxy'),
+    }),
+  ),
   assume: () => ({ hasCurl: true, hasProxy: false }),
 });
 

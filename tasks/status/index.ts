@@ -102,7 +102,13 @@ export function summarize(answers: Map<string, NodeStatus>, inventory: Inventory
     });
   }
   const backends = backendsOf(balancers.flatMap(({ servers = [] }) => servers));
-  for (const { name, up, down } of backends) {
+  for (const { name, up, down, drained } of backends) {
+    // A route, whose name has an "@", may have weight 0 on purpose.
+    if (up.length + down.length === 0 && !name.includes('@'))
+      problems.push({
+        message: `${name}: every server is drained`,
+        remedy: `Run \`provision traffic resume ${drained[0]}\`.`,
+      });
     if (down.length > 0)
       problems.push({
         message: `${name}: ${down.join(', ')} ${down.length === 1 ? 'fails its' : 'fail their'} health check`,

@@ -155,7 +155,9 @@ describe('Keepalived', () => {
     it('refuses to drop a peer that the selection leaves running', async () => {
       const inventory = balancerInventory(lab);
       inventory.nodes[1].roles = [];
-      expect((await provisionJson('plan --hosts balancers', inventory)).nodes[0].remedy).to.match(/^Add lb-2 to --hosts/);
+      expect((await provisionJson('plan --hosts balancers', inventory)).nodes[0].remedy).to.match(
+        /^Add lb-2 to --hosts/,
+      );
     });
 
     it('warns when one is added while another is dead', async () => {

@@ -85,7 +85,9 @@ describe('the trial before a change of proxy or trust', () => {
     await lab.exec('w-2', script, { input: `[Service]\nEnvironment=HTTPS_PROXY=${lab.proxyUrl}\n` });
     await lab.exec('w-1', 'echo API_TOKEN=not-ours >/etc/environment');
     const inventory = proxyInventory(NODES, { proxy: { https: 'http://192.0.2.2:3130' } });
-    expect(JSON.stringify(await succeed('plan', inventory))).to.include('API_TOKEN=********').and.not.include('not-ours');
+    expect(JSON.stringify(await succeed('plan', inventory)))
+      .to.include('API_TOKEN=********')
+      .and.not.include('not-ours');
     expect(await refusalOf(inventory)).to.include("Today's proxy answers, but the new one does not");
   });
 });

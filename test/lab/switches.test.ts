@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { Agent } from 'node:http';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { changesOf, provision, provisionJson, succeed } from '../support/cli.ts';
@@ -45,6 +46,25 @@ describe('switches', () => {
       });
       expect(failures).to.eql([]);
       expect(await workers()).to.eql(before);
+    });
+
+    it('serves a client that keeps its connection as soon as it is off', async () => {
+      await succeed('maintenance on', inventory);
+      const agent = new Agent({ keepAlive: true });
+      expect((await get(`http://${BUSINESS}/`, { agent })).status).to.equal(503);
+      await succeed('maintenance off', inventory);
+      expect(await get(`http://${BUSINESS}/`, { agent })).to.include({ status: 200, isReused: false });
+      agent.destroy();
+    });
+
+    it('is refused, and so is apply while it is on, when the business VIPs are not those of the balancers', async () => {
+      const errorOf = async (command, vrrpIps) =>
+        (await provisionJson(command, { ...inventory, cluster: undefined, vrrpIps })).nodes[0].error;
+      const swapped = [BUSINESS, { ip: TECHNICAL, purpose: 'business' }];
+      expect(await errorOf('maintenance on', swapped)).to.include(`its HAProxy would stop ${BUSINESS}, but`);
+      await succeed('maintenance on', inventory);
+      expect(await errorOf('apply --hosts balancers', swapped)).to.include(`it would stop ${TECHNICAL}`);
+      expect(await errorOf('apply --hosts balancers', undefined)).to.include('it would stop nothing');
     });
 
     it('ends established business connections, in old workers too, and no technical one', async () => {
@@ -160,12 +180,19 @@ describe('switches', () => {
       expect(await answersOf('http://192.0.2.11/')).to.eql(['w-2:80']);
     });
 
+    it('rolls back a change that would leave a frontend with only the drained server', async () => {
+      const narrowed = { ...inventory, loadBalancer: { frontends: { http: { to: 'w-1' } } } };
+      const { nodes } = await provisionJson('apply --hosts balancers', narrowed);
+      expect(nodes.map(({ output }) => output).join()).to.include('have none now: http');
+    });
+
     it('needs --force for the last healthy worker', async () => {
       const refused = await provisionJson('traffic drain w-2', inventory);
       expect(refused).to.include({ exitCode: 1, changed: false });
       expect(refused.nodes[0].error).to.equal('w-2 is the last healthy server of the frontend "http"');
       await succeed('traffic drain w-2 --force', inventory);
       expect(await isServed('http://192.0.2.11/')).to.equal(false);
+      expect((await provisionJson('status', inventory)).problems[0].message).to.equal('http: every server is drained');
       for (const name of ['w-1', 'w-2']) await succeed(['traffic', 'resume', name], inventory);
       await healthy();
       expect(await answersOf(`http://${BUSINESS}/`)).to.eql(['w-1:80', 'w-2:80']);

@@ -69,7 +69,11 @@ export function run(
 
 /** Returns how many are left, and the balancers that could not be asked.
  * Only those of the first look count, since health checks come and go. */
-async function awaitConnections(node: Node, request: Attended, seconds: number): Promise<{ open: number; unseen: string[] }> {
+async function awaitConnections(
+  node: Node,
+  request: Attended,
+  seconds: number,
+): Promise<{ open: number; unseen: string[] }> {
   const unseen = new Set<string>();
   const deadline = performance.now() + seconds * 1000;
   request.emit?.({

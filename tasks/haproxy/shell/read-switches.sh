@@ -9,6 +9,7 @@ show() {
 
 show map "$2"
 show drained "$3"
+if [ -f "$2" ] && read -r _ mode <"$2" && [ "$mode" = on ]; then grep -sF 'acl business dst ' "$5"; fi
 if [ -f "$selection" ] && grep -sqE '^[[:space:]]*EnvironmentFile=.*/EnvFile' "${selection%/*}"/*.conf; then
   ! grep -E '^[[:space:]]*CONFIG=' "$selection" | tail -n 1 | grep -qE 'haproxy[-_]mntc\.cfg' || echo selected
 fi

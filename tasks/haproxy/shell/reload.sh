@@ -22,10 +22,15 @@ has_new_worker() {
   [ -n "$new_worker" ] && [ "$new_worker" != "$old_worker" ]
 }
 
+# A drained server passes its checks, but keeps no frontend alive. A route may have weight 0 on purpose.
+takers() {
+  servers | awk '$4 == 0 && $1 !~ /^(https?|tcp):/ { $2 = "off" } { print }'
+}
+
 # Sets $lost to the backends that had a healthy server and have none now. Fails while checks are outstanding.
 # A route may be left without servers on purpose.
 checks_have_settled() {
-  verdicts=$({ printf '%s\n' "$had_servers" | sed 's/$/ had/' && admin 'show backend' 10 | sed 's/$/ exists/' && servers; } | awk '
+  verdicts=$({ printf '%s\n' "$had_servers" | sed 's/$/ had/' && admin 'show backend' 10 | sed 's/$/ exists/' && takers; } | awk '
     { seen[$1, $2] }
     NF > 2 { seen[$1, "servers"] }
     $2 == "had" { backends[++count] = $1 }
@@ -44,7 +49,7 @@ old_worker=
 had_servers=
 if [ "$verb" != confirm ]; then
   old_worker=$(worker)
-  had_servers=$(servers | awk '$2 == "healthy" { print $1 }' | sort -u)
+  had_servers=$(takers | awk '$2 == "healthy" { print $1 }' | sort -u)
   # After a failed attempt the unit may be down, and a rollback must bring it up again.
   systemctl --quiet is-active "$unit" || verb=restart
   systemctl reset-failed "$unit" 2>/dev/null

@@ -4,6 +4,8 @@
 node=$2
 config=$3
 if grep -qxF -- "$node" "$1"; then drained=1; else drained=0; fi
+# Only a reload brings back a weight of the operator's own.
+[ "$drained" = 1 ] || ! grep -qE "^[[:space:]]*(default-server|server[[:space:]]+$node)([[:space:]].*)?[[:space:]]weight[[:space:]]" "$config" || exit 1
 
 commands() {
   servers | awk -v node="$node" -v drained="$drained" '

@@ -1,5 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { judgeRoute } from '../../../tasks/haproxy/checks.ts';
+import { withDrains } from '../../../tasks/haproxy/switches.ts';
 import { parseListeners, refuseTakenPorts } from '../../../tasks/haproxy/listeners.ts';
 import { maintenanceTask } from '../../../tasks/maintenance/index.ts';
 import { load, problemsOf, render, warningsOf } from '../../support/describe.ts';
@@ -50,6 +52,23 @@ describe('balancer settings', () => {
     const combined = [{ ...nodes[1], roles: ['control-plane', 'balancer'] }, nodes[2]];
     expect(problemsOf({ nodes: combined }).join()).to.include('would both take port 6443');
     expect(warningsOf({ nodes: combined, vrrpIps: ['192.0.2.251'] }).join()).to.include('--bind-address');
+  });
+});
+
+describe('a drain in a configuration', () => {
+  it("goes before a server's comment, and leaves no trace", () => {
+    const config = 'backend own\n  server w-1 192.0.2.16:80 weight 50 # rack 4\n  server w-2 192.0.2.17:80\n';
+    const drained = withDrains(config, ['w-1']);
+    expect(drained).to.equal(config.replace('50 #', '50 weight 0 # drained #'));
+    expect(withDrains(drained, [])).to.equal(config);
+  });
+});
+
+describe('the check of a frontend with the PROXY protocol', () => {
+  const route = { host: '192.0.2.250', port: 443, servers: [{}], isOpaque: true };
+  it('fails for a closed port once a server listens', () => {
+    expect(judgeRoute(route, ['closed', 'open']).status).to.equal('failed');
+    expect(judgeRoute(route, ['closed', 'closed']).status).to.equal('skipped');
   });
 });
 
