@@ -11,6 +11,8 @@ export interface CommandOptions extends Relations {
   undo?: string;
   /** Once the command has run, the node remembers `undo` and runs it when no task wants the command any more. */
   undoesOnRemoval?: boolean;
+  /** That removal comes before the files change, since `undo` may need those that came with the command. */
+  undoesFirst?: boolean;
   /** Runs before the phase's files change, and is undone after they are back. */
   early?: boolean;
   disruptive?: boolean;
@@ -18,17 +20,17 @@ export interface CommandOptions extends Relations {
   remedy?: string;
 }
 
-export type CommandMemo = { name: string; script: string; undo: string };
+export type CommandMemo = { name: string; script: string; undo: string; undoesFirst?: boolean };
 
 /** A script for what no other resource covers. */
 export function command(options: CommandOptions): Resource {
-  const { name, script, unless, undo, early, disruptive, timeoutSeconds, remedy } = options;
+  const { name, script, unless, undo, undoesFirst, early, disruptive, timeoutSeconds, remedy } = options;
   const difference: Difference = {
     action: 'run',
     opaque: true,
     disruptive,
     operations: [{ type: 'step', label: name, script, undo, early, timeoutSeconds, remedy }],
-    memo: options.undoesOnRemoval && undo ? ({ name, script, undo } satisfies CommandMemo) : undefined,
+    memo: options.undoesOnRemoval && undo ? ({ name, script, undo, undoesFirst } satisfies CommandMemo) : undefined,
   };
   return {
     kind: 'command',
@@ -44,12 +46,12 @@ export function command(options: CommandOptions): Resource {
   };
 }
 
-export function removeCommand({ name, script, undo }: CommandMemo): Probe<Difference> {
+export function removeCommand({ name, script, undo, undoesFirst }: CommandMemo): Probe<Difference> {
   return {
     scripts: [],
     parse: () => ({
       action: 'undo',
-      operations: [{ type: 'step', label: `undo: ${name}`, script: undo, undo: script }],
+      operations: [{ type: 'step', label: `undo: ${name}`, script: undo, undo: script, early: undoesFirst }],
     }),
   };
 }

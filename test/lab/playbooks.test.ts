@@ -219,6 +219,13 @@ describe('playbooks', () => {
       .and.not.include('marker');
   });
 
+  it("run a command's undo while the script that it needs is still there [long]", async () => {
+    const script = file('/opt/setup.sh', 'echo "$1" >/etc/set-up');
+    await apply(playbook([script, { command: { cmd: 'sh /opt/setup.sh on', undo: 'sh /opt/setup.sh off' } }]));
+    await succeed('rollback', one);
+    expect(await on('cat /etc/set-up /opt/setup.sh')).to.equal('off');
+  });
+
   it('warn of a handler without a unit, and of what a rollback leaves [long]', async () => {
     const { warnings } = await apply(playbook([file('/etc/typo', 'x', { notify: 'restart bakend' })]));
     expect(warnings[0].message).to.include('bakend.service, but there is no such unit');

@@ -47,6 +47,7 @@ export const commandKind = defineKind({
           : undefined,
       undo: undo && commandScript({ ...values, cmd: undo, argv: undefined }, context),
       undoesOnRemoval: true,
+      undoesFirst: true,
       timeoutSeconds: timeout,
       disruptive,
     };
