@@ -181,7 +181,8 @@ export function operator(): string {
 }
 
 async function lock(shell: Shell, holder: string): Promise<void> {
-  const reply = await shell.run(shellScript('lib/engine/shell/lock.sh', holder), {
+  const since = new Date().toISOString().slice(0, 19).replace('T', ' ');
+  const reply = await shell.run(shellScript('lib/engine/shell/lock.sh', `${holder}, since ${since} UTC`), {
     takesLock: true,
     timeoutSeconds: LOCK_WAIT_SECONDS,
   });

@@ -57,7 +57,7 @@ export async function refreshTurn(
     )
     .map(({ item }) => item);
   if (stale.length === 0) return turn;
-  const { differences } = await ask(shell, observe(stale, plan.survey.state));
+  const differences = await ask(shell, observe(stale));
   const foreign = refuseRivals(differences, plan.survey.state, plan.survey.owners);
   if (foreign && !adopt) throw foreign;
   const changes = turn.changes.flatMap(({ item, difference: planned }) => {

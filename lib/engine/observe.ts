@@ -52,16 +52,20 @@ export function holdsPlaceholder({ resource }: Item): boolean {
 }
 
 /** One exchange, however many items there are. */
-export function observe(items: Item[], state: NodeState): Probe<Observation> {
+export function observe(items: Item[]): Probe<Map<Item, Difference>> {
+  return mapProbe(
+    allProbes(items.map(({ look }) => look)),
+    (found) => new Map(items.flatMap((item, index) => (found[index] ? [[item, found[index]] as const] : []))),
+  );
+}
+
+/** Which of the units that these changes or pending actions would touch are running. With none, it asks nothing. */
+export function unitsAtStake(changing: Item[], state: NodeState): Probe<Set<string>> {
   const actions = [
-    ...items.flatMap(({ notify }) => notify),
+    ...changing.flatMap(({ notify }) => notify),
     ...state.pending.flatMap(({ action }) => state.actions[action] ?? []),
   ];
-  const units = unique(actions.flatMap(({ unit }) => unit ?? []));
-  return mapProbe(allProbes([allProbes(items.map(({ look }) => look)), runningUnits(units)]), ([found, running]) => ({
-    differences: new Map(items.flatMap((item, index) => (found[index] ? [[item, found[index]] as const] : []))),
-    running,
-  }));
+  return runningUnits(unique(actions.flatMap(({ unit }) => unit ?? [])));
 }
 
 function wantedItem({ owner, resource, rank }: Claim, record: ResourceRecord | undefined, evaluated: string[]): Item {

@@ -14,7 +14,7 @@ import {
 import type { Fleet } from './fleet.ts';
 import type { RolloutGroup } from './groups.ts';
 import { refuseRiskyRestarts } from './health.ts';
-import { holdsPlaceholder, type Item, itemsFor, observe } from './observe.ts';
+import { holdsPlaceholder, type Item, itemsFor, observe, unitsAtStake } from './observe.ts';
 import { phaser } from './phases.ts';
 import { activeTasks, type RunRequest } from './request.ts';
 import { historyFact, rollbackEvaluator } from './rollback.ts';
@@ -67,8 +67,10 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
       const all = [...renaming, ...itemsFor(wanted, state, node.retired)];
       const unchecked = request.skipSecrets ? all.filter(holdsPlaceholder) : [];
       const items = all.filter((item) => !unchecked.includes(item));
-      const observation = await ask(shell, observe(items, state));
-      const foreign = settle(items, observation.differences, state, wanted.owners);
+      const differences = await ask(shell, observe(items));
+      const foreign = settle(items, differences, state, wanted.owners);
+      const changing = [...differences.keys(), ...unknownItems({ items, differences })];
+      const observation = { differences, running: await ask(shell, unitsAtStake(changing, state)) };
       surveyed.set(node, { node, wanted, unchecked, survey: { ...observation, items, owners: wanted.owners, state } });
       // The node keeps its plan, so that the diff shows what --adopt would replace.
       if (foreign && !request.adopt) throw foreign;

@@ -30,7 +30,7 @@ export function settle(
 }
 
 /** The items that look right now, but may not once the earlier changes are made. */
-export function unknownItems({ items, differences }: Observation & { items: Item[] }): Item[] {
+export function unknownItems({ items, differences }: Pick<Observation, 'differences'> & { items: Item[] }): Item[] {
   const changes = [...differences].map(([item, difference]) => ({ item, difference }));
   const unpredictable = new Set(changes.flatMap(({ item, difference }) => (difference.opaque ? item.provides : [])));
   return items.filter((item) => {

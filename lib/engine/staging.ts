@@ -38,6 +38,7 @@ export async function stage(
   const script = [
     shellScript('lib/engine/shell/stage.sh', folder),
     ...contents.map(({ file, bytes }) => commandLine('receive', file, bytes.length)),
+    'confirm_payload',
     ...transaction.writes.flatMap(({ after, source }) => (after?.bulk ? fetchBulk(after.bulk, source) : [])),
     ...checks,
   ];
@@ -47,7 +48,7 @@ export async function stage(
   };
   await uploadBulk(shell, transaction.writes);
   const reply = await shell.run(script.join('\n'), {
-    payload: Buffer.concat(contents.map(({ bytes }) => bytes)),
+    payload: Buffer.concat([...contents.map(({ bytes }) => bytes), Buffer.from('end\n')]),
     timeoutSeconds: 600,
   });
   if (reply.status !== 0) {

@@ -4,9 +4,9 @@
 exec 9>>/run/provision.lock
 # The short wait lets a run that has just ended let go.
 if flock -w 2 9; then
-  printf '%s, since %s\n' "$1" "$(date -u '+%Y-%m-%d %H:%M:%S UTC')" >/run/provision.lock
+  printf '%s\n' "$1" >/run/provision.lock
   # A transaction outlives the run that started it.
-  flock /run/provision-transaction.lock true
+  flock 8 8>>/run/provision-transaction.lock
 else
   exec 9>&-
   cat /run/provision.lock

@@ -6,7 +6,12 @@ kept_runs=20
 
 # Reads the next file from the request's payload.
 receive() {
-  head -c "$2" >"$folder/$1" && [ "$(wc -c <"$folder/$1")" -eq "$2" ] || exit 1
+  head -c "$2" >"$folder/$1" || exit 1
+}
+
+# head succeeds on a short read, so the payload ends in a line of its own.
+confirm_payload() {
+  read -r ending && [ "$ending" = end ] || exit 1
 }
 
 # fetch COMMAND PATH NAME DIGEST: takes a large file that lies on the node already.

@@ -4,7 +4,14 @@
 [ ! -d /etc/apt/apt.conf.d ] || echo has apt
 [ ! -d /etc/zypp ] || echo has zypper
 if [ -f /etc/dnf/dnf.conf ]; then echo dnf /etc/dnf/dnf.conf; elif [ -f /etc/yum.conf ]; then echo dnf /etc/yum.conf; fi
-systemctl --version | head -n 1
+# systemd's library is named after its version, which spares starting systemctl.
+version() {
+  for library in /usr/lib/*/systemd/libsystemd-shared-*.so /usr/lib*/systemd/libsystemd-shared-*.so; do
+    [ ! -e "$library" ] || set -- "$@" "${library##*/libsystemd-shared-}"
+  done
+  if [ $# -eq 1 ]; then echo "systemd $1"; else systemctl --version | head -n 1; fi
+}
+version
 
 units=$*
 add() {
