@@ -28,6 +28,8 @@ export interface Wanted {
   owners: string[];
   /** By owner, for what it prunes. */
   ranks?: Map<string, number>;
+  /** In a rollback: the run that it goes back to before. */
+  rollbackOf?: string;
   claims: Claim[];
   validations: (Validation & { owner: string })[];
   warnings: string[];

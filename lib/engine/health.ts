@@ -7,7 +7,12 @@ import type { RolloutGroup } from './groups.ts';
 import type { Turn } from './turns.ts';
 
 /** Fails the nodes whose restart would take their group's quorum, or its last healthy member. */
-export async function refuseRiskyRestarts(turns: [Node, Turn][], groups: RolloutGroup[], fleet: Fleet): Promise<void> {
+export async function refuseRiskyRestarts(
+  turns: [Node, Turn][],
+  groups: RolloutGroup[],
+  fleet: Fleet,
+  areTogether = false,
+): Promise<void> {
   const restarts = turns.flatMap(([node, { actions, changes }]) => {
     const restart = actions.find(({ action }) => action.disruptive && !action.hitless);
     const step = changes.find(({ item }) => item.resource?.interrupts);
@@ -21,13 +26,14 @@ export async function refuseRiskyRestarts(turns: [Node, Turn][], groups: Rollout
     if (!minimum || members.length < 2 || own.length === 0) continue;
     const answers = await Promise.all(members.map((node) => isServing(node, minimum.servingScript(node), fleet)));
     const healthy = members.filter((_, index) => answers[index]);
-    const loss = lossByRestart(minimum.keep, members.length, healthy.length);
+    const atOnce = areTogether ? own.filter(({ node }) => healthy.includes(node)).length : 1;
+    const loss = lossByRestart(minimum.keep, members.length, healthy.length, atOnce);
     const others = members.filter((node) => !healthy.includes(node)).map(({ name }) => name);
     for (const { node, name } of own.filter((restart) => loss && healthy.includes(restart.node))) {
       const cause =
         others.length > 0
           ? `${others.join(', ')} ${others.length === 1 ? 'is' : 'are'} not healthy`
-          : `there are only ${members.length}`;
+          : `there are only ${members.length}${atOnce > 1 ? `, and ${atOnce} would go at once` : ''}`;
       fleet.fail(
         node,
         new NodeError(`"${name}" would take ${loss} of the ${group}: ${cause}`, {
@@ -38,10 +44,11 @@ export async function refuseRiskyRestarts(turns: [Node, Turn][], groups: Rollout
   }
 }
 
-/** What is lost when one of the healthy members goes. */
-export function lossByRestart(keep: 'quorum' | 'one', members: number, healthy: number): string | undefined {
-  if (healthy === 1) return 'the last healthy one';
-  return keep === 'quorum' && healthy === Math.floor(members / 2) + 1 ? 'the quorum' : undefined;
+/** What is lost when some of the healthy members go. */
+export function lossByRestart(keep: 'quorum' | 'one', members: number, healthy: number, going = 1): string | undefined {
+  if (healthy === going) return 'the last healthy one';
+  const quorum = Math.floor(members / 2) + 1;
+  return keep === 'quorum' && healthy >= quorum && healthy - going < quorum ? 'the quorum' : undefined;
 }
 
 async function isServing(node: Node, script: string, fleet: Fleet): Promise<boolean> {

@@ -16,6 +16,8 @@ export interface TurnRecord {
   command?: string;
   /** Maintenance or a drain: rollback keeps those. */
   isSwitch?: boolean;
+  /** For a rollback: the run that it went back to before. */
+  rollbackOf?: string;
   changes: { task: string; resource: string; action?: string; irreversible?: boolean }[];
   /** The backup of the file at index N is `old.N`. */
   files: string[];
@@ -36,7 +38,8 @@ export interface NodeHistory {
   droppedRun: string | undefined;
 }
 
-export interface PastRun extends Pick<TurnRecord, 'run' | 'startedAt' | 'operator' | 'command' | 'isSwitch'> {
+export interface PastRun
+  extends Pick<TurnRecord, 'run' | 'startedAt' | 'operator' | 'command' | 'isSwitch' | 'rollbackOf'> {
   nodes: { name: string; outcome: PastTurn['outcome']; changes: TurnRecord['changes'] }[];
 }
 
@@ -57,7 +60,7 @@ export function mergeHistories(histories: Map<string, NodeHistory>): PastRun[] {
   const all = [...histories].flatMap(([name, { turns }]) => turns.map((turn) => ({ name, turn })));
   return [...groupBy(all, ({ turn }) => turn.run).values()]
     .map((same): PastRun => {
-      const { run, startedAt, operator, command, isSwitch } = same[0].turn;
+      const { run, startedAt, operator, command, isSwitch, rollbackOf } = same[0].turn;
       const nodes = [...groupBy(same, ({ name }) => name)].map(([name, own]) => ({
         name,
         outcome: (own.at(-1) ?? own[0]).turn.outcome,
@@ -66,7 +69,7 @@ export function mergeHistories(histories: Map<string, NodeHistory>): PastRun[] {
           (change) => JSON.stringify(change),
         ),
       }));
-      return { run, startedAt, operator, command, isSwitch, nodes };
+      return { run, startedAt, operator, command, isSwitch, rollbackOf, nodes };
     })
     .toSorted((a, b) => (a.run < b.run ? 1 : -1));
 }

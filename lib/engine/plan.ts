@@ -15,6 +15,7 @@ import type { Fleet } from './fleet.ts';
 import type { RolloutGroup } from './groups.ts';
 import { refuseRiskyRestarts } from './health.ts';
 import { holdsPlaceholder, type Item, itemsFor, observe, unitsAtStake } from './observe.ts';
+import { isPlaybook } from './ownership.ts';
 import { phaser } from './phases.ts';
 import { activeTasks, type RunRequest } from './request.ts';
 import { historyFact, rollbackEvaluator } from './rollback.ts';
@@ -69,9 +70,15 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
       const items = all.filter((item) => !unchecked.includes(item));
       const differences = await ask(shell, observe(items));
       const foreign = settle(items, differences, state, wanted.owners);
+      const playbooks = [...(wanted.ranks?.keys() ?? [])].filter(isPlaybook);
       const changing = [...differences.keys(), ...unknownItems({ items, differences })];
       const observation = { differences, running: await ask(shell, unitsAtStake(changing, state)) };
-      surveyed.set(node, { node, wanted, unchecked, survey: { ...observation, items, owners: wanted.owners, state } });
+      surveyed.set(node, {
+        node,
+        wanted,
+        unchecked,
+        survey: { ...observation, items, owners: wanted.owners, playbooks, state },
+      });
       // The node keeps its plan, so that the diff shows what --adopt would replace.
       if (foreign && !request.adopt) throw foreign;
       if (request.noRestart) refuseInterruptions({ ...observation, items });

@@ -7,7 +7,7 @@ import type { Fleet } from './fleet.ts';
 import { validationsOf } from './node-turn.ts';
 import type { NodePlan, Plan } from './plan.ts';
 import type { Seal } from './seal.ts';
-import { leftPending, type Turn } from './turns.ts';
+import { leftPending, owedByOthers, type Turn } from './turns.ts';
 
 export type NodeStatus = 'unchanged' | 'planned' | 'changed' | 'failed' | 'rolled-back' | 'unreachable' | 'not-reached';
 
@@ -132,6 +132,12 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
     ]),
     notes: grouped([
       ...remarks('notes'),
+      ...[...plan.nodes.values()].flatMap(({ node, survey }) =>
+        owedByOthers(survey).map(({ action, owner }) => ({
+          node,
+          message: `"${action}" is pending, until ${owner} runs again`,
+        })),
+      ),
       ...[...plan.nodes.values()].flatMap(({ node, survey, turns }) =>
         leftPending(survey, turns).map((name) => ({
           node,

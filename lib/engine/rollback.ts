@@ -45,7 +45,7 @@ export function rollbackEvaluator(
 
   return async (node) => {
     const { shell, state } = fleet.visitOf(node);
-    const wanted: Wanted = { owners: [], claims: [], validations: [], warnings: [], notes: [] };
+    const wanted: Wanted = { owners: [], rollbackOf: run, claims: [], validations: [], warnings: [], notes: [] };
     const earlier = await readEarlier(shell, historyOf(node) as NodeHistory, run);
     if (!earlier) return wanted;
     wanted.owners = unique([...earlier.state.resources, ...state.resources].map(({ owner }) => owner));
@@ -82,6 +82,8 @@ function chooseRun(histories: Map<string, NodeHistory>, typed: string | undefine
       message: typed === undefined ? 'the nodes remember no run to roll back' : `the nodes remember no run "${typed}"`,
       remedy,
     });
+  // The same command after an interrupted rollback must finish it, and not take it back.
+  if (typed === undefined && found.rollbackOf) return chooseRun(histories, found.rollbackOf);
   if (others.length > 0) throw new InputError({ message: `"${typed}" fits ${others.length + 1} runs`, remedy });
   if (found.isSwitch)
     throw new InputError({

@@ -69,6 +69,7 @@ export class Rollout {
           [...phase.turns].filter(([node]) => wave.includes(node)),
           this.#plan.groups,
           this.#fleet,
+          true,
         );
       }
       const nodes = wave.filter((node) => staged.has(node) && !this.#fleet.failures.has(node));
@@ -97,6 +98,7 @@ export class Rollout {
       operator: operator(),
       command,
       isSwitch,
+      rollbackOf: [...this.#plan.nodes.values()][0]?.wanted.rollbackOf,
     };
     const name = `${this.#id}.${String(number).padStart(3, '0')}`;
     const context = {

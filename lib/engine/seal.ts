@@ -61,6 +61,7 @@ function contentsOf({ turns }: NodePlan): { found: unknown; wanted: unknown } {
     ],
     wanted: [
       fixed.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
+      fixed.map(({ item }) => [item.resource?.wish, item.resource?.intent]),
       operationsOf(fixed).map((operation) =>
         operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation,
       ),

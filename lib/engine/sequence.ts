@@ -13,6 +13,12 @@ export function settle(
   state: NodeState,
   evaluated: string[],
 ): NodeError | undefined {
+  const secretFiles = new Set(
+    [
+      ...state.resources.filter(({ memo }) => Object(memo).sensitive === true),
+      ...items.filter(({ resource }) => resource?.isSecret),
+    ].map(({ name }) => name),
+  );
   let first: Item | undefined;
   for (const item of items) {
     const difference = differences.get(item);
@@ -23,7 +29,7 @@ export function settle(
     if (difference.onlyAfterChanges && !first) differences.delete(item);
     else first ??= item;
     // The lines around a change could show what another step has hidden in the same file.
-    if (difference.diff && item.resource?.stage !== undefined && holdsSecret(item.name, state))
+    if (difference.diff && secretFiles.has(item.name))
       differences.set(item, { ...difference, diff: undefined, summary: 'content hidden' });
   }
   return refuseRivals(differences, state, evaluated);
@@ -43,7 +49,10 @@ export function unknownItems({ items, differences }: Pick<Observation, 'differen
 
 /** A handler can stay owed, but a step that restarts, stops or reboots cannot, since later steps may count on it. */
 export function refuseInterruptions(survey: Observation & { items: Item[] }): void {
-  const item = [...survey.differences.keys(), ...unknownItems(survey)].find(({ resource }) => resource?.interrupts);
+  const item = [...survey.differences.keys(), ...unknownItems(survey)].find(
+    ({ resource, notify }) =>
+      resource?.interrupts || notify.some(({ inevitable, unit = '' }) => inevitable && survey.running.has(unit)),
+  );
   if (!item) return;
   throw new NodeError(
     `a step would ${survey.differences.get(item)?.action ?? 'interrupt'} ${item.name}, and --no-restart is given`,
@@ -51,10 +60,6 @@ export function refuseInterruptions(survey: Observation & { items: Item[] }): vo
       remedy: 'Leave out --no-restart, or the step with --skip-tags.',
     },
   );
-}
-
-function holdsSecret(path: string, { resources }: NodeState): boolean {
-  return resources.some(({ name, memo }) => name === path && Object(memo).sensitive === true);
 }
 
 export function mayAffect({ item: earlier, difference }: Change, item: Item): boolean {

@@ -103,7 +103,9 @@ function orderSteps(turn: Turn, operations: Operation[]): { early: Runnable[]; l
     turn.changes.flatMap(({ item }, index) => item.notify.map((action) => [actionName(action), index] as const)),
   );
   const late: Runnable[] = [
-    ...turn.actions.filter(({ action }) => !action.disruptive).flatMap(({ action }) => take(actionName(action))),
+    ...turn.actions
+      .filter(({ action }) => !action.disruptive && !action.followsLastCause)
+      .flatMap(({ action }) => take(actionName(action))),
     ...(installs.length > 0 ? [installStep(installs)] : []),
     ...turn.changes.flatMap(({ item, difference }, index) => [
       ...stepsIn(difference?.operations ?? []).filter(({ early }) => !early),

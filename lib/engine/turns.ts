@@ -30,6 +30,8 @@ export interface Turn {
 export interface NodeSurvey extends Observation {
   items: Item[];
   owners: string[];
+  /** The playbooks of this run. They prune nothing, but do what they still owe. */
+  playbooks?: string[];
   state: NodeState;
 }
 
@@ -51,7 +53,9 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number, n
     const byPhase = [...groupBy(sameAction, ({ phase }) => phase)].toSorted(([a], [b]) => a - b);
     for (const [index, [phase, [{ phase: _, ...owed }]]] of byPhase.entries()) {
       // One restart after the last cause serves them all. What prepares later phases cannot wait.
-      const canWait = owed.action.disruptive && (index < byPhase.length - 1 || (noRestart && !owed.action.hitless));
+      const { disruptive, followsLastCause, hitless, inevitable } = owed.action;
+      const isMerged = (disruptive || followsLastCause) && index < byPhase.length - 1;
+      const canWait = !inevitable && (isMerged || (disruptive && noRestart && !hitless));
       if (!canWait) turnIn(phase).actions.push(owed);
       else if (turns.has(phase)) turnIn(phase).postponed.push(owed);
     }
@@ -74,6 +78,15 @@ export function leftPending(survey: NodeSurvey, turns: Turn[]): string[] {
   return unique(owed.filter(isRunning).map(actionName)).filter((name) => !done.includes(name));
 }
 
+/** What the node owes for tasks and playbooks that take no part in this run. */
+export function owedByOthers(survey: NodeSurvey): NodeState['pending'] {
+  const own = pendingActions(survey).map(({ action }) => actionName(action));
+  const isRunning = (unit: string | undefined): boolean => unit === undefined || survey.running.has(unit);
+  return survey.state.pending.filter(
+    ({ action }) => !own.includes(action) && isRunning(survey.state.actions[action]?.unit),
+  );
+}
+
 function changesOf(survey: NodeSurvey): Change[] {
   const unknown = new Set(unknownItems(survey));
   return survey.items
@@ -82,11 +95,13 @@ function changesOf(survey: NodeSurvey): Change[] {
 }
 
 // Today's definition of an action replaces the one that the node remembers.
-function pendingActions({ state, owners, items }: NodeSurvey): OwedAction[] {
+function pendingActions({ state, owners, playbooks = [], items }: NodeSurvey): OwedAction[] {
   const current = new Map(items.flatMap(({ notify }) => notify).map((action) => [actionName(action), action]));
   return state.pending.flatMap(({ owner, action: name }) => {
     const action = current.get(name) ?? state.actions[name];
-    return action && (owners.includes(owner) || current.has(name)) ? [{ owner, action, wasPending: true }] : [];
+    return action && ([...owners, ...playbooks].includes(owner) || current.has(name))
+      ? [{ owner, action, wasPending: true }]
+      : [];
   });
 }
 

@@ -12,7 +12,7 @@ export interface BlockOptions extends Relations {
   /** A new block goes to the end of this INI section, not of the file. */
   section?: string;
   sensitive?: Sensitivity;
-  /** For a file that does not exist yet. Default 0o644. */
+  /** For a file that does not exist yet. Default 0o644, or 0o600 when sensitive. */
   mode?: number;
   /** A missing file is an error. */
   needsFile?: boolean;
@@ -28,7 +28,8 @@ export type BlockMemo = {
 
 /** Lines between two comments in a file that belongs to someone else. All other bytes stay as they are. */
 export function block(options: BlockOptions): Resource {
-  const { path, marker, sensitive = false, mode = 0o644 } = options;
+  const { path, marker, sensitive = false } = options;
+  const mode = options.mode ?? (sensitive === true ? 0o600 : 0o644);
   // Latin-1 carries any bytes through a string unharmed.
   const edit = (current: FileContent | undefined): FileContent => ({
     ...(current ?? rootFile('', mode)),
@@ -44,6 +45,7 @@ export function block(options: BlockOptions): Resource {
     kind: 'block',
     id: `block:${path}:${marker}`,
     name: path,
+    isSecret: sensitive === true,
     rendered: { path, content: edit(undefined).content, mode },
     ...relationsOf(options),
     look: (memo) =>

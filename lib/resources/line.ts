@@ -9,7 +9,7 @@ export interface LineOptions extends LineWish, Relations {
   path: string;
   /** Without it, a missing file is an error. */
   create?: boolean;
-  /** For a file that does not exist yet. Default 0o644. */
+  /** For a file that does not exist yet. Default 0o644, or 0o600 when sensitive. */
   mode?: number;
   sensitive?: Sensitivity;
 }
@@ -27,13 +27,15 @@ type Edit = (current: FileContent | undefined) => FileContent | undefined;
 
 /** One line of a file that belongs to someone else, or no such line. */
 export function line(options: LineOptions): Resource {
-  const { path, create, mode = 0o644, sensitive = false, regexp, insertAfter, insertBefore, absent } = options;
+  const { path, create, sensitive = false, regexp, insertAfter, insertBefore, absent } = options;
+  const mode = options.mode ?? (sensitive === true ? 0o600 : 0o644);
   const wish: LineWish = { line: options.line, regexp, insertAfter, insertBefore, absent };
   const edit = lineEdit((lines) => withWish(lines, wish), mode);
   return {
     kind: 'line',
     id: idOf(path, wish),
     name: path,
+    isSecret: sensitive === true,
     rendered: absent ? undefined : { path, content: Buffer.from(`${wish.line}\n`), mode },
     ...relationsOf(options),
     look: (stored) =>

@@ -65,6 +65,7 @@ export function chosenPackage(name: string, isPresent: boolean, relations: Relat
     ...installed,
     wish: isPresent ? undefined : 'absent',
     irreversible: true,
+    interrupts: !isPresent,
     look: (memo) =>
       mapProbe(isPresent ? installed.look(memo) : removal, (found) => found && { ...found, memo: { name } }),
   };

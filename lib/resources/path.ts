@@ -112,6 +112,7 @@ function remove(path: string, live: PathState, { only }: Partial<PathState>): Di
     action: 'remove',
     summary: live.isFull ? 'directory, with all that is in it' : live.type,
     irreversible: live.isFull,
+    opaque: live.isFull,
     operations: [step],
     overrules: ({ name }) => name.startsWith(`${path}/`),
   };

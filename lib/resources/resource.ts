@@ -16,6 +16,8 @@ export interface Action {
   disruptive?: boolean;
   /** Disruptive only if it goes wrong, as a reload is: it is allowed even on the last healthy node of a group. */
   hitless?: boolean;
+  /** The change itself sets it off, so it can be neither merged with a later one nor left pending. */
+  inevitable?: boolean;
   /** It waits for the last change of the turn that asks for it, not just for the first. */
   followsLastCause?: boolean;
 }
@@ -51,6 +53,10 @@ export interface Resource extends Relations {
   volatile?: boolean;
   /** Changing it takes a service down, so the node needs a wave even while the change is unknown. */
   interrupts?: boolean;
+  /** It hides a part of a file that others may edit too. */
+  isSecret?: boolean;
+  /** What it would do, for the seal of a plan that cannot know its operations yet. It is never stored. */
+  intent?: string;
   /** No rollback takes a change of it back. */
   irreversible?: boolean;
   /** It sets a switch in a file that this other task owns, so ownership stays as it is. */

@@ -19,6 +19,7 @@ export interface Step extends Entry {
 }
 
 const NO_SUCH_KEY: Record<string, string> = {
+  args: 'Give the command as a mapping: { cmd: ..., chdir: ..., creates: ... }.',
   register: 'Steps are planned before any runs, so none sees the output of another. Use `creates`, `unless` or a fact.',
   changed_when: 'A command counts as a change whenever it runs: give it `creates` or `unless`.',
   failed_when: 'Let the command exit with 0 where it has not failed.',
@@ -103,6 +104,14 @@ function argumentsOf(
   if (typeof body === 'object' && !Array.isArray(body))
     return Object.entries(body as object).map(([key, value]) => [key, { value, path: [...path, key] }]);
   const isOldStyle = typeof body === 'string' && kind.name !== 'command' && /^\w+=[^=]/.test(body);
+  const [, inline] =
+    /(?:^|\s)(chdir|creates|removes|executable)=/.exec(
+      kind.name === 'command' && typeof body === 'string' ? body : '',
+    ) ?? [];
+  if (inline) {
+    error(path, `"${inline}=" would become an argument of the command`, NO_SUCH_KEY.args);
+    return undefined;
+  }
   if (kind.shorthand && !isOldStyle) return [[kind.shorthand, { value: body, path }]];
   const isGroup = kind.name === 'block' && Array.isArray(body);
   error(

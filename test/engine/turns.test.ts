@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { nextState } from '../../lib/engine/next-state.ts';
 import { emptyState } from '../../lib/engine/state.ts';
-import { leftPending, planTurns } from '../../lib/engine/turns.ts';
+import { leftPending, owedByOthers, planTurns } from '../../lib/engine/turns.ts';
 
 const restart = { verb: 'restart', subject: 'app', unit: 'app', script: 'x', disruptive: true };
 const reload = { ...restart, verb: 'reload', hitless: true };
@@ -50,6 +50,18 @@ describe("a node's turns", () => {
     expect(after.pending).to.eql([]);
     expect(verbsOf(turnsOf(surveyOf([], { state: during })))).to.eql(['restart']);
     expect(turnsOf(surveyOf([], { state: after }))).to.eql([]);
+  });
+
+  it('do what a playbook of the run still owes, although none of its steps asks for it now', () => {
+    const pending = [{ owner: 'playbook a', action: 'restart app' }];
+    const survey = surveyOf([], { state: { ...emptyState(), pending, actions: { 'restart app': restart } } });
+    expect(owedByOthers(survey)).to.eql(pending);
+    expect(verbsOf(turnsOf({ ...survey, playbooks: ['playbook a'] }))).to.eql(['restart']);
+  });
+
+  it('neither merge nor postpone a restart that the change sets off by itself', () => {
+    const survey = surveyOf([0, 1].map((phase) => [phase, [{ ...restart, inevitable: true }]]));
+    expect(verbsOf(turnsOf(survey, true))).to.eql(['restart', 'restart']);
   });
 
   it("leave another task's pending restart to that task", () => {

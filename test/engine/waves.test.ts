@@ -38,6 +38,8 @@ describe('waves', () => {
 });
 
 describe('a restart', () => {
+  it('of two of three at once takes the quorum', () => expect(lossByRestart('quorum', 3, 3, 2)).to.equal('the quorum'));
+
   for (const [keep, members, healthy, loss] of [
     ['quorum', 3, 3, undefined],
     ['quorum', 3, 2, 'the quorum'],

@@ -65,6 +65,10 @@ describe('history and rollback', () => {
       expect((await succeed('plan', first)).changed).to.equal(false);
     });
 
+    it('has nothing left to do when it is repeated', async () => {
+      expect((await succeed('rollback', second)).changed).to.equal(false);
+    });
+
     it('goes back through several runs, to the bare node', async () => {
       const { runs } = await succeed('history', second);
       await succeed(['rollback', runs.at(-1).run], second);

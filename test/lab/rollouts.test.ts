@@ -77,6 +77,10 @@ describe('rollouts', () => {
     expect(refused.nodes[0].error).to.equal(
       '"restart containerd" would take the quorum of the control planes: cp-3 is not healthy',
     );
+    await lab.exec('cp-1', 'mv /usr/bin/curl /usr/bin/curl.off');
+    const withoutCurl = await provisionJson('plan --hosts cp-1', inventory);
+    await lab.exec('cp-1', 'mv /usr/bin/curl.off /usr/bin/curl');
+    expect(withoutCurl.nodes[0].error).to.equal(refused.nodes[0].error);
     expect(changesOf(await succeed('apply --hosts cp-3', inventory), 'cp-3')).to.include('restart containerd');
     expect(changesOf(await succeed('apply --hosts cp-1 --force', inventory), 'cp-1')).to.include('restart containerd');
     await lab.exec('cp-3', 'systemctl start backend');

@@ -20,7 +20,17 @@ type Target = { path: string; mode?: number; owner?: string; group?: string };
 
 const ESSENTIAL =
   `/ /bin /boot /dev /etc /home /lib /lib64 /opt /proc /root /run /sbin /srv /sys /tmp /usr /usr/bin /usr/lib
-  /usr/local /usr/sbin /usr/share /var /var/lib /var/lib/provision /var/log`.split(/\s+/);
+  /usr/local /usr/sbin /usr/share /var /var/lib /var/lib/provision /var/log /etc/kubernetes
+  /etc/kubernetes/manifests /etc/kubernetes/pki /var/lib/containerd /var/lib/etcd /var/lib/kubelet`.split(/\s+/);
+// The kubelet reads that folder at least every 20 s. Before that, the health gate would still see the old pod.
+const staticPodsRestart: Action = {
+  verb: 'restart',
+  subject: 'static pods',
+  unit: 'kubelet',
+  script: 'sleep 25',
+  disruptive: true,
+  inevitable: true,
+};
 const placement = { slot: SLOT.files };
 export const target = required(path, 'dest');
 const fileOrFolder = required(
@@ -45,7 +55,7 @@ export const fileKind = defineKind({
   build({ content, src, state, path: typedPath, ...rest }, context) {
     const where = { ...typedPath, ...rest };
     const { refuse } = context;
-    if (state === 'absent') return absent(where.path, undefined, context);
+    if (state === 'absent') return absent(removalOf(where, src), undefined, context);
     if (content !== undefined && (src !== undefined || (state ?? 'present') !== 'present'))
       refuse('content', `this contradicts "${src === undefined ? 'state' : 'src'}"`, 'Keep one of the two.');
     if (state === 'directory') return { resources: [directory(where)], placement };
@@ -68,7 +78,7 @@ export const templateKind = defineKind({
   params: { path: fileOrFolder, src: oneLine, ...ownership, state: presence },
   build({ src, state, path: typedPath, ...rest }, context) {
     const where = { ...typedPath, ...rest };
-    if (state === 'absent') return absent(where.path, undefined, context);
+    if (state === 'absent') return absent(removalOf(where, src), undefined, context);
     const typed = src ?? context.refuse(undefined, 'it has no "src"', 'Name the template, relative to the playbook.');
     const { text, name } = context.source('src', typed, 'templates', (found) => {
       const decoded = decodeText(readUserFile(found));
@@ -97,12 +107,17 @@ export const linkKind = defineKind({
 
 /** systemd goes by what it has read, so a change of a unit file needs no handler to be seen. */
 export function effectsOf(changed: string): Action[] {
+  if (changed.startsWith('/etc/kubernetes/manifests/')) return [staticPodsRestart];
   return /^\/(etc|run|lib|usr\/lib|usr\/local\/lib)\/systemd\/system\//.test(changed) ? [reloadSystemd] : [];
 }
 
 /** A path that ends with a slash is the folder that the source goes into. */
 function into(where: Target & { isFolder: boolean }, source: string): Target {
   return where.isFolder ? { ...where, path: posix.join(where.path, posix.basename(source)) } : where;
+}
+
+function removalOf(where: Target & { isFolder: boolean }, source: string | undefined): string {
+  return (source === undefined ? where : into(where, source)).path;
 }
 
 function written(where: Target, body: { content: string | Buffer }, { isSensitive }: StepContext): Built {

@@ -1,10 +1,11 @@
 import {
+  boundedTest,
   type Difference,
   type Errand,
   evaluateSelector,
   type Inventory,
   type Node,
-  probe,
+  mapProbe,
   type RolloutGroup,
 } from '../../../lib/task-api.ts';
 import { balancerOf } from '../../haproxy/index.ts';
@@ -71,15 +72,14 @@ export const reboot = defineKind({
       operations: [{ type: 'reboot', timeoutSeconds: reboot_timeout, around }],
     };
     const test = only_if ? commandScript({ cmd: only_if }, context) : 'true';
-    const look = probe(`(\n${test}\n) >/dev/null 2>&1; echo $?`, (status) =>
-      Number(status) === 0 ? difference : undefined,
-    );
+    const look = mapProbe(boundedTest(test, 'the reboot'), (isDue) => (isDue ? difference : undefined));
     return {
       resources: [
         {
           kind: 'command',
           id: 'reboot',
           name: 'the node',
+          intent: JSON.stringify([test, difference]),
           volatile: true,
           interrupts: true,
           irreversible: true,
