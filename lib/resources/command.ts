@@ -1,4 +1,5 @@
-import { type Probe, probe } from '../remote/probe.ts';
+import { mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { boundedTest } from './condition.ts';
 import { type Difference, type Relations, type Resource, relationsOf } from './resource.ts';
 
 export interface CommandOptions extends Relations {
@@ -7,6 +8,8 @@ export interface CommandOptions extends Relations {
   script: string;
   /** Read-only; exits 0 when there is nothing to do. Without it the command always runs. */
   unless?: string;
+  /** `unless` is someone's own script, and may hang. */
+  boundsUnless?: boolean;
   /** Runs when the phase is rolled back. */
   undo?: string;
   /** Once the command has run, the node remembers `undo` and runs it when no task wants the command any more. */
@@ -37,12 +40,14 @@ export function command(options: CommandOptions): Resource {
     id: `command:${name}`,
     name,
     ...relationsOf(options),
-    look: () =>
-      unless === undefined
-        ? { scripts: [], parse: () => difference }
-        : probe(`if (\n${unless}\n) >/dev/null 2>&1; then echo done; fi`, (output) =>
-            output.trim() === 'done' ? undefined : difference,
-          ),
+    intent: JSON.stringify([unless, difference]),
+    look() {
+      if (unless === undefined) return { scripts: [], parse: () => difference };
+      const isDone = options.boundsUnless
+        ? boundedTest(unless, `"${name}"`)
+        : probe(`if (\n${unless}\n) >/dev/null 2>&1; then echo done; fi`, (output) => output.trim() === 'done');
+      return mapProbe(isDone, (done) => (done ? undefined : difference));
+    },
   };
 }
 

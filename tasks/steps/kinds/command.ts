@@ -45,6 +45,7 @@ export const commandKind = defineKind({
         guards.length > 0
           ? `${guards.map((guard) => `${guard}\n[ $? -ne 0 ] || exit 0`).join('\n')}\nexit 1`
           : undefined,
+      boundsUnless: values.unless !== undefined,
       undo: undo && commandScript({ ...values, cmd: undo, argv: undefined }, context),
       undoesOnRemoval: true,
       undoesFirst: true,
@@ -56,7 +57,7 @@ export const commandKind = defineKind({
       resources: [
         {
           ...scripted(context, options, { summary: summary || undefined }),
-          volatile: values.unless !== undefined,
+          volatile: guards.length > 0,
           interrupts: disruptive,
         },
       ],

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { labInventory, waitFor } from '../../lab/harness/index.ts';
 import { addIdentity } from '../../lab/harness/setup/identities.ts';
@@ -7,6 +8,7 @@ const eight = pLimit(8);
 
 /** Boots workers until the lab has `size` nodes, and gives their inventory. */
 export async function growTo(lab, size) {
+  allowInotifyInstances(size * 16);
   const added = [...FLEET, ...SPARES].slice(0, size - NODES.length);
   await eight.map(added, async (machine) => {
     await addIdentity(machine);
@@ -29,4 +31,15 @@ export function endSessions(lab, { nodes }) {
       ),
     ),
   );
+}
+
+// All nodes count as the host's root, and each systemd needs several. The limit goes back when this process ends.
+function allowInotifyInstances(needed) {
+  const setting = '/proc/sys/fs/inotify/max_user_instances';
+  const usual = readFileSync(setting, 'utf8');
+  if (Number(usual) >= needed) return;
+  console.log(`Raising fs.inotify.max_user_instances to ${needed} for this benchmark.`);
+  writeFileSync(setting, String(needed));
+  process.prependListener('exit', () => writeFileSync(setting, usual));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
 }
