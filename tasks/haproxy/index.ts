@@ -15,6 +15,7 @@ export { frontendAddresses, isCombined, statsAddresses, vipsOf } from './binds.t
 export { API_PORT } from './frontends.ts';
 export { firewallRule, hostSecurity } from './host-security.ts';
 export { PLAIN_MARK } from './live-routes.ts';
+export { checkRawBinds } from './raw-binds.ts';
 export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
 export {

@@ -10,8 +10,9 @@ import {
   type Secret,
 } from '../../lib/task-api.ts';
 import { readChain } from '../certificates/index.ts';
-import { frontendAddresses, isCombined } from './binds.ts';
+import { frontendAddresses, isCombined, statsAddresses } from './binds.ts';
 import { type Frontend, readFrontends } from './frontends.ts';
+import { checkRawBinds } from './raw-binds.ts';
 import type { Routing } from './routing.ts';
 import type { BalancerSection } from './schema.ts';
 
@@ -79,6 +80,7 @@ export function readBalancer(context: Context): Balancer {
     service: { ...service, unit: service.unit.replace(/\.service$/, '') },
   };
   checkPorts(context, balancer);
+  checkRawSections(context, balancer);
   return balancer;
 }
 
@@ -158,6 +160,23 @@ function readMaintenanceTls(
     chain: readChain(context, certificate, [...path, 'certificate']),
     key: context.secret([...path, 'key'], key),
   };
+}
+
+function checkRawSections(context: Context, { nodes, frontends, stats, raw }: Balancer): void {
+  if (!raw?.sections) return;
+  const check = (owner: string, port: number, addresses: string[], remedy: string): void =>
+    checkRawBinds(
+      context,
+      raw.sections,
+      owner,
+      addresses.map((address) => ({ address, port })),
+      remedy,
+    );
+  const shared = nodes.flatMap((node) => frontendAddresses(node, context));
+  for (const { name, port } of frontends)
+    check(`the frontend "${name}"`, port, shared, `set loadBalancer.frontends.${name} to false`);
+  const ofStats = nodes.flatMap((node) => statsAddresses(node, stats, context));
+  if (stats) check('loadBalancer.stats', stats.port, ofStats, 'give the stats page another port');
 }
 
 function checkPorts(context: Context, { nodes, frontends, stats }: Balancer): void {

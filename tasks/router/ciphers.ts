@@ -19,5 +19,5 @@ export function cipherOptions(ciphers: RouterSection['ciphers'] = 'intermediate'
     older ? `ssl-min-ver TLSv1.2 ciphers ${older}` : 'ssl-min-ver TLSv1.3',
     suites && `ciphersuites ${suites}`,
   ];
-  return PROFILES.get(listed) ?? options.filter(Boolean).join(' ');
+  return PROFILES.get(listed.toLowerCase()) ?? options.filter(Boolean).join(' ');
 }

@@ -52,6 +52,8 @@ export function forwardedLines({ given: { forwardedHeaders = 'append' } }: Route
 export function clientCertificateLines({ mutualTls }: Router): Lines {
   if (!mutualTls) return [];
   return [
+    // A second guard behind the handshake, so that no session without a certificate is ever served.
+    mutualTls.auth === 'required' && 'http-request deny deny_status 403 unless { ssl_c_used }',
     mutualTls.subjectFilter && `acl subject ssl_c_s_dn -m reg -- ${word(mutualTls.subjectFilter)}`,
     mutualTls.subjectFilter && 'http-request deny deny_status 403 unless { ssl_c_used } subject',
     'http-request set-header X-SSL %[ssl_fc]',

@@ -1,11 +1,15 @@
 import { type Node, type ReadContext, type Topology, uniqueBy, withPort } from '../../lib/task-api.ts';
-import { type Balancer, frontendAddresses, type Stats, statsAddresses } from '../haproxy/index.ts';
+import { type Balancer, checkRawBinds, frontendAddresses, type Stats, statsAddresses } from '../haproxy/index.ts';
 import type { Router } from './routers.ts';
+import type { Shard } from './settings.ts';
 
 interface Bind {
   address: string;
   port: number;
 }
+
+/** The frontends whose port a router may take. */
+const GIVING_WAY = ['http', 'https'];
 
 export function addressesOf({ vips }: Router, node: Node, topology: Topology): string[] {
   return vips ?? frontendAddresses(node, topology);
@@ -36,7 +40,7 @@ export function checkListeners(context: ReadContext, routers: Router[], balancer
   const reserved = new Map(balancer.frontends.map(({ name, port }) => [port, `the frontend "${name}"`]));
   if (balancer.stats) reserved.set(balancer.stats.port, 'loadBalancer.stats');
   const givesWay = (port: number): boolean =>
-    balancer.frontends.some((frontend) => frontend.port === port && ['http', 'https'].includes(frontend.name));
+    balancer.frontends.some((frontend) => frontend.port === port && GIVING_WAY.includes(frontend.name));
 
   for (const router of routers) {
     const path = ['routers', router.index];
@@ -52,6 +56,13 @@ export function checkListeners(context: ReadContext, routers: Router[], balancer
       const clash = clashOf(router, other, context);
       if (clash) refuse(`the router "${other.name}" already has ${clash}`, 'Give each its own VIPs, ports or nodes.');
     }
+    checkRawBinds(
+      context,
+      balancer.raw?.sections,
+      `the router "${router.name}"`,
+      router.nodes.flatMap((node) => [...bindsOf(router, node, context), ...metricsBindsOf([router], node, context)]),
+      'give the router other ports or its own "vips"',
+    );
     const { metrics } = router;
     if (!metrics) continue;
     const isServing = [router, ...neighbours].some(({ httpPort, httpsPort }) =>
@@ -71,6 +82,30 @@ export function checkListeners(context: ReadContext, routers: Router[], balancer
         `the router "${rival.name}" has other metrics settings for port ${metrics.port}`,
         'Set them on the first of the two: it serves the metrics of both.',
       );
+  }
+}
+
+/** A frontend's "allow" and "deny" end where a router takes its port, which would open that port to everybody. */
+export function checkDisplacedLists(context: ReadContext, shards: Shard[], { frontends, nodes }: Balancer): void {
+  for (const frontend of frontends.filter(({ name }) => GIVING_WAY.includes(name))) {
+    const takers = shards.filter(({ httpPort, httpsPort }) => [httpPort, httpsPort].includes(frontend.port));
+    const servesElsewhere = nodes.some((node) =>
+      frontendAddresses(node, context).some(
+        (address) =>
+          !takers.some((shard) => shard.nodes.includes(node) && addressesOf(shard, node, context).includes(address)),
+      ),
+    );
+    for (const key of (['allow', 'deny'] as const).filter((list) => frontend[list].length > 0)) {
+      for (const { name, vips, admitted } of takers) {
+        const path = ['loadBalancer', 'frontends', frontend.name, key];
+        const message = `the router "${name}" takes over port ${frontend.port}${vips ? ` on ${vips.join(', ')}` : ''}, and does not apply this list`;
+        const remedy = `Give each of its routes an "allow" list${servesElsewhere ? '' : ' and delete this one'}, or give the router other ports.`;
+        // Where the list still guards other addresses it must be able to stay, once each route says whom it serves.
+        if (!servesElsewhere || admitted.some(({ route }) => !route.given.allow)) context.error(path, message, remedy);
+        else if (key === 'deny')
+          context.warn(path, message, 'See that the "allow" lists of its routes leave these out.');
+      }
+    }
   }
 }
 

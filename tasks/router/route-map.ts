@@ -44,5 +44,17 @@ export function routeMap({ name, admitted }: Shard, backends: Map<Route, Backend
       if (passedWildcards.has(domainOf(host))) add('sni', `${served}/`, TERMINATE);
     }
   }
+  const isPassedThrough = (served: string, host: string): boolean => {
+    const target = entries.get(`${keyPrefix(name, 'sni')}${served}/`);
+    return target === undefined ? passedWildcards.has(domainOf(host)) : target !== TERMINATE;
+  };
+  // Over HTTPS a wider TLS route would take the requests of a plain route, past its allow list and its limits.
+  for (const { route, host, served } of admitted) {
+    const isGuarded = route.given.allow !== undefined || route.given.rateLimit !== undefined;
+    if (route.termination || !isGuarded || isPassedThrough(served, host)) continue;
+    const key = keyPrefix(name, 'https') + served + route.path;
+    for (const own of key.endsWith('/') ? [key] : [`${key}?`, `${key}/`])
+      if (!entries.has(own)) entries.set(own, REFUSE);
+  }
   return [...entries].map(([key, target]) => `${key} ${target}\n`).join('');
 }

@@ -57,9 +57,8 @@ export function readRouters(context: ReadContext, list: RouterSection[], balance
       index,
       nodes,
       vips,
-      reachedAt: vips ?? publicAddresses(nodes, context),
-      httpPort: given.httpPort ?? 80,
-      httpsPort: given.httpsPort ?? 443,
+      reachedAt: vips ?? publicAddresses(nodes, takenFrom(given, list), context),
+      ...portsOf(given),
       selectsRoute: readSelector(context, given.routeSelector, [...path, 'routeSelector']),
       selectsNamespace: readSelector(context, given.namespaceSelector, [...path, 'namespaceSelector']),
       hostTemplate: readHostTemplate(context, given, path),
@@ -118,9 +117,23 @@ function readNodes(
   return nodes;
 }
 
+function portsOf({ httpPort = 80, httpsPort = 443 }: RouterSection): Pick<Router, 'httpPort' | 'httpsPort'> {
+  return { httpPort, httpsPort };
+}
+
+/** The VIPs on which another router has one of this router's ports. */
+function takenFrom(router: RouterSection, all: RouterSection[]): string[] {
+  const ports = Object.values(portsOf(router));
+  return all
+    .filter((other) => Object.values(portsOf(other)).some((port) => ports.includes(port)))
+    .flatMap(({ vips = [] }) => vips.flatMap(canonicalAddress));
+}
+
 // A router without VIPs of its own answers on all, and the business ones are those meant for clients.
-function publicAddresses(nodes: Node[], { vips = [] }: ReadContext): string[] {
-  const held = vips.filter(({ hosts }) => hosts.length > 0 && hosts.every(({ node }) => nodes.includes(node)));
+function publicAddresses(nodes: Node[], taken: string[], { vips = [] }: ReadContext): string[] {
+  const held = vips.filter(
+    ({ ip, hosts }) => !taken.includes(ip) && hosts.length > 0 && hosts.every(({ node }) => nodes.includes(node)),
+  );
   const business = held.filter(({ purpose }) => purpose === 'business');
   const chosen = business.length > 0 ? business : held;
   return chosen.length > 0 ? chosen.map(({ ip }) => ip) : nodes.map(({ address }) => address);

@@ -3,7 +3,7 @@ import type { Balancer } from '../haproxy/index.ts';
 import { type Admission, admit } from './admission.ts';
 import { covers, tlsReader } from './identities.ts';
 import type { Labels } from './label-selector.ts';
-import { checkListeners } from './listeners.ts';
+import { checkDisplacedLists, checkListeners } from './listeners.ts';
 import { type Router, readRouters } from './routers.ts';
 import { type Route, readRoutes } from './routes.ts';
 import type { Sections } from './schema.ts';
@@ -32,6 +32,7 @@ export function readRouterSettings(context: ReadContext<Sections>, balancer: Bal
     const admissions = admit(router, routes, labelsOf);
     return { ...router, admissions, admitted: admissions.filter(({ rejection }) => !rejection) };
   });
+  checkDisplacedLists(context, shards, balancer);
   for (const { route, served } of shards.flatMap(({ admitted }) => admitted)) {
     if (!route.identity || covers(route.identity, served)) continue;
     const { subjectAltName, subject } = route.identity.leaf;
