@@ -44,9 +44,17 @@ export function loadInventory(file: string, readers: SectionReader[] | ((text: s
     throw new InputError({
       place: file,
       message: `this is ${format.name}, not an inventory of provision`,
-      remedy: `Convert it: provision import ${file} > ${existsSync('inventory.yaml') ? 'imported' : 'inventory'}.yaml`,
+      remedy: format.isFragment
+        ? appendingHint(file)
+        : `Convert it: provision import ${file} > ${existsSync('inventory.yaml') ? 'imported' : 'inventory'}.yaml`,
     });
   }
+}
+
+function appendingHint(file: string): string {
+  const target = resolve(file) === resolve('inventory.yaml') ? 'INVENTORY' : 'inventory.yaml';
+  const start = existsSync(target) ? '' : ' (`provision init` starts one)';
+  return `Add it to an inventory that has your nodes${start}: provision import ${file} >> ${target}`;
 }
 
 export function parseInventory(text: string, file: string, readers: SectionReader[]): Inventory {

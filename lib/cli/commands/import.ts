@@ -14,10 +14,13 @@ const NAMES_IN_A_FOLDER = ['hosts', 'inventory'].flatMap((name) =>
   ['.yaml', '.yml', '.ini', ''].map((end) => name + end),
 );
 
+// Makes an inventory of a fragment. It goes last, so that faults keep their line numbers.
+const STAND_IN_NODES = 'nodes: [{ name: balancer, address: 192.0.2.1, roles: [balancer] }]\n';
+
 export async function run(path: string, options: ImportOptions): Promise<number> {
   const { yaml, isWhole, notes, handover } = await importFile(fileAt(path), options);
   printFile(yaml);
-  const faults = isWhole ? faultsOf(yaml) : [];
+  const faults = faultsOf(isWhole ? yaml : yaml + STAND_IN_NODES);
   const isReady = faults.length === 0;
   printError([
     ...[...notes, ...faults.filter(({ message }) => !message.includes(FILL_IN))].flatMap((note) =>

@@ -4,6 +4,8 @@ import { isRecord } from './records.ts';
 export interface Format {
   /** Completes "this is ...". */
   name: string;
+  /** It names no nodes, so its sections are added to an inventory. */
+  isFragment?: true;
   /** Sees the file's YAML documents as plain data, all values as text; none when the file is not YAML. */
   recognises(documents: unknown[], text: string): boolean;
   load(): Promise<Converter>;
@@ -31,6 +33,7 @@ export const FORMATS: Format[] = [
   },
   {
     name: 'a file of Route manifests',
+    isFragment: true,
     recognises: (documents) => documents.some(holdsRoute),
     load: () => import('./routes/index.ts'),
   },

@@ -22,7 +22,7 @@ const ROLES = new Map<string, Role[]>([
 const VARIABLES = ['http_proxy', 'https_proxy', 'no_proxy'];
 // They concern the installation of k0s.
 const OF_NO_CONCERN =
-  'uploadBinary k0sBinaryPath k0sDownloadURL k0sInstallPath useExistingK0s os files hooks installFlags dataDir kubeletRootDir noTaints reset privateInterface'.split(
+  'uploadBinary k0sBinaryPath k0sDownloadURL k0sInstallPath useExistingK0s os files hooks installFlags dataDir kubeletRootDir noTaints reset'.split(
     ' ',
   );
 
@@ -94,7 +94,7 @@ function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
     {
       place: host,
       name: host.at('hostname').text() ?? `${kind}-${counts.get(kind)}`,
-      address: host.at('privateAddress').text() ?? peerAddress(target),
+      address: addressOf(host, target),
       roles: ROLES.get(role) ?? [],
       ssh: {
         user: login.at('user').exists || !host.at('ssh').exists ? login.at('user').text() : 'root',
@@ -105,6 +105,18 @@ function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
       },
     },
   ];
+}
+
+/** k0sctl asks the host for the address of its privateInterface, which need not be the one that SSH reaches. */
+function addressOf(host: Value, target: string | undefined): string | undefined {
+  const [address, device] = [host.at('privateAddress').text(), host.at('privateInterface').text()];
+  if (address !== undefined || device === undefined) return address ?? peerAddress(target);
+  return host
+    .at('privateInterface')
+    .note(
+      `only the host knows its address on ${device}`,
+      `As the node's "address", fill in the one that \`ip -brief address show ${device}\` prints there.`,
+    );
 }
 
 /** k0sctl has no proxy setting, only each host's variables. */

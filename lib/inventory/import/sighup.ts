@@ -1,4 +1,5 @@
 // What furyctl and the Ansible roles behind it set up on balancers.
+import { familyOf, inCidr, isAddress, isCidr } from '../../network.ts';
 import { commented } from './print.ts';
 import { secretOf } from './secrets.ts';
 import type { Value } from './value.ts';
@@ -10,11 +11,22 @@ export interface KeepalivedValues {
   password: Value;
 }
 
-export function apiOnlyBalancer(): object {
+export interface Holder {
+  name: string;
+  address: string | undefined;
+  /** All its addresses, with their prefixes, where the source lists them. */
+  interfaces?: string[];
+}
+
+/** With `hasOwnSections`, ports 80 and 443 may be bound there already. */
+export function apiOnlyBalancer({ api, hasOwnSections }: { api?: object; hasOwnSections?: boolean } = {}): object {
+  const comment = hasOwnSections
+    ? 'Only the API was balanced, beside what additionalConfig served.'
+    : 'Only the API was balanced. Delete these two lines to balance ingress traffic too.';
   return {
     frontends: {
-      api: { check: { path: '/healthz' } },
-      http: commented(false, 'Only the API was balanced. Delete these two lines to balance ingress traffic too.'),
+      api: { ...api, check: { path: '/healthz' } },
+      http: commented(false, comment),
       https: false,
     },
     timeouts: { connect: '5s', client: '50s', server: '50s' },
@@ -22,8 +34,9 @@ export function apiOnlyBalancer(): object {
 }
 
 /** The host whose short name ends in 1 is preferred, and takes the address back. */
-export function sighupVip(values: KeepalivedValues, hosts: string[], defaults: object = {}): object | undefined {
-  const ip = values.ip.text()?.replace(/\/\d+$/, '');
+export function sighupVip(values: KeepalivedValues, hosts: Holder[], defaults: object = {}): object | undefined {
+  const typed = values.ip.text();
+  const ip = typed?.replace(/\/\d+$/, '');
   const given = {
     routerId: values.routerId.integer(),
     interface: values.interface.text(),
@@ -33,6 +46,11 @@ export function sighupVip(values: KeepalivedValues, hosts: string[], defaults: o
     return values.ip.note('the virtual address is left out: its IP address is unknown', 'Add it under vrrpIps.');
   if (hosts.length === 0)
     return values.ip.note('the virtual address is left out: no node holds it', 'Add it under vrrpIps.');
+  if (typed && isOnlyRoute(typed, hosts))
+    values.ip.note(
+      `the prefix of ${typed} is not carried over, and no holder has an address in that network`,
+      'The VIP is added as a single address, without a route to its network. Give the holders an address or a route there.',
+    );
   return {
     ip,
     ...defaults,
@@ -42,13 +60,21 @@ export function sighupVip(values: KeepalivedValues, hosts: string[], defaults: o
       'As before. Without it, a host that returns does not cut connections to take the address back.',
     ),
     hosts: hosts
-      .map((name) => ({ name, priority: /^[^.]*1(\.|$)/.test(name) ? 101 : 100 }))
+      .map(({ name }) => ({ name, priority: /^[^.]*1(\.|$)/.test(name) ? 101 : 100 }))
       .toSorted((a, b) => b.priority - a.priority),
   };
 }
 
+/** Whether the VIP's prefix may be all that gives its holders a route to that network. */
+function isOnlyRoute(cidr: string, hosts: Holder[]): boolean {
+  if (!isCidr(cidr) || cidr.endsWith(familyOf(cidr) === 4 ? '/32' : '/128')) return false;
+  return !hosts
+    .flatMap(({ address = '', interfaces = [] }) => [address, ...interfaces.map((own) => own.replace(/\/.*/, ''))])
+    .some((address) => isAddress(address) && inCidr(address, cidr));
+}
+
 /** furyctl's `keepalived` block. */
-export function furyctlVip(block: Value, hosts: string[], defaults?: object): object | undefined {
+export function furyctlVip(block: Value, hosts: Holder[], defaults?: object): object | undefined {
   if (!block.at('enabled').flag()) {
     block.pass();
     return undefined;

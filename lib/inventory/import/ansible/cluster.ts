@@ -2,8 +2,10 @@ import { withPort } from '../../../network.ts';
 import { commented } from '../print.ts';
 import { proxySection } from '../proxy.ts';
 import { defined, unlessEmpty } from '../records.ts';
-import type { Value } from '../value.ts';
+import { Unresolved, type Value } from '../value.ts';
 import type { HostView } from './variables.ts';
+
+export const API_PORT = 6443;
 
 /** Finds a variable that describes the whole cluster. */
 export type Setting = (...names: string[]) => Value;
@@ -19,6 +21,12 @@ export function settingAmong(hosts: HostView[], nothing: Value): Setting {
   };
 }
 
+/** The balancer's port and the API servers'. In kubespray the first defaults to the second. */
+export function apiPortsOf(setting: Setting): { port: number; targetPort: number } {
+  const targetPort = setting('kube_apiserver_port').integer() ?? API_PORT;
+  return { port: setting('loadbalancer_apiserver').at('port').integer() ?? targetPort, targetPort };
+}
+
 export function readCluster(setting: Setting, isKubespray: boolean): object | undefined {
   const ranges = (fallback: string, name: string, other: string): string[] | undefined =>
     unlessEmpty([
@@ -31,9 +39,7 @@ export function readCluster(setting: Setting, isKubespray: boolean): object | un
   const domain = isKubespray ? setting('dns_domain', 'cluster_name').text() : undefined;
   return defined({
     name: setting('kubernetes_cluster_name').text(),
-    endpoint: host
-      ? withPort(host, external.at('port').integer() ?? 6443)
-      : setting('kubernetes_control_plane_address').text(),
+    endpoint: host ? withPort(host, apiPortsOf(setting).port) : setting('kubernetes_control_plane_address').text(),
     dnsDomain: domain === 'cluster.local' ? undefined : domain,
     podCIDRs: ranges('10.233.64.0/18', 'kube_pods_subnet', 'kubernetes_pod_cidr'),
     serviceCIDRs: ranges('10.233.0.0/18', 'kube_service_addresses', 'kubernetes_svc_cidr'),
@@ -42,11 +48,7 @@ export function readCluster(setting: Setting, isKubespray: boolean): object | un
 
 /** `names` are the hosts that kubespray would list in NO_PROXY. */
 export function readProxy(setting: Setting, names: string[] | undefined): object | undefined {
-  const shared = setting('proxy_env');
-  const variable = (name: string): Value => {
-    const own = setting(name);
-    return own.exists || typeof shared.data === 'string' ? own : shared.at(name).or(shared.at(name.toUpperCase()));
-  };
+  const variable = (name: string): Value => proxyVariable(setting, name);
   const replacement = variable('no_proxy');
   const proxy = proxySection({
     http: variable('http_proxy'),
@@ -64,4 +66,22 @@ export function readProxy(setting: Setting, names: string[] | undefined): object
     scope: commented('runtime', 'Where kubespray put it. Delete "scope" and "consumers" for the whole node.'),
     consumers: setting('skip_http_proxy_on_os_packages').flag() ? undefined : { apt: true, dnf: true, zypper: true },
   };
+}
+
+/** A template that comes out empty for this host gives it none. One that cannot be filled in may well give it one. */
+export function hasProxy(host: HostView): boolean {
+  return ['http_proxy', 'https_proxy'].some((name) => {
+    try {
+      const value = proxyVariable((...names) => host.get(...names), name);
+      return Boolean(value.expand({ env: (variable) => variable, file: (path) => path })?.trim());
+    } catch (error) {
+      if (error instanceof Unresolved) return true;
+      throw error;
+    }
+  });
+}
+
+function proxyVariable(setting: Setting, name: string): Value {
+  const [own, shared] = [setting(name), setting('proxy_env')];
+  return own.exists || typeof shared.data === 'string' ? own : shared.at(name).or(shared.at(name.toUpperCase()));
 }

@@ -4,9 +4,10 @@ import { isAnsibleIni } from '../formats.ts';
 import { type ImportedNode, jumpOf, labelsOf, nodeSections, peerAddress } from '../nodes.ts';
 import type { Draft } from '../print.ts';
 import { defined, isRecord, unlessEmpty } from '../records.ts';
-import { apiOnlyBalancer, sighupVip } from '../sighup.ts';
+import { sighupVip } from '../sighup.ts';
 import type { Source } from '../source.ts';
-import { readCluster, readProxy, type Setting, settingAmong } from './cluster.ts';
+import { readBalancer } from './balancer.ts';
+import { hasProxy, readCluster, readProxy, type Setting, settingAmong } from './cluster.ts';
 import { readIni } from './ini.ts';
 import { loginOf } from './login.ts';
 import { type HostView, viewsOf } from './variables.ts';
@@ -68,12 +69,15 @@ export function convert(source: Source): Draft {
     `an Ansible inventory does not say what HAProxy serves, so the balancers get ${isSighup ? 'only the API' : 'the default frontends'}`,
     'Compare haproxy.cfg in the plan.',
   );
+  const proxy = readProxy(setting, isKubespray ? direct.map(({ name }) => name) : undefined);
+  const unproxied = proxy ? hosts.map((host) => !hasProxy(host)) : [];
+  for (const [index, node] of nodes.entries()) if (unproxied[index]) node.proxy = false;
   return {
     cluster: readCluster(setting, isKubespray),
     ...nodeSections(nodes, top),
-    proxy: readProxy(setting, isKubespray ? direct.map(({ name }) => name) : undefined),
+    proxy,
     vrrpIps: readVips(setting, balancers),
-    loadBalancer: isSighup && balancers.length > 0 ? apiOnlyBalancer() : undefined,
+    loadBalancer: balancers.length > 0 ? readBalancer(setting, isSighup) : undefined,
   };
 }
 
@@ -117,10 +121,5 @@ function readVips(setting: Setting, balancers: ImportedNode[]): object[] | undef
     routerId: setting('keepalived_virtual_router_id'),
     password: setting('keepalived_passphrase'),
   };
-  return unlessEmpty([
-    sighupVip(
-      values,
-      balancers.map(({ name }) => name),
-    ),
-  ]);
+  return unlessEmpty([sighupVip(values, balancers)]);
 }

@@ -40,19 +40,19 @@ export function convertImmutable(top: Value): Draft {
     for (const machine of machineAt(entry)) machine.interfaces = addresses;
     entry.pass();
   }
-  const add = (members: Value, role: Role, labels?: Record<string, string>): string[] =>
+  const add = (members: Value, role: Role, labels?: Record<string, string>): Machine[] =>
     members.items().flatMap((member) =>
       machineAt(member).map((machine) => {
         machine.roles.push(role);
         machine.memberIp = member.at('ip').text() ?? machine.memberIp;
         if (labels) machine.labels = { ...machine.labels, ...labels };
-        return machine.name;
+        return machine;
       }),
     );
   const balancers = infrastructure.at('loadBalancers');
-  const balancerNames = add(balancers.at('members'), 'balancer');
+  const balancerNodes = add(balancers.at('members'), 'balancer');
   const controlPlane = kubernetes.at('controlPlane');
-  const controlPlaneNames = add(controlPlane.at('members'), 'control-plane', labelsOf(controlPlane.at('labels')));
+  const controlPlaneNodes = add(controlPlane.at('members'), 'control-plane', labelsOf(controlPlane.at('labels')));
   add(kubernetes.at('etcd.members'), 'etcd');
   for (const group of kubernetes.at('nodeGroups').items())
     add(group.at('nodes'), 'worker', labelsOf(group.at('labels')));
@@ -75,10 +75,10 @@ export function convertImmutable(top: Value): Draft {
       direct: [hostOf(infrastructure.at('ipxeServer.url').text())],
     }),
     vrrpIps: unlessEmpty([
-      furyctlVip(balancers.at('keepalived'), balancerNames, VIP_DEFAULTS),
-      furyctlVip(controlPlane.at('keepalived'), controlPlaneNames, VIP_DEFAULTS),
+      furyctlVip(balancers.at('keepalived'), balancerNodes, VIP_DEFAULTS),
+      furyctlVip(controlPlane.at('keepalived'), controlPlaneNodes, VIP_DEFAULTS),
     ]),
-    loadBalancer: balancerNames.length > 0 ? readBalancer(balancers) : undefined,
+    loadBalancer: balancerNodes.length > 0 ? readBalancer(balancers) : undefined,
   };
   kubernetes
     .at('advanced.containerd.registryConfigs')

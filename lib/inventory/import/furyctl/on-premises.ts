@@ -18,7 +18,7 @@ export function convertOnPremises(top: Value): Draft {
     identityFile: spec.at('ssh.keyPath').or(spec.at('ssh.privateKeyPath')).localPath(),
   };
   const nodes = new Map<string, ImportedNode>();
-  const add = (group: Value, role: Role): string[] => {
+  const add = (group: Value, role: Role): ImportedNode[] => {
     group.pass('name', 'taints', 'annotations');
     const labels = labelsOf(group.at('labels'));
     return group
@@ -32,10 +32,10 @@ export function convertOnPremises(top: Value): Draft {
         const node = remember(nodes, address ?? name, () => ({ place: host, name, address, roles: [], ssh }));
         node.roles.push(role);
         if (labels) node.labels = { ...node.labels, ...labels };
-        return node.name;
+        return node;
       });
   };
-  const balancerNames = hasBalancers ? add(balancers, 'balancer') : [];
+  const balancerNodes = hasBalancers ? add(balancers, 'balancer') : [];
   add(spec.at('masters'), 'control-plane');
   add(spec.at('etcd'), 'etcd');
   for (const group of spec.at('nodes').items()) add(group, 'worker');
@@ -57,8 +57,8 @@ export function convertOnPremises(top: Value): Draft {
       ...proxy,
       scope: commented('runtime', 'furyctl gave it to containerd only. Delete this line for the whole node.'),
     },
-    vrrpIps: hasBalancers ? unlessEmpty([furyctlVip(balancers.at('keepalived'), balancerNames)]) : undefined,
-    loadBalancer: balancerNames.length > 0 ? readBalancer(balancers) : undefined,
+    vrrpIps: hasBalancers ? unlessEmpty([furyctlVip(balancers.at('keepalived'), balancerNodes)]) : undefined,
+    loadBalancer: balancerNodes.length > 0 ? readBalancer(balancers) : undefined,
   };
   spec
     .at('advanced.containerd.registryConfigs')
@@ -84,7 +84,7 @@ function readBalancer(balancers: Value): object {
     'Point Prometheus there.',
   );
   return {
-    ...apiOnlyBalancer(),
+    ...apiOnlyBalancer({ hasOwnSections: balancers.at('additionalConfig').exists }),
     maxconn: 20_480,
     stats: password === undefined ? { port: 1936 } : { port: 1936, listen: 'all', username, password },
     raw: sections && { sections: `${sections}\n` },

@@ -14,7 +14,11 @@ export function readAnnotations(annotations: Value, termination: string | undefi
   const unless = <T>(isIdle: boolean, value: T): T | undefined => (isIdle ? undefined : value);
   const cookie = { name: general('cookie_name').text(), sameSite: general('cookie-same-site').text() };
   const [timeout, tunnelTimeout] = [own('timeout'), own('timeout-tunnel')].map(durationOf);
-  const limitOf = (name: string): number | undefined => own(`rate-limit-connections.${name}`).integer();
+  const limitOf = (name: string): number | undefined => {
+    const value = own(`rate-limit-connections.${name}`);
+    const limit = value.integer();
+    return limit === 0 ? value.note('not carried over: a limit must be 1 or more, so the route gets none') : limit;
+  };
   const rateLimit = {
     concurrentConnections: limitOf('concurrent-tcp'),
     connectionRate: limitOf('rate-tcp'),
@@ -27,7 +31,7 @@ export function readAnnotations(annotations: Value, termination: string | undefi
     tunnelTimeout: unless(isTcp, tunnelTimeout),
     checkInterval: durationOf(general('haproxy.health.check.interval')),
     serverMaxconn: own('pod-concurrent-connections').integer() || undefined,
-    hsts: unless(isTcp || !termination, own('hsts_header').text()),
+    hsts: unless(isTcp || !termination, hstsOf(own('hsts_header'))),
     allow: sourcesOf(own('ip_allowlist').or(own('ip_whitelist'))),
     rateLimit: unless(!isOn(own('rate-limit-connections')), defined(rateLimit)),
   };
@@ -48,6 +52,26 @@ function durationOf(value: Value): string | undefined {
   const total = Math.min(LONGEST, Math.ceil(Number(amount) * (MILLISECONDS[unit] ?? 1)));
   const fitting = Object.entries(MILLISECONDS).findLast(([, size]) => size >= 1 && total % size === 0) ?? ['ms', 1];
   return `${total / fitting[1]}${fitting[0]}`;
+}
+
+/** The header's directives come in any order and case, and an inventory takes one spelling. */
+function hstsOf(value: Value): string | undefined {
+  const directives = value
+    .text()
+    ?.toLowerCase()
+    .split(';')
+    .map((part) => part.trim())
+    .filter(Boolean);
+  if (!directives) return undefined;
+  const flags = ['includeSubDomains', 'preload'].filter((flag) => directives.includes(flag.toLowerCase()));
+  const rest = directives.filter((directive) => !/^(includesubdomains|preload)$/.test(directive));
+  const [, , age] = /^max-age *= *("?)(\d+)\1$/.exec(rest.join(';')) ?? [];
+  if (age === undefined)
+    return value.note(
+      'not carried over: this is no HSTS header',
+      'Write one such as max-age=31536000;includeSubDomains.',
+    );
+  return [`max-age=${age}`, ...flags].join(';');
 }
 
 // OKD drops a list with a typo, which opens the route to everybody.

@@ -1,11 +1,12 @@
 import { groupBy } from '../../../collections.ts';
 import { commented, type Draft } from '../print.ts';
 import { unlessEmpty } from '../records.ts';
-import { secretOf } from '../secrets.ts';
 import type { Source } from '../source.ts';
 import type { Value } from '../value.ts';
 import { readAnnotations } from './annotations.ts';
 import { type ServersOf, serverFinder } from './endpoints.ts';
+import { noteShards, servingIngresses, shardsOf, withoutRejected } from './status.ts';
+import { readTls } from './tls.ts';
 
 export const handover = `OKD writes nothing on the balancers. Add these sections to the inventory, apply it, and point DNS at what \`provision routes\` lists.
 The servers are a snapshot: the balancers must be able to reach them, and pods' addresses change when pods do.`;
@@ -20,7 +21,16 @@ export function convert(source: Source): Draft {
     object.note(`passed over: its kind is "${kind}"`, `These are read: ${KINDS.join(', ')}.`);
   const all = (kind: string): Value[] => (byKind.get(kind) ?? []).map(({ object }) => object);
   const serversOf = serverFinder(all('Endpoints'), all('EndpointSlice'));
-  const routes = oldestFirst(all('Route')).map((route) => readRoute(route, serversOf));
+  const served = oldestFirst(withoutRejected(all('Route')));
+  const isSharded = noteShards(served);
+  const routes = served.map((route) => readRoute(route, serversOf));
+  const origins = served.map((route) =>
+    isSharded
+      ? shardsOf(route)
+          .join(', ')
+          .replaceAll(/\p{Cc}/gu, ' ')
+      : '',
+  );
   const router = {
     name: commented('public', 'Without "vips" it takes over ports 80 and 443 on all addresses of the balancers.'),
     allowWildcards: routes.some(({ wildcardPolicy }) => wildcardPolicy) || undefined,
@@ -35,7 +45,9 @@ export function convert(source: Source): Draft {
   return {
     routers: [router],
     namespaces: unlessEmpty(namespaces),
-    routes,
+    routes: routes.map((route, index) =>
+      origins[index] ? commented(route, `In OKD, served by: ${origins[index]}`) : route,
+    ),
   };
 }
 
@@ -82,7 +94,7 @@ function readRoute(route: Value, serversOf: ServersOf): Record<string, unknown> 
     name,
     namespace,
     labels: labelsOf(route),
-    host: spec.at('host').text() ?? route.at('status.ingress').items()[0]?.at('host').text(),
+    host: spec.at('host').text() ?? servingIngresses(route)[0]?.at('host').text(),
     path: spec.at('path').text(),
     wildcardPolicy:
       spec
@@ -98,24 +110,6 @@ function readRoute(route: Value, serversOf: ServersOf): Record<string, unknown> 
   };
   spec.dropUnread();
   return imported;
-}
-
-function readTls(tls: Value, termination: string | undefined, keyName: string): object {
-  const pem = (key: string): string | undefined => tls.at(key).text()?.replaceAll('\r', '').concat('\n');
-  if (termination === undefined) tls.fail('"termination" is missing', 'Write edge, passthrough or reencrypt.');
-  if (termination === 'reencrypt' && !tls.at('destinationCACertificate').exists)
-    tls.note(
-      'OKD verifies these servers by its service CA, which the balancers do not have',
-      'Set tls.destinationCACertificate to that CA.',
-    );
-  return {
-    termination,
-    insecureEdgeTerminationPolicy: tls.at('insecureEdgeTerminationPolicy').text(),
-    certificate: pem('certificate'),
-    key: secretOf(tls.at('key'), keyName.toUpperCase().replaceAll(/\W/g, '_').replace(/^\d/, '_$&')),
-    caCertificate: pem('caCertificate'),
-    destinationCACertificate: pem('destinationCACertificate'),
-  };
 }
 
 function labelsOf(object: Value): Record<string, string> | undefined {
