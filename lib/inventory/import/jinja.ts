@@ -6,24 +6,26 @@ const QUOTED = String.raw`(?:'[^']*'|"[^"]*")`;
 const LOOKUP = new RegExp(String.raw`^lookup\(\s*['"](?:ansible\.builtin\.)?env['"]\s*,\s*(${QUOTED})\s*\)$`);
 const DEFAULT = new RegExp(String.raw`^(?:default|d)\(\s*(${QUOTED}|[\w.]+)\s*(?:,\s*true\s*)?\)$`, 'i');
 const MAX_STEPS = 1000;
+// A cycle would use up the stack before the steps.
+const MAX_DEPTH = 64;
 const MAX_LENGTH = 100_000;
 
 /** The part of Jinja that needs no evaluation: variables, `env.NAME`, `lookup('env', NAME)` and `default`. */
 export function jinja(variable: (name: string) => unknown): Expand {
   return (typed, outside) => {
     let steps = 0;
-    const render = (text: string): string => {
+    const render = (text: string, depth: number): string => {
       if (text.startsWith('$ANSIBLE_VAULT')) throw new Unresolved('it is encrypted');
       if (text.includes('{%')) throw new Unresolved('it is a Jinja statement');
       const result = text.replaceAll(/\{\{-?([^{}]*?)-?\}\}/g, (_, expression: string) => {
-        if (++steps > MAX_STEPS) throw new Unresolved('its variables refer to each other');
-        return evaluate(expression, outside, variable, render);
+        if (++steps > MAX_STEPS || depth >= MAX_DEPTH) throw new Unresolved('its variables refer to each other');
+        return evaluate(expression, outside, variable, (inner) => render(inner, depth + 1));
       });
       if (result.length > MAX_LENGTH) throw new Unresolved(`it expands to more than ${MAX_LENGTH} characters`);
       if (result.includes('{{')) throw new Unresolved('it is a Jinja expression');
       return result;
     };
-    return render(typed);
+    return render(typed, 0);
   };
 }
 

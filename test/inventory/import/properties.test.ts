@@ -68,6 +68,16 @@ describe("the importers' parsers", () => {
     fc.assert(property, { numRuns: 500 });
   });
 
+  it('give up on a Jinja cycle long before the stack is used up', () => {
+    let lookUps = 0;
+    const cycle = () => {
+      lookUps++;
+      return '{{ a }}';
+    };
+    expect(() => jinja(cycle)('{{ a }}', {})).to.throw(Unresolved, 'refer to each other');
+    expect(lookUps).to.equal(64);
+  });
+
   it('print any text so that it reads back the same', () => {
     const texts = made('a', ' ', '\n', '#', ': ', ',', '{', '"', 'no', '1', '-', '*', '\t');
     fc.assert(
