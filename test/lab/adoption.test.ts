@@ -141,7 +141,7 @@ describe('--adopt', () => {
     });
   });
 
-  describe('of a hand-made pair with both addresses in one instance', () => {
+  describe('of a hand-made pair with both addresses in one instance [long]', () => {
     before(async () => {
       await installByHand(sharedInstance);
       // Whichever starts first holds the addresses, until lb-1 pre-empts it.

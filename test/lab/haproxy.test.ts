@@ -145,7 +145,7 @@ describe('HAProxy', () => {
       await waitFor('the standby to serve', () => isServed(`http://${lab.node(standby).address}/`));
     });
 
-    it('rolls back a reload whose worker does not start', async () => {
+    it('rolls back a reload whose worker does not start [long]', async () => {
       const report = await tryApply(withBalancer({ raw: { sections: 'frontend lost\n  bind 198.51.100.1:81' } }));
       expect(Object.values(statusesOf(report))).to.have.members(['rolled-back', 'not-reached']);
       expect(errorsOf(report)).to.match(/cannot bind/i);
@@ -170,7 +170,7 @@ describe('HAProxy', () => {
     expect(left.stdout).to.equal('');
   });
 
-  describe('with `install: false`', () => {
+  describe('with `install: false` [long]', () => {
     const service = {
       unit: 'edge',
       config: '/opt/edge/edge.cfg',
@@ -199,7 +199,7 @@ describe('HAProxy', () => {
     });
   });
 
-  describe('on control planes', () => {
+  describe('on control planes [long]', () => {
     const combined = () => {
       const inventory = balancerInventory(lab, { vrrpIps: [TECHNICAL] });
       inventory.nodes = inventory.nodes.filter(({ name }) => !name.startsWith('lb-'));

@@ -63,7 +63,7 @@ describe('Keepalived', () => {
       expect((await healthy(balancerInventory(lab))).vips[0].holders).to.have.length(1);
     });
 
-    it('adds an IPv6 VIP and one with a clashing last byte, and removes them, without moving the others', async () => {
+    it('adds an IPv6 VIP and one with a clashing last byte, and removes them, without moving the others [long]', async () => {
       const holder = await holderOf(BUSINESS);
       await applySmoothly(
         withBusiness({}, [
@@ -95,13 +95,13 @@ describe('Keepalived', () => {
       'the password': { routerId: 50, password: 'second' },
       'back to version 3, with multicast': { unicast: false },
     })) {
-      it(`changes ${what} with no failed request and never two holders`, async () => {
+      it(`changes ${what} with no failed request and never two holders${what === 'the router id' ? '' : ' [long]'}`, async () => {
         const report = await applySmoothly(withBusiness(changes));
         expect(JSON.stringify(report)).not.to.match(/first|second/);
       });
     }
 
-    it('rolls such a change back just as smoothly', async () => {
+    it('rolls such a change back just as smoothly [long]', async () => {
       await apply(withBusiness({ unicast: false, routerId: 51 }));
       await applySmoothly(balancerInventory(lab), { verb: 'rollback' });
       expect((await succeed('plan --hosts balancers', withBusiness({ unicast: false }))).changed).to.equal(false);
@@ -109,7 +109,7 @@ describe('Keepalived', () => {
 
     it('fails over afterwards', () => expectFailover());
 
-    it('fails the run, names the firewall and undoes the change when peers do not hear each other', async () => {
+    it('fails the run, names the firewall and undoes the change when peers do not hear each other [long]', async () => {
       const inventory = withBusiness({ unicast: false });
       await healthy(inventory);
       const isolate = (state) =>
@@ -124,7 +124,7 @@ describe('Keepalived', () => {
     });
   });
 
-  describe('as balancers come and go', () => {
+  describe('as balancers come and go [long]', () => {
     const withNodes = (states) => {
       const inventory = balancerInventory(lab);
       const others = inventory.nodes.filter(({ name }) => !name.startsWith('lb-'));
@@ -206,7 +206,7 @@ describe('Keepalived', () => {
     });
   });
 
-  describe('on control planes without HAProxy', () => {
+  describe('on control planes without HAProxy [long]', () => {
     const names = ['cp-1', 'cp-2'];
     const inventory = balancerInventory(lab, { vrrpIps: [{ ip: TECHNICAL, hosts: names }] });
     inventory.nodes = inventory.nodes.filter(({ name }) => names.includes(name));

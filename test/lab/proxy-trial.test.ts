@@ -77,8 +77,10 @@ describe('the trial before a change of proxy or trust', () => {
       for (const name of NODES) expect(await lab.pull(name)).to.include({ ok: true });
     });
   });
+});
 
-  it("stops a first proxy that does not answer, where the runtime's hand-made one does [long]", async () => {
+describe('the trial before a first apply [long]', () => {
+  it("stops a proxy that does not answer, where the runtime's hand-made one does", async () => {
     await lab.reset(NODES);
     const script = `mkdir /etc/systemd/system/containerd.service.d && cd $_ && cat >http-proxy.conf
       systemctl daemon-reload && systemctl restart containerd`;

@@ -89,7 +89,7 @@ describe('history and rollback', () => {
     });
   });
 
-  describe('of balancers', () => {
+  describe('of balancers [long]', () => {
     const inventory = balancerInventory(lab);
     before(() => setUpBalancers(lab));
 

@@ -83,7 +83,7 @@ describe('switches', () => {
       technical.close();
     });
 
-    it('survives apply, a reload, a failover and a reboot, and speaks TLS with a certificate', async () => {
+    it('survives apply, a reload, a failover and a reboot, and speaks TLS with a certificate [long]', async () => {
       const folder = scratchFolder();
       await execa({
         cwd: folder,
@@ -121,7 +121,7 @@ describe('switches', () => {
       expect(await isServed(`http://${BUSINESS}/`)).to.equal(true);
     });
 
-    it('says which balancer did not switch, and status then fails', async () => {
+    it('says which balancer did not switch, and status then fails [long]', async () => {
       const standby = (await holderOf(BUSINESS)) === 'lb-1' ? 'lb-2' : 'lb-1';
       await lab.exec(standby, 'systemctl stop ssh.socket ssh', { reject: false });
       const { exitCode, stdout } = await provision('maintenance on', inventory);
@@ -133,7 +133,7 @@ describe('switches', () => {
       expect((await provisionJson('status', inventory)).problems[0].message).to.include(`off at ${standby}`);
     });
 
-    it('reads the manual procedure as on', async () => {
+    it('reads the manual procedure as on [long]', async () => {
       const folder = '/etc/systemd/system/haproxy.service.d';
       const script = `echo CONFIG=/etc/haproxy/haproxy-mntc.cfg >${folder}/EnvFile
         printf '[Service]\\nEnvironmentFile=${folder}/EnvFile\\n' >${folder}/select.conf
@@ -186,7 +186,7 @@ describe('switches', () => {
       expect(nodes.map(({ output }) => output).join()).to.include('have none now: http');
     });
 
-    it('needs --force for the last healthy worker', async () => {
+    it('needs --force for the last healthy worker [long]', async () => {
       const refused = await provisionJson('traffic drain w-2', inventory);
       expect(refused).to.include({ exitCode: 1, changed: false });
       expect(refused.nodes[0].error).to.equal('w-2 is the last healthy server of the frontend "http"');

@@ -125,7 +125,7 @@ describe('transactions', () => {
     expect(report.nodes[0].error).to.equal('it belongs to the cluster "lab", not to "staging"');
   });
 
-  it('waits for a held apt lock', async () => {
+  it('waits for a held apt lock [long]', async () => {
     await lab.reset(['lb-1']);
     const inventory = withProxy(
       {},

@@ -1,12 +1,15 @@
 // Runs test files for ../run.ts, in a process of its own since lab tests live in another network namespace.
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import Mocha from 'mocha';
 
 const { files, timeout, grep, includesLong, statsFile } = JSON.parse(process.argv[2]);
 
 // Property tests are repeatable; SEED=N explores further.
-fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
+// Mocha loads a file with require() where it can, which gives it another copy of the library.
+for (const copy of [fc, createRequire(import.meta.url)('fast-check')])
+  copy.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 
 const mocha = new Mocha({ timeout, fgrep: grep, slow: 2000, forbidOnly: process.env.CI === 'true' });
 for (const file of files) mocha.addFile(file);

@@ -40,10 +40,14 @@ export function printDraft(draft: Draft, title: string): string {
   }
   document.contents = top;
   document.commentBefore = ` ${title.replaceAll(/\p{Cc}/gu, ' ')}\n A section that is left out is not managed. docs/inventory.md lists all keys.`;
-  // Other YAML readers, such as an editor's, take these for switches.
   visit(document, {
-    Scalar(_, scalar) {
-      if (/^(yes|no|on|off)$/i.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+    Scalar(place, scalar, ancestors) {
+      const text = String(scalar.value);
+      // Other YAML readers, such as an editor's, take these for switches.
+      if (/^(yes|no|on|off)$/i.test(text)) scalar.type = 'QUOTE_DOUBLE';
+      // Several lines read back the same only as a block that starts with a word.
+      const isInline = place === 'key' || ancestors.some((above) => isCollection(above) && above.flow);
+      if (text.includes('\n') && (isInline || /^\s/.test(text))) scalar.type = 'QUOTE_DOUBLE';
     },
   });
   return document.toString({ lineWidth: 0, flowCollectionPadding: true });

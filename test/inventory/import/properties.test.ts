@@ -91,6 +91,12 @@ describe("the importers' parsers", () => {
           nodes: [{ name: first, labels: { [second]: first } }],
         });
       }),
+      {
+        examples: [
+          ['-\na', ''],
+          ['', ' \n'],
+        ],
+      },
     );
   });
 
