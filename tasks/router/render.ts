@@ -13,6 +13,8 @@ const DEFAULT_TIMEOUTS = {
 };
 // Beyond this, checks every 5 s would take a noticeable share of the balancer.
 const MANY_SERVERS = 1000;
+// Each backend pools idle connections of its own, and so many pools would use up what a server accepts.
+const MANY_BACKENDS = 1000;
 
 /** A router's sections around its frontends. They are the same on all its balancers. */
 export function backendSections(
@@ -30,7 +32,13 @@ export function backendSections(
       (_, index) => `backend ${kind}:${shard.name}:${index + 1}\n`,
     );
   const common = defaultsLines(shard, balancer);
-  const http = ['mode http', common, 'balance roundrobin', `dynamic-cookie-key ${shard.name}`];
+  const http = [
+    'mode http',
+    common,
+    backends.length > MANY_BACKENDS && 'http-reuse never',
+    'balance roundrobin',
+    `dynamic-cookie-key ${shard.name}`,
+  ];
   const after = [
     section(
       `backend ${checks.backend}`,
