@@ -76,7 +76,8 @@ for (const command of ['validate', `render --out ${folder}/out`]) {
 }
 
 await openRepository(lab, ['lb-1', 'lb-2']);
-await Promise.all([timeOf('apply --hosts lb-1', inventoryWith(10)), timeOf('apply --hosts lb-2', inventory)]);
+await timeOf('apply --hosts lb-1', inventoryWith(10));
+await timeOf('apply --hosts lb-2', inventory);
 console.log(
   `plan of one balancer, no change: ${Math.round(await timeOf('plan --exit-code --hosts lb-2', inventory))} ms`,
 );
