@@ -27,6 +27,9 @@ export function frontendSections(input: FrontendInput): string[] {
   const { name, httpPort, httpsPort, given } = shard;
   // Only HAProxy's user may connect, since a PROXY header can claim any source.
   const hop = `unix@${posix.dirname(balancer.service.socket)}/router-${name}.sock`;
+  // A standby lacks the VIP, and a reload can come before ip_nonlocal_bind is set: after a removal, or in a rollback.
+  const binds = (port: number): Lines =>
+    bindLines(addresses, port).map((line) => (shard.vips ? `${line} transparent` : line));
   const maxconn = given.maxconn !== undefined && `maxconn ${given.maxconn}`;
   const tls = [
     `ssl ${certificates}`,
@@ -37,7 +40,7 @@ export function frontendSections(input: FrontendInput): string[] {
   const location = `https://%[var(txn.host)]${httpsPort === 443 ? '' : `:${httpsPort}`}%[pathq]`;
   return [
     section(`frontend router:${name}:http`, [
-      bindLines(addresses, httpPort),
+      binds(httpPort),
       maxconn,
       requestLines(input, 'http', [
         `http-request redirect location ${location} if { var(txn.route) -m str ${REDIRECT} }`,
@@ -52,7 +55,7 @@ export function frontendSections(input: FrontendInput): string[] {
       ]),
     ]),
     section(`frontend router:${name}:sni`, [
-      bindLines(addresses, httpsPort),
+      binds(httpsPort),
       'mode tcp',
       maxconn,
       logLines(input, 'tcplog'),

@@ -1,5 +1,6 @@
 import { describeChanges } from './router/changes.ts';
 import { describeHttp, HTTP_ROUTES } from './router/http.ts';
+import { describeMigration } from './router/migration.ts';
 import { describeShards } from './router/shards.ts';
 import { lab, PUBLIC, startServers, withRouters } from './router/support.ts';
 import { DEFAULT_CERTIFICATE, describeTls, TLS_ROUTERS, TLS_ROUTES } from './router/tls.ts';
@@ -23,5 +24,8 @@ describe('a router', () => {
   describe('over HTTP', describeHttp);
   describe('over TLS', describeTls);
   describe('through changes', describeChanges);
-  describe('[long] and others beside it', describeShards);
+  describe('[long] in other settings', () => {
+    describe('as shards', describeShards);
+    describe('in a migration', describeMigration);
+  });
 });

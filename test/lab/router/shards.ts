@@ -130,7 +130,9 @@ export function describeShards() {
   });
 
   it('pass `provision check`', async () => {
-    expect((await provision('check --hosts cp-1', inventory)).all).not.to.include('none of its nodes has');
+    const { all, exitCode } = await provision('check --hosts cp-1', inventory);
+    expect(exitCode, all).to.equal(0);
+    expect(all).to.include(`${BUSINESS}:6443`).and.not.include(`${BUSINESS}:443`);
   });
 
   it('change nothing for a key that does not match', async () => {
@@ -149,7 +151,7 @@ export function describeShards() {
     expect(await workers()).to.eql(before);
   });
 
-  it('are not removed by leaving the section out, but by `routers: []`', async () => {
+  it('are not removed by leaving the section out, but by `routers: []`, and come back with a rollback', async () => {
     const refused = await provision('apply --hosts balancers', balancerInventory(lab));
     expect(refused.exitCode).not.to.equal(0);
     expect(refused.all).to.include('routers: []');
@@ -158,5 +160,7 @@ export function describeShards() {
     expect((await get(`http://${BUSINESS}/`)).body).to.match(/^w-\d:80$/);
     expect((await lab.exec('lb-1', 'ls /etc/haproxy')).stdout).not.to.include('router');
     expect((await succeed('plan --hosts balancers', balancerInventory(lab))).changed).to.equal(false);
+    await succeed('rollback --hosts balancers', balancerInventory(lab));
+    expect((await curl('http://web.example.test/')).server).to.equal('a');
   });
 }
