@@ -2,7 +2,7 @@ import { runInForeground } from './foreground.ts';
 import { assertLabAvailable } from './host.ts';
 import { requestedDebian } from './image/images.ts';
 import { interruptible } from './interruption.ts';
-import { assertOutsideLab, bringUp, isUp, takeDown } from './lifecycle.ts';
+import { assertOutsideLab, bringUp, isKeptUp, takeDown } from './lifecycle.ts';
 import { withLock } from './lock.ts';
 import { onMachine } from './machine/exec.ts';
 import { onController } from './network/network.ts';
@@ -68,8 +68,9 @@ async function down() {
   return 0;
 }
 
+// A lab that a test run has started is that run's alone.
 function visit(command: () => string[]) {
-  if (!isUp()) throw new Error('The lab is not up. Start it with "npm run lab -- up".');
+  if (!isKeptUp()) throw new Error('The lab is not up. Start it with "npm run lab -- up".');
   // Ctrl-C reaches the command from the terminal, and it is the command's to handle.
   process.on('SIGINT', () => {});
   return runInForeground(command());
