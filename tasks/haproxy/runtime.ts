@@ -36,6 +36,8 @@ export function reload(service: Service): Action {
     unit: service.unit,
     disruptive: true,
     hitless: true,
+    // A removed file is the first cause, but the new binds may need a sysctl that comes later.
+    followsLastCause: true,
     script: controlScript(service, 'reload'),
   };
 }

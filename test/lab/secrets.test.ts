@@ -5,6 +5,7 @@ import { provision } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { attachLab, labInventory, waitFor } from './harness/index.ts';
 import { initPid } from './harness/machine/exec.ts';
+import { openRepository } from './support/nodes.ts';
 
 const lab = attachLab();
 const MARKER = 'Zq7x';
@@ -20,6 +21,14 @@ describe('secrets', () => {
     await lab.exec(
       'lb-1',
       "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/00-test.conf && systemctl restart ssh",
+    );
+
+    // Traced, unpacking packages and linking 140 public roots would take a minute.
+    await openRepository(lab, ['lb-1']);
+    await lab.exec(
+      'lb-1',
+      `apt-get -qq update && apt-get -qq -y --no-install-recommends install haproxy keepalived socat
+      rm /etc/apt/apt.conf.d/lab && sed -i '/^mozilla/{/ISRG/!d}' /etc/ca-certificates.conf && update-ca-certificates --fresh`,
     );
 
     const base = labInventory(lab);

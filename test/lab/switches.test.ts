@@ -186,7 +186,7 @@ describe('switches', () => {
       expect(nodes.map(({ output }) => output).join()).to.include('have none now: http');
     });
 
-    it('needs --force for the last healthy worker [long]', async () => {
+    it('needs --force for the last healthy worker', async () => {
       const refused = await provisionJson('traffic drain w-2', inventory);
       expect(refused).to.include({ exitCode: 1, changed: false });
       expect(refused.nodes[0].error).to.equal('w-2 is the last healthy server of the frontend "http"');

@@ -184,6 +184,8 @@ describe('odd text', () => {
   it('stays text in files, commands and on screen', async () => {
     await lab.reset(['lb-1']);
     const odd = `a'b"c $(touch owned) \`touch owned\` \x1b[2J\nline`;
+    // A proxy login with a control character is refused, since curl would ignore that proxy.
+    const login = odd.replaceAll(/\p{Cc}/gu, '');
     const folder = scratchFolder();
     await execa(
       'openssl',
@@ -205,7 +207,10 @@ describe('odd text', () => {
       { cwd: folder },
     );
     await lab.exec('lb-1', 'cat >/etc/environment', { input: `# ${odd}\n` });
-    const inventory = withProxy({ username: odd, password: `secret ${odd}` }, { caCertificates: [`${folder}/${odd}`] });
+    const inventory = withProxy(
+      { username: login, password: `secret ${login}` },
+      { caCertificates: [`${folder}/${odd}`] },
+    );
     inventory.nodes[0].labels = { note: odd };
     const selection = ['--hosts', `note=a'b"c $(touch owned)*\x1b*\nline`];
     const screens = [];
@@ -217,7 +222,7 @@ describe('odd text', () => {
     expect(screens.join()).to.include('$(touch owned) `touch owned` \\x1b[2J').and.not.include('\x1b');
     expect(await onNode('cat /etc/environment')).to.include(`# ${odd}\n# BEGIN`);
     expect(decodeURIComponent(await onNode('. /etc/provision/proxy.env; echo "$http_proxy"'))).to.equal(
-      `http://${odd}:secret ${odd}@192.0.2.2:3128`,
+      `http://${login}:secret ${login}@192.0.2.2:3128`,
     );
     expect(await onNode('find / -xdev -name owned')).to.equal('');
   });
