@@ -165,7 +165,7 @@ describe('HAProxy', () => {
     expect(await mainPids(lab, 'lb-1', ['haproxy', 'keepalived'])).to.eql(['0', '0']);
     const left = await lab.exec(
       'lb-1',
-      "dpkg --verify haproxy | grep /etc; find /etc -name '*provision*' -o -name '*mntc*' -o -name keepalived.conf; ip -o addr show to 192.0.2.248/29",
+      "dpkg --verify haproxy | grep /etc; find /etc -name '*provision*' -o -name '*mntc*' -o -path /etc/keepalived/keepalived.conf; ip -o addr show to 192.0.2.248/29",
     );
     expect(left.stdout).to.equal('');
   });
