@@ -132,9 +132,12 @@ export class Rollout {
 
   async #commit(node: Node, staged: StagedTurn): Promise<string | undefined> {
     const reboot = rebootIn(staged.turn);
-    const { gates } = surroundingsOf(this.#plan.nodes.get(node) as NodePlan, staged.turn, this.#plan.groups);
+    const plan = this.#plan.nodes.get(node) as NodePlan;
     const { status, error } = await (reboot
-      ? commitAndReboot({ node, reboot, gates, fleet: this.#fleet }, staged)
+      ? commitAndReboot(
+          { node, reboot, gates: surroundingsOf(plan, staged.turn, this.#plan.groups).gates, fleet: this.#fleet },
+          staged,
+        )
       : staged.commit());
     if (status !== 'committed') {
       this.#fleet.fail(node, error, status === 'rolled-back' ? status : 'failed');

@@ -74,17 +74,22 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number, n
 export function leftPending(survey: NodeSurvey, turns: Turn[]): string[] {
   const done = turns.flatMap(({ actions }) => actions.map(({ action }) => actionName(action)));
   const owed = [...pendingActions(survey), ...turns.flatMap(({ postponed }) => postponed)].map(({ action }) => action);
-  const isRunning = ({ unit }: Action): boolean => unit === undefined || survey.running.has(unit);
-  return unique(owed.filter(isRunning).map(actionName)).filter((name) => !done.includes(name));
+  return unique(owed.filter(({ unit }) => stillMatters(unit, survey)).map(actionName)).filter(
+    (name) => !done.includes(name),
+  );
 }
 
 /** What the node owes for tasks and playbooks that take no part in this run. */
 export function owedByOthers(survey: NodeSurvey): NodeState['pending'] {
   const own = pendingActions(survey).map(({ action }) => actionName(action));
-  const isRunning = (unit: string | undefined): boolean => unit === undefined || survey.running.has(unit);
   return survey.state.pending.filter(
-    ({ action }) => !own.includes(action) && isRunning(survey.state.actions[action]?.unit),
+    ({ action }) => !own.includes(action) && stillMatters(survey.state.actions[action]?.unit, survey),
   );
+}
+
+/** An action on a unit that is not running is moot. */
+function stillMatters(unit: string | undefined, { running }: NodeSurvey): boolean {
+  return unit === undefined || running.has(unit);
 }
 
 function changesOf(survey: NodeSurvey): Change[] {

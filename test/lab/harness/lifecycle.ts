@@ -41,7 +41,7 @@ export async function takeDown() {
   removeUnfinishedImages();
 }
 
-export function isUp() {
+function isUp() {
   return hasState() && hasProcesses(GATEWAY.name);
 }
 
