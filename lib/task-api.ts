@@ -34,7 +34,7 @@ export { allProbes, mapProbe, type Probe, probe } from './remote/probe.ts';
 export { commandLine, quote, shellScript } from './remote/quote.ts';
 export { absentBlock, block } from './resources/block.ts';
 export { type CommandOptions, command } from './resources/command.ts';
-export { boundedTest } from './resources/condition.ts';
+export { boundedTest, statusWithin } from './resources/condition.ts';
 export { absentFile, file } from './resources/file.ts';
 export { readFile } from './resources/file-content.ts';
 export { kernelModule } from './resources/kernel-module.ts';

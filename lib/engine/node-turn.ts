@@ -1,4 +1,5 @@
-import { uniqueBy } from '../collections.ts';
+import { remember, uniqueBy } from '../collections.ts';
+import type { Node } from '../inventory/inventory.ts';
 import { ask } from '../remote/probe.ts';
 import type { Shell } from '../remote/shell.ts';
 import { actionName } from '../resources/resource.ts';
@@ -22,8 +23,8 @@ export interface StagingContext {
   /** The folder's name, and the record of the run that is kept in it. */
   name: string;
   record: Omit<TurnRecord, 'changes' | 'files'>;
-  /** The names of the `once` validations that some node has taken on. */
-  tried: Set<string>;
+  /** By the name of a `once` validation, the node that has taken it on. */
+  triers: Map<string, Node>;
 }
 
 export interface StagedTurn extends StagedTransaction {
@@ -99,7 +100,7 @@ export async function stageTurn(
   );
   const files = transaction.writes.map(({ path }) => path);
   transaction.files.set('run.json', `${JSON.stringify({ ...context.record, changes, files }, undefined, 1)}\n`);
-  const staged = await stage(shell, context.name, transaction, validationsFor(plan, turn, context.tried));
+  const staged = await stage(shell, context.name, transaction, validationsFor(plan, turn, context.triers));
   return { ...staged, turn, stateAfter: change.after };
 }
 
@@ -117,8 +118,10 @@ function editedPaths({ difference }: Change): string[] {
   return (difference?.operations ?? []).flatMap((operation) => (operation.type === 'edit' ? operation.path : []));
 }
 
-function validationsFor(plan: NodePlan, turn: Turn, tried: Set<string>): Validation[] {
-  return validationsOf(plan, turn).filter(({ name, once }) => !once || (!tried.has(name) && tried.add(name)));
+function validationsFor(plan: NodePlan, turn: Turn, triers: Map<string, Node>): Validation[] {
+  return validationsOf(plan, turn).filter(
+    ({ name, once }) => !once || remember(triers, name, () => plan.node) === plan.node,
+  );
 }
 
 export function surroundingsOf({ node }: NodePlan, turn: Turn, groups: RolloutGroup[]): Surroundings {

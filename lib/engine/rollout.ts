@@ -6,7 +6,7 @@ import { type Fleet, operator } from './fleet.ts';
 import { groupsOf } from './groups.ts';
 import { refuseRiskyRestarts } from './health.ts';
 import { newRunId } from './history.ts';
-import { refreshTurn, type StagedTurn, stageTurn, surroundingsOf, validationsOf } from './node-turn.ts';
+import { refreshTurn, type StagedTurn, stageTurn, surroundingsOf } from './node-turn.ts';
 import type { NodePlan, Phase, Plan } from './plan.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
 import type { RunRequest } from './request.ts';
@@ -107,10 +107,9 @@ export class Rollout {
       adopt,
       name,
       record,
-      tried: new Set<string>(),
+      triers: new Map<string, Node>(),
     };
     const staged = new Map<Node, StagedTurn>();
-    const triers: Node[] = [];
     await this.#fleet.each(
       { title, nodes: [...phase.turns.keys()].filter((node) => !this.#fleet.failures.has(node)) },
       async (node) => {
@@ -119,13 +118,11 @@ export class Rollout {
         const planned = phase.turns.get(node) as Turn;
         const turn = await refreshTurn(shell, plan, planned, this.done.get(node) ?? [], adopt);
         if (turn.changes.length + turn.actions.length === 0) return void remember(this.done, node, () => []).push(turn);
-        if (validationsOf(plan, turn).some(({ name: trial, once }) => once && !context.tried.has(trial)))
-          triers.push(node);
         staged.set(node, await stageTurn(shell, plan, turn, state, context));
       },
     );
     // The others skipped that validation, so no allowance for failures lets them go on.
-    const failed = triers.find((node) => !staged.has(node));
+    const failed = [...context.triers.values()].find((node) => !staged.has(node));
     if (failed) this.stopped ??= new NodeError(`${failed.name} was to try the change for the others, and failed`);
     return staged;
   }

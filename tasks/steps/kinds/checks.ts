@@ -1,4 +1,12 @@
-import { commandLine, type Difference, NodeError, probe, type Resource, shellScript } from '../../../lib/task-api.ts';
+import {
+  commandLine,
+  type Difference,
+  mapProbe,
+  NodeError,
+  type Resource,
+  shellScript,
+  statusWithin,
+} from '../../../lib/task-api.ts';
 import { areAssumed, system } from '../facts.ts';
 import { type Built, defineKind, type StepContext } from '../kind.ts';
 import { alias, anyText, choice, integer, listOf, matching, oneLine, path, script, seconds } from '../params.ts';
@@ -65,14 +73,13 @@ interface Check extends Pick<Difference, 'action' | 'unmet'> {
 // It is part of the turn before it, so that its failure undoes that turn. What holds and follows no change is no change.
 function check({ playbook }: StepContext, { action, name, test, unmet, ...step }: Check): Built {
   const operations = [{ type: 'step' as const, label: `${action} ${name}`, ...step }];
-  const look = `if timeout ${LOOK_SECONDS} sh -c 'eval "$(cat)"' >/dev/null 2>&1 <<'END OF CONDITION'\n${test}\nEND OF CONDITION\nthen echo holds; fi`;
   const resource: Resource = {
     kind: 'command',
     id: `command:${playbook.name}:${action} ${name}`,
     name,
     look: () =>
-      probe(look, (output) =>
-        output ? { action, operations, onlyAfterChanges: true } : { action, operations, unmet },
+      mapProbe(statusWithin(test, LOOK_SECONDS), (status) =>
+        status === 0 ? { action, operations, onlyAfterChanges: true } : { action, operations, unmet },
       ),
   };
   return { resources: [resource], placement };
