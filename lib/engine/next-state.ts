@@ -5,6 +5,7 @@ import type { NodeState, ResourceRecord } from './state.ts';
 import type { NodeSurvey, Turn } from './turns.ts';
 
 export interface StateChange {
+  before: NodeState;
   /** Written before any file: it owns the old and the new, and owes every action. A run cut short resumes from it. */
   during: NodeState;
   after: NodeState;
@@ -46,6 +47,7 @@ export function nextState(
   // A node that holds nothing of ours is free to join another cluster.
   const isEmptied = resources.length === 0 && removed.size > 0;
   return {
+    before: state,
     during,
     after: {
       ...during,

@@ -1,6 +1,5 @@
 import { NodeError } from '../errors.ts';
-import { mapProbe, type Probe } from '../remote/probe.ts';
-import { readFile } from '../resources/file-content.ts';
+import { type Probe, probe } from '../remote/probe.ts';
 import { type Action, type Json, STATE_FOLDER } from '../resources/resource.ts';
 
 export const STATE_FILE = `${STATE_FOLDER}/state.json`;
@@ -35,8 +34,9 @@ export function emptyState(): NodeState {
   return { version: STATE_VERSION, resources: [], pending: [], actions: {} };
 }
 
-export const readState: Probe<NodeState> = mapProbe(readFile(STATE_FILE), (found) =>
-  found ? parseState(String(found.content)) : emptyState(),
+export const readState: Probe<NodeState> = probe(
+  `[ ! -e ${STATE_FILE} ] || exec cat ${STATE_FILE}; printf absent`,
+  (output) => (output === 'absent' ? emptyState() : parseState(output)),
 );
 
 export function parseState(text: string): NodeState {

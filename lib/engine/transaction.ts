@@ -38,8 +38,13 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
   const files = writes.map((write, index) => ({ write, ...script.file(write, index) }));
   const visible = files.filter(({ write }) => !isInternal(write));
   const internal = files.filter(({ write }) => isInternal(write));
-  const putState = (name: keyof StateChange): string => script.state(name, serializeState(state[name]));
-  const during = putState('during');
+  const [old, interim, final] = [state.before, state.during, state.after].map(serializeState) as [
+    string,
+    string,
+    string,
+  ];
+  const during = script.state('during', interim);
+  const after = script.state('after', final);
 
   const commit = [
     ...visible.map(({ verify }) => `${verify} || finish refused`),
@@ -52,9 +57,9 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
     ': >new.state.begun',
     ...[
       ...internal.filter(({ write }) => write.after).map(({ forward }) => forward),
-      during,
+      ...(interim === old ? [] : [during]),
       ...[...opening, ...earlySteps, ...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
-      putState('after'),
+      ...(final === interim ? [] : [after]),
       ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),
     ].map((line) => `${line} || undo`),
     ...writes.flatMap(({ after, source }) => (after?.bulk ? `rm -f ${source}` : [])),

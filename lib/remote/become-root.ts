@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { NodeError } from '../errors.ts';
 import { shellScript } from './quote.ts';
-import { LEASE_SECONDS, ServedShell, type Shell } from './shell.ts';
+import { LEASE_FILE, LEASE_SECONDS, ServedShell, type Shell } from './shell.ts';
 import type { Connection, RemoteProcess } from './transport.ts';
 
 /** The login worked, but gave no root shell. */
@@ -12,7 +12,7 @@ const START_TIMEOUT_MS = 60_000;
 /** Starts the node's one privileged shell, through sudo unless the login is root. */
 export async function openRootShell(connection: Connection, sudoPassword: string | undefined): Promise<Shell> {
   const marker = randomBytes(12).toString('hex');
-  const server = `${shellScript('lib/remote/shell/serve.sh', marker, LEASE_SECONDS)}\n`;
+  const server = `${shellScript('lib/remote/shell/serve.sh', marker, LEASE_SECONDS, LEASE_FILE)}\n`;
   try {
     const process = await connection.start(launchCommand(connection.user, marker, server, sudoPassword));
     await awaitReady(process, marker, connection.user, sudoPassword);

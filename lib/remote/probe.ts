@@ -58,11 +58,12 @@ export async function ask<T>(shell: Shell, question: Probe<T>, timeoutSeconds?: 
 async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number | undefined): Promise<Buffer[]> {
   if (scripts.length === 0) return [];
   const marker = randomBytes(12).toString('hex');
-  const reply = await shell.run(
-    scripts.map((script) => `(\n${script}\n)\nprintf '\\n${marker} %s\\n' "$?"`).join('\n'),
-    { timeoutSeconds },
+  // The last one needs no subshell besides the request's own.
+  const framed = scripts.slice(0, -1).map((script) => `(\n${script}\n)\nprintf '\\n${marker} %s\\n' "$?"`);
+  const reply = await shell.run([...framed, scripts.at(-1)].join('\n'), { timeoutSeconds });
+  const frames = new FrameReader(marker).push(
+    Buffer.concat([reply.stdout, Buffer.from(`\n${marker} ${reply.status}\n`)]),
   );
-  const frames = new FrameReader(marker).push(reply.stdout);
   if (frames.length !== scripts.length || frames.some(({ status }) => status !== 0)) {
     throw new NodeError('reading the node failed', {
       output: reply.stderr,

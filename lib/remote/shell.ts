@@ -23,9 +23,9 @@ export interface Shell {
 }
 
 export const LEASE_SECONDS = 45;
+export const LEASE_FILE = '/run/provision.lease';
 const HEARTBEAT_MS = 10_000;
 const DEFAULT_TIMEOUT_SECONDS = 120;
-const HEADER_BYTES = 24;
 
 interface Waiter {
   resolve(reply: Reply): void;
@@ -55,8 +55,8 @@ export class ServedShell implements Shell {
   run(script: string, options: RequestOptions = {}): Promise<Reply> {
     if (this.#failure) return Promise.reject(this.#failure);
     const { payload = Buffer.alloc(0), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, takesLock } = options;
-    // Command substitution drops final newlines, so the script ends in a comment sign.
-    const text = Buffer.from(`${script}\n#`);
+    // Command substitution drops final newlines, so the last line is a comment sign.
+    const text = Buffer.from(`${script}\n#\n`);
     this.#process.stdin.write(Buffer.concat([header(text.length, takesLock ? 'lock' : payload.length), text, payload]));
     return new Promise((resolve, reject) => {
       const giveUp = (): void => this.#fail(`the node did not answer within ${timeoutSeconds} s`);
@@ -107,5 +107,5 @@ export class ServedShell implements Shell {
 }
 
 function header(scriptBytes: number, payloadBytes: number | 'lock'): Buffer {
-  return Buffer.from(`${scriptBytes} ${payloadBytes}`.padEnd(HEADER_BYTES));
+  return Buffer.from(`${scriptBytes} ${payloadBytes}\n`);
 }

@@ -1,23 +1,23 @@
 // 50 and 250 real nodes.
 import { execa } from 'execa';
 import { attachLab } from '../lab/harness/index.ts';
-import { PROVISION, succeed } from '../support/cli.ts';
+import { PROVISION } from '../support/cli.ts';
 import { inventoryFile, scratchFolder } from '../support/scratch.ts';
-import { growTo } from './support/fleet.ts';
+import { provisionedFleet } from './support/fleet.ts';
 import { floorOf, race, runOf } from './support/race.ts';
 
 const SCREEN_ROWS = 24;
 
 const lab = attachLab();
 
-const fifty = await provisioned(50);
+const fifty = await provisionedFleet(lab, 50);
 async function withEditedFile(contender) {
   if (contender !== 'one file') return;
   for (const { name } of fifty.nodes) await lab.exec(name, 'echo >>/etc/profile.d/provision-proxy.sh');
 }
 await race(
   '50 nodes',
-  { lab, inventory: fifty, rounds: 3, prepare: withEditedFile },
+  { lab, inventory: fifty, rounds: 9, prepare: withEditedFile },
   {
     floor: floorOf(fifty),
     'no-change apply': runOf('apply', fifty),
@@ -26,28 +26,16 @@ await race(
   },
 );
 
-const all = await provisioned(250);
+const all = await provisionedFleet(lab, 250);
 await race(
   'No change, 250 nodes',
-  { lab, inventory: all, rounds: 2 },
+  { lab, inventory: all, rounds: 5 },
   {
     'apply --json': runOf('apply --json', all),
     'apply on a terminal': onTerminal(all),
     'through a jump host': runOf('apply --json', { ...all, ssh: { ...all.ssh, jump: 'ops@192.0.2.2' } }),
   },
 );
-
-async function provisioned(size) {
-  const inventory = await growTo(lab, size);
-  // With 140 public roots each node's rebuild of its trust store takes a second. That is set-up, and not measured.
-  for (const { name } of inventory.nodes)
-    await lab.exec(
-      name,
-      '[ -e /var/lib/provision ] || { : >/etc/ca-certificates.conf; find /etc/ssl/certs -type l -delete; }',
-    );
-  await succeed('apply', inventory);
-  return inventory;
-}
 
 function onTerminal(inventory) {
   const command = `stty rows ${SCREEN_ROWS} cols 80; ${process.execPath} ${PROVISION} apply ${inventoryFile(inventory)}`;

@@ -3,11 +3,12 @@ import { fileURLToPath } from 'node:url';
 import { installHostPackages } from '../lab/harness/host.ts';
 import { withLab } from '../lab/harness/index.ts';
 
-const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet', 'offline', 'routes'];
+const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet', 'profile', 'offline', 'routes'];
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
   if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}.`);
   if (name === 'peers') await installHostPackages(['ansible-core', 'ansible-mitogen']);
+  if (name === 'profile') await installHostPackages(['linux-perf']);
   if (name === 'routes') await installHostPackages(['wrk']);
   const status = await withLab(process.execPath, [
     '--import=tsx',

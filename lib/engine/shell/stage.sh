@@ -34,12 +34,11 @@ validate() {
   exit 1
 }
 
-mkdir -p "$runs" && chmod 700 "${runs%/*}" || exit 1
 # A folder is called RUN.PHASE, and they sort by age. One without a log was staged but never committed.
 set --
 for old in "$runs"/*; do
   if [ ! -e "$old/log" ]; then
-    rm -rf "$old"
+    [ ! -e "$old" ] || rm -rf "$old"
   elif [ "${old%.*}" != "${previous-}" ] && [ "${old%.*}" != "${folder%.*}" ]; then
     previous=${old%.*}
     set -- "$@" "$previous"
@@ -49,4 +48,4 @@ while [ $# -ge "$kept_runs" ]; do
   echo "${1##*/}" >"$runs.dropped" && rm -rf "$1".*
   shift
 done
-mkdir "$folder" "$folder/staged" || exit 1
+[ ! -e "$folder" ] && install -d -m 700 "${runs%/*}" "$runs" "$folder" "$folder/staged" || exit 1

@@ -21,7 +21,7 @@ try() {
   echo "== $*"
   "$@" >output 2>&1 </dev/null 8>&-
   status=$?
-  cat output
+  [ ! -s output ] || cat output
   if [ "$status" -ne 0 ]; then
     [ -e failure ] || { echo "$key" && tail -n 30 output; } >failure
     : >troubled
@@ -57,6 +57,10 @@ drop_empty_folders() {
   return 0
 }
 
+make_way() {
+  if [ -e "$1" ] || [ -L "$1" ]; then rm -f -- "$1"; fi
+}
+
 # place PATH COPY-COMMAND...: the file is complete on disk before it takes the name. Links are followed.
 place() {
   target=$1
@@ -64,7 +68,7 @@ place() {
   [ ! -L "$target" ] || target=$(readlink -m -- "$target")
   parent=${target%/*}
   draft=$parent/.provision-draft
-  if make_folder "$parent" && rm -f -- "$draft" && "$@" "$draft" && sync -- "$draft" && mv -fT -- "$draft" "$target"; then
+  if make_folder "$parent" && make_way "$draft" && "$@" "$draft" && sync -- "$draft" && mv -fT -- "$draft" "$target"; then
     ! command -v restorecon >/dev/null || restorecon -- "$target"
     sync -- "${parent:-/}"
   else

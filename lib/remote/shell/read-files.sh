@@ -1,16 +1,17 @@
 #!/bin/sh
 # Reads all the files in "$@" with two processes. Prints a line with 1 or 0 for each, by whether it exists; then a
 # line of attributes for each one that does; then their contents, one after another.
+presence=
 for file in "$@"; do
   shift
   if [ -f "$file" ]; then
     set -- "$@" "$file"
-    printf 1
+    presence=${presence}1
   elif [ -e "$file" ]; then
-    printf 'x'
+    presence=${presence}x
   else
-    printf 0
+    presence=${presence}0
   fi
 done
-echo
+echo "$presence"
 [ $# -eq 0 ] || { stat -L -c '%s %a %u %g %U %G' -- "$@" && exec cat -- "$@"; }

@@ -8,7 +8,7 @@ for file in "$@"; do
   shift
 done
 [ $# -gt 0 ] || exit 0
-awk -v bundle="$bundle" '
+exec awk -v bundle="$bundle" '
   /^-----BEGIN/ { body = ""; next }
   !/^-----END/ { body = body $0; next }
   FILENAME != bundle { wanted[body] = FILENAME; next }

@@ -35,15 +35,23 @@ done
 IFS='
 '
 set -f
-# A unit may load its proxy from a file of any name.
-# shellcheck disable=SC2013,SC2086
-for line in $(grep -aH '^EnvironmentFile=' $files); do
-  loaded=${line#*:EnvironmentFile=}
-  echo "loads ${loaded#-} ${line%%:*}"
-  add "${loaded#-}"
-done
-
-# One grep for all files. Only the lines that matter leave the node, and the controller never shows their values.
+# Only the lines that matter leave the node, and the controller never shows their values.
+wanted='proxy|^EnvironmentFile=|^[[:space:]]*(deb|uris:|baseurl|metalink|mirrorlist|\[)|^# (BEGIN|END) provision'
 # shellcheck disable=SC2086
-grep -aHniE 'proxy|^[[:space:]]*(deb|uris:|baseurl|metalink|mirrorlist|\[)|^# (BEGIN|END) provision' $files
+found=$(grep -aHniE "$wanted" $files)
+printf '%s\n' "$found"
+
+# A unit may load its proxy from a file of any name.
+files=
+for line in $found; do
+  case ${line#*:*:} in
+    EnvironmentFile=*)
+      loaded=${line#*:EnvironmentFile=}
+      printf 'loads %s %s\n' "${loaded#-}" "${line%%:*}"
+      add "${loaded#-}"
+      ;;
+  esac
+done
+# shellcheck disable=SC2086
+[ -z "$files" ] || grep -aHniE "$wanted" $files
 exit 0

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { labInventory, waitFor } from '../../lab/harness/index.ts';
 import { addIdentity } from '../../lab/harness/setup/identities.ts';
 import { FLEET, NODES, SPARES } from '../../lab/harness/topology.ts';
+import { succeed } from '../../support/cli.ts';
 
 const eight = pLimit(8);
 
@@ -19,6 +20,19 @@ export async function growTo(lab, size) {
   // The balancers share the processors with what is measured, and would check hundreds of servers a second.
   const seldom = { check: { interval: '10m' } };
   return { ...inventory, loadBalancer: { frontends: { http: seldom, https: seldom } } };
+}
+
+/** `size` nodes with nothing left to do, and their inventory. */
+export async function provisionedFleet(lab, size) {
+  const inventory = await growTo(lab, size);
+  // With 140 public roots each node's rebuild of its trust store takes a second. That is set-up, and not measured.
+  for (const { name } of inventory.nodes)
+    await lab.exec(
+      name,
+      '[ -e /var/lib/provision ] || { : >/etc/ca-certificates.conf; find /etc/ssl/certs -type l -delete; }',
+    );
+  await succeed('apply', inventory);
+  return inventory;
 }
 
 /** A login starts a user manager, which lingers for 10 s. Without this, a run would profit from the one before. */
