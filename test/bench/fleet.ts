@@ -1,10 +1,12 @@
 // 50 and 250 real nodes.
 import { execa } from 'execa';
 import { attachLab } from '../lab/harness/index.ts';
+import { GATEWAY } from '../lab/harness/topology.ts';
 import { PROVISION } from '../support/cli.ts';
 import { inventoryFile, scratchFolder } from '../support/scratch.ts';
 import { provisionedFleet } from './support/fleet.ts';
 import { floorOf, race, runOf } from './support/race.ts';
+import { withUsage } from './support/usage.ts';
 
 const SCREEN_ROWS = 24;
 
@@ -23,6 +25,7 @@ await race(
     'no-change apply': runOf('apply', fifty),
     plan: runOf('plan --exit-code', fifty),
     'one file': runOf('apply', fifty),
+    'through a jump host': runOf('apply --json', behindJumpHost(fifty)),
   },
 );
 
@@ -33,21 +36,26 @@ await race(
   {
     'apply --json': runOf('apply --json', all),
     'apply on a terminal': onTerminal(all),
-    'through a jump host': runOf('apply --json', { ...all, ssh: { ...all.ssh, jump: 'ops@192.0.2.2' } }),
+    'through a jump host': runOf('apply --json', behindJumpHost(all)),
   },
 );
 
+function behindJumpHost(inventory) {
+  return { ...inventory, ssh: { ...inventory.ssh, jump: `ops@${GATEWAY.address}` } };
+}
+
 function onTerminal(inventory) {
   const command = `stty rows ${SCREEN_ROWS} cols 80; ${process.execPath} ${PROVISION} apply ${inventoryFile(inventory)}`;
-  return async () => {
-    const { durationMs, stdout } = await execa('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
-      extendEnv: false,
-      env: { PATH: process.env.PATH, HOME: scratchFolder(), TERM: 'xterm' },
-      stdin: 'ignore',
+  return () =>
+    withUsage(async (env) => {
+      const result = await execa('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
+        extendEnv: false,
+        env: { ...env, PATH: process.env.PATH, HOME: scratchFolder(), TERM: 'xterm' },
+        stdin: 'ignore',
+      });
+      // Each frame starts by erasing the one before.
+      const tallest = Math.max(...result.stdout.split('\x1b[2K').map((frame) => frame.split('\n').length));
+      if (tallest > SCREEN_ROWS) throw new Error(`A frame of ${tallest} lines does not fit the screen.`);
+      return result;
     });
-    // Each frame starts by erasing the one before.
-    const tallest = Math.max(...stdout.split('\x1b[2K').map((frame) => frame.split('\n').length));
-    if (tallest > SCREEN_ROWS) throw new Error(`A frame of ${tallest} lines does not fit the screen.`);
-    return { durationMs };
-  };
 }

@@ -4,17 +4,17 @@ const { Client } = require('ssh2');
 
 const [identityFile, ...hosts] = process.argv.slice(2);
 const privateKey = readFileSync(identityFile);
+let running = hosts.length;
 
 for (const host of hosts) {
   const client = new Client();
   client.on('ready', () =>
     client.exec('sudo -n true', (error, channel) => {
       if (error) throw error;
-      channel.on('close', (status) => {
-        process.exitCode ||= status;
-        client.end();
+      // Like provision, it hangs up only at the end, so the nodes' work of logging out is not timed.
+      channel.on('exit', (status) => {
+        if (status !== 0 || --running === 0) process.exit(status ?? 1);
       });
-      channel.resume().stderr.resume();
     }),
   );
   client.connect({ host, username: 'ops', privateKey }).setNoDelay(true);
