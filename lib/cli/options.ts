@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { Shard } from './shard.ts';
+import type { Shard } from '../inventory/shard.ts';
 
 export interface InventoryOptions {
   inventory?: string;

@@ -5,6 +5,7 @@ import {
   choice,
   flag,
   formatVersion,
+  integer,
   list,
   mapOf,
   object,
@@ -34,6 +35,7 @@ const schema = openObject(
     force: optional(flag()),
     noRestart: optional(flag()),
     batch: optional(text()),
+    shard: optional(object({ index: integer(1, 999_999), count: integer(1, 999_999) })),
     salt: text(),
     seals: mapOf(object({ found: text(), wanted: text() })),
   },
@@ -57,7 +59,7 @@ export function refuseUnwritablePlan(file: string): void {
 
 /** The file holds the plan as it was shown, with secrets hidden. The content itself comes from the inventory again. */
 export function writePlanFile(file: string, request: RunRequest, report: Report): void {
-  const { choice: chosen, adopt, force, noRestart, batch, review } = request;
+  const { choice: chosen, adopt, force, noRestart, batch, shard, review } = request;
   const document = {
     kind: KIND,
     version: 1,
@@ -67,6 +69,7 @@ export function writePlanFile(file: string, request: RunRequest, report: Report)
     force,
     noRestart,
     batch,
+    shard,
     salt: review?.salt,
     seals: report.seals,
     plan: reportDocument(report),
@@ -89,7 +92,20 @@ export async function reviewedRequest(
 ): Promise<RunRequest> {
   const source = readDocument(file, schema, '`provision plan --out FILE` writes one.');
   source.finish();
-  const { only, playbook, tags, skipTags, vars, adopt, force, noRestart, batch, salt = '', seals = {} } = source.data;
+  const {
+    only,
+    playbook,
+    tags,
+    skipTags,
+    vars,
+    adopt,
+    force,
+    noRestart,
+    batch,
+    shard,
+    salt = '',
+    seals = {},
+  } = source.data;
   const request = await requestFor({ only, playbook, tags, skipTags, vars });
   const { allNodes } = request.inventory;
   for (const name of Object.keys(seals).filter((planned) => !allNodes.some((node) => node.name === planned))) {
@@ -101,5 +117,5 @@ export async function reviewedRequest(
   }
   source.finish();
   const hosts = allNodes.filter(({ name }) => Object.hasOwn(seals, name));
-  return { ...request, hosts, adopt, force, noRestart, batch, review: { salt, seals } };
+  return { ...request, hosts, adopt, force, noRestart, batch, shard, review: { salt, seals } };
 }

@@ -8,7 +8,7 @@ import { type Choice, type Composition, compose, composeSite } from '../project/
 import { openInventoryFile } from '../project/open.ts';
 import type { ChangeOptions, InventoryOptions, PlaybookOptions } from './options.ts';
 import { printError } from './output.ts';
-import { inShard } from './shard.ts';
+import { narrowToShard } from './shard.ts';
 import { problemLines } from './views/problems.ts';
 
 /** Reads the inventory that the command line names, and prints its warnings. */
@@ -64,10 +64,12 @@ export function choiceOf({ playbook, tags, skipTags, var: vars }: PlaybookOption
 
 function requestOf(composition: Composition, options: ChangeOptions): RunRequest {
   const { inventory } = composition;
-  const { adopt, force, batch, skipSecrets, maxFailures, concurrency } = options;
+  const { adopt, force, batch, skipSecrets, maxFailures, concurrency, shard } = options;
+  const selected = selectHosts(options.hosts, inventory.allNodes);
   return {
     ...composition,
-    hosts: inShard(selectHosts(options.hosts, inventory.allNodes), options.shard),
+    hosts: shard ? narrowToShard(selected, shard, composition, options.hosts) : selected,
+    shard,
     adopt,
     force,
     batch,

@@ -114,7 +114,9 @@ export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: 
 export function rolloutGroups(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): RolloutGroup[] {
   const shared = sharedContext(request, knowledge);
   return [
-    ...request.playbook.rollout.map((group) => groupFromPlaybook(group, request.inventory.nodes, request.batch)),
+    ...request.playbook.rollout.map((group) =>
+      groupFromPlaybook(group, request.inventory.nodes, request.batch, request.shard),
+    ),
     ...active.flatMap(({ task, settings }) => task.rollout?.({ ...shared, settings }) ?? []),
   ];
 }

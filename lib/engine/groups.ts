@@ -1,6 +1,7 @@
 import { unique } from '../collections.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
+import { inShard, type Shard } from '../inventory/shard.ts';
 import { familyOf } from '../network.ts';
 import type { PlaybookGroup } from '../playbook/playbook.ts';
 import type { Probe } from '../remote/probe.ts';
@@ -50,7 +51,7 @@ export interface ClusterCheck<T = unknown> {
   timeoutSeconds: number;
 }
 
-export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: string): RolloutGroup {
+export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: string, shard?: Shard): RolloutGroup {
   const { name, canary, skipUnreachable, keep, healthUrls = [], servingUnits = [] } = group;
   const members = evaluateSelector(group.hosts, nodes).nodes;
   const answers = (node: Node, urls: string[]): string =>
@@ -60,7 +61,11 @@ export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: s
   return {
     name,
     members,
-    width: widthOf(typeof group.width === 'number' ? group.width : (batch ?? group.width), members.length),
+    // Each runner takes the share of its own slice, so that together they keep to it.
+    width: widthOf(
+      typeof group.width === 'number' ? group.width : (batch ?? group.width),
+      inShard(members, shard).length,
+    ),
     canary,
     skipUnreachable,
     gates: (node) => healthUrls.map((url) => ({ label: url, script: answers(node, [url]) })),

@@ -14,6 +14,8 @@ export interface TurnRecord {
   startedAt: string;
   operator: string;
   command?: string;
+  /** Such as 1/4. */
+  shard?: string;
   /** Maintenance or a drain: rollback keeps those. */
   isSwitch?: boolean;
   /** For a rollback: the run that it went back to before. */
@@ -39,7 +41,7 @@ export interface NodeHistory {
 }
 
 export interface PastRun
-  extends Pick<TurnRecord, 'run' | 'startedAt' | 'operator' | 'command' | 'isSwitch' | 'rollbackOf'> {
+  extends Pick<TurnRecord, 'run' | 'startedAt' | 'operator' | 'command' | 'shard' | 'isSwitch' | 'rollbackOf'> {
   nodes: { name: string; outcome: PastTurn['outcome']; changes: TurnRecord['changes'] }[];
 }
 
@@ -60,7 +62,7 @@ export function mergeHistories(histories: Map<string, NodeHistory>): PastRun[] {
   const all = [...histories].flatMap(([name, { turns }]) => turns.map((turn) => ({ name, turn })));
   return [...groupBy(all, ({ turn }) => turn.run).values()]
     .map((same): PastRun => {
-      const { run, startedAt, operator, command, isSwitch, rollbackOf } = same[0].turn;
+      const { run, startedAt, operator, command, shard, isSwitch, rollbackOf } = same[0].turn;
       const nodes = [...groupBy(same, ({ name }) => name)].map(([name, own]) => ({
         name,
         outcome: (own.at(-1) ?? own[0]).turn.outcome,
@@ -69,7 +71,7 @@ export function mergeHistories(histories: Map<string, NodeHistory>): PastRun[] {
           (change) => JSON.stringify(change),
         ),
       }));
-      return { run, startedAt, operator, command, isSwitch, rollbackOf, nodes };
+      return { run, startedAt, operator, command, shard, isSwitch, rollbackOf, nodes };
     })
     .toSorted((a, b) => (a.run < b.run ? 1 : -1));
 }

@@ -1,6 +1,7 @@
 import { remember, unique } from '../collections.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
+import type { Shard } from '../inventory/shard.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 import type { Prompter } from '../remote/transport.ts';
 import type { Emit } from './events.ts';
@@ -20,6 +21,8 @@ export interface RunRequest {
   choice?: { playbook?: string; tags?: string[]; skipTags?: string[]; vars?: Record<string, unknown>; only?: string[] };
   /** The nodes that may change. */
   hosts: Node[];
+  /** Other runners may be at work on the other shards. `hosts` lies within this one. */
+  shard?: Shard;
   /** Take over configurations that someone else wrote, and nodes of another cluster. */
   adopt?: boolean;
   /** Restart even the last healthy member of a group. */

@@ -10,12 +10,14 @@ import type { FileContent, Resource } from '../resources/resource.ts';
 import { revive } from '../resources/revival.ts';
 import type { Wanted } from './evaluate.ts';
 import type { Fleet } from './fleet.ts';
-import { mergeHistories, type NodeHistory, readHistory } from './history.ts';
+import { mergeHistories, type NodeHistory, type PastRun, readHistory } from './history.ts';
 import type { ActiveTask, RunRequest } from './request.ts';
 import { emptyState, type NodeState, parseState, type ResourceRecord } from './state.ts';
 import { type Description, liveFact, type NodeContext } from './task.ts';
 
 export const historyFact = liveFact('history', readHistory);
+
+type ChosenRun = Pick<PastRun, 'run' | 'command' | 'shard'>;
 
 /** A node as it was before a run. */
 interface Earlier {
@@ -41,7 +43,8 @@ export function rollbackEvaluator(
       fleet.visits.has(node) ? [[node.name, historyOf(node) as NodeHistory] as const] : [],
     ),
   );
-  const { run, command } = histories.size > 0 ? chooseRun(histories, request.rollback?.run) : { run: '', command: '' };
+  const typed = request.rollback?.run;
+  const { run, command, shard }: ChosenRun = histories.size > 0 ? chooseRun(histories, typed) : { run: '' };
 
   return async (node) => {
     const { shell, state } = fleet.visitOf(node);
@@ -52,6 +55,10 @@ export function rollbackEvaluator(
     wanted.notes.push(
       `this goes back to before the run ${run} (${command}). Packages stay installed, and the next apply follows the inventory again`,
     );
+    if (shard && typed === undefined)
+      wanted.warnings.push(
+        `that run was shard ${shard} alone. To undo all shards, name the earliest of their runs from \`provision history\`, without --shard`,
+      );
     wanted.warnings.push(...earlier.lasting.map((change) => `"${change}" cannot be rolled back`));
     for (const [owner, records] of groupBy(earlier.state.resources, (record) => record.owner)) {
       const entry = node.retired ? undefined : active.find(({ task }) => task.name === owner);
@@ -70,7 +77,7 @@ export function rollbackEvaluator(
   };
 }
 
-function chooseRun(histories: Map<string, NodeHistory>, typed: string | undefined): { run: string; command?: string } {
+function chooseRun(histories: Map<string, NodeHistory>, typed: string | undefined): ChosenRun {
   const runs = mergeHistories(histories);
   const [found, ...others] =
     typed === undefined

@@ -1,6 +1,7 @@
 import { remember } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
+import { shardName } from '../inventory/shard.ts';
 import { awaitCheck, groupsToCheck } from './cluster-check.ts';
 import { type Fleet, operator } from './fleet.ts';
 import { groupsOf } from './groups.ts';
@@ -89,7 +90,7 @@ export class Rollout {
   }
 
   async #stage(phase: Phase, number: number, title: string): Promise<Map<Node, StagedTurn>> {
-    const { inventory, adopt = false, command, isSwitch } = this.#request;
+    const { inventory, adopt = false, command, shard, isSwitch } = this.#request;
     const record = {
       version: 1,
       run: this.#id,
@@ -97,6 +98,7 @@ export class Rollout {
       startedAt: this.#startedAt,
       operator: operator(),
       command,
+      shard: shard && shardName(shard),
       isSwitch,
       rollbackOf: [...this.#plan.nodes.values()][0]?.wanted.rollbackOf,
     };
