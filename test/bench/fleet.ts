@@ -1,8 +1,9 @@
 // 50 and 250 real nodes.
+import { expect } from 'chai';
 import { execa } from 'execa';
 import { attachLab } from '../lab/harness/index.ts';
 import { GATEWAY } from '../lab/harness/topology.ts';
-import { PROVISION } from '../support/cli.ts';
+import { PROVISION, succeed } from '../support/cli.ts';
 import { inventoryFile, scratchFolder } from '../support/scratch.ts';
 import { provisionedFleet } from './support/fleet.ts';
 import { floorOf, race, runOf } from './support/race.ts';
@@ -13,19 +14,22 @@ const SCREEN_ROWS = 24;
 const lab = attachLab();
 
 const fifty = await provisionedFleet(lab, 50);
-async function withEditedFile(contender) {
-  if (contender !== 'one file') return;
-  for (const { name } of fifty.nodes) await lab.exec(name, 'echo >>/etc/profile.d/provision-proxy.sh');
-}
+const preparations = {
+  'one file repaired': async () => {
+    for (const { name } of fifty.nodes) await lab.exec(name, 'echo >>/etc/profile.d/provision-proxy.sh');
+  },
+  'one file added': () => succeed('apply', { ...fifty, proxy: { ...fifty.proxy, consumers: { shell: false } } }),
+};
 await race(
   '50 nodes',
-  { lab, inventory: fifty, rounds: 9, prepare: withEditedFile },
+  { lab, inventory: fifty, rounds: 7, prepare: async (name) => preparations[name]?.() },
   {
     floor: floorOf(fifty),
-    'no-change apply': runOf('apply', fifty),
-    plan: runOf('plan --exit-code', fifty),
-    'one file': runOf('apply', fifty),
-    'through a jump host': runOf('apply --json', behindJumpHost(fifty)),
+    apply: runOf('apply', fifty),
+    plan: runOf('plan', fifty),
+    'through a jump host': throughJumpHost(fifty),
+    'one file repaired': runOf('apply', fifty, 1),
+    'one file added': runOf('apply', fifty, 1),
   },
 );
 
@@ -34,14 +38,21 @@ await race(
   'No change, 250 nodes',
   { lab, inventory: all, rounds: 5 },
   {
-    'apply --json': runOf('apply --json', all),
-    'apply on a terminal': onTerminal(all),
-    'through a jump host': runOf('apply --json', behindJumpHost(all)),
+    floor: floorOf(all),
+    apply: runOf('apply', all),
+    'on a terminal': onTerminal(all),
+    'through a jump host': throughJumpHost(all),
   },
 );
 
-function behindJumpHost(inventory) {
-  return { ...inventory, ssh: { ...inventory.ssh, jump: `ops@${GATEWAY.address}` } };
+function throughJumpHost(inventory) {
+  const start = runOf('apply', { ...inventory, ssh: { ...inventory.ssh, jump: `ops@${GATEWAY.address}` } });
+  return async () => {
+    const result = await start();
+    const { stdout } = await lab.exec(inventory.nodes.at(-1).name, 'journalctl -u ssh | grep Accepted | tail -n 1');
+    expect(stdout).to.include(`from ${GATEWAY.address} `);
+    return result;
+  };
 }
 
 function onTerminal(inventory) {
@@ -55,7 +66,8 @@ function onTerminal(inventory) {
       });
       // Each frame starts by erasing the one before.
       const tallest = Math.max(...result.stdout.split('\x1b[2K').map((frame) => frame.split('\n').length));
-      if (tallest > SCREEN_ROWS) throw new Error(`A frame of ${tallest} lines does not fit the screen.`);
+      expect(tallest, 'lines in a frame').to.be.at.most(SCREEN_ROWS);
+      expect(result.stdout).to.match(/Connect: \d+\/\d+, waiting for/);
       return result;
     });
 }

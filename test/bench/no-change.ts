@@ -15,6 +15,6 @@ for (const [title, inventory] of Object.entries({
   await race(
     `No change, ${title}`,
     { lab, inventory, rounds: 11 },
-    { floor: floorOf(inventory), apply: runOf('apply', inventory), plan: runOf('plan --exit-code', inventory) },
+    { floor: floorOf(inventory), apply: runOf('apply', inventory), plan: runOf('plan', inventory) },
   );
 }

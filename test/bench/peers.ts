@@ -27,16 +27,22 @@ const leavingSameFiles = (start) => async () => {
     expect(lab.snapshot(name), name).to.include(Object.fromEntries(files.map((file) => [file.path, file.state])));
   return result;
 };
+console.log(
+  `Files to write: ${Object.entries(owned)
+    .map(([name, files]) => `${files.length} on ${name}`)
+    .join(', ')}`,
+);
 await race(
   'First apply, 7 bare nodes',
-  { lab, inventory: seven, rounds: 1, prepare: () => lab.reset() },
+  { lab, inventory: seven, rounds: 3, prepare: () => lab.reset() },
   Object.fromEntries(
-    [...peers, ['provision', runOf('apply', seven)]].map(([name, start]) => [name, leavingSameFiles(start)]),
+    [['provision', runOf('apply', seven, 'any')], ...peers].map(([name, start]) => [name, leavingSameFiles(start)]),
   ),
 );
 
-await withNothingToDo(seven, 3);
-await withNothingToDo(await provisioned(50), 1);
+await lab.reset();
+await withNothingToDo(await provisioned(7));
+await withNothingToDo(await provisioned(50));
 
 // Only the consumers that the nodes have: nobody would make Ansible write the drop-ins of six absent runtimes.
 async function provisioned(size) {
@@ -47,18 +53,23 @@ async function provisioned(size) {
   return inventory;
 }
 
-function withNothingToDo(inventory, peerRounds) {
+function withNothingToDo(inventory) {
   const unchanging = Object.entries(ansibleFor(lab, inventory, ownedFiles(lab, inventory))).map(([name, start]) => {
     const checked = async () => {
       const result = await start();
       expect(result.changed, `${name} changed something`).to.equal(false);
       return result;
     };
-    return [name, Object.assign(checked, { rounds: peerRounds })];
+    return [name, checked];
   });
   return race(
     `No change, ${inventory.nodes.length} nodes`,
     { lab, inventory, rounds: 3 },
-    { provision: runOf('apply', inventory), floor: floorOf(inventory), ...Object.fromEntries(unchanging) },
+    {
+      apply: runOf('apply', inventory),
+      plan: runOf('plan', inventory),
+      floor: floorOf(inventory),
+      ...Object.fromEntries(unchanging),
+    },
   );
 }

@@ -17,5 +17,5 @@ for (const host of hosts) {
       });
     }),
   );
-  client.connect({ host, username: 'ops', privateKey }).setNoDelay(true);
+  client.connect({ host, username: 'ops', privateKey, readyTimeout: 120_000 }).setNoDelay(true);
 }

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { expect } from 'chai';
 import { execa } from 'execa';
 import { provision } from '../../support/cli.ts';
 import { inventoryFile } from '../../support/scratch.ts';
@@ -14,10 +15,16 @@ export function floorOf({ ssh, nodes }) {
     withUsage((env) => execa(process.execPath, [FLOOR, ssh.identityFile, ...hosts], { extendEnv: false, env }));
 }
 
-/** A contender that runs provision. */
-export function runOf(command, inventory) {
+/** A contender that runs provision. Each node must report `changesEach` changes, restarts included. */
+export function runOf(command, inventory, changesEach: number | 'any' = 0) {
   const file = inventoryFile(inventory);
-  return () => withUsage((env) => provision(command, file, { reject: true, env }));
+  return () =>
+    withUsage(async (env) => {
+      const result = await provision(`${command} --json`, file, { reject: true, env });
+      const counts = JSON.parse(result.stdout).nodes.map(({ changes }) => changes.length);
+      if (changesEach !== 'any') expect(counts, command).to.eql(inventory.nodes.map(() => changesEach));
+      return result;
+    });
 }
 
 /** Times the contenders in turns, so that noise hits all alike, and prints each against the first. */
@@ -25,7 +32,6 @@ export async function race(title, { lab, inventory, rounds, prepare = async (_na
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let round = 0; round < Number(process.env.ROUNDS ?? rounds); round++) {
     for (const [name, start] of Object.entries(contenders)) {
-      if (round >= (start.rounds ?? Infinity)) continue;
       await prepare(name);
       await endSessions(lab, inventory);
       results[name].push(await start());
