@@ -7,7 +7,7 @@ import { NoRootError } from '../remote/become-root.ts';
 import type { Connector } from '../remote/connector.ts';
 import { allProbes, ask } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
-import type { Shell } from '../remote/shell.ts';
+import { LEASE_FILE, NO_LEASE, type Shell } from '../remote/shell.ts';
 import type { RunRequest } from './request.ts';
 import { type NodeState, readState } from './state.ts';
 import type { Fact } from './task.ts';
@@ -187,6 +187,12 @@ async function lock(shell: Shell, holder: string): Promise<void> {
     timeoutSeconds: LOCK_WAIT_SECONDS,
   });
   if (reply.status === 0) return;
+  if (reply.status === NO_LEASE) {
+    throw new NodeError(`it cannot be locked, since ${LEASE_FILE} cannot be written`, {
+      output: reply.stderr,
+      remedy: 'Free some space in /run, and run the command again.',
+    });
+  }
   throw new NodeError(`another run holds its lock: ${String(reply.stdout).trim()}`, {
     output: reply.stderr,
     remedy: "Wait for that run to end. A dead run's lock frees itself within a minute.",

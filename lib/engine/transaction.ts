@@ -57,7 +57,8 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
     ': >new.state.begun',
     ...[
       ...internal.filter(({ write }) => write.after).map(({ forward }) => forward),
-      ...(interim === old ? [] : [during]),
+      // Rollback goes by that mark, so it must be on disk before any file is. Writing the state flushes it too.
+      interim === old ? script.attempt('keeping a backup failed', WRITE_REMEDY, 'sync', '.') : during,
       ...[...opening, ...earlySteps, ...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
       ...(final === interim ? [] : [after]),
       ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),

@@ -24,6 +24,8 @@ export interface Shell {
 
 export const LEASE_SECONDS = 45;
 export const LEASE_FILE = '/run/provision.lease';
+/** The status of a request for a lock when that file cannot be written. */
+export const NO_LEASE = 2;
 const HEARTBEAT_MS = 10_000;
 const DEFAULT_TIMEOUT_SECONDS = 120;
 
@@ -54,6 +56,8 @@ export class ServedShell implements Shell {
 
   run(script: string, options: RequestOptions = {}): Promise<Reply> {
     if (this.#failure) return Promise.reject(this.#failure);
+    // The shell would drop it, and fill the script up from the next request.
+    if (script.includes('\0')) return Promise.reject(new RangeError('a script cannot hold a NUL character'));
     const { payload = Buffer.alloc(0), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, takesLock } = options;
     // Command substitution drops final newlines, so the last line is a comment sign.
     const text = Buffer.from(`${script}\n#\n`);

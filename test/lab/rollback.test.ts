@@ -69,6 +69,20 @@ describe('history and rollback', () => {
       expect((await succeed('rollback', second)).changed).to.equal(false);
     });
 
+    it('takes back the repair of a hand edit, which left the record of ownership as it was', async () => {
+      const profile = '/etc/profile.d/provision-proxy.sh';
+      const state = async () => (await lab.exec('w-1', 'stat -c %i.%y /var/lib/provision/state.json')).stdout;
+      // The first change after a rollback also brings the recorded restart scripts up to date.
+      await lab.exec('w-1', `echo >>${profile}`);
+      await succeed('apply', first);
+      await lab.exec('w-1', `echo '# by hand' >>${profile}`);
+      const before = await state();
+      expect(changesOf(await succeed('apply', first), 'w-1')).to.eql([`update ${profile}`]);
+      expect([await state(), files()]).to.eql([before, afterFirst]);
+      await succeed('rollback', first);
+      expect((await lab.exec('w-1', `tail -n 1 ${profile}`)).stdout).to.equal('# by hand');
+    });
+
     it('goes back through several runs, to the bare node', async () => {
       const { runs } = await succeed('history', second);
       await succeed(['rollback', runs.at(-1).run], second);

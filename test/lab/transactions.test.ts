@@ -56,6 +56,14 @@ describe('transactions', () => {
     expect(statusesOf(await succeed('apply', inventory))).to.eql({ 'lb-1': 'unchanged' });
   });
 
+  it('names a full /run, where the lock could not expire', async () => {
+    await lab.exec('lb-1', 'touch /run/provision.lease && mount --bind /dev/full /run/provision.lease');
+    const { nodes } = await provisionJson('apply', withProxy({})).finally(() =>
+      lab.exec('lb-1', 'umount /run/provision.lease'),
+    );
+    expect(nodes[0].error).to.include('/run/provision.lease cannot be written');
+  });
+
   it('undoes itself with nobody watching', async () => {
     const before = etc();
     const pause = await pauseAt(lab, 'lb-1', '^mv.*/etc/provision/proxy.env');

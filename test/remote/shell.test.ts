@@ -7,12 +7,12 @@ import { expect } from 'chai';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { quote, shellScript } from '../../lib/remote/quote.ts';
-import { ServedShell } from '../../lib/remote/shell.ts';
+import { NO_LEASE, ServedShell } from '../../lib/remote/shell.ts';
 import { waitFor } from '../lab/harness/wait-for.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-function serveWith(program, leaseSeconds = 45) {
-  const server = shellScript('lib/remote/shell/serve.sh', 'marker', leaseSeconds, join(scratchFolder(), 'lease'));
+function serveWith(program, leaseSeconds = 45, leaseFile = join(scratchFolder(), 'lease')) {
+  const server = shellScript('lib/remote/shell/serve.sh', 'marker', leaseSeconds, leaseFile);
   const child = spawn(program, ['-c', server], { argv0: 'sh', detached: true });
   const { stdin, stdout, stderr, pid } = child;
   const ended = once(child, 'close').then(([status]) => status);
@@ -110,6 +110,14 @@ for (const program of ['/bin/sh', '/bin/bash'])
   });
 
 describe('the lease on a lock', () => {
+  it('is a condition of the lock', async () => {
+    const { shell } = serveWith('/bin/sh', 45, join(scratchFolder(), 'no/such/folder'));
+    const lock = join(scratchFolder(), 'lock');
+    const { status } = await shell.run(`exec 9>${quote(lock)}; flock 9`, { takesLock: true });
+    await execa`flock --nonblock ${lock} true`.finally(() => shell.close());
+    expect(status).to.equal(NO_LEASE);
+  });
+
   it('holds through a request that outlasts it, and while heartbeats come', async () => {
     const { shell, stdin } = serveWith('/bin/sh', 2);
     const lock = await takeLock(shell);

@@ -57,6 +57,7 @@ serve() {
   if [ "$1" = lock ]; then
     # The lock lives on descriptor 9 of this very shell, so it ends with the connection.
     eval "$script" </dev/null || return
+    echo 0 >"$lease_file" || { exec 9>&- && return 2; }
     watch_lease &
     watchdog=$!
   elif [ "$1" -eq 0 ]; then
@@ -78,6 +79,6 @@ while read -r script_bytes payload_bytes && read_script "$script_bytes"; do
     printf '\n%s %s\n' "$marker" "$?"
     printf '\n%s 0\n' "$marker" >&2
   fi
-  [ -z "$watchdog" ] || echo $((waits += 1)) >"$lease_file"
+  [ -z "$watchdog" ] || echo $((waits += 1)) >"$lease_file" || break
 done
 [ -z "$watchdog" ] || kill "$watchdog"

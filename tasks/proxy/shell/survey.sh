@@ -44,8 +44,8 @@ printf '%s\n' "$found"
 # A unit may load its proxy from a file of any name.
 files=
 for line in $found; do
-  case ${line#*:*:} in
-    EnvironmentFile=*)
+  case $line in
+    *:*[0-9]:EnvironmentFile=*)
       loaded=${line#*:EnvironmentFile=}
       printf 'loads %s %s\n' "${loaded#-}" "${line%%:*}"
       add "${loaded#-}"
