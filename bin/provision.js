@@ -1,4 +1,8 @@
 #!/usr/bin/env node
-import { load } from './bundle.js';
+const { load } = require('./bundle.js');
 
-process.exitCode = await load('cli').main(process.argv.slice(2));
+// Node would exit 0 if the run never came to an end.
+process.exitCode = 1;
+load('cli')
+  .main(process.argv.slice(2))
+  .then((status) => (process.exitCode = status));

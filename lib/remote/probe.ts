@@ -1,15 +1,26 @@
 import { randomBytes } from 'node:crypto';
-import { unique } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import { batchScript, splitBatch } from './file-batch.ts';
 import { FrameReader } from './frames.ts';
+import { shellScript } from './quote.ts';
 import type { Shell } from './shell.ts';
 
 /** A read-only question to a node. Any number of probes travel in one exchange. */
 export interface Probe<T> {
   /** A script runs in a subshell of its own and must exit 0. All `file`s of an exchange are read together. */
-  scripts: (string | { file: string })[];
+  scripts: (string | { file: string } | JointScript)[];
   parse(outputs: Buffer[]): T;
+}
+
+/** A shell file of this package that runs once in an exchange, with the `args` of all. It prints a paragraph for each. */
+interface JointScript {
+  joint: string;
+  args: string[];
+}
+
+export function jointProbe<T>(joint: string, args: string[], parse: (paragraph: string) => T): Probe<T> {
+  return { scripts: [{ joint, args }], parse: ([output]) => parse(String(output)) };
 }
 
 export function probe<T>(script: string, parse: (output: string) => T): Probe<T> {
@@ -33,26 +44,41 @@ export function allProbes<const T extends readonly Probe<unknown>[]>(
 }
 
 export async function ask<T>(shell: Shell, question: Probe<T>, timeoutSeconds?: number): Promise<T> {
-  const paths = unique(question.scripts.flatMap((script) => (typeof script === 'string' ? [] : script.file)));
+  const parts = question.scripts.filter((part) => typeof part !== 'string');
+  const paths = unique(parts.flatMap((part) => ('file' in part ? part.file : [])));
+  const joints = groupBy(
+    parts.filter((part) => 'joint' in part),
+    ({ joint }) => joint,
+  );
   const scripts = unique(question.scripts.filter((script) => typeof script === 'string'));
+  const all = [
+    ...scripts,
+    ...[...joints].map(([joint, same]) => shellScript(joint, ...same.flatMap(({ args }) => args))),
+    ...(paths.length > 0 ? [batchScript(paths)] : []),
+  ];
   for (let attempt = 1; attempt <= READ_ATTEMPTS; attempt++) {
-    const outputs = await runAll(
-      shell,
-      [...scripts, ...(paths.length > 0 ? [batchScript(paths)] : [])],
-      timeoutSeconds,
-    );
+    const outputs = await runAll(shell, all, timeoutSeconds);
     const files = paths.length > 0 ? splitBatch(paths, outputs.at(-1) ?? EMPTY) : new Map<string, Buffer>();
     if (!files) continue;
-    const byScript = new Map(scripts.map((script, index) => [script, outputs[index]]));
+    const answers = new Map<string | JointScript, Buffer | undefined>([
+      ...scripts.map((script, index) => [script, outputs[index]] as const),
+      ...[...joints.values()].flatMap((same, index) => paragraphsFor(same, outputs[scripts.length + index])),
+    ]);
     return question.parse(
       question.scripts.map(
-        (script) => (typeof script === 'string' ? byScript.get(script) : files.get(script.file)) ?? EMPTY,
+        (part) => (typeof part === 'object' && 'file' in part ? files.get(part.file) : answers.get(part)) ?? EMPTY,
       ),
     );
   }
   throw new NodeError('its files keep changing while they are read', {
     remedy: 'Stop what writes them, and run the command again.',
   });
+}
+
+function paragraphsFor(askers: JointScript[], output: Buffer | undefined): [JointScript, Buffer][] {
+  const paragraphs = String(output).trimEnd().split('\n\n');
+  if (paragraphs.length !== askers.length) throw unreadable(String(output));
+  return askers.map((asker, index) => [asker, Buffer.from(paragraphs[index] ?? '')]);
 }
 
 async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number | undefined): Promise<Buffer[]> {
@@ -64,13 +90,15 @@ async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number | 
   const frames = new FrameReader(marker).push(
     Buffer.concat([reply.stdout, Buffer.from(`\n${marker} ${reply.status}\n`)]),
   );
-  if (frames.length !== scripts.length || frames.some(({ status }) => status !== 0)) {
-    throw new NodeError('reading the node failed', {
-      output: reply.stderr,
-      remedy: 'A node needs a POSIX shell, coreutils, util-linux and a running systemd.',
-    });
-  }
+  if (frames.length !== scripts.length || frames.some(({ status }) => status !== 0)) throw unreadable(reply.stderr);
   return frames.map(({ body }) => body);
+}
+
+function unreadable(output: string): NodeError {
+  return new NodeError('reading the node failed', {
+    output,
+    remedy: 'A node needs a POSIX shell, coreutils, util-linux and a running systemd.',
+  });
 }
 
 const READ_ATTEMPTS = 3;

@@ -1,10 +1,12 @@
 import { NodeError } from '../errors.ts';
-import { mapProbe, probe } from '../remote/probe.ts';
+import { jointProbe, mapProbe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
 import { type Difference, type Install, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
 
 /** The tag of whatever decides how a node reaches its repositories: proxy settings and trust. */
 export const NETWORK_ACCESS = 'network-access';
+
+const HAS_PACKAGES = 'lib/resources/shell/has-packages.sh';
 
 export function packageTag(name: string): string {
   return `package:${name}`;
@@ -34,9 +36,9 @@ export function systemPackage(options: PackageOptions): Resource {
     needs: [NETWORK_ACCESS, ...(options.needs ?? [])],
     provides: [packageTag(name), ...(options.provides ?? [])],
     look: () =>
-      probe(shellScript('lib/resources/shell/has-package.sh', name, program), (output) => {
-        if (output.trim() === 'installed') return undefined;
-        if (!install || output.trim() === 'unmanaged') {
+      jointProbe(HAS_PACKAGES, [name, program], (state) => {
+        if (state === 'installed') return undefined;
+        if (!install || state === 'unmanaged') {
           const obstacle = install
             ? 'the node has none of apt, dnf, yum and zypper'
             : 'the inventory says "install: false"';
@@ -51,15 +53,12 @@ export function systemPackage(options: PackageOptions): Resource {
 
 /** A package that a playbook asks for, or wants gone. The node remembers who asked; no rollback reverses it. */
 export function chosenPackage(name: string, isPresent: boolean, relations: Relations = {}): Resource {
-  const removal = probe(
-    shellScript('lib/resources/shell/has-package.sh', name, ''),
-    (output): Difference | undefined => {
-      if (output.trim() !== 'installed') return undefined;
-      const script = shellScript('lib/resources/shell/remove-package.sh', name);
-      const step: Step = { type: 'step', label: `remove ${name}`, script, timeoutSeconds: 1200 };
-      return { action: 'remove', opaque: true, disruptive: true, operations: [step] };
-    },
-  );
+  const removal = jointProbe(HAS_PACKAGES, [name, ''], (state): Difference | undefined => {
+    if (state !== 'installed') return undefined;
+    const script = shellScript('lib/resources/shell/remove-package.sh', name);
+    const step: Step = { type: 'step', label: `remove ${name}`, script, timeoutSeconds: 1200 };
+    return { action: 'remove', opaque: true, disruptive: true, operations: [step] };
+  });
   const installed = systemPackage({ name, ...relations });
   return {
     ...installed,

@@ -1,4 +1,4 @@
-import { mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { jointProbe, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import { type Action, type Difference, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
 
@@ -85,7 +85,7 @@ export function runningUnits(units: string[]): Probe<Set<string>> {
 }
 
 function readUnit(unit: string): Probe<{ running: boolean; enabled: boolean }> {
-  return probe(commandLine('systemctl', 'show', '--property', 'ActiveState,UnitFileState', '--', unit), (output) => ({
+  return jointProbe('lib/resources/shell/read-units.sh', [unit], (output) => ({
     running: isRunning(/^ActiveState=(.*)$/m.exec(output)?.[1]),
     enabled: /^UnitFileState=(enabled|static|generated|alias)$/m.test(output),
   }));

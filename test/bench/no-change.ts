@@ -14,7 +14,7 @@ for (const [title, inventory] of Object.entries({
 })) {
   await race(
     `No change, ${title}`,
-    { lab, inventory, rounds: 11 },
+    { lab, inventory, rounds: 21 },
     { floor: floorOf(inventory), apply: runOf('apply', inventory), plan: runOf('plan', inventory) },
   );
 }
