@@ -73,6 +73,13 @@ describe('CA certificates', () => {
       expect((await curl()).exitCode).to.equal(0);
     });
 
+    it('inherit nothing from a rebuild that a power cut has ended', async () => {
+      await lab.exec(NODE, `cat >${BUNDLE}.new`, { input: corporate.pem });
+      await succeed('task ca-cert', trusting(next.file));
+      expect([await holds(BUNDLE, corporate), await holds(BUNDLE, next)]).to.eql([false, true]);
+      expect((await curl()).exitCode).to.equal(60);
+    });
+
     it('are taken back when the rebuilt bundle lacks them', async () => {
       await lab.exec(NODE, 'ln -sf /bin/true /usr/sbin/update-ca-certificates');
       const report = await provisionJson('task ca-cert', trusting(corporate.file));
