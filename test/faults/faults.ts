@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import fc from 'fast-check';
@@ -80,7 +81,8 @@ async function inject(lab, { role, step, kind }, from, to) {
   }
   await run;
   await succeed(APPLY, to.inventory);
-  expect(await stateOf(lab)).to.eql(to.state);
+  // Unlike chai's, this error shows the difference outside mocha too.
+  assert.deepEqual(await stateOf(lab), to.state);
   await expectLive(lab, to);
   return { hit, outageMs };
 }
