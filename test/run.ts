@@ -1,7 +1,7 @@
 // `npm test`: the tests that need no lab, then those on real nodes.
 // `npm test -- FILE... [--grep TEXT]` runs some; `--unit` and `--lab` run one kind.
 // Tests with [long] in their title run only when their file is named, or with `--long`.
-// The lab has no route out, so what NAME.test.ts needs from the network is fetched first by NAME.prepare.ts.
+// The lab has no route out, so what NAME.test.ts needs from the network is fetched by `prepare` in NAME.prepare.ts.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -37,7 +37,7 @@ if (obstacle) {
 } else if (labFiles.length > 0) {
   for (const file of labFiles.map((name) => name.replace(/\.test\.ts$/, '.prepare.ts')).filter(existsSync)) {
     // Its test then fails, and says that it was not prepared.
-    await import(file).catch((error) => console.error(error.message));
+    await import(file).then(({ prepare }) => prepare({ includesLong })).catch((error) => console.error(error.message));
   }
   await runMocha(labFiles, 180_000, withLab);
 }

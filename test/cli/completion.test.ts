@@ -35,7 +35,7 @@ describe('completion', () => {
     fish: ['fish --no-config', 'provision completion fish | source'],
   };
   for (const [shell, [start, setUp]] of Object.entries(shells)) {
-    it(`works in ${shell}, at the Tab key`, async function () {
+    it(`works in ${shell}, at the Tab key${shell === 'bash' ? '' : ' [long]'}`, async function () {
       this.timeout(180_000);
       if (!(await provide(shell))) this.skip();
       // Only completion reaches the program. What the user would have run is written down.

@@ -12,26 +12,31 @@ const env = Object.fromEntries(
 const run = execa({ cwd: folder, env, extendEnv: false });
 const install = (name, ...args) =>
   run('npm', ['install', '-g', '--prefix', join(folder, name), '--prefer-offline', '--no-audit', ...args]);
-
-const repository = join(folder, 'repository');
-await run`git init --quiet ${repository}`;
-const git = [
-  '--git-dir',
-  join(repository, '.git'),
-  '--work-tree',
-  packagePath(''),
-  '-c',
-  'user.name=test',
-  '-c',
-  'user.email=test@example.test',
-];
-await run`git ${git} add --all`;
-await run`git ${git} -c commit.gpgSign=false commit --quiet --no-verify --message snapshot`;
-
 const pack = async (...args) => join(folder, (await run`npm pack --silent --prefer-offline ${args}`).stdout);
-// The checkout is built already, and building again would disturb whatever else runs it.
-await install('tarball', await pack('--ignore-scripts', packagePath('')));
-// Without scripts, ssh2 has no native cipher, as on a machine that has no compiler.
-await install('git', '--ignore-scripts', await pack(`git+file://${repository}`));
-await run`rm -rf ${repository}`;
-process.env.PROVISION_INSTALLS = folder;
+
+export async function prepare({ includesLong }) {
+  // The checkout is built already, and building again would disturb whatever else runs it.
+  await install('tarball', await pack('--ignore-scripts', packagePath('')));
+  if (includesLong) await installFromGit();
+  process.env.PROVISION_INSTALLS = folder;
+}
+
+async function installFromGit() {
+  const repository = join(folder, 'repository');
+  await run`git init --quiet ${repository}`;
+  const git = [
+    '--git-dir',
+    join(repository, '.git'),
+    '--work-tree',
+    packagePath(''),
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.test',
+  ];
+  await run`git ${git} add --all`;
+  await run`git ${git} -c commit.gpgSign=false commit --quiet --no-verify --message snapshot`;
+  // Without scripts, ssh2 has no native cipher, as on a machine that has no compiler.
+  await install('git', '--ignore-scripts', await pack(`git+file://${repository}`));
+  await run`rm -rf ${repository}`;
+}

@@ -39,7 +39,7 @@ describe('the installed package', () => {
     expect(await lab.pull('w-1', lab.image)).to.include({ ok: true });
   });
 
-  it("from a git URL does the main job, starting from Kubemarine's file", async () => {
+  it("from a git URL does the main job, starting from Kubemarine's file [long]", async () => {
     const { home, run } = shellWith('git');
     const names = ['lb-1', 'cp-1', 'w-1'];
     await lab.reset([...names, 'lb-2']);

@@ -261,7 +261,7 @@ describe('playbooks', () => {
     expect(await on('ls -d /srv/link /srv/full /srv/target')).to.equal('/srv/target');
   });
 
-  describe('with a file of 100 MB', () => {
+  describe('with a file of 100 MB [long]', () => {
     const source = join(scratchFolder(), 'large');
     const flags = playbook([{ file: { path: '/srv/large', src: source } }]);
     const write = () => {
@@ -292,7 +292,7 @@ describe('playbooks', () => {
       for (const name of ['w-1', 'w-2']) expect(await on('sha256sum </srv/large', name)).to.equal(digest);
     });
 
-    it('compare, replace and roll it back without fetching it [long]', async () => {
+    it('compare, replace and roll it back without fetching it', async () => {
       expect((await apply(flags, two)).changed).to.equal(false);
       const next = write();
       await apply(flags, two);

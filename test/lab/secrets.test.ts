@@ -11,7 +11,7 @@ const lab = attachLab();
 const MARKER = 'Zq7x';
 
 describe('secrets', () => {
-  it('reach no output, log, plan file, command line, journal or world-readable file', async () => {
+  it('reach no output, log, plan file, command line, journal or world-readable file [long]', async () => {
     await lab.reset(['lb-1']);
     const folder = scratchFolder();
     const keys = scratchFolder();

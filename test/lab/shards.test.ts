@@ -17,7 +17,7 @@ describe('a fleet split with --shard', () => {
     expect(pulls.map(({ ok }) => ok)).to.eql([true, true, false]);
   });
 
-  it('warns that a rollback reaches one shard, and undoes both from the earlier run', async () => {
+  it('warns that a rollback reaches one shard, and undoes both from the earlier run [long]', async () => {
     const { warnings } = await succeed('rollback --dry-run --hosts workers', inventory);
     expect(JSON.stringify(warnings)).to.match(/that run was shard [12]\/2 alone/);
     const { runs } = await succeed('history --hosts workers', inventory);
@@ -26,7 +26,7 @@ describe('a fleet split with --shard', () => {
     for (const name of ['w-1', 'w-2']) expect(await lab.pull(name)).to.include({ ok: false });
   });
 
-  it('keeps the shard in a saved plan', async () => {
+  it('keeps the shard in a saved plan [long]', async () => {
     const saved = `${scratchFolder()}/plan.json`;
     await succeed(`plan --shard 2/2 --out ${saved}`, inventory);
     expect(statusesOf(await succeed(`apply --plan ${saved}`, inventory))).to.eql({ 'w-2': 'changed' });
