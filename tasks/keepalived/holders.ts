@@ -31,7 +31,7 @@ export function judgeHolding({ ip, hosts }: Vip, standings: Map<string, Standing
       : complaint
         ? "They reject each other's adverts: run `provision apply` on all of them."
         : 'They do not hear each other: most likely a firewall drops VRRP (IP protocol 112) between them.';
-    return { holders, fault: { message: `${holders.join(' and ')} hold ${ip} at once${logged}`, remedy } };
+    return { holders, fault: { message: `${holders.toSorted().join(' and ')} hold ${ip} at once${logged}`, remedy } };
   }
   // A host that cannot be asked may be the holder; and an API server need not be up before the cluster exists.
   const awaitsCluster = known.every(

@@ -23,6 +23,10 @@ describe('the holders of a VIP', () => {
     expect(faultOf({ a: failing, b: failing }, [])).to.equal(undefined);
   });
 
+  it('are named in one order, whichever answered first', () => {
+    expect(faultOf({ b: holder, a: holder })).to.match(/^a and b hold /);
+  });
+
   for (const [cause, standings] of Object.entries({
     'a firewall drops VRRP': { a: holder, b: holder },
     'Keepalived logs "invalid passwd"': { a: holder, b: { ...holder, complaint: 'invalid passwd' } },
