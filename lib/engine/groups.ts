@@ -22,7 +22,12 @@ export interface RolloutGroup {
   /** Those that pass before a member's turn must pass again after it, or the turn is undone. */
   gates?: (node: Node) => NodeScript[];
   /** A restart that would leave fewer healthy members than this needs `--force`. */
-  minimum?: { keep: 'quorum' | 'one'; servingScript: (node: Node) => string };
+  minimum?: {
+    keep: 'quorum' | 'one';
+    servingScript: (node: Node) => string;
+    /** A member on which one of these is left stopped does not come back. */
+    units?: string[];
+  };
   /** Around a turn that disturbs a member. `after` runs whatever the outcome. */
   before?: Hook[];
   after?: Hook[];

@@ -82,7 +82,11 @@ export interface Difference {
   foreign?: NodeError;
   /** Nobody can tell beforehand what else it changes. */
   opaque?: boolean;
+  /** As for an action: the node waits for its wave, and the guards of its groups apply unless it is `hitless`. */
   disruptive?: boolean;
+  hitless?: boolean;
+  /** The unit that it leaves stopped. */
+  stops?: string;
   /** The unit that it starts or stops. */
   unit?: { name: string; running: boolean };
   irreversible?: boolean;

@@ -39,7 +39,9 @@ export function revive({ kind, memo, exists, today, backupOf, ...relations }: Pa
         : block({ path, marker, sensitive, section, content, mode: backup?.mode, ...relations });
     }
     case 'service':
-      return exists ? undefined : service({ unit: (memo as ServiceMemo).unit, disruptive: true, ...relations });
+      return exists
+        ? undefined
+        : service({ unit: (memo as ServiceMemo).unit, disruptive: true, hitless: true, ...relations });
     case 'sysctl':
       return sysctl({ key: (memo as SysctlMemo).key, value: (memo as SysctlMemo).value, ...relations });
     case 'command':

@@ -8,6 +8,8 @@ export interface ServiceOptions extends Relations {
   verify?: string;
   /** Starting it affects what runs elsewhere, so the node waits for its wave. */
   disruptive?: boolean;
+  /** That start takes nothing down, so it is allowed even on the last healthy node of a group. */
+  hitless?: boolean;
 }
 
 export type ServiceMemo = { unit: string; wasRunning: boolean; wasEnabled: boolean };
@@ -38,6 +40,7 @@ export function service(options: ServiceOptions): Resource {
           // Debian enables a unit on installing it, which says nothing about what the operator wanted.
           memo: memo ?? ({ unit, wasRunning: running, wasEnabled: running && enabled } satisfies ServiceMemo),
           disruptive: options.disruptive && !running,
+          hitless: options.hitless,
           unit: { name: unit, running: true },
         };
       }),
@@ -57,6 +60,7 @@ export function removeService({ unit, wasRunning, wasEnabled }: ServiceMemo): Pr
       action: stops ? 'stop' : 'disable',
       operations: steps.map((early) => ({ ...early, early: true })),
       disruptive: stops,
+      stops: stops ? unit : undefined,
       unit: { name: unit, running: running && !stops },
     };
   });

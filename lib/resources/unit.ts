@@ -68,6 +68,7 @@ export const unitSetting: Setting<UnitState> = {
       summary: steps[1] && `and ${steps[1].verb} it`,
       operations: steps,
       disruptive: live.running && !running,
+      stops: live.running && !running ? unit : undefined,
       unmet:
         live.exists || isUndoing
           ? undefined

@@ -66,7 +66,11 @@ export const haproxy = defineTask({
       name: 'balancers',
       members: nodes,
       width: 1,
-      minimum: { keep: 'one', servingScript: () => withAdmin(service, "admin 'show info' | grep -q ^Pid:") },
+      minimum: {
+        keep: 'one',
+        servingScript: () => withAdmin(service, "admin 'show info' | grep -q ^Pid:"),
+        units: [service.unit],
+      },
     },
   ],
 });

@@ -95,6 +95,7 @@ export function describeKeepalived(context: Context): Description {
         needs,
         releases: [LEAVERS_STOPPED],
         disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
+        hitless: true,
       }),
       ...after,
     ],

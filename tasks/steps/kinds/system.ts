@@ -51,7 +51,7 @@ export const serviceKind = defineKind({
     const cycle = scripted(
       context,
       { name: unit, script, disruptive: true },
-      { action: verb, summary: 'always', opaque: false },
+      { action: verb, summary: 'always', opaque: false, hitless: verb === 'reload' },
     );
     return {
       resources: [
