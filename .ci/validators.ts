@@ -2,7 +2,8 @@
 import { _ } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { main } from '../lib/cli/main.ts';
-import { compile, usedSchemas } from '../lib/document/validator.ts';
+import { compile, usedSchemas, validatorOf } from '../lib/document/validator.ts';
+import { stateSchema } from '../lib/engine/state-schema.ts';
 import { packagePath } from '../lib/package-files.ts';
 
 /** The text that takes the place of lib/document/precompiled.ts. */
@@ -10,6 +11,7 @@ export async function validatorsModule(): Promise<string> {
   process.stdout.write = () => true;
   await main(['validate', packagePath('inventory/minimal.yaml')]);
   Reflect.deleteProperty(process.stdout, 'write');
+  validatorOf(stateSchema as object);
   const entries = usedSchemas().map((schema) => {
     const { ajv, validate } = compile(JSON.parse(schema), { source: true, optimize: true, formats: _`formats` });
     const body = `const module = {}; ${standaloneCode(ajv, validate)}; return module.exports;`;

@@ -81,11 +81,7 @@ async function apply(request: Attended, { json, yes }: ChangeOptions, epilogue?:
   } else if (isApproved === false) {
     print(['Nothing was changed.']);
   } else {
-    printError([
-      ...(isApproved ? [] : remarksOf(report)),
-      ...failureLines(report.nodes),
-      ...(report.stopped ? problemLines('error', { ...report.stopped, place: 'stopped' }) : []),
-    ]);
+    printError([...(isApproved ? [] : remarksOf(report)), ...failuresOf(report)]);
     print([...summaryLines({ ...report, ok }, (performance.now() - startedAt) / 1000), ...(closing?.lines ?? [])]);
   }
   return ok ? EXIT.done : EXIT.failed;
@@ -93,8 +89,12 @@ async function apply(request: Attended, { json, yes }: ChangeOptions, epilogue?:
 
 function showPlan(report: Report, write: typeof print): void {
   write(planLines(report));
-  printError([...remarksOf(report), ...failureLines(report.nodes)]);
-  write([planSummary(report)]);
+  printError([...remarksOf(report), ...failuresOf(report)]);
+  if (!report.stopped) write([planSummary(report)]);
+}
+
+function failuresOf({ nodes, stopped }: Report): Text[] {
+  return [...failureLines(nodes), ...(stopped ? problemLines('error', { ...stopped, place: 'stopped' }) : [])];
 }
 
 function remarksOf({ nodes, warnings, notes }: Report): Text[] {

@@ -56,7 +56,7 @@ export const OPTIONS = {
   yes: () => new Option('-y, --yes', 'do not ask before changing nodes'),
   dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
   adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),
-  force: () => new Option('--force', 'go ahead even on the last healthy node, or at the cost of the quorum'),
+  force: () => new Option('--force', 'go ahead at the cost of the last healthy node, the quorum or a hand edit'),
   noRestart: () =>
     new Option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
   batch: () =>

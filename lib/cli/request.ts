@@ -1,4 +1,5 @@
 import { balancerOf } from '../../tasks/haproxy/index.ts';
+import { hostsOf } from '../../tasks/keepalived/index.ts';
 import type { RunRequest } from '../engine/request.ts';
 import type { Task } from '../engine/task.ts';
 import { InputError } from '../errors.ts';
@@ -38,6 +39,8 @@ export function switchRequest(request: RunRequest, task: Task, hosts: Node[]): R
     tasks: [...tasks, task],
     only: [task.name],
     isSwitch: true,
+    // Two runs that each count on the other's node to hold a VIP must not both go ahead.
+    lockedPeers: hostsOf(inventory.vips ?? []),
     hosts,
     // A dead balancer must not keep the others from switching.
     maxFailures: Infinity,
@@ -68,7 +71,7 @@ function requestOf(composition: Composition, options: ChangeOptions): RunRequest
   const selected = selectHosts(options.hosts, inventory.allNodes);
   return {
     ...composition,
-    hosts: shard ? narrowToShard(selected, shard, composition, options.hosts) : selected,
+    hosts: shard ? narrowToShard(selected, shard, options.hosts) : selected,
     shard,
     adopt,
     force,

@@ -1,10 +1,19 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as pause } from 'node:timers/promises';
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
-import type { Reply } from '../remote/shell.ts';
+import { shellScript } from '../remote/quote.ts';
+import { type Shell, TIMED_OUT } from '../remote/shell.ts';
 import type { Errand } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 
-const TIMED_OUT = 124;
+const LONGEST_POLL_MS = 500;
+const KILL_SECONDS = 10;
+
+interface Ending {
+  status: number;
+  output: string;
+}
 
 /** Runs one part of an errand for a node, wherever it belongs. Returns the first failure. */
 export async function runErrand(
@@ -17,13 +26,13 @@ export async function runErrand(
   if (!work) return undefined;
   const { script } = work;
   const what = `"${work.label}"`;
-  const judge = (place: string, { status, stdout, stderr }: Reply): NodeError | undefined =>
+  const judge = (place: string, { status, output }: Ending): NodeError | undefined =>
     status === 0
       ? undefined
       : new NodeError(
           `${what} ${status === TIMED_OUT ? `did not finish within ${timeoutSeconds} s` : 'failed'} on ${place}`,
           {
-            output: `${String(stdout)}${stderr}`.split('\n').slice(-30).join('\n'),
+            output: output.split('\n').slice(-30).join('\n'),
             remedy,
           },
         );
@@ -36,27 +45,53 @@ export async function runErrand(
     return new NodeError(`${what} needs one of ${on.join(', ')}, and none can be reached`);
   const failures = await Promise.all(
     reachable.slice(0, once ? 1 : undefined).map(([{ name }, { shell }]) =>
-      shell
-        // As standard input, so that the script stays out of the process list.
-        .run(`HOME=/root timeout -k 10 ${timeoutSeconds} sh -c 'eval "$(cat)"'`, {
-          payload: Buffer.from(script),
-          timeoutSeconds: timeoutSeconds + 30,
-        })
-        .then(
-          (reply) => judge(name, reply),
-          (error: NodeError) => new NodeError(`${what} failed on ${name}: ${error.message}`),
-        ),
+      runThere(shell, script, timeoutSeconds).then(
+        (reply) => judge(name, reply),
+        (error: NodeError) => new NodeError(`${what} failed on ${name}: ${error.message}`),
+      ),
     ),
   );
   return failures.find(Boolean);
 }
 
-async function runHere(script: string, timeoutSeconds: number): Promise<Reply> {
-  const { execa } = await import('execa');
-  const { exitCode, timedOut, stdout, stderr } = await execa('sh', ['-c', 'eval "$(cat)"'], {
-    input: script,
-    reject: false,
-    timeout: timeoutSeconds * 1000,
+// In the background, so that the hooks of a whole wave can run side by side on one node.
+async function runThere(shell: Shell, script: string, timeoutSeconds: number): Promise<Ending> {
+  const folder = `/run/provision-hook-${randomBytes(8).toString('hex')}`;
+  // As standard input, the script stays out of the process list.
+  const start = await shell.run(shellScript('lib/engine/shell/start-hook.sh', folder, timeoutSeconds), {
+    payload: Buffer.from(`${script}\n`),
   });
-  return { status: timedOut ? TIMED_OUT : (exitCode ?? 1), stdout: Buffer.from(stdout), stderr };
+  if (start.status !== 0) return { status: start.status, output: start.stderr };
+  const deadline = performance.now() + (timeoutSeconds + 2 * KILL_SECONDS) * 1000;
+  for (let wait = 20; ; wait = Math.min(2 * wait, LONGEST_POLL_MS)) {
+    await pause(wait);
+    const isOverdue = performance.now() > deadline;
+    const { status, stdout } = await shell.run(shellScript('lib/engine/shell/poll-hook.sh', folder));
+    const [, ended, output = ''] = /^(\d+)\n(.*)/s.exec(String(stdout)) ?? [];
+    if (ended !== undefined) return { status: Number(ended), output };
+    if (status !== 0) return { status, output: `${folder} has gone.` };
+    if (isOverdue) return { status: TIMED_OUT, output: '' };
+  }
+}
+
+async function runHere(script: string, timeoutSeconds: number): Promise<Ending> {
+  const { execa } = await import('execa');
+  // In a process group of its own, so that the deadline ends what the script has started too.
+  const hook = execa('sh', ['-c', 'eval "$(cat)"'], { input: script, reject: false, all: true, detached: true });
+  let timedOut = false;
+  const end = (signal: NodeJS.Signals): void => {
+    timedOut = true;
+    try {
+      process.kill(-Number(hook.pid), signal);
+    } catch {
+      // It has just ended by itself.
+    }
+  };
+  const timers = [
+    setTimeout(end, timeoutSeconds * 1000, 'SIGTERM'),
+    setTimeout(end, (timeoutSeconds + KILL_SECONDS) * 1000, 'SIGKILL'),
+  ];
+  const { exitCode, all = '' } = await hook;
+  timers.forEach(clearTimeout);
+  return { status: timedOut ? TIMED_OUT : (exitCode ?? 1), output: all };
 }

@@ -1,9 +1,11 @@
 import { remember, uniqueBy } from '../collections.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { placeholderFor, type Secret } from '../inventory/secrets.ts';
-import type { Resource } from '../resources/resource.ts';
+import type { PlaybookGroup } from '../playbook/playbook.ts';
+import type { Difference, Resource } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 import { groupFromPlaybook, type RolloutGroup } from './groups.ts';
+import type { Item } from './observe.ts';
 import { playbookOwner, withOneOwnerEach } from './ownership.ts';
 import type { ActiveTask, RunRequest } from './request.ts';
 import type { ClusterContext, Fact, NodeContext, Validation } from './task.ts';
@@ -30,6 +32,10 @@ export interface Wanted {
   ranks?: Map<string, number>;
   /** In a rollback: the run that it goes back to before. */
   rollbackOf?: string;
+  /** In a rollback: the rollout groups that those runs obeyed. */
+  groups?: PlaybookGroup[];
+  /** In a rollback: adds to a difference what going back would lose. */
+  review?: (item: Item, difference: Difference) => Difference;
   claims: Claim[];
   validations: (Validation & { owner: string })[];
   warnings: string[];
@@ -111,12 +117,15 @@ export function evaluator(request: RunRequest, active: ActiveTask[], knowledge: 
   };
 }
 
-export function rolloutGroups(request: RunRequest, active: ActiveTask[], knowledge: Knowledge): RolloutGroup[] {
+export function rolloutGroups(
+  request: RunRequest,
+  active: ActiveTask[],
+  knowledge: Knowledge,
+  listed: PlaybookGroup[],
+): RolloutGroup[] {
   const shared = sharedContext(request, knowledge);
   return [
-    ...request.playbook.rollout.map((group) =>
-      groupFromPlaybook(group, request.inventory.nodes, request.batch, request.shard),
-    ),
+    ...listed.map((group) => groupFromPlaybook(group, request.inventory.nodes, request.batch, request.shard)),
     ...active.flatMap(({ task, settings }) => task.rollout?.({ ...shared, settings }) ?? []),
   ];
 }

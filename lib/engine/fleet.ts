@@ -8,8 +8,10 @@ import type { Connector } from '../remote/connector.ts';
 import { allProbes, ask } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
 import { LEASE_FILE, NO_LEASE, type Shell } from '../remote/shell.ts';
+import type { RunEvent } from './events.ts';
+import { Mask } from './mask.ts';
 import type { RunRequest } from './request.ts';
-import { type NodeState, readState } from './state.ts';
+import { hiddenNames, type NodeState, readState } from './state.ts';
 import type { Fact } from './task.ts';
 
 const DEFAULT_CONCURRENCY = 64;
@@ -29,11 +31,6 @@ export interface Failure {
   neverEntered?: boolean;
 }
 
-export type FleetOptions = Pick<
-  RunRequest,
-  'emit' | 'prompter' | 'concurrency' | 'signal' | 'command' | 'sudoPassword'
->;
-
 export interface Activity {
   /** Without one, no events are emitted. */
   title: string | undefined;
@@ -41,28 +38,48 @@ export interface Activity {
   changesNodes?: boolean;
 }
 
+/** Gives `work` the connections of a run. What it returns or throws leaves with the run's secrets masked. */
+export async function withFleet<T>(request: RunRequest, work: (fleet: Fleet) => Promise<T>): Promise<T> {
+  const fleet = new Fleet(request);
+  try {
+    return fleet.mask.apply(await work(fleet));
+  } catch (error) {
+    throw fleet.mask.applyToError(error);
+  } finally {
+    fleet.close();
+  }
+}
+
 /** The connections of one run, and what went wrong on which node. */
 export class Fleet {
   readonly visits = new Map<Node, Visit>();
   readonly failures = new Map<Node, Failure>();
   readonly secrets = new Map<Secret, string>();
-  readonly #options: FleetOptions;
+  readonly mask: Mask;
+  readonly #options: RunRequest;
   readonly #limit: LimitFunction;
   readonly #shells: Shell[] = [];
   #connector: Connector | undefined;
 
-  constructor(options: FleetOptions) {
+  constructor(options: RunRequest) {
     this.#options = options;
+    this.mask = new Mask(options.inventory, options.tasks);
+    this.mask.add([options.sudoPassword], true);
     this.#limit = pLimit(options.concurrency ?? DEFAULT_CONCURRENCY);
   }
 
   /** Logs in, takes the locks, and reads facts and state: one round trip after the login. */
   async enter(needed: Map<Node, Fact[]>, toLock: Set<Node>, taskSecrets: Secret[] = []): Promise<void> {
     const logins = [...needed.keys()].flatMap(({ ssh }) => [ssh.password ?? [], ssh.sudoPassword ?? []].flat());
-    for (const [secret, value] of await resolveSecrets([...taskSecrets, ...logins])) this.secrets.set(secret, value);
+    const unresolved = [...taskSecrets, ...logins].filter((secret) => !this.secrets.has(secret));
+    for (const [secret, value] of await resolveSecrets(unresolved)) this.secrets.set(secret, value);
+    this.mask.add(taskSecrets.map((secret) => this.secrets.get(secret)));
+    this.mask.add(
+      logins.map((secret) => this.secrets.get(secret)),
+      true,
+    );
     // Loaded late: offline commands should not pay for ssh2.
-    const connector = new (await import('../remote/connector.ts')).Connector();
-    this.#connector = connector;
+    const connector = (this.#connector ??= new (await import('../remote/connector.ts')).Connector());
 
     let nodes = [...needed.keys()];
     for (;;) {
@@ -84,13 +101,29 @@ export class Fleet {
     }
   }
 
+  /** Logs in to those of the nodes that have not been tried yet. */
+  async enterPeers(nodes: Node[]): Promise<void> {
+    const untried = nodes.filter((node) => !this.visits.has(node) && !this.failures.has(node));
+    if (untried.length > 0) await this.enter(new Map(untried.map((node) => [node, []])), new Set());
+  }
+
+  emit(event: RunEvent): void {
+    this.#options.emit?.(this.mask.apply(event));
+  }
+
+  /** How the nodes name this run to another that finds them locked. */
+  holder(): string {
+    const since = new Date().toISOString().slice(0, 19).replace('T', ' ');
+    return this.mask.apply(`${operator()} (${this.#options.command ?? 'provision'}), since ${since} UTC`);
+  }
+
   /** Works on the nodes in parallel. A NodeError fails only its node; `work` may return a word on what it did. */
   async each(
     { title = '', nodes, changesNodes = false }: Activity,
     work: (node: Node) => Promise<string | undefined | void>,
   ): Promise<void> {
     if (nodes.length === 0) return;
-    const emit = (title && this.#options.emit) || (() => {});
+    const emit = (event: RunEvent): void => (title ? this.emit(event) : undefined);
     emit({ type: 'activity-started', title, nodes: nodes.map(({ name }) => name), changesNodes });
     const results = await Promise.allSettled(
       nodes.map((node) =>
@@ -144,11 +177,12 @@ export class Fleet {
     const { password, sudoPassword, ...plain } = node.ssh;
     let shell: Shell;
     try {
-      shell = await connector.open({
-        ...plain,
-        password: password && this.secrets.get(password),
-        sudoPassword: sudoPassword ? this.secrets.get(sudoPassword) : this.#options.sudoPassword,
-      });
+      shell = await (this.#options.openShell?.(node) ??
+        connector.open({
+          ...plain,
+          password: password && this.secrets.get(password),
+          sudoPassword: sudoPassword ? this.secrets.get(sudoPassword) : this.#options.sudoPassword,
+        }));
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
       this.failures.set(node, {
@@ -160,13 +194,11 @@ export class Fleet {
     }
     this.#shells.push(shell);
     const [, [state, values]] = await Promise.all([
-      takesLock && lock(shell, `${operator()} (${this.#options.command ?? 'provision'})`),
-      ask(
-        shell,
-        allProbes([readState, allProbes(facts.map(({ probe }) => probe))]),
-        takesLock ? LOCK_WAIT_SECONDS : undefined,
-      ),
+      takesLock && lock(shell, this.holder()),
+      ask(shell, allProbes([readState, allProbes(facts.map(({ probe }) => probe))])),
     ]);
+    this.mask.add(hiddenNames(state));
+    refuseOtherCluster(state, this.#options);
     this.visits.set(node, { shell, state, facts: new Map(facts.map(({ name }, index) => [name, values[index]])) });
   }
 }
@@ -180,9 +212,17 @@ export function operator(): string {
   }
 }
 
+function refuseOtherCluster({ cluster }: NodeState, { inventory, adopt }: RunRequest): void {
+  const { name } = inventory.cluster;
+  if (adopt || name === undefined || cluster === undefined || name === cluster) return;
+  throw new NodeError(`it belongs to the cluster "${cluster}", not to "${name}"`, {
+    remedy:
+      'Check that this is the right inventory. If the cluster was renamed or the node has moved, run `provision apply --adopt`.',
+  });
+}
+
 async function lock(shell: Shell, holder: string): Promise<void> {
-  const since = new Date().toISOString().slice(0, 19).replace('T', ' ');
-  const reply = await shell.run(shellScript('lib/engine/shell/lock.sh', `${holder}, since ${since} UTC`), {
+  const reply = await shell.run(shellScript('lib/engine/shell/lock.sh', holder, LOCK_WAIT_SECONDS), {
     takesLock: true,
     timeoutSeconds: LOCK_WAIT_SECONDS,
   });

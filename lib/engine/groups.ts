@@ -13,6 +13,8 @@ export interface RolloutGroup {
   members: Node[];
   /** How many members may be disturbed at a time. */
   width: number;
+  /** The width is a share of the members that this run may change, so other runs need not wait for it. */
+  isShare?: boolean;
   /** The width of the first wave. */
   canary?: number;
   /** By node name, default 0. No member starts before all of a lower rank have finished. */
@@ -71,10 +73,15 @@ export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: s
       typeof group.width === 'number' ? group.width : (batch ?? group.width),
       inShard(members, shard).length,
     ),
+    isShare: typeof group.width !== 'number',
     canary,
     skipUnreachable,
     gates: (node) => healthUrls.map((url) => ({ label: url, script: answers(node, [url]) })),
-    minimum: keep && { keep, servingScript: (node) => `${unitsRun}${answers(node, healthUrls.slice(0, 1))}` },
+    minimum: keep && {
+      keep,
+      servingScript: (node) => `${unitsRun}${answers(node, healthUrls.slice(0, 1))}`,
+      units: servingUnits,
+    },
   };
 }
 
@@ -88,6 +95,11 @@ export function widthOf(width: number | string, members: number): number {
 function urlsOn({ address }: Node, url: string): string[] {
   const own = familyOf(address) === 6 ? `[${address}]` : address;
   return unique([url, url.replace('//127.0.0.1', `//${own}`)]);
+}
+
+/** Whether only one run at a time may disturb its members. */
+export function isExclusive({ members, width, isShare, minimum }: RolloutGroup): boolean {
+  return members.length > 1 && (minimum !== undefined || (!isShare && width < members.length));
 }
 
 export function groupsOf(node: Node, groups: RolloutGroup[]): RolloutGroup[] {

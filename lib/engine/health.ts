@@ -1,47 +1,38 @@
+// The guards on changes that take something down.
 import { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { ask, probe } from '../remote/probe.ts';
 import { actionName } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
+import { IS_GROUP_LOCKED } from './group-lock.ts';
 import type { RolloutGroup } from './groups.ts';
-import type { Turn } from './turns.ts';
+import type { Item, Observation } from './observe.ts';
+import { type Change, interrupts, type Turn } from './turns.ts';
 
-/** Fails the nodes whose restart would take their group's quorum, or its last healthy member. */
-export async function refuseRiskyRestarts(
-  turns: [Node, Turn][],
-  groups: RolloutGroup[],
-  fleet: Fleet,
-  areTogether = false,
-): Promise<void> {
-  const restarts = turns.flatMap(([node, { actions, changes }]) => {
-    const restart = actions.find(({ action }) => action.disruptive && !action.hitless);
-    const step = changes.find(({ item }) => item.resource?.interrupts);
-    const name = restart
-      ? actionName(restart.action)
-      : step && `${step.difference?.action ?? 'change'} ${step.item.name}`;
-    return name && !fleet.failures.has(node) ? [{ node, name }] : [];
-  });
-  for (const { name: group, members, minimum } of groups) {
-    const own = restarts.filter(({ node }) => members.includes(node));
-    if (!minimum || members.length < 2 || own.length === 0) continue;
-    const answers = await Promise.all(members.map((node) => isServing(node, minimum.servingScript(node), fleet)));
-    const healthy = members.filter((_, index) => answers[index]);
-    const atOnce = areTogether ? own.filter(({ node }) => healthy.includes(node)).length : 1;
-    const loss = lossByRestart(minimum.keep, members.length, healthy.length, atOnce);
-    const others = members.filter((node) => !healthy.includes(node)).map(({ name }) => name);
-    for (const { node, name } of own.filter((restart) => loss && healthy.includes(restart.node))) {
-      const cause =
-        others.length > 0
-          ? `${others.join(', ')} ${others.length === 1 ? 'is' : 'are'} not healthy`
-          : `there are only ${members.length}${atOnce > 1 ? `, and ${atOnce} would go at once` : ''}`;
-      fleet.fail(
-        node,
-        new NodeError(`"${name}" would take ${loss} of the ${group}: ${cause}`, {
-          remedy: `${others.length > 0 ? 'Bring them back first, or pass' : 'Pass'} --force to restart anyway, or --no-restart to leave the restart pending.`,
-        }),
-      );
-    }
-  }
+type Minimum = NonNullable<RolloutGroup['minimum']>;
+
+/** Fails the nodes whose plan would take their group's quorum, or its last healthy member. */
+export function refuseRiskyPlan(plans: Map<Node, Turn[]>, groups: RolloutGroup[], fleet: Fleet): Promise<void> {
+  return refuseLosses(plans, groups, fleet, false);
+}
+
+/** The same for nodes that are about to go together. */
+export function refuseRiskyWave(wave: Map<Node, Turn>, groups: RolloutGroup[], fleet: Fleet): Promise<void> {
+  return refuseLosses(new Map([...wave].map(([node, turn]) => [node, [turn]])), groups, fleet, true);
+}
+
+/** Under `--no-restart` a handler can stay owed, but a step cannot, since later steps may count on it. */
+export function refuseInterruptions(changing: Item[], { differences, running }: Observation): void {
+  const item = changing.find(
+    (candidate) =>
+      interrupts({ item: candidate, difference: differences.get(candidate) }) ||
+      candidate.notify.some(({ inevitable, unit = '' }) => inevitable && running.has(unit)),
+  );
+  if (!item) return;
+  throw new NodeError(
+    `a step would ${differences.get(item)?.action ?? 'interrupt'} ${item.name}, and --no-restart is given`,
+    { remedy: 'Leave out --no-restart, or the step with --skip-tags.' },
+  );
 }
 
 /** What is lost when some of the healthy members go. */
@@ -51,8 +42,72 @@ export function lossByRestart(keep: 'quorum' | 'one', members: number, healthy: 
   return keep === 'quorum' && healthy >= quorum && healthy - going < quorum ? 'the quorum' : undefined;
 }
 
-async function isServing(node: Node, script: string, fleet: Fleet): Promise<boolean> {
+async function refuseLosses(
+  plans: Map<Node, Turn[]>,
+  groups: RolloutGroup[],
+  fleet: Fleet,
+  areTogether: boolean,
+): Promise<void> {
+  const interruptions = [...plans].flatMap(([node, turns]) => {
+    const name = interruptionIn(turns);
+    return name && !fleet.failures.has(node) ? [{ node, name, turns }] : [];
+  });
+  for (const { name: group, members, minimum } of groups) {
+    if (!minimum) continue;
+    const own = interruptions
+      .filter(({ node }) => members.includes(node) && !fleet.failures.has(node))
+      .map(({ node, name, turns }) => ({ node, name, stop: lastingStopIn(turns, minimum) }));
+    // The only member has to restart some time, but it need not be left stopped.
+    if (own.length === 0 || (members.length < 2 && (areTogether || !own[0]?.stop))) continue;
+    await fleet.enterPeers(members);
+    const answers = await Promise.all(members.map((node) => isServing(node, minimum, fleet, !areTogether)));
+    const healthy = members.filter((_, index) => answers[index]);
+    const going = own.filter(({ node }) => healthy.includes(node));
+    const stopped = going.filter(({ stop }) => stop).map(({ node }) => node.name);
+    const atOnce = areTogether ? going.length : Math.max(1, stopped.length);
+    const loss = lossByRestart(minimum.keep, members.length, healthy.length, atOnce);
+    if (!loss) continue;
+    const others = members.filter((node) => !healthy.includes(node)).map(({ name }) => name);
+    const cause =
+      others.length > 0
+        ? `${others.join(', ')} ${others.length === 1 ? 'is' : 'are'} not healthy`
+        : stopped.length > 0
+          ? `it would stay stopped on ${stopped.join(', ')}`
+          : `there are only ${members.length}${atOnce > 1 ? `, and ${atOnce} would go at once` : ''}`;
+    const pass = others.length > 0 ? 'Bring them back first, or pass' : 'Pass';
+    for (const { node, name, stop } of going) {
+      const remedy = stop
+        ? `${pass} --force to stop it anyway.`
+        : `${pass} --force to restart anyway, or --no-restart to leave the restart pending.`;
+      fleet.fail(node, new NodeError(`"${stop ?? name}" would take ${loss} of the ${group}: ${cause}`, { remedy }));
+    }
+  }
+}
+
+function interruptionIn(turns: Turn[]): string | undefined {
+  const restart = turns.flatMap(({ actions }) => actions).find(({ action }) => action.disruptive && !action.hitless);
+  const change = turns.flatMap(({ changes }) => changes).find(interrupts);
+  return restart ? actionName(restart.action) : change && nameOf(change);
+}
+
+// A later command may start the unit again. If it does not, the next wave finds the member unhealthy.
+function lastingStopIn(turns: Turn[], { units = [] }: Minimum): string | undefined {
+  const changes = turns.flatMap((turn) => turn.changes);
+  const plain = (unit: string): string => unit.replace(/\.service$/, '');
+  const index = changes.findLastIndex(({ difference }) => units.map(plain).includes(plain(difference?.stops ?? '')));
+  const stop = changes[index];
+  const mayStart = ({ item, difference }: Change): boolean => item.resource?.kind === 'command' && !difference?.stops;
+  return stop?.item.resource && changes.slice(index + 1).some(mayStart) ? undefined : stop && nameOf(stop);
+}
+
+function nameOf({ item, difference }: Change): string {
+  return `${difference?.action ?? 'change'} ${item.name}`;
+}
+
+// A plan need not refuse for what another run is doing right now, since each wave waits for that run and asks again.
+async function isServing(node: Node, { servingScript }: Minimum, fleet: Fleet, isPlan: boolean): Promise<boolean> {
   const shell = fleet.visits.get(node)?.shell;
-  const question = probe(`if (\n${script}\n) >/dev/null 2>&1; then echo yes; fi`, (output) => output.trim() === 'yes');
+  const test = `(\n${servingScript(node)}\n)${isPlan ? ` || { ${IS_GROUP_LOCKED}; }` : ''}`;
+  const question = probe(`if { ${test}; } >/dev/null 2>&1; then echo yes; fi`, (output) => output.trim() === 'yes');
   return shell ? ask(shell, question).catch(() => false) : false;
 }

@@ -1,11 +1,10 @@
 import type { Node } from '../inventory/inventory.ts';
 import { allProbes, ask, mapProbe, type Probe } from '../remote/probe.ts';
 import { contextFactory, factsNeeded, knowledgeOf, secretsNeeded } from './evaluate.ts';
-import { Fleet } from './fleet.ts';
+import { type Fleet, withFleet } from './fleet.ts';
 import { type ReportedError, reportError } from './report.ts';
 import { activeTasks, type RunRequest } from './request.ts';
 import type { Finding } from './task.ts';
-import { maskValues } from '../resources/masking.ts';
 
 const CHECK_TIMEOUT_SECONDS = 600;
 
@@ -18,37 +17,29 @@ export async function inspect<R>(
   use: (askAll: <T>(question: (node: Node) => Probe<T>) => Promise<Answer<T>[]>) => Promise<R>,
   timeoutSeconds?: number,
 ): Promise<R> {
-  const fleet = new Fleet(request);
-  try {
+  return withFleet(request, async (fleet) => {
     await fleet.enter(new Map(request.hosts.map((node) => [node, []])), new Set());
-    return await use((question) => answersOf(fleet, request.hosts, question, undefined, timeoutSeconds));
-  } finally {
-    fleet.close();
-  }
+    return use(async (question) =>
+      fleet.mask.apply(await answersOf(fleet, request.hosts, question, undefined, timeoutSeconds)),
+    );
+  });
 }
 
 /** Runs the tasks' checks on the hosts in service. Nothing is changed and no lock is taken. */
 export async function checkRun(request: RunRequest): Promise<Answer<Finding[]>[]> {
   const hosts = request.hosts.filter(({ retired }) => !retired);
   const active = activeTasks({ ...request, hosts }).filter(({ task }) => task.checks !== undefined);
-  const fleet = new Fleet(request);
-  try {
+  return withFleet(request, async (fleet) => {
     await fleet.enter(factsNeeded({ ...request, hosts }, active), new Set(), secretsNeeded(active));
     const contextOf = contextFactory(request, knowledgeOf(fleet));
-    const mask = (finding: Finding): Finding => ({
-      ...finding,
-      message: maskValues(finding.message, [...fleet.secrets.values()]),
-    });
     const checksOf = (node: Node): Probe<Finding[]> => {
       const checks = active.flatMap((entry) =>
         entry.nodes.has(node) ? (entry.task.checks?.(contextOf(node, entry)) ?? []) : [],
       );
-      return mapProbe(allProbes(checks), (findings) => findings.flat().map(mask));
+      return mapProbe(allProbes(checks), (findings) => findings.flat());
     };
-    return await answersOf(fleet, hosts, checksOf, 'Check');
-  } finally {
-    fleet.close();
-  }
+    return answersOf(fleet, hosts, checksOf, 'Check');
+  });
 }
 
 async function answersOf<T>(
@@ -64,8 +55,6 @@ async function answersOf<T>(
   });
   return nodes.map((node) => {
     const failure = fleet.failures.get(node);
-    return failure
-      ? { node, error: reportError(failure.error, [...fleet.secrets.values()]) }
-      : { node, value: values.get(node) as T };
+    return failure ? { node, error: reportError(failure.error) } : { node, value: values.get(node) as T };
   });
 }

@@ -15,6 +15,7 @@ export function nextState(
   { state, items, running, owners }: NodeSurvey,
   turn: Turn,
   cluster: string | undefined,
+  holdsSecret: (text: string) => boolean = () => false,
 ): StateChange {
   const changed = new Map(
     turn.changes.flatMap(({ item, difference }) => (difference ? [[item, difference] as const] : [])),
@@ -24,7 +25,8 @@ export function nextState(
   for (const item of items) {
     const memo = changed.get(item)?.memo ?? (item.isBorrowed ? undefined : records.get(item.id)?.memo);
     if (!item.resource || item.resource.ownedBy || memo === undefined) continue;
-    records.set(item.id, recordOf(item, memo));
+    const isNameSecret = records.get(item.id)?.isNameSecret ?? (holdsSecret(item.name) || undefined);
+    records.set(item.id, { ...recordOf(item, memo), isNameSecret });
     for (const action of item.notify) actions[actionName(action)] = action;
   }
 
@@ -36,7 +38,9 @@ export function nextState(
   );
   const during = { ...state, cluster: cluster ?? state.cluster, resources: [...records.values()], pending, actions };
 
-  const removed = new Set([...changed].flatMap(([{ id, resource }, { forgets = [] }]) => (resource ? forgets : id)));
+  const removed = new Set(
+    [...changed].flatMap(([{ id, resource }, { forgets = [] }]) => (resource ? forgets : [id, ...forgets])),
+  );
   const done = new Set(turn.actions.map(({ action }) => actionName(action)));
   const isStillOwed = ({ owner, action }: NodeState['pending'][number]): boolean => {
     const unit = actions[action]?.unit;

@@ -1,23 +1,29 @@
 import { remember, uniqueBy } from '../collections.ts';
 import type { Node } from '../inventory/inventory.ts';
+import type { PlaybookGroup } from '../playbook/playbook.ts';
 import { ask } from '../remote/probe.ts';
 import type { Shell } from '../remote/shell.ts';
+import { fingerprintOf } from '../resources/file-content.ts';
 import { actionName } from '../resources/resource.ts';
 import { groupsOf, type Hook, type RolloutGroup } from './groups.ts';
-import type { TurnRecord } from './history.ts';
-import { nextState } from './next-state.ts';
+import type { Mask } from './mask.ts';
+import { nextState, type StateChange } from './next-state.ts';
 import { observe } from './observe.ts';
 import { refuseRivals } from './ownership.ts';
 import type { NodePlan } from './plan.ts';
+import { digestOfText, type Manifest, type TurnRecord } from './run-record.ts';
 import { mayAffect } from './sequence.ts';
 import { type StagedTransaction, stage } from './staging.ts';
-import type { NodeState } from './state.ts';
+import { digestOfState, type NodeState } from './state.ts';
+import { FORMAT_VERSION } from './stored.ts';
 import type { Validation } from './task.ts';
-import { buildTransaction, type Surroundings } from './transaction.ts';
+import { buildTransaction, type Surroundings, type Transaction } from './transaction.ts';
 import type { Change, OwedAction, Turn } from './turns.ts';
 
 export interface StagingContext {
   groups: RolloutGroup[];
+  listedGroups: PlaybookGroup[];
+  mask: Mask;
   cluster: string | undefined;
   adopt: boolean;
   /** The folder's name, and the record of the run that is kept in it. */
@@ -87,8 +93,9 @@ export async function stageTurn(
   state: NodeState,
   context: StagingContext,
 ): Promise<StagedTurn> {
-  const change = nextState({ ...plan.survey, state }, turn, context.cluster);
-  const transaction = buildTransaction(turn, change, surroundingsOf(plan, turn, context.groups));
+  const { mask, record } = context;
+  const change = nextState({ ...plan.survey, state }, turn, context.cluster, (text) => mask.apply(text) !== text);
+  const transaction = buildTransaction(turn, change, surroundingsOf(plan, turn, context.groups), record);
   const changes: TurnRecord['changes'] = turn.changes.map(({ item, difference }) => ({
     task: item.owner,
     resource: item.name,
@@ -99,12 +106,48 @@ export async function stageTurn(
     ...turn.actions.map(({ owner, action }) => ({ task: owner, resource: action.subject, action: action.verb })),
   );
   const files = transaction.writes.map(({ path }) => path);
-  transaction.files.set('run.json', `${JSON.stringify({ ...context.record, changes, files }, undefined, 1)}\n`);
-  const staged = await stage(shell, context.name, transaction, validationsFor(plan, turn, context.triers));
+  const manifest = JSON.stringify(manifestOf(plan, turn, transaction, change, context.listedGroups));
+  const described = mask.apply({ command: record.command, changes, files });
+  const whole: TurnRecord = { ...record, ...described, manifest: digestOfText(manifest) };
+  transaction.files.set('manifest.json', manifest).set('run.json', `${JSON.stringify(whole, undefined, 1)}\n`);
+  const validations = validationsFor(plan, turn, context.triers).map((validation) => ({
+    ...validation,
+    isSilent: validation.paths?.some((path) => holdsSecrets(path, plan)),
+  }));
+  const staged = await stage(shell, context.name, transaction, validations);
   return { ...staged, turn, stateAfter: change.after };
 }
 
-export function validationsOf({ wanted }: NodePlan, turn: Turn): Validation[] {
+function manifestOf(
+  plan: NodePlan,
+  turn: Turn,
+  { writes }: Transaction,
+  { before, during, after }: StateChange,
+  groups: PlaybookGroup[],
+): Manifest {
+  return {
+    version: FORMAT_VERSION,
+    files: writes.map((write) => ({
+      path: write.path,
+      before: write.before && fingerprintOf(write.before),
+      after: write.after && fingerprintOf(write.after),
+    })),
+    states: { before: digestOfState(before), during: digestOfState(during), after: digestOfState(after) },
+    resources: turn.changes.map(({ item: { id, owner, name } }) => ({ id, owner, name })),
+    validations: validationsOf(plan, turn),
+    groups,
+  };
+}
+
+// A program that rejects a file tends to quote it, and this run may not know the secret that another has put there.
+function holdsSecrets(path: string, { survey: { state, items } }: NodePlan): boolean {
+  return (
+    state.resources.some(({ name, memo }) => name === path && Object(memo).sensitive === true) ||
+    items.some(({ name, resource }) => name === path && resource?.isSecret)
+  );
+}
+
+export function validationsOf({ wanted }: NodePlan, turn: Turn): NodePlan['wanted']['validations'] {
   const edits = turn.changes.flatMap((change) =>
     editedPaths(change).map((path) => ({ owner: change.item.owner, path })),
   );

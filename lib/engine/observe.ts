@@ -46,6 +46,21 @@ export function itemsFor(wanted: Wanted, state: NodeState, isRetired: boolean): 
   ];
 }
 
+/** A change of what provision itself keeps on the node. */
+export function ownItem(id: string, name: string, look: Item['look']): Item {
+  return {
+    id,
+    name,
+    owner: 'provision',
+    resource: undefined,
+    needs: [],
+    provides: [],
+    goesLast: false,
+    notify: [],
+    look,
+  };
+}
+
 /** Whether it cannot be compared, because a secret in it was not resolved. */
 export function holdsPlaceholder({ resource }: Item): boolean {
   return resource?.rendered?.content.includes(PLACEHOLDER_PREFIX) ?? false;
@@ -85,7 +100,7 @@ function wantedItem({ owner, resource, rank }: Claim, record: ResourceRecord | u
   return { id, name, owner, resource, needs, provides, goesLast: false, rank, isBorrowed, notify, look };
 }
 
-function removalItem(record: ResourceRecord, state: NodeState, isRetired: boolean): Item {
+export function removalItem(record: ResourceRecord, state: NodeState, isRetired: boolean): Item {
   const { id, name, owner, needs = [], provides = [], releases = [] } = record;
   const goesLast = isRetired && releases.length === 0;
   return {

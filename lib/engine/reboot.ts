@@ -6,7 +6,8 @@ import type { Errand, Reboot } from '../resources/resource.ts';
 import { runErrand } from './errands.ts';
 import type { Fleet } from './fleet.ts';
 import type { NodeScript } from './groups.ts';
-import type { Outcome, StagedTransaction } from './staging.ts';
+import type { Outcome } from './outcome.ts';
+import type { StagedTransaction } from './staging.ts';
 import type { Turn } from './turns.ts';
 
 const POLL_MS = 500;

@@ -1,7 +1,6 @@
 import { groupBy } from '../collections.ts';
 import type { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
-import { maskValues } from '../resources/masking.ts';
 import { actionName, KNOWN_AFTER_APPLY } from '../resources/resource.ts';
 import type { Fleet } from './fleet.ts';
 import { validationsOf } from './node-turn.ts';
@@ -55,7 +54,7 @@ export interface Remark {
   nodes: string[];
 }
 
-/** All that a run has to say, as plain data without secrets. */
+/** All that a run has to say, as plain data. */
 export interface Report {
   ok: boolean;
   changed: boolean;
@@ -76,11 +75,9 @@ export interface Progress {
 }
 
 export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: Progress): Report {
-  const secrets = [...fleet.secrets.values()];
-  const mask = (text: string): string => maskValues(text, secrets);
   const numbers = new Map(plan.phases.map(({ turns }, index) => [[...turns.values()][0]?.phase, index + 1]));
   const list = (turns: Turn[]): ReportedChange[] =>
-    turns.flatMap((turn) => changesIn(turn, numbers.get(turn.phase) ?? 1, mask));
+    turns.flatMap((turn) => changesIn(turn, numbers.get(turn.phase) ?? 1));
 
   const nodes = hosts.map((node): NodeReport => {
     const { turns = [], unchecked = [] } = plan.nodes.get(node) ?? {};
@@ -96,18 +93,17 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
       changes,
       notDone,
       unchecked: unchecked.map(({ name }) => name),
-      error: failure && reportError(failure.error, secrets),
+      error: failure && reportError(failure.error),
     };
   });
 
+  const stopped = plan.refusal ?? progress?.stopped;
   const selected = new Set(hosts);
   const unreadPeers = [...fleet.failures].filter(([node]) => !selected.has(node));
   const remarks = (kind: 'warnings' | 'notes'): { message: string; node: Node }[] =>
-    [...plan.nodes.values()].flatMap(({ node, wanted }) =>
-      wanted[kind].map((message) => ({ message: mask(message), node })),
-    );
+    [...plan.nodes.values()].flatMap(({ node, wanted }) => wanted[kind].map((message) => ({ message, node })));
   return {
-    ok: !progress?.stopped && nodes.every(({ error }) => !error),
+    ok: !stopped && nodes.every(({ error }) => !error),
     changed: nodes.some(({ changes }) => changes.length > 0),
     nodes,
     phases: plan.phases.map(({ turns, quiet, waves }) => ({
@@ -145,12 +141,12 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
         })),
       ),
     ]),
-    stopped: progress?.stopped && reportError(progress.stopped, secrets),
+    stopped: stopped && reportError(stopped),
   };
 }
 
-export function reportError({ message, remedy, output }: NodeError, secrets: string[]): ReportedError {
-  return { message, remedy, output: output && maskValues(output, secrets) };
+export function reportError({ message, remedy, output }: NodeError): ReportedError {
+  return { message, remedy, output };
 }
 
 export function grouped(entries: { message: string; node: { name: string } }[]): Remark[] {
@@ -160,7 +156,7 @@ export function grouped(entries: { message: string; node: { name: string } }[]):
   }));
 }
 
-function changesIn({ changes, actions }: Turn, phase: number, mask: (text: string) => string): ReportedChange[] {
+function changesIn({ changes, actions }: Turn, phase: number): ReportedChange[] {
   return [
     ...changes.map(({ item, difference }) => ({
       task: item.owner,
@@ -169,7 +165,7 @@ function changesIn({ changes, actions }: Turn, phase: number, mask: (text: strin
       phase,
       summary: difference ? difference.summary : KNOWN_AFTER_APPLY,
       ...((difference?.irreversible || item.resource?.irreversible) && { irreversible: true }),
-      diff: difference?.diff && { before: mask(difference.diff.before), after: mask(difference.diff.after) },
+      diff: difference?.diff,
     })),
     ...actions.map(({ owner, action, wasPending }) => ({
       task: owner,

@@ -3,6 +3,7 @@ import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
 import type { Shard } from '../inventory/shard.ts';
 import type { Playbook } from '../playbook/playbook.ts';
+import type { Shell } from '../remote/shell.ts';
 import type { Prompter } from '../remote/transport.ts';
 import type { Emit } from './events.ts';
 import { widthOf } from './groups.ts';
@@ -25,7 +26,7 @@ export interface RunRequest {
   shard?: Shard;
   /** Take over configurations that someone else wrote, and nodes of another cluster. */
   adopt?: boolean;
-  /** Restart even the last healthy member of a group. */
+  /** Restart even the last healthy member of a group, and go on where something would be lost. */
   force?: boolean;
   /** Leave restarts pending. Hitless reloads still happen. */
   noRestart?: boolean;
@@ -37,6 +38,8 @@ export interface RunRequest {
   review?: { salt: string; seals?: Record<string, Seal> };
   /** The run sets a switch, which a rollback keeps. */
   isSwitch?: boolean;
+  /** Peers whose facts decide whether the change is safe. They are locked too, so that those stay true. */
+  lockedPeers?: Node[];
   skipSecrets?: boolean;
   maxFailures?: number;
   concurrency?: number;
@@ -46,6 +49,9 @@ export interface RunRequest {
   command?: string;
   emit?: Emit;
   prompter?: Prompter;
+  /** In place of SSH, and of this machine's clock. */
+  openShell?: (node: Node) => Promise<Shell>;
+  clock?: () => Date;
   /** Lets the turns in flight finish, and starts no other. */
   signal?: AbortSignal;
 }

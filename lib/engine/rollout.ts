@@ -4,13 +4,15 @@ import type { Node } from '../inventory/inventory.ts';
 import { shardName } from '../inventory/shard.ts';
 import { awaitCheck, groupsToCheck } from './cluster-check.ts';
 import { type Fleet, operator } from './fleet.ts';
+import { GroupLock } from './group-lock.ts';
 import { groupsOf } from './groups.ts';
-import { refuseRiskyRestarts } from './health.ts';
-import { newRunId } from './history.ts';
+import { refuseRiskyWave } from './health.ts';
 import { refreshTurn, type StagedTurn, stageTurn, surroundingsOf } from './node-turn.ts';
 import type { NodePlan, Phase, Plan } from './plan.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
 import type { RunRequest } from './request.ts';
+import { newRunId } from './run-record.ts';
+import { FORMAT_VERSION } from './stored.ts';
 import type { Turn } from './turns.ts';
 
 /** Carries out a plan, phase by phase: stage everywhere, commit in waves, check the cluster. */
@@ -22,19 +24,24 @@ export class Rollout {
   readonly #request: RunRequest;
   readonly #fleet: Fleet;
   readonly #plan: Plan;
-  readonly #startedAt = new Date().toISOString();
-  readonly #id = newRunId(this.#startedAt);
+  readonly #lock: GroupLock;
+  readonly #startedAt: string;
+  readonly #id: string;
 
   constructor(request: RunRequest, fleet: Fleet, plan: Plan) {
     this.#request = request;
     this.#fleet = fleet;
     this.#plan = plan;
+    this.#startedAt = (request.clock?.() ?? new Date()).toISOString();
+    this.#id = newRunId(this.#startedAt);
+    this.#lock = new GroupLock(fleet, plan.groups);
   }
 
   async run(): Promise<void> {
     for (const [index, phase] of this.#plan.phases.entries()) {
       if (this.mustStop()) return;
       await this.#runPhase(phase, index + 1);
+      await this.#lock.release();
     }
   }
 
@@ -64,15 +71,11 @@ export class Rollout {
     const uncommitted = new Map(staged);
     const committed: Node[][] = [];
     for (const [index, wave] of [phase.quiet, ...phase.waves].entries()) {
-      // Health is asked again before each wave: a peer may have failed since the plan.
-      if (!this.#request.force && !this.stopped) {
-        await refuseRiskyRestarts(
-          [...phase.turns].filter(([node]) => wave.includes(node)),
-          this.#plan.groups,
-          this.#fleet,
-          true,
+      if (index > 0)
+        await this.#guard(
+          phase,
+          wave.filter((node) => staged.has(node)),
         );
-      }
       const nodes = wave.filter((node) => staged.has(node) && !this.#fleet.failures.has(node));
       if (nodes.length === 0 || this.mustStop()) continue;
       const title = `${prefix}${index === 0 ? 'Change' : `Wave ${index}/${phase.waves.length}`}`;
@@ -89,10 +92,24 @@ export class Rollout {
     else if (committed.flat().length > 0) await this.#checkCluster(phase, prefix, committed, staged);
   }
 
+  // Health is asked again before each wave, and under the lock: a peer may have failed, or be another run's to change.
+  async #guard({ turns }: Phase, wave: Node[]): Promise<void> {
+    const { force, signal } = this.#request;
+    if (wave.length === 0 || this.mustStop()) return;
+    const obstacle = await this.#lock.take(wave, signal);
+    if (obstacle) for (const node of wave) this.#fleet.fail(node, obstacle);
+    else if (!force && !signal?.aborted)
+      await refuseRiskyWave(
+        new Map(wave.map((node) => [node, turns.get(node) as Turn])),
+        this.#plan.groups,
+        this.#fleet,
+      );
+  }
+
   async #stage(phase: Phase, number: number, title: string): Promise<Map<Node, StagedTurn>> {
     const { inventory, adopt = false, command, shard, isSwitch } = this.#request;
     const record = {
-      version: 1,
+      version: FORMAT_VERSION,
       run: this.#id,
       phase: number,
       startedAt: this.#startedAt,
@@ -105,6 +122,8 @@ export class Rollout {
     const name = `${this.#id}.${String(number).padStart(3, '0')}`;
     const context = {
       groups: this.#plan.groups,
+      listedGroups: this.#plan.listedGroups,
+      mask: this.#fleet.mask,
       cluster: inventory.cluster.name,
       adopt,
       name,
@@ -149,12 +168,16 @@ export class Rollout {
   }
 
   async #checkCluster(phase: Phase, prefix: string, committed: Node[][], staged: Map<Node, StagedTurn>): Promise<void> {
-    const { emit = () => {} } = this.#request;
     for (const { check, members } of groupsToCheck(this.#plan.groups, this.#plan.phases, phase)) {
       if (!check) continue;
-      emit({ type: 'activity-started', title: `${prefix}Check that ${check.name}`, nodes: [], changesNodes: false });
+      this.#fleet.emit({
+        type: 'activity-started',
+        title: `${prefix}Check that ${check.name}`,
+        nodes: [],
+        changesNodes: false,
+      });
       const fault = await awaitCheck(check, members, this.#fleet);
-      emit({ type: 'activity-finished', ok: !fault });
+      this.#fleet.emit({ type: 'activity-finished', ok: !fault });
       if (!fault) continue;
 
       this.stopped = new NodeError('a cluster check failed, so the phase was undone');

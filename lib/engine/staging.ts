@@ -1,20 +1,15 @@
 import { NodeError } from '../errors.ts';
 import { readPackageFile } from '../package-files.ts';
-import { commandLine, shellScript } from '../remote/quote.ts';
+import { commandLine, quote, shellScript } from '../remote/quote.ts';
 import type { Shell } from '../remote/shell.ts';
 import { formatMode } from '../resources/file-content.ts';
 import { STATE_FOLDER } from '../resources/resource.ts';
 import { fetchBulk, uploadBulk } from './bulk.ts';
-import { RUNS_FOLDER } from './history.ts';
+import { type Outcome, readOutcome, sharpen } from './outcome.ts';
+import { RUNS_FOLDER } from './run-record.ts';
 import type { Validation } from './task.ts';
 import type { Transaction } from './transaction.ts';
 import { type FileWrite, WRITE_REMEDY } from './transaction-script.ts';
-
-export interface Outcome {
-  /** `refused`: nothing was touched. `failed`: undoing did not succeed either. */
-  status: 'committed' | 'refused' | 'rolled-back' | 'failed';
-  error?: NodeError;
-}
 
 /** A transaction whose files are on the node and have passed their validations. */
 export interface StagedTransaction {
@@ -29,10 +24,10 @@ export async function stage(
   shell: Shell,
   name: string,
   transaction: Transaction,
-  validations: Validation[],
+  validations: (Validation & { isSilent?: boolean })[],
 ): Promise<StagedTransaction> {
   const folder = `${RUNS_FOLDER}/${name}`;
-  const files = new Map(transaction.files).set('transaction.sh', readPackageFile('lib/engine/shell/transaction.sh'));
+  const files = new Map(transaction.files).set('transaction.sh', transactionScript());
   const checks = validations.length > 0 ? prepareValidations(folder, transaction.writes, validations, files) : [];
   const contents = [...files].map(([file, content]) => ({ file, bytes: Buffer.from(content) }));
   const script = [
@@ -52,7 +47,7 @@ export async function stage(
     timeoutSeconds: 600,
   });
   if (reply.status !== 0) {
-    await discard();
+    await shell.run(refusalScript(folder, transaction)).catch(() => undefined);
     const [, index, output = ''] = /^invalid (\d+)\n(.*)/s.exec(String(reply.stdout)) ?? [];
     const validation = validations[Number(index)];
     if (!validation)
@@ -61,7 +56,9 @@ export async function stage(
         remedy: sharpen(WRITE_REMEDY, reply.stderr),
       });
     throw new NodeError(`${validation.name} failed`, {
-      output: output.replaceAll(`${folder}/staged`, ''),
+      output: validation.isSilent
+        ? 'Its output is hidden, since the file holds a secret.'
+        : output.replaceAll(`${folder}/staged`, '').replaceAll('/.provision-staged', ''),
       remedy: validation.remedy,
     });
   }
@@ -73,6 +70,26 @@ export async function stage(
     return readOutcome(String(stdout), stderr, folder, transaction);
   };
   return { commit: () => launch('commit'), undo: () => launch('undo'), discard };
+}
+
+function transactionScript(): string {
+  const parts = [
+    'lib/engine/shell/links.sh',
+    'lib/engine/shell/files.sh',
+    'lib/engine/shell/runs.sh',
+    'lib/engine/shell/transaction.sh',
+  ];
+  return ['cd "${0%/*}" || exit', ...parts.map(readPackageFile)].join('\n');
+}
+
+// The node keeps the record of a run that it refused, or a rollback would take the run before it for the last.
+function refusalScript(folder: string, { enlistment }: Transaction): string {
+  return [
+    `cd ${quote(folder)} || exit`,
+    shellScript('lib/engine/shell/runs.sh'),
+    `[ -e received ] && empty_run . && echo refused >outcome && ${enlistment} && { drop_old_runs; exit; }`,
+    commandLine('rm', '-rf', folder),
+  ].join('\n');
 }
 
 // Files of one set name each other by their final paths, so the copies that are checked name each other's copies.
@@ -91,50 +108,16 @@ function prepareValidations(
     );
     const name = relinked === text ? source : `${source}.relinked`;
     if (relinked !== text) files.set(name, Buffer.from(relinked, 'latin1'));
-    return commandLine('offer', name, path, formatMode(after.mode));
+    return commandLine('offer', name, path, formatMode(after.mode), after.owner, after.group);
   });
   files.set('removed', writes.map(({ path, after }) => (after ? '' : `${path}\n`)).join(''));
   for (const [index, { script }] of validations.entries()) {
     files.set(`validation.${index}`, `${shellScript('lib/engine/shell/validation.sh')}\n${script}\n`);
   }
-  return [...offers, ...validations.map((_, index) => `validate ${index}`)];
-}
-
-function readOutcome(report: string, stderr: string, folder: string, { failures }: Transaction): Outcome {
-  const [status, key, ...lines] = report.split('\n');
-  const log = `The node's log is ${folder}/log.`;
-  if (status !== 'committed' && status !== 'refused' && status !== 'rolled-back' && status !== 'failed') {
-    return {
-      status: 'failed',
-      error: new NodeError('its transaction ended without a result', {
-        output: stderr,
-        remedy: `${WRITE_REMEDY} ${log}`,
-      }),
-    };
-  }
-  const failure = key ? failures[Number(key)] : undefined;
-  if (!failure) return { status };
-  const message =
-    status === 'failed' ? `${failure.message}, and the node could not be brought back to how it was` : failure.message;
-  const remedy = [
-    failure.remedy && sharpen(failure.remedy, lines.join('\n')),
-    status === 'failed' ? 'What is still owed is recorded: the next apply tries again.' : '',
-    status === 'refused' ? '' : log,
+  return [
+    'mkdir "$folder/staged" || exit',
+    ...offers,
+    ...validations.map((_, index) => `validate ${index}`),
+    'rm -rf "$folder/staged"',
   ];
-  return {
-    status,
-    error: new NodeError(message, { output: lines.join('\n'), remedy: remedy.filter(Boolean).join(' ') }),
-  };
-}
-
-/** Replaces a general remedy where the output shows the cause. */
-function sharpen(remedy: string, output: string): string {
-  if (/No space left on device|Disk quota exceeded/.test(output))
-    return 'The disk is full: free some space, and run the command again.';
-  if (output.includes('has changed since the plan')) return 'Run the command again to see the new difference.';
-  if (output.includes('Read-only file system'))
-    return 'The file system is read-only: remount it for writing, and run the command again.';
-  if (remedy === WRITE_REMEDY && output.includes('Operation not permitted'))
-    return 'The file or its folder may be immutable: see `lsattr`.';
-  return remedy;
 }

@@ -1,9 +1,11 @@
 import { NodeError } from '../errors.ts';
 import { type Probe, probe } from '../remote/probe.ts';
 import { type Action, type Json, STATE_FOLDER } from '../resources/resource.ts';
+import { digestOfText } from './run-record.ts';
+import { stateSchema } from './state-schema.ts';
+import { FORMAT_VERSION, parseStored } from './stored.ts';
 
 export const STATE_FILE = `${STATE_FOLDER}/state.json`;
-const STATE_VERSION = 1;
 
 /** What a node remembers. It says who owns what and what is owed, never what a file contains. */
 export interface NodeState {
@@ -22,6 +24,8 @@ export interface ResourceRecord {
   kind: string;
   name: string;
   owner: string;
+  /** The name holds a secret, which a later run may not be given. */
+  isNameSecret?: boolean;
   wish?: string;
   needs?: string[];
   provides?: string[];
@@ -31,7 +35,7 @@ export interface ResourceRecord {
 }
 
 export function emptyState(): NodeState {
-  return { version: STATE_VERSION, resources: [], pending: [], actions: {} };
+  return { version: FORMAT_VERSION, resources: [], pending: [], actions: {} };
 }
 
 export const readState: Probe<NodeState> = probe(
@@ -39,29 +43,36 @@ export const readState: Probe<NodeState> = probe(
   (output) => (output === 'absent' ? emptyState() : parseState(output)),
 );
 
-export function parseState(text: string): NodeState {
-  let state: Partial<NodeState> | null = null;
-  try {
-    state = JSON.parse(text);
-  } catch {
-    // Reported below, like any other damage.
-  }
-  if (typeof state?.version === 'number' && state.version > STATE_VERSION) {
-    throw new NodeError(`a newer provision wrote ${STATE_FILE} (format ${state.version})`, {
+export function parseState(text: string, damage = damagedState): NodeState {
+  const state = parseStored(text, stateSchema) as NodeState | 'damaged' | 'newer';
+  if (state === 'newer')
+    throw new NodeError(`a newer provision wrote ${STATE_FILE} (format ${JSON.parse(text).version})`, {
       remedy: 'Upgrade provision.',
     });
-  }
-  if (
-    state?.version !== STATE_VERSION ||
-    !Array.isArray(state.resources) ||
-    !Array.isArray(state.pending) ||
-    !state.actions
-  ) {
-    throw new NodeError(`${STATE_FILE} is damaged`, {
-      remedy: `Copy state.after from the newest folder in ${STATE_FOLDER}/runs over it. Deleting it makes provision forget what it owns.`,
-    });
-  }
-  return state as NodeState;
+  if (state === 'damaged' || !isConsistent(state)) throw damage();
+  return state;
+}
+
+function isConsistent({ resources, pending, actions }: NodeState): boolean {
+  return (
+    [...resources.flatMap(({ notify }) => notify), ...pending.map(({ action }) => action)].every((name) =>
+      Object.hasOwn(actions, name),
+    ) && resources.every(({ name, memo }) => (Object(memo).path ?? name) === name)
+  );
+}
+
+function damagedState(): NodeError {
+  return new NodeError(`${STATE_FILE} is damaged`, {
+    remedy: `Copy state.after over it, from the last folder that ${STATE_FOLDER}/runs.order lists in ${STATE_FOLDER}/runs. Deleting it makes provision forget what it owns.`,
+  });
+}
+
+export function hiddenNames({ resources }: NodeState): string[] {
+  return resources.filter(({ isNameSecret }) => isNameSecret).map(({ name }) => name);
+}
+
+export function digestOfState(state: NodeState): string {
+  return digestOfText(serializeState(state));
 }
 
 export function serializeState(state: NodeState): string {

@@ -1,12 +1,14 @@
 import { commandLine } from '../remote/quote.ts';
 import { digestOf, formatMode } from '../resources/file-content.ts';
-import type { FileContent, Step } from '../resources/resource.ts';
+import { type FileContent, STATE_FOLDER, type Step } from '../resources/resource.ts';
 import type { NodeScript } from './groups.ts';
 import { STATE_FILE } from './state.ts';
 
 const STEP_SECONDS = 300;
 const GATE_SECONDS = 130;
 export const WRITE_REMEDY = 'Check that the file system is writable and has space.';
+
+export const JOURNAL_FAILED = `writing to ${STATE_FOLDER} failed`;
 
 export interface FileWrite {
   path: string;
@@ -51,7 +53,7 @@ export class TransactionScript {
     const name = this.#add('gate', label, script);
     this.seconds += GATE_SECONDS;
     return {
-      note: `note_gate ${name}`,
+      note: this.attempt(JOURNAL_FAILED, WRITE_REMEDY, 'note_gate', name),
       forward: this.attempt(`the health check ${label} failed`, undefined, 'if_begun', name, 'await_gate', name),
     };
   }
@@ -81,6 +83,7 @@ export class TransactionScript {
             formatMode(after.mode),
             after.owner,
             after.group,
+            ...(after.origin ? [after.origin] : []),
           )
         : this.attempt(`removing ${path} failed`, WRITE_REMEDY, 'delete', source, path),
       back: this.attempt(`restoring ${path} failed`, WRITE_REMEDY, 'restore', index, path),
@@ -89,16 +92,7 @@ export class TransactionScript {
 
   state(name: string, content: string): string {
     this.files.set(`state.${name}`, content);
-    return this.attempt(
-      `writing ${STATE_FILE} failed`,
-      WRITE_REMEDY,
-      'put',
-      `state.${name}`,
-      STATE_FILE,
-      '0600',
-      'root',
-      'root',
-    );
+    return this.attempt(`writing ${STATE_FILE} failed`, WRITE_REMEDY, 'put_state', `state.${name}`, STATE_FILE);
   }
 
   #add(kind: string, label: string, script: string): string {

@@ -2,9 +2,18 @@ import { groupBy } from '../collections.ts';
 import { installStep } from '../resources/package.ts';
 import { actionName, type Operation, STATE_FOLDER, type Step } from '../resources/resource.ts';
 import type { NodeScript } from './groups.ts';
+import { LINK_REMEDY, pathsOf } from './links.ts';
 import type { StateChange } from './next-state.ts';
+import type { TurnRecord } from './run-record.ts';
 import { STATE_FILE, serializeState } from './state.ts';
-import { type Call, type FileWrite, type Runnable, TransactionScript, WRITE_REMEDY } from './transaction-script.ts';
+import {
+  type Call,
+  type FileWrite,
+  JOURNAL_FAILED,
+  type Runnable,
+  TransactionScript,
+  WRITE_REMEDY,
+} from './transaction-script.ts';
 import type { Turn } from './turns.ts';
 
 export interface Surroundings {
@@ -17,13 +26,20 @@ export interface Surroundings {
 export interface Transaction {
   files: Map<string, Buffer | string>;
   writes: FileWrite[];
+  /** The call that puts it on the node's list of runs. */
+  enlistment: string;
   /** By the key that the node reports. */
   failures: { message: string; remedy?: string }[];
   /** The longest that it can take, undoing included. */
   timeoutSeconds: number;
 }
 
-export function buildTransaction(turn: Turn, state: StateChange, around: Surroundings): Transaction {
+export function buildTransaction(
+  turn: Turn,
+  state: StateChange,
+  around: Surroundings,
+  { isSwitch, rollbackOf }: Pick<TurnRecord, 'isSwitch' | 'rollbackOf'>,
+): Transaction {
   const operations = turn.changes.flatMap(({ difference }) => difference?.operations ?? []);
   const writes = foldEdits(operations);
   const script = new TransactionScript();
@@ -46,28 +62,44 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
   const during = script.state('during', interim);
   const after = script.state('after', final);
 
+  const differences = turn.changes.flatMap(({ difference }) => difference ?? []);
+  const journal = (...words: string[]): string => script.attempt(JOURNAL_FAILED, WRITE_REMEDY, ...words);
+  const kind = isSwitch ? 'switch' : 'change';
+  // An interrupted rollback is finished from the same backups.
+  const settings = rollbackOf === undefined ? [] : ['keeps_old_runs=yes'];
+
   const commit = [
-    ...visible.map(({ verify }) => `${verify} || finish refused`),
+    ...settings,
     ...[
+      journal('enlist', kind),
+      ...pathsOf(differences).map((path) =>
+        script.attempt(`${path} is not safe to change`, LINK_REMEDY, 'check_links', path),
+      ),
+      ...visible.map(({ verify }) => verify),
       script.attempt('keeping a backup failed', WRITE_REMEDY, 'back_up', 'state', STATE_FILE),
       ...files.map(({ backUp }) => backUp),
       script.attempt('keeping a backup failed', WRITE_REMEDY, 'flush_journal'),
+      ...gates.map(({ note }) => note),
+      journal('mark', 'new.state'),
     ].map((line) => `${line} || finish refused`),
-    ...gates.map(({ note }) => note),
-    ': >new.state.begun',
     ...[
       ...internal.filter(({ write }) => write.after).map(({ forward }) => forward),
-      // Rollback goes by that mark, so it must be on disk before any file is. Writing the state flushes it too.
-      interim === old ? script.attempt('keeping a backup failed', WRITE_REMEDY, 'sync', '.') : during,
+      // Rollback goes by that mark, so it must be on disk before any file is.
+      journal('sync', '.'),
+      ...(interim === old ? [] : [during]),
       ...[...opening, ...earlySteps, ...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
-      ...(final === interim ? [] : [after]),
+      ...(final === interim ? [] : [`${after} && state_is_final=yes`]),
       ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),
     ].map((line) => `${line} || undo`),
     ...writes.flatMap(({ after, source }) => (after?.bulk ? `rm -f ${source}` : [])),
+    ...(differences.some(({ deletesBackups }) => deletesBackups)
+      ? [`${script.attempt('deleting its backups failed', WRITE_REMEDY, 'purge_runs')} || finish failed`]
+      : []),
   ];
   const undo = [
+    ...settings,
     // After a commit the node owes nothing, and must again until the old files are in effect.
-    `[ ! -e state.after.begun ] || ${during}`,
+    ...(final === interim ? [] : [`[ -z "\${state_is_final-}" ] || ${during}`]),
     ...internal.filter(({ write }) => !write.after).map(({ back }) => back),
     ...opening.map(({ forward }) => forward),
     ...lateSteps.toReversed().flatMap(({ back }) => back ?? []),
@@ -80,7 +112,13 @@ export function buildTransaction(turn: Turn, state: StateChange, around: Surroun
     ...internal.filter(({ write }) => write.after).map(({ back }) => back),
   ];
   script.files.set('commit.sh', `${commit.join('\n')}\n`).set('undo.sh', `${undo.join('\n')}\n`);
-  return { files: script.files, writes, failures: script.failures, timeoutSeconds: 2 * script.seconds + 120 };
+  return {
+    files: script.files,
+    writes,
+    enlistment: `enlist ${kind}`,
+    failures: script.failures,
+    timeoutSeconds: 2 * script.seconds + 120,
+  };
 }
 
 function foldEdits(operations: Operation[]): FileWrite[] {

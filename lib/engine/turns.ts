@@ -65,9 +65,15 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number, n
     turn.actions.sort((a, b) => Number(a.action.disruptive ?? false) - Number(b.action.disruptive ?? false));
     turn.disruptive =
       turn.actions.some(({ action }) => action.disruptive) ||
-      turn.changes.some(({ item, difference }) => (difference ? difference.disruptive : item.resource?.interrupts));
+      turn.changes.some((change) => change.difference?.disruptive || interrupts(change));
   }
   return [...turns.values()].toSorted((a, b) => a.phase - b.phase);
+}
+
+/** Whether a change takes something down, or may. Waves, guards and `--no-restart` all go by this. */
+export function interrupts({ item, difference }: Change): boolean {
+  if (!difference || difference.action === 'unknown') return item.resource?.interrupts ?? false;
+  return (difference.disruptive ?? item.resource?.interrupts ?? false) && !difference.hitless;
 }
 
 /** The names of the actions that will still be owed after these turns. */

@@ -31,6 +31,11 @@ export function isPlaceholder(value: string): boolean {
   return value.startsWith(PLACEHOLDER_PREFIX);
 }
 
+/** The value, if it can be had without reading a file or running a command. */
+export function valueAtHand({ source }: Secret): string | undefined {
+  return typeof source === 'string' ? source : source.env && process.env[source.env];
+}
+
 /** Resolves each source once, one after another since a command may prompt, and reports all failures together. */
 export async function resolveSecrets(secrets: Secret[]): Promise<Map<Secret, string>> {
   const values = new Map<Secret, string>();

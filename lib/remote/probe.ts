@@ -4,7 +4,7 @@ import { NodeError } from '../errors.ts';
 import { batchScript, splitBatch } from './file-batch.ts';
 import { FrameReader } from './frames.ts';
 import { shellScript } from './quote.ts';
-import type { Shell } from './shell.ts';
+import { DEFAULT_TIMEOUT_SECONDS, type Shell, TIMED_OUT } from './shell.ts';
 
 /** A read-only question to a node. Any number of probes travel in one exchange. */
 export interface Probe<T> {
@@ -43,7 +43,7 @@ export function allProbes<const T extends readonly Probe<unknown>[]>(
   };
 }
 
-export async function ask<T>(shell: Shell, question: Probe<T>, timeoutSeconds?: number): Promise<T> {
+export async function ask<T>(shell: Shell, question: Probe<T>, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS): Promise<T> {
   const parts = question.scripts.filter((part) => typeof part !== 'string');
   const paths = unique(parts.flatMap((part) => ('file' in part ? part.file : [])));
   const joints = groupBy(
@@ -81,7 +81,7 @@ function paragraphsFor(askers: JointScript[], output: Buffer | undefined): [Join
   return askers.map((asker, index) => [asker, Buffer.from(paragraphs[index] ?? '')]);
 }
 
-async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number | undefined): Promise<Buffer[]> {
+async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number): Promise<Buffer[]> {
   if (scripts.length === 0) return [];
   const marker = randomBytes(12).toString('hex');
   // The last one needs no subshell besides the request's own.
@@ -90,6 +90,12 @@ async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number | 
   const frames = new FrameReader(marker).push(
     Buffer.concat([reply.stdout, Buffer.from(`\n${marker} ${reply.status}\n`)]),
   );
+  if (reply.status === TIMED_OUT) {
+    throw new NodeError(`reading the node did not end within ${timeoutSeconds} s`, {
+      output: scripts[frames.length - 1]?.split('\n', 3).join('\n').slice(0, 500),
+      remedy: 'It hung in the script above. Look for a dead network mount, or a condition that waits for something.',
+    });
+  }
   if (frames.length !== scripts.length || frames.some(({ status }) => status !== 0)) throw unreadable(reply.stderr);
   return frames.map(({ body }) => body);
 }

@@ -11,6 +11,7 @@ export interface Reply {
 export interface RequestOptions {
   /** The script's standard input. */
   payload?: Buffer;
+  /** Counted from when the script starts. The node then ends one that has no payload, with the status `TIMED_OUT`. */
   timeoutSeconds?: number;
   /** Runs the script in the serving shell itself, which then keeps the descriptors that it opened. */
   takesLock?: boolean;
@@ -27,12 +28,16 @@ export const LEASE_FILE = '/run/provision.lease';
 /** The status of a request for a lock when that file cannot be written. */
 export const NO_LEASE = 2;
 const HEARTBEAT_MS = 10_000;
-const DEFAULT_TIMEOUT_SECONDS = 120;
+/** The status of `timeout`. */
+export const TIMED_OUT = 124;
+export const DEFAULT_TIMEOUT_SECONDS = 120;
+// The node's own answer to a missed deadline says more, and keeps the connection.
+const GRACE_SECONDS = 15;
 
 interface Waiter {
   resolve(reply: Reply): void;
   reject(error: Error): void;
-  deadline: NodeJS.Timeout;
+  timeoutSeconds: number;
 }
 
 /** The controller's end of shell/serve.sh. */
@@ -43,6 +48,7 @@ export class ServedShell implements Shell {
   readonly #waiters: Waiter[] = [];
   readonly #outputs: Frame[] = [];
   readonly #errors: Frame[] = [];
+  #deadline: NodeJS.Timeout | undefined;
   #failure: NodeError | undefined;
 
   constructor(process: RemoteProcess, marker: string, disconnect: () => void) {
@@ -50,7 +56,7 @@ export class ServedShell implements Shell {
     this.#disconnect = disconnect;
     this.#collect(process.stdout, marker, this.#outputs);
     this.#collect(process.stderr, marker, this.#errors);
-    this.#heartbeat = setInterval(() => process.stdin.write(header(0, 0)), HEARTBEAT_MS).unref();
+    this.#heartbeat = setInterval(() => process.stdin.write(header(0, 0, 0)), HEARTBEAT_MS).unref();
     void process.ended.then(() => this.#fail('the connection was lost'));
   }
 
@@ -61,10 +67,10 @@ export class ServedShell implements Shell {
     const { payload = Buffer.alloc(0), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, takesLock } = options;
     // Command substitution drops final newlines, so the last line is a comment sign.
     const text = Buffer.from(`${script}\n#\n`);
-    this.#process.stdin.write(Buffer.concat([header(text.length, takesLock ? 'lock' : payload.length), text, payload]));
+    const head = header(text.length, takesLock ? 'lock' : payload.length, timeoutSeconds);
+    this.#process.stdin.write(Buffer.concat([head, text, payload]));
     return new Promise((resolve, reject) => {
-      const giveUp = (): void => this.#fail(`the node did not answer within ${timeoutSeconds} s`);
-      this.#waiters.push({ resolve, reject, deadline: setTimeout(giveUp, timeoutSeconds * 1000) });
+      if (this.#waiters.push({ resolve, reject, timeoutSeconds }) === 1) this.#timeNext();
     });
   }
 
@@ -89,10 +95,18 @@ export class ServedShell implements Shell {
       };
       this.#outputs.shift();
       this.#errors.shift();
-      const waiter = this.#waiters.shift();
-      clearTimeout(waiter?.deadline);
-      waiter?.resolve(reply);
+      this.#waiters.shift()?.resolve(reply);
+      this.#timeNext();
     }
+  }
+
+  // Requests run in order, so one that waits behind another has not started.
+  #timeNext(): void {
+    clearTimeout(this.#deadline);
+    const seconds = this.#waiters[0]?.timeoutSeconds;
+    if (seconds === undefined) return;
+    const giveUp = (): void => this.#fail(`the node did not answer within ${seconds} s`);
+    this.#deadline = setTimeout(giveUp, (seconds + GRACE_SECONDS) * 1000);
   }
 
   #fail(message: string): void {
@@ -102,14 +116,12 @@ export class ServedShell implements Shell {
         'A change that had begun finishes or undoes itself on the node. Check the node and run the command again.',
     });
     clearInterval(this.#heartbeat);
-    for (const waiter of this.#waiters.splice(0)) {
-      clearTimeout(waiter.deadline);
-      waiter.reject(this.#failure);
-    }
+    clearTimeout(this.#deadline);
+    for (const waiter of this.#waiters.splice(0)) waiter.reject(this.#failure);
     this.#disconnect();
   }
 }
 
-function header(scriptBytes: number, payloadBytes: number | 'lock'): Buffer {
-  return Buffer.from(`${scriptBytes} ${payloadBytes}\n`);
+function header(scriptBytes: number, payloadBytes: number | 'lock', seconds: number): Buffer {
+  return Buffer.from(`${scriptBytes} ${payloadBytes} ${Math.ceil(seconds)}\n`);
 }

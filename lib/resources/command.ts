@@ -18,29 +18,34 @@ export interface CommandOptions extends Relations {
   undoesFirst?: boolean;
   /** Runs before the phase's files change, and is undone after they are back. */
   early?: boolean;
+  /** It takes a service down: the node waits for its wave, the guards of its groups apply, and `--no-restart` refuses. */
   disruptive?: boolean;
   timeoutSeconds?: number;
   remedy?: string;
 }
 
-export type CommandMemo = { name: string; script: string; undo: string; undoesFirst?: boolean };
+export type CommandMemo = { name: string; script: string; undo: string; undoesFirst?: boolean; disruptive?: boolean };
 
 /** A script for what no other resource covers. */
 export function command(options: CommandOptions): Resource {
   const { name, script, unless, undo, undoesFirst, early, disruptive, timeoutSeconds, remedy } = options;
-  const difference: Difference = {
+  const memo: CommandMemo | undefined =
+    options.undoesOnRemoval && undo ? { name, script, undo, undoesFirst } : undefined;
+  const planned: Difference = {
     action: 'run',
     opaque: true,
     disruptive,
     operations: [{ type: 'step', label: name, script, undo, early, timeoutSeconds, remedy }],
-    memo: options.undoesOnRemoval && undo ? ({ name, script, undo, undoesFirst } satisfies CommandMemo) : undefined,
+    memo,
   };
+  const difference = { ...planned, memo: memo && { ...memo, disruptive } };
   return {
     kind: 'command',
     id: `command:${name}`,
     name,
     ...relationsOf(options),
-    intent: JSON.stringify([unless, difference]),
+    interrupts: disruptive,
+    intent: JSON.stringify([unless, planned]),
     look() {
       if (unless === undefined) return { scripts: [], parse: () => difference };
       const isDone = options.boundsUnless
@@ -51,11 +56,12 @@ export function command(options: CommandOptions): Resource {
   };
 }
 
-export function removeCommand({ name, script, undo, undoesFirst }: CommandMemo): Probe<Difference> {
+export function removeCommand({ name, script, undo, undoesFirst, disruptive }: CommandMemo): Probe<Difference> {
   return {
     scripts: [],
     parse: () => ({
       action: 'undo',
+      disruptive,
       operations: [{ type: 'step', label: `undo: ${name}`, script: undo, undo: script, early: undoesFirst }],
     }),
   };

@@ -31,6 +31,7 @@ function parseFile(path: string, output: Buffer | undefined): FileContent | unde
     owner: owner === 'UNKNOWN' ? uid : owner,
     group: group === 'UNKNOWN' ? gid : group,
     ids: { owner: uid, group: gid },
+    origin: path,
     ...(digest && { bulk: { on: 'node', path, size: Number(size), digest } }),
   };
 }
@@ -41,6 +42,27 @@ export function missingFile(path: string): Difference {
 
 export function digestOf({ content, bulk }: FileContent): string {
   return bulk?.digest ?? createHash('sha256').update(content).digest('hex');
+}
+
+/** What is recorded of a file, to recognise it later. */
+export type Fingerprint = { digest: string; mode: number; owner: string; group: string };
+
+export function fingerprintOf(file: FileContent): Fingerprint {
+  return { digest: digestOf(file), mode: file.mode, owner: file.owner, group: file.group };
+}
+
+/** Undefined stands for "no file". */
+export function matches(file: FileContent | undefined, print: Fingerprint | undefined): boolean {
+  if (!file || !print) return !file && !print;
+  return digestOf(file) === print.digest && attributeChanges(file, print).length === 0;
+}
+
+/** A copy that was read from a node, with the attributes on record. Undefined unless its content is the recorded one. */
+export function verified(
+  copy: FileContent | undefined,
+  { digest, ...attributes }: Fingerprint,
+): FileContent | undefined {
+  return copy && digestOf(copy) === digest ? { ...copy, ...attributes, ids: undefined } : undefined;
 }
 
 export function haveSameContent(a: FileContent, b: FileContent): boolean {

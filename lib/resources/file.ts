@@ -2,8 +2,16 @@ import { createHash } from 'node:crypto';
 import { NodeError } from '../errors.ts';
 import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { quote, shellScript } from '../remote/quote.ts';
-import { attributeChanges, haveSameContent, readAnyFile, readFile } from './file-content.ts';
-import { type Sensitivity, showContents } from './masking.ts';
+import {
+  attributeChanges,
+  type Fingerprint,
+  fingerprintOf,
+  haveSameContent,
+  readAnyFile,
+  readFile,
+  verified,
+} from './file-content.ts';
+import { type Sensitivity, showContents, strictest } from './masking.ts';
 import {
   type Bulk,
   type Difference,
@@ -26,6 +34,8 @@ export interface FileOptions extends Relations {
   group?: string;
   /** A file that exists keeps the mode, owner and group that are not given. */
   keepsAttributes?: boolean;
+  /** A file on the node whose ACL and extended attributes it takes, if it has to be created. */
+  origin?: string;
   sensitive?: Sensitivity;
   /** Shown in place of content that tells people nothing, such as base64 or the near copy of another file. */
   summary?: string;
@@ -40,6 +50,8 @@ export type FileMemo = {
   summary?: string;
   /** There was a file before, and a copy of it is kept. */
   hadOriginal: boolean;
+  /** Of that file. The first release recorded none. */
+  original?: Fingerprint;
   /** It, or the original, may be too large to read. */
   isBulky?: boolean;
   isAbsent?: boolean;
@@ -55,6 +67,7 @@ export function file(options: FileOptions): Resource {
       mode: options.mode ?? kept?.mode ?? (keepsAttributes && options.sensitive === true ? 0o600 : 0o644),
       owner: options.owner ?? kept?.owner ?? 'root',
       group: options.group ?? kept?.group ?? 'root',
+      origin: options.origin,
       ...(bulk && { bulk }),
     };
   };
@@ -107,6 +120,7 @@ export function absentFile(options: Pick<FileOptions, 'path' | 'sensitive'> & Re
             path,
             sensitive,
             hadOriginal: memo?.hadOriginal ?? true,
+            original: memo ? memo.original : fingerprintOf(found),
             isBulky: true,
             isAbsent: true,
           } satisfies FileMemo,
@@ -115,16 +129,31 @@ export function absentFile(options: Pick<FileOptions, 'path' | 'sensitive'> & Re
   };
 }
 
-export function removeFile({ path, sensitive, summary, hadOriginal, isBulky }: FileMemo): Probe<Difference> {
+export function removeFile(memo: FileMemo): Probe<Difference> {
+  const { path, sensitive, summary, hadOriginal, isBulky } = memo;
   const copy = originalPath(path);
   const read = isBulky ? readAnyFile : readFile;
   return mapProbe(allProbes([read(path), read(copy)]), ([found, kept]) => {
-    const original = hadOriginal ? kept : undefined;
+    const original = hadOriginal ? (memo.original ? verified(kept, memo.original) : kept) : undefined;
+    const dropCopy = kept ? [replace(copy, kept, undefined)] : [];
+    if (hadOriginal && !original) {
+      const objection = new NodeError(`${copy}, the original of ${path}, is ${kept ? 'damaged' : 'missing'}`, {
+        remedy: `Put it back from a backup of your own. With --force, ${path} stays as it is and is no longer managed.`,
+      });
+      return { action: 'keep', summary: 'its original is lost', operations: dropCopy, objection };
+    }
+    // Without a fingerprint, an empty copy may be a damaged one.
+    const isDoubtful = original && !memo.original && !original.bulk && original.content.length === 0;
     const shown = summary ? { summary } : show(found, original, sensitive);
     return {
       action: original ? 'restore' : 'remove',
       ...(found || original ? shown : { summary: 'already gone' }),
-      operations: [replace(path, found, original), ...(kept ? [replace(copy, kept, undefined)] : [])],
+      operations: [replace(path, found, original), ...dropCopy],
+      objection: isDoubtful
+        ? new NodeError(`${copy}, the original of ${path}, is empty`, {
+            remedy: `If ${path} was empty before provision took it over, pass --force.`,
+          })
+        : undefined,
     };
   });
 }
@@ -155,6 +184,7 @@ function compare(
       sensitive: options.sensitive ?? false,
       summary,
       hadOriginal: memo?.hadOriginal ?? found !== undefined,
+      original: memo ? memo.original : found && fingerprintOf(found),
       ...((wanted.bulk || memo?.isBulky) && { isBulky: true }),
     } satisfies FileMemo,
     foreign:
@@ -176,10 +206,6 @@ function show(
   if (before && after && haveSameContent(before, after)) return {};
   const sizeOf = (side: FileContent | undefined): number => side?.bulk?.size ?? side?.content.length ?? 0;
   return { summary: `too large to show, ${sizeOf(before)} to ${sizeOf(after)} bytes` };
-}
-
-function strictest(a: Sensitivity, b: Sensitivity): Sensitivity {
-  return a === true || b === true || [...(a || []), ...(b || [])];
 }
 
 export function replace(path: string, observed: FileContent | undefined, wanted: FileContent | undefined): FileEdit {

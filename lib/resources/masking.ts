@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { unique } from '../collections.ts';
 import type { Difference } from './resource.ts';
 
 export const MASK = '********';
@@ -20,13 +21,31 @@ export function secretsIn(text: string, sensitivity: Sensitivity): string[] {
   );
 }
 
-export function maskValues(text: string, secrets: string[]): string {
+export function strictest(a: Sensitivity, b: Sensitivity): Sensitivity {
+  return a === true || b === true || unique([...(a || []), ...(b || [])]);
+}
+
+/** Returns the function that hides these values, in each form that they take in files, URLs and scripts. */
+export function valueMask(secrets: string[]): (text: string) => string {
   // Masking a very short secret everywhere would give it away and leave nothing readable.
-  const forms = secrets
-    .filter((secret) => secret.length >= 4)
-    .flatMap((secret) => [secret, encodeURIComponent(secret), encodeURIComponent(secret).replaceAll('%', '%%')])
-    .toSorted((a, b) => b.length - a.length);
-  return forms.reduce((masked, form) => masked.replaceAll(form, MASK), maskUrlLogins(text));
+  const forms = unique(secrets.filter(({ length }) => length >= 4).flatMap(formsOf)).toSorted(
+    (a, b) => b.length - a.length,
+  );
+  return (text) => forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
+}
+
+function formsOf(secret: string): string[] {
+  const encoded = encodeURIComponent(String(Buffer.from(secret)));
+  const strictly = encoded.replaceAll(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+  return [
+    secret,
+    ...[encoded, strictly].flatMap((form) => [form, form.replaceAll('%', '%%')]),
+    JSON.stringify(secret).slice(1, -1),
+    secret.replaceAll("'", `'\\''`),
+    Buffer.from(secret).toString('base64'),
+    // Programs quote a key line by line.
+    ...secret.split(/\s*\n\s*/).filter((line) => line.length >= 8 && !line.startsWith('-----')),
+  ];
 }
 
 /** What may be shown of a change of content. Both sides are treated alike, so an old password is hidden too. */

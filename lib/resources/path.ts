@@ -61,23 +61,35 @@ export const pathSetting: Setting<PathState> = {
       parsePath,
     ),
   change(path, live, wanted, isUndoing) {
-    if (wanted.type === 'absent') return isUndoing ? takeBack(path, live, wanted) : remove(path, live, wanted);
-    if (live.type === 'absent') {
-      if (wanted.type === 'directory' || wanted.type === 'link') return create(path, live, wanted);
-      return isUndoing
-        ? undefined
-        : unknownUntil(new NodeError(`${path} does not exist`, { remedy: 'Give `content` or `src` to create it.' }));
-    }
-    if (wanted.type && wanted.type !== live.type) return isUndoing ? undefined : inTheWay(path, live, wanted.type);
-    if (live.type !== 'link') return adjust(path, live, wanted);
-    if (wanted.target === undefined || wanted.target === live.target) return undefined;
-    return {
-      action: 'update',
-      summary: `link to ${wanted.target}, not ${live.target}`,
-      operations: [early(`link ${path}`, make(path, wanted), make(path, live))],
-    };
+    const difference = changeOf(path, live, wanted, isUndoing);
+    // A link that is made or removed is not followed.
+    const isFollowed = wanted.type !== 'link' && wanted.type !== 'absent';
+    return difference && { ...difference, paths: [isFollowed ? path : posix.dirname(path)] };
   },
 };
+
+function changeOf(
+  path: string,
+  live: PathState,
+  wanted: Partial<PathState>,
+  isUndoing: boolean,
+): Difference | undefined {
+  if (wanted.type === 'absent') return isUndoing ? takeBack(path, live, wanted) : remove(path, live, wanted);
+  if (live.type === 'absent') {
+    if (wanted.type === 'directory' || wanted.type === 'link') return create(path, live, wanted);
+    return isUndoing
+      ? undefined
+      : unknownUntil(new NodeError(`${path} does not exist`, { remedy: 'Give `content` or `src` to create it.' }));
+  }
+  if (wanted.type && wanted.type !== live.type) return isUndoing ? undefined : inTheWay(path, live, wanted.type);
+  if (live.type !== 'link') return adjust(path, live, wanted);
+  if (wanted.target === undefined || wanted.target === live.target) return undefined;
+  return {
+    action: 'update',
+    summary: `link to ${wanted.target}, not ${live.target}`,
+    operations: [early(`link ${path}`, make(path, wanted), make(path, live))],
+  };
+}
 
 function create(path: string, live: PathState, wanted: Partial<PathState>): Difference {
   return {

@@ -51,7 +51,7 @@ export interface Resource extends Relations {
   stage?: number;
   /** Any earlier step may change what it finds, not only an opaque one. */
   volatile?: boolean;
-  /** Changing it takes a service down, so the node needs a wave even while the change is unknown. */
+  /** Its change will be `disruptive` and not `hitless`. That counts even while the change is unknown. */
   interrupts?: boolean;
   /** It hides a part of a file that others may edit too. */
   isSecret?: boolean;
@@ -80,6 +80,10 @@ export interface Difference {
   memo?: Json;
   /** Someone else wrote what would be replaced. `--adopt` allows it. */
   foreign?: NodeError;
+  /** Going on may lose something. `--force` allows it. */
+  objection?: NodeError;
+  /** The paths that its steps change, following links. Those of edits need no listing. */
+  paths?: string[];
   /** Nobody can tell beforehand what else it changes. */
   opaque?: boolean;
   /** As for an action: the node waits for its wave, and the guards of its groups apply unless it is `hitless`. */
@@ -94,6 +98,8 @@ export interface Difference {
   unmet?: NodeError;
   /** There is nothing to do, unless an earlier step changes the node. */
   onlyAfterChanges?: boolean;
+  /** Once it is committed, the node deletes all its backups. */
+  deletesBackups?: boolean;
   /** The ids of records that the node drops with this change. */
   forgets?: string[];
   /** Whether it would undo what the node remembers of another resource. */
@@ -123,6 +129,8 @@ export interface FileContent {
   group: string;
   /** Of a file that was read from a node. */
   ids?: { owner: string; group: string };
+  /** Where on the node it was read. A new file takes its ACL and extended attributes from there. */
+  origin?: string;
   /** With it, `content` is empty. */
   bulk?: Bulk;
 }

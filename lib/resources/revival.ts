@@ -4,6 +4,7 @@ import { type BlockMemo, block, blockIn } from './block.ts';
 import { type CommandMemo, command } from './command.ts';
 import { absentFile, type FileMemo, file } from './file.ts';
 import { type LineMemo, reviveLine } from './line.ts';
+import { strictest } from './masking.ts';
 import type { FileContent, Json, Relations, Resource } from './resource.ts';
 import { type ServiceMemo, service } from './service.ts';
 import { reviveSetting, type SettingMemo } from './setting.ts';
@@ -19,15 +20,19 @@ export interface Past extends Relations {
   today?: Json;
   /** The earlier version of a file, if one of the runs that are taken back changed it. */
   backupOf: (path: string) => FileContent | undefined;
+  /** Whether one of those runs created the file. */
+  wasMissing: (path: string) => boolean;
 }
 
 /** A resource as it once was, from what the node remembers. Undefined when there is nothing to bring back. */
-export function revive({ kind, memo, exists, today, backupOf, ...relations }: Past): Resource | undefined {
+export function revive({ kind, memo, exists, today, backupOf, wasMissing, ...relations }: Past): Resource | undefined {
   switch (kind) {
     case 'file': {
-      const { path, sensitive, summary, isAbsent } = memo as FileMemo;
+      const { path, summary, isAbsent } = memo as FileMemo;
+      const sensitive = strictest((memo as FileMemo).sensitive, (today as FileMemo | undefined)?.sensitive ?? false);
       const backup = backupOf(path);
-      if (isAbsent && !backup && !isDeepStrictEqual(memo, today)) return absentFile({ path, sensitive, ...relations });
+      if (wasMissing(path) || (isAbsent && !backup && !isDeepStrictEqual(memo, today)))
+        return absentFile({ path, sensitive, ...relations });
       return backup && file({ path, sensitive, summary, ...backup, ...relations });
     }
     case 'block': {

@@ -104,7 +104,7 @@ for (const program of ['/bin/sh', '/bin/bash'])
 
     it('fails every open request when the connection ends without an answer', async () => {
       const { shell } = serve();
-      const results = await Promise.allSettled([shell.run('kill -9 $$'), shell.run('true')]);
+      const results = await Promise.allSettled([shell.run('kill -9 $$', { takesLock: true }), shell.run('true')]);
       expect(results.map(({ reason }) => reason.message)).to.eql(Array(2).fill('the connection was lost'));
     });
   });

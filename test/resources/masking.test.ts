@@ -1,11 +1,11 @@
 import { expect } from 'chai';
-import { maskValues, showContents } from '../../lib/resources/masking.ts';
+import { showContents, valueMask } from '../../lib/resources/masking.ts';
 
 const show = (before, after, sensitivity) => showContents(Buffer.from(before), Buffer.from(after), sensitivity);
 
 describe('masking', () => {
   it('hides a secret as typed, percent-encoded and with doubled percent signs, and keeps the rest', () => {
-    expect(maskValues('407 for a@b c, a%40b%20c and a%%40b%%20c', ['a@b c'])).to.equal(
+    expect(valueMask(['a@b c'])('407 for a@b c, a%40b%20c and a%%40b%%20c')).to.equal(
       '407 for ********, ******** and ********',
     );
   });

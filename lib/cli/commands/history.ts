@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../../collections.ts';
 import { mergeHistories, type PastRun, readHistory } from '../../engine/history.ts';
 import { inspect } from '../../engine/inspect.ts';
+import { reportError } from '../../engine/report.ts';
 import { attend } from '../attend.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ConnectionOptions } from '../options.ts';
@@ -17,7 +18,10 @@ export function run(options: ConnectionOptions): Promise<number> {
     const runs = mergeHistories(
       new Map(answers.flatMap(({ node, value }) => (value ? [[node.name, value] as const] : []))),
     );
-    const nodes = answers.map(({ node, error }) => ({ name: node.name, error }));
+    const nodes = answers.map(({ node, value, error }) => {
+      const damage = value?.find((turn) => turn.damage)?.damage;
+      return { name: node.name, error: error ?? (damage && reportError(damage)) };
+    });
     const ok = nodes.every(({ error }) => !error);
     if (options.json) {
       printJson({ ok, runs, nodes: nodes.map(({ name, error }) => ({ name, ...errorKeys(error) })) });
