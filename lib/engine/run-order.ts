@@ -70,8 +70,7 @@ export class RunOrder {
   #isLater(run: string, other: string): boolean | undefined {
     const [a, b] = [this.#times.get(run), this.#times.get(other)];
     if (a?.byUptime !== undefined && b?.byUptime !== undefined) return a.byUptime > b.byUptime;
-    // A run whose folder is gone may have left only its id.
-    if (a?.byNodeClock === undefined || b?.byNodeClock === undefined) return run > other;
+    if (a?.byNodeClock === undefined || b?.byNodeClock === undefined) return undefined;
     const gap = a.byNodeClock - b.byNodeClock;
     return Math.abs(gap) < CLOCK_GRAIN_MS || gap > 0 === run > other ? run > other : undefined;
   }

@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { changesOf, provision, provisionJson, succeed } from '../support/cli.ts';
 import { attachLab, labInventory } from './harness/index.ts';
 import { mainPids, setUpBalancers, balancerInventory } from './support/nodes.ts';
+import { playbook } from './support/playbooks.ts';
 import { answersOf, BUSINESS, get, TECHNICAL, underLoad } from './support/traffic.ts';
 
 const lab = attachLab();
@@ -93,6 +94,17 @@ describe('history and rollback', () => {
       expect(stdout).to.equal('LANG=C\n0');
     });
 
+    it("takes back one playbook's sysctl, and leaves another's alone", async () => {
+      const keys = ['net.ipv4.tcp_fin_timeout', 'net.ipv4.tcp_keepalive_probes'];
+      const values = async () => (await lab.exec('w-1', `sysctl -n ${keys.join(' ')}`)).stdout.split('\n');
+      const [, before] = await values();
+      for (const [index, name] of keys.entries())
+        await succeed(['apply', ...playbook([{ sysctl: { name, value: '33' } }], { name: `${index}.yaml` })], first);
+      await lab.exec('w-1', `sysctl ${keys[0]}=44`);
+      expect(changesOf(await succeed('rollback', first), 'w-1')).to.eql([`restore ${keys[1]}`]);
+      expect(await values()).to.eql(['44', before]);
+    });
+
     it('keeps 20 runs, and refuses to go back further', async () => {
       const [{ run: oldest }] = (await succeed('history', second)).runs.slice(-1);
       const copy = `cd /var/lib/provision/runs && last=$(ls | tail -n 1) && for n in $(seq 10 40); do cp -a "$last" "\${last%.*}$n.001" && sed -i "/\\"run\\"/s/\\",/$n\\",/" "\${last%.*}$n.001/run.json"; done`;
@@ -100,6 +112,23 @@ describe('history and rollback', () => {
       await succeed('task proxy --no-restart', first);
       expect((await succeed('history', second)).runs).to.have.length(20);
       expect((await provisionJson(['rollback', oldest], second)).errors[0].message).to.include('remember no run');
+    });
+
+    it('leaves no password on a retired node, in a file or in a backup', async () => {
+      const holders = async () =>
+        (await lab.exec('w-1', 'grep -rlE "(old|new)-secret" /etc /var/lib/provision /run --devices=skip; true'))
+          .stdout;
+      expect(await holders()).to.include('/var/lib/provision/runs/');
+      const retired = {
+        ...first,
+        nodes: [
+          { ...first.nodes[0], state: 'absent' },
+          { name: 'other', address: '192.0.2.99' },
+        ],
+      };
+      expect(changesOf(await succeed('apply --hosts w-1', retired), 'w-1')).to.include('remove backups');
+      expect(await holders()).to.equal('');
+      expect((await succeed('apply --hosts w-1', retired)).changed).to.equal(false);
     });
   });
 

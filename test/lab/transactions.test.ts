@@ -5,6 +5,7 @@ import { changesOf, provision, provisionJson, statusesOf, succeed } from '../sup
 import { scratchFolder } from '../support/scratch.ts';
 import { attachLab, labInventory, waitFor } from './harness/index.ts';
 import { awaitIdle, pauseAt } from './support/pause.ts';
+import { playbook } from './support/playbooks.ts';
 
 const lab = attachLab();
 const base = labInventory(lab);
@@ -78,6 +79,19 @@ describe('transactions', () => {
     expect((await succeed('history', withProxy({}))).runs[0].nodes[0].outcome).to.equal('rolled-back');
   });
 
+  it('undoes itself when its unit is stopped, as at a shutdown', async () => {
+    const before = etc();
+    const steps = [{ file: { path: '/etc/half-way', content: 'new' } }, { command: 'touch /run/begun; sleep 600' }];
+    const run = provisionJson(['apply', ...playbook(steps)], withProxy({}));
+    await waitFor('the step', () => lab.exec('lb-1', '[ -e /run/begun ]'));
+    await onNode('systemctl stop provision-transaction');
+    expect((await run).nodes[0]).to.include({
+      status: 'rolled-back',
+      error: 'its transaction was stopped by a signal, as at a shutdown',
+    });
+    expect(etc()).to.eql(before);
+  });
+
   it('does not overwrite a file that was edited after the plan', async () => {
     const pause = await pauseAt(lab, 'lb-1', '^systemd-run');
     const run = provisionJson('apply', withProxy({ noProxy: 'late.test' }));
@@ -128,9 +142,14 @@ describe('transactions', () => {
     });
   }
 
-  it("refuses another cluster's inventory", async () => {
-    const report = await provisionJson('apply', withProxy({}, { cluster: { ...base.cluster, name: 'staging' } }));
-    expect(report.nodes[0].error).to.equal('it belongs to the cluster "lab", not to "staging"');
+  it("refuses another cluster's inventory, in every command that connects", async () => {
+    const staging = withProxy({}, { cluster: { ...base.cluster, name: 'staging' } });
+    for (const command of ['apply', 'plan', 'status', 'check', 'facts', 'history', 'rollback']) {
+      const { exitCode, nodes } = await provisionJson(command, staging);
+      expect([exitCode, nodes[0].error], command).to.eql([1, 'it belongs to the cluster "lab", not to "staging"']);
+    }
+    expect((await provision('exec -- touch /run/trespass', staging)).exitCode).to.equal(1);
+    await onNode('[ ! -e /run/trespass ]');
   });
 
   it('waits for a held apt lock [long]', async () => {

@@ -92,6 +92,8 @@ export class World {
     // The second controller comes when the first has its locks and its plan, and has changed nothing yet.
     const approve = async () => {
       hasWaited = true;
+      // Its id is the later one, as if its clock were ahead.
+      this.time.wasSkewed = true;
       const free = meanwhile.hosts.filter((name) => !hosts.includes(name));
       const second = this.#nextRun();
       const report = await this.#cluster.run(this.#request(second, meanwhile.hosts, appTask(meanwhile.wanted)));
@@ -143,7 +145,8 @@ export class World {
     if (this.time.wasSkewed && this.time.hasRebooted && /may have come after/.test(doubts)) return;
     const mayRefuse =
       (this.damage && errors.includes(this.damage.path)) ||
-      (this.time.wasSkewed && this.time.hasRebooted && /cannot tell whether/.test(errors));
+      (this.time.wasSkewed && this.time.hasRebooted && /cannot tell whether/.test(errors)) ||
+      (this.time.hasRebooted && /backups reach back only/.test(errors));
     if (mayRefuse) this.model = before;
     else if (refusal) assert.match(errors, this.damage ? /./ : refusal);
     else assert.doesNotMatch(errors.replaceAll('no route to host', ''), /\w/);

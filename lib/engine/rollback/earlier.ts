@@ -8,6 +8,7 @@ import type { FileContent } from '../../resources/resource.ts';
 import { damaged, type NodeHistory, type PastTurn } from '../history.ts';
 import type { Manifest, TurnRecord } from '../run-record.ts';
 import { digestOfState, emptyState, type NodeState, parseState, STATE_FILE } from '../state.ts';
+import type { ChosenRun } from './choose-run.ts';
 import { isInternal, readManifest } from './manifests.ts';
 
 export interface UndoneTurn extends PastTurn {
@@ -32,9 +33,10 @@ export async function readEarlier(
   shell: Shell,
   history: NodeHistory,
   today: NodeState,
-  undone: Set<string>,
+  { undone, doubtful }: ChosenRun,
 ): Promise<Earlier | undefined> {
-  const start = history.findIndex(({ run }) => undone.has(run));
+  // A run that may be a later one stays, with a warning; but not one that nobody could take back afterwards.
+  const start = history.findIndex(({ run, expiry }) => undone.has(run) || (expiry === 'dropped' && doubtful.has(run)));
   const since = start === -1 ? [] : history.slice(start);
   since.filter(({ isSwitch }) => !isSwitch).forEach(refuseUnusable);
   const standing = since.flatMap(({ record, ...turn }) => (turn.stands && record ? [{ ...turn, record }] : []));
@@ -102,7 +104,8 @@ function refuseOtherState(last: UndoneTurn | undefined, today: NodeState): void 
 
 // A file that the runs took over gets its original back from this copy.
 function refuseOtherOriginal(last: Manifest['files'][number] | undefined, found: FileContent | undefined): [] {
-  if (last?.after && found && digestOf(found) !== last.after.digest) throw damaged(last.path);
+  if (last?.after && (found && digestOf(found)) !== last.after.digest)
+    throw damaged(last.path, found ? 'damaged' : 'missing');
   return [];
 }
 

@@ -45,7 +45,7 @@ export async function rollbackEvaluator(
     const history = histories.get(node.name) as NodeHistory;
     const warnings = historyWarnings(history, chosen);
     const wanted: Wanted = { owners: [], rollbackOf: chosen.run, claims: [], validations: [], warnings, notes: [] };
-    const earlier = await readEarlier(shell, history, state, chosen.undone);
+    const earlier = await readEarlier(shell, history, state, chosen);
     if (!earlier) return wanted;
     fleet.mask.add(hiddenNames(earlier.state));
     wanted.notes.push(

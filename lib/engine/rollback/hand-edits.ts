@@ -21,11 +21,13 @@ export interface Left {
 // A unit that has stopped or a module that was loaded is nobody's work.
 const WRITTEN_SETTINGS = ['path', 'user'];
 
-export function readLeft({ turns }: Earlier, records: ResourceRecord[]): Probe<Left> {
+export function readLeft({ turns, current }: Earlier, records: ResourceRecord[]): Probe<Left> {
   const copies = turns.flatMap(({ folder, manifest }) =>
-    manifest.files.flatMap(({ path, after }, index) =>
-      after && !isInternal(path) ? [{ copy: `${folder}/new.${index}`, after }] : [],
-    ),
+    manifest.files.flatMap(({ path, after }, index) => {
+      // A file that is as the turn left it needs no closer look.
+      const isNeeded = after && !isInternal(path) && !matches(current.get(path), after);
+      return isNeeded ? [{ copy: `${folder}/new.${index}`, after }] : [];
+    }),
   );
   const contents = copies.map(({ copy, after }) =>
     mapProbe(readAnyFile(copy), (found) => [copy, verified(found, after)] as const),

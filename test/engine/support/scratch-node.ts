@@ -1,11 +1,12 @@
 // A node without SSH or systemd: a scratch folder, mounted over /var/lib, /run and /srv in a namespace where all else is
 // read-only. The engine's real scripts run in it, so tests of transactions take milliseconds.
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { NodeError } from '../../../lib/errors.ts';
 import { shellScript } from '../../../lib/remote/quote.ts';
 import { LEASE_FILE, ServedShell } from '../../../lib/remote/shell.ts';
@@ -21,7 +22,8 @@ const STAND_INS = {
   'shortcuts.sh': SHORTCUTS,
 };
 
-export const hasNamespaces = spawnSync('unshare', [...UNSHARE, 'true']).status === 0;
+// Awaited, so that mocha imports these tests. It would otherwise require them, and load a second copy of the engine.
+export const hasNamespaces = !(await execa('unshare', [...UNSHARE, 'true'], { reject: false })).failed;
 
 // Memory is the fastest place for thousands of small files.
 const root = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : tmpdir(), 'provision-test-'));
@@ -37,6 +39,7 @@ export class ScratchNode {
   #holder;
   #shells = new Set<ServedShell>();
   #idle: ServedShell[] = [];
+  #processes: ChildProcess[] = [];
   #options;
 
   /** `shared` is at /mnt. `isQuick` takes the shortcuts, and keeps fewer runs. */
@@ -103,9 +106,14 @@ export class ScratchNode {
     await Promise.all([...this.#shells].map((shell) => shell.run('true', { takesLock: true })));
   }
 
-  /** Ends the connections, as the death of a controller does. */
+  /** Ends the connections, as the death of a controller does. A request in flight goes on. */
   dropShells() {
     for (const shell of this.#shells) shell.close();
+  }
+
+  /** Ends the shells themselves, as the end of a login session does. */
+  killShells() {
+    for (const child of this.#processes) child.kill('SIGKILL');
   }
 
   stop() {
@@ -125,6 +133,7 @@ export class ScratchNode {
     const ended = once(child, 'exit').then(([status]) => status);
     const shell = new ServedShell({ stdin, stdout, stderr, ended }, 'marker', () => stdin.end());
     this.#shells.add(shell);
+    this.#processes.push(child);
     return shell;
   }
 }

@@ -1,0 +1,17 @@
+import { expect } from 'chai';
+import { readPackageFile } from '../../lib/package-files.ts';
+import { describeOnScratch } from '../engine/support/scratch-cluster.ts';
+import { explore } from './explore.ts';
+import { FAULTS } from './faults.ts';
+
+describeOnScratch('the engine, against a model of what each file must hold', () => {
+  it('agrees with it in 300 random sequences', async function () {
+    this.timeout(600_000);
+    expect(await explore(300, Number(process.env.SEED ?? 1))).to.be.above(300);
+  });
+});
+
+describe('the faults that the model test is shown to find', () => {
+  for (const [name, { file, from }] of Object.entries(FAULTS))
+    it(`can still be put into the source: ${name}`, () => expect(readPackageFile(file)).to.include(from));
+});
