@@ -185,7 +185,8 @@ export class Rollout {
         await this.#fleet.each({ title: `${prefix}Undo`, nodes, changesNodes: true }, async (node) => {
           const { status, error } = await (staged.get(node) as StagedTurn).undo();
           this.done.get(node)?.pop();
-          this.#fleet.fail(node, error ?? fault, status === 'rolled-back' ? status : 'failed');
+          const both = error && new NodeError(`${fault.message}, and ${error.message}`, error);
+          this.#fleet.fail(node, both ?? fault, status === 'rolled-back' ? status : 'failed');
         });
       }
       return;

@@ -72,8 +72,7 @@ export function planTurns(survey: NodeSurvey, phaseOf: (item: Item) => number, n
 
 /** Whether a change takes something down, or may. Waves, guards and `--no-restart` all go by this. */
 export function interrupts({ item, difference }: Change): boolean {
-  if (!difference || difference.action === 'unknown') return item.resource?.interrupts ?? false;
-  return (difference.disruptive ?? item.resource?.interrupts ?? false) && !difference.hitless;
+  return item.resource?.interrupts === true || (difference?.disruptive === true && !difference.hitless);
 }
 
 /** The names of the actions that will still be owed after these turns. */
