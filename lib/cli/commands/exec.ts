@@ -1,5 +1,6 @@
 import { groupBy } from '../../collections.ts';
 import { inspect } from '../../engine/inspect.ts';
+import { NodeError } from '../../errors.ts';
 import { probe } from '../../remote/probe.ts';
 import { commandLine, shellScript } from '../../remote/quote.ts';
 import { attend } from '../attend.ts';
@@ -14,6 +15,8 @@ interface Result {
   exitCode: number;
   stdout: string;
   stderr: string;
+  /** The bytes that each stream had beyond its limit. Left out when both are whole. */
+  truncated?: { stdout: number; stderr: number };
 }
 
 const TIMED_OUT = 124;
@@ -47,18 +50,29 @@ export function run(words: string[], options: ConnectionOptions & { timeout?: nu
   });
 }
 
-function parseResult(output: string): Result {
+export function parseResult(output: string): Result {
   const parts = output.split('\0');
-  const [stderr = '', status] = parts.splice(-2);
-  return { exitCode: Number(status), stdout: parts.join('\0'), stderr };
+  const [stderr = '', counts = ''] = parts.splice(-2);
+  const numberOf = (key: string): number => Number(new RegExp(`^${key} *(\\d+)$`, 'm').exec(counts)?.[1]);
+  const [exitCode, truncated] = [numberOf('status'), { stdout: numberOf('stdout'), stderr: numberOf('stderr') }];
+  if (Number.isNaN(exitCode + truncated.stdout + truncated.stderr)) {
+    throw new NodeError('the exit status of the command was lost', {
+      remedy: 'Check that it does not kill the shell that runs it.',
+    });
+  }
+  return { exitCode, stdout: parts.join('\0'), stderr, ...(truncated.stdout + truncated.stderr > 0 && { truncated }) };
 }
 
-function resultLines(names: string[], { exitCode, stdout, stderr }: Result, timeout: number): Text[] {
+export function resultLines(names: string[], { exitCode, stdout, stderr, truncated }: Result, timeout: number): Text[] {
   const linesOf = (text: string): string[] => (text === '' ? [] : splitLines(text.replace(/\n$/, ''), '  '));
+  const marker = (stream: string, bytes = 0): Text[] =>
+    bytes > 0 ? [paint('red', `  [${stream} truncated at 8 MB: ${bytes} more bytes are not shown]`)] : [];
   const failure = exitCode === TIMED_OUT ? ` (ended after ${timeout} s)` : ` (exit ${exitCode})`;
   return [
     [paint('bold', names.join(', ')), exitCode === 0 ? '' : paint('red', failure)],
     ...linesOf(stdout),
+    ...marker('stdout', truncated?.stdout),
     ...linesOf(stderr).map((line) => paint('yellow', line)),
+    ...marker('stderr', truncated?.stderr),
   ];
 }
