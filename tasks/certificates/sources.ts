@@ -2,6 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf, type Path, type ReadContext, readUserFile, uniqueBy } from '../../lib/task-api.ts';
+import { goTroubles } from './go-clients.ts';
 import { BARE_BASE64, CertificateError, dateTrouble, parseCertificates, subjectOf } from './parse.ts';
 
 /** Reads CA certificates from a file, a folder or inline PEM, and reports what is wrong with them at `path`. */
@@ -40,6 +41,12 @@ export function readChain(context: ReadContext, source: string, path: Path): X50
         path,
         `${subjectOf(certificate)} ${trouble}`,
         'Ask for the current certificate, and list both until the change-over.',
+      );
+    for (const reason of goTroubles(certificate))
+      context.warn(
+        path,
+        `${subjectOf(certificate)} ${reason}`,
+        'containerd, the kubelet, kubectl and other programs written in Go will not trust it. Have it issued anew.',
       );
   }
   return certificates;
