@@ -9,6 +9,7 @@ import {
 } from '../../../lib/task-api.ts';
 import { defineKind, type StepContext } from '../kind.ts';
 import { flag, listOf, path, scalar, script, seconds } from '../params.ts';
+import { pathTest } from '../path-test.ts';
 import { SLOT } from '../stages.ts';
 
 const word = scalar('a word', (typed) => (typed.includes('\0') ? undefined : typed));
@@ -31,8 +32,8 @@ export const commandKind = defineKind({
   build(values, context) {
     const { cmd, argv = [], creates, removes, undo, timeout, disruptive } = values;
     const guards = [
-      ...(creates ? [`[ -e ${quote(creates)} ]`] : []),
-      ...(removes ? [`[ ! -e ${quote(removes)} ]`] : []),
+      ...(creates ? [pathTest(creates, true)] : []),
+      ...(removes ? [pathTest(removes, false)] : []),
       ...(values.unless ? [`(\n${commandScript({ ...values, cmd: values.unless, argv: undefined }, context)}\n)`] : []),
     ];
     const [firstLine = '', more] = (cmd ?? argv.join(' ')).trim().split('\n');
