@@ -40,7 +40,7 @@ export { readFile } from './resources/file-content.ts';
 export { kernelModule } from './resources/kernel-module.ts';
 export { line } from './resources/line.ts';
 export { localFile } from './resources/local-file.ts';
-export { chosenPackage, NETWORK_ACCESS, packageTag, systemPackage } from './resources/package.ts';
+export { chosenPackage, NETWORK_ACCESS, packageTag, providersOf, systemPackage } from './resources/package.ts';
 export { absentPath, attributes, directory, link } from './resources/path.ts';
 export type { Action, Difference, Errand, Resource } from './resources/resource.ts';
 export { reloadSystemd, restart, runningUnits, service } from './resources/service.ts';

@@ -1,5 +1,5 @@
 import { NodeError } from '../errors.ts';
-import { jointProbe, mapProbe } from '../remote/probe.ts';
+import { jointProbe, mapProbe, type Probe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
 import { type Difference, type Install, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
 
@@ -36,8 +36,8 @@ export function systemPackage(options: PackageOptions): Resource {
     needs: [NETWORK_ACCESS, ...(options.needs ?? [])],
     provides: [packageTag(name), ...(options.provides ?? [])],
     look: () =>
-      jointProbe(HAS_PACKAGES, [name, program], (state) => {
-        if (state === 'installed') return undefined;
+      mapProbe(readPackage(name, program, program === ''), ({ state }) => {
+        if (state === 'installed' || state === 'provided') return undefined;
         if (!install || state === 'unmanaged') {
           const obstacle = install
             ? 'the node has none of apt, dnf, yum and zypper'
@@ -53,8 +53,8 @@ export function systemPackage(options: PackageOptions): Resource {
 
 /** A package that a playbook asks for, or wants gone. The node remembers who asked; no rollback reverses it. */
 export function chosenPackage(name: string, isPresent: boolean, relations: Relations = {}): Resource {
-  const removal = jointProbe(HAS_PACKAGES, [name, ''], (state): Difference | undefined => {
-    if (state !== 'installed') return undefined;
+  const removal = mapProbe(readPackage(name, '', false), ({ state }): Difference | undefined => {
+    if (state !== 'installed' && state !== 'unfinished') return undefined;
     const script = shellScript('lib/resources/shell/remove-package.sh', name);
     const step: Step = { type: 'step', label: `remove ${name}`, script, timeoutSeconds: 1200 };
     return { action: 'remove', opaque: true, disruptive: true, operations: [step] };
@@ -70,6 +70,11 @@ export function chosenPackage(name: string, isPresent: boolean, relations: Relat
   };
 }
 
+/** The installed packages that stand for a virtual one. None for the name of a real package. */
+export function providersOf(name: string): Probe<string[]> {
+  return mapProbe(readPackage(name, '', true), ({ providers }) => providers);
+}
+
 export function installStep(installs: Install[]): Step {
   const names = installs.map(({ name }) => name);
   const heldUnits = installs.flatMap(({ unit }) => unit ?? []).join(' ');
@@ -81,4 +86,19 @@ export function installStep(installs: Install[]): Step {
     remedy:
       'The node must reach its package repositories. Behind a proxy, check the proxy and caCertificates sections.',
   };
+}
+
+function readPackage(
+  name: string,
+  program: string,
+  orProvider: boolean,
+): Probe<{ state: string; providers: string[] }> {
+  return jointProbe(HAS_PACKAGES, [name, program, orProvider ? 'provider' : ''], (paragraph) => {
+    const [state = '', ...lines] = paragraph.split('\n');
+    if (state !== 'unreadable') return { state, providers: lines };
+    throw new NodeError(`its package database cannot be read, so the state of ${name} is unknown`, {
+      output: lines.join('\n'),
+      remedy: 'Repair it on the node. `dpkg --audit`, `apt-get check` or `rpm --verifydb` shows what is wrong.',
+    });
+  });
 }

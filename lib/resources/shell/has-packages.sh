@@ -1,9 +1,14 @@
 #!/bin/sh
-# "$@" are pairs of a package and a program that stands for it, if any. Prints a paragraph for each: "installed",
-# "missing", or "unmanaged" on a system without a known package manager.
+# "$@" are triples: a package; a program that stands for it, if any; and "provider" if a provider will do.
+# Prints a paragraph for each: "installed", "unfinished", "missing", "unmanaged" on a system without a known package
+# manager, "provided" followed by the providers, or "unreadable" followed by the cause.
+# shellcheck disable=SC2016
+
+# Sets answer, or failure. Status 1 only means that some name is unknown.
 ask_dpkg() {
-  # shellcheck disable=SC2016
-  dpkg-query -W -f '|${Package} ${Status}' -- "$@" 2>/dev/null
+  format=$1
+  shift
+  answer=$(dpkg-query -W -f "$format" -- "$@" 2>&1) || [ $? -eq 1 ] || failure=${answer:-dpkg-query failed}
 }
 
 # dpkg reads its whole database for each call, so one call asks for all. A name with an architecture could fail it.
@@ -11,33 +16,79 @@ ask_dpkg_for_all() {
   names=
   while [ $# -gt 0 ]; do
     case $1 in *:*) ;; *) names="$names $1" ;; esac
-    shift 2
+    shift 3
   done
   # shellcheck disable=SC2086
-  [ -z "$names" ] || ask_dpkg $names
+  ask_dpkg '|${Package} ${Status}|' dpkg $names
+  known=$answer
+  # dpkg takes a lost database for an empty one.
+  case $known in *'|dpkg '*) ;; *) failure=${failure:-The database does not list dpkg itself.} ;; esac
+}
+
+dpkg_state() {
+  answer=$known
+  case $1 in *:*) ask_dpkg '|${Package} ${Status}|' "$1" ;; esac
+  # There is an entry for each architecture.
+  while [ "${answer#*"|${1%:*} "}" != "$answer" ]; do
+    answer=${answer#*"|${1%:*} "}
+    case ${answer%%|*} in
+      *' installed' | *' triggers-'*) state=installed && break ;;
+      # It has its program too, and still needs finishing.
+      *' half-'* | *' unpacked') state=unfinished ;;
+    esac
+  done
+}
+
+dpkg_providers() {
+  if [ -z "$provisions" ]; then
+    ask_dpkg '${Package} ${Status}: ${Provides},\n'
+    provisions=$answer
+  fi
+  case $provisions in *" ${1%:*}"[,\ ]*) ;; *) return ;; esac
+  providers=$(printf '%s\n' "$provisions" | awk -v name="${1%:*}" '
+    $4 ~ /^(installed|triggers-)/ { for (i = 5; i <= NF; i++) if (($i == name || $i == name ",") && !seen[$1]++) print $1 }')
+  [ -n "$providers" ] || return
+  # A real package of that name is what apt would install. Neither call may write apt's cache.
+  policy=$(apt-cache --no-generate policy "$1" 2>/dev/null) ||
+    policy=$(apt-cache -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= policy "$1" 2>&1) ||
+    failure=${policy:-apt-cache failed}
+  case $policy in *'Candidate: '[!\(]*) providers= ;; esac
+}
+
+# rpm exits 1 for an unknown name, and for a database that it cannot open.
+ask_rpm() {
+  answer=$(rpm -q "$@" 2>&1) && return
+  case $?:$answer in 1:*'error: '* | [!1]* | 1[!:]*) failure=${answer:-rpm failed} ;; esac
+  return 1
 }
 
 state_of() {
-  if [ -n "$2" ] && command -v "$2" >/dev/null; then state=installed; else state=missing; fi
+  providers='' state=missing
+  [ -z "$2" ] || ! command -v "$2" >/dev/null || state=installed
   if command -v apt-get >/dev/null; then
-    case $1 in *:*) found=$(ask_dpkg "$1") ;; *) found=$known ;; esac
-    case $found in *"|${1%:*} "*) found=${found##*"|${1%:*} "} ;; *) found= ;; esac
-    # A half-configured package has its program too, and still needs finishing.
-    case ${found%%|*} in
-      *' installed' | *' triggers-'*) state=installed ;;
-      *' half-'* | *' unpacked') state=missing ;;
-    esac
+    dpkg_state "$1"
+    [ "$state$3" != missingprovider ] || dpkg_providers "$1"
   elif command -v dnf >/dev/null || command -v yum >/dev/null || command -v zypper >/dev/null; then
-    [ "$state" = installed ] || ! rpm -q "$1" >/dev/null 2>&1 || state=installed
+    [ "$state" = installed ] || ! ask_rpm "$1" || state=installed
+    [ "$state$3" != missingprovider ] || ! ask_rpm --queryformat '%{NAME}\n' --whatprovides "$1" || providers=$answer
   elif [ "$state" = missing ]; then
     state=unmanaged
   fi
-  printf '%s\n\n' "$state"
+  if [ -n "$failure" ] && [ "$state" != installed ]; then
+    echo unreadable
+    printf '%s\n' "$failure" | grep .
+  elif [ -n "$providers" ]; then
+    printf 'provided\n%s\n' "$providers"
+  else
+    echo "$state"
+  fi
+  echo
 }
 
 set -f
-! command -v apt-get >/dev/null || known=$(ask_dpkg_for_all "$@")
+failure='' provisions=''
+! command -v apt-get >/dev/null || ask_dpkg_for_all "$@"
 while [ $# -gt 0 ]; do
-  state_of "$1" "$2"
-  shift 2
+  state_of "$1" "$2" "$3"
+  shift 3
 done

@@ -23,6 +23,35 @@ update_lists() {
   printf '%s\n' "$output" | grep -E '^(W|E):' || true
 }
 
+apt_install() {
+  apt-get -qq -y -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold -o Dpkg::Use-Pty=0 \
+    --no-install-recommends --no-remove install "$@"
+}
+
+# Prints the packages that provide $1, unless it is a real package itself.
+providers_of() {
+  ! apt-cache policy "$1" | grep -q 'Candidate: [^(]' || return 0
+  apt-cache showpkg "$1" | awk 'found { print $1 } /^Reverse Provides:/ { found = 1 }' | sort -u
+}
+
+# apt refuses a virtual package with several providers, even when the other packages in "$@" bring one of them.
+install_without_choices() {
+  choices=
+  for name in "$@"; do
+    shift
+    if [ "$(providers_of "$name" | wc -l)" -gt 1 ]; then choices="$choices $name"; else set -- "$@" "$name"; fi
+  done
+  [ -n "$choices" ] || return 1
+  coming=$(apt_install --simulate "$@" | awk '$1 == "Inst" { print $2 }')
+  for name in $choices; do
+    providers=$(providers_of "$name")
+    printf '%s\n' "$coming" | grep -qxF "$providers" && continue
+    echo "$name is a virtual package. Name one of those that provide it: $(echo "$providers" | paste -s -d ' ')"
+    return 1
+  done
+  apt_install "$@"
+}
+
 trap release_units EXIT
 for unit in $held_units; do
   systemctl --quiet mask --runtime "$unit" && masked="$masked $unit"
@@ -34,8 +63,7 @@ if command -v apt-get >/dev/null; then
   # An install that lost power leaves dpkg refusing all work until this has run.
   [ -z "$(ls /var/lib/dpkg/updates)" ] || dpkg --force-confold --configure -a || true
   update_lists
-  apt-get -qq -y -o DPkg::Lock::Timeout=300 -o Dpkg::Options::=--force-confold -o Dpkg::Use-Pty=0 \
-    --no-install-recommends --no-remove install "$@"
+  apt_install "$@" || install_without_choices "$@"
 elif command -v dnf >/dev/null; then
   dnf -q -y install "$@"
 elif command -v yum >/dev/null; then
