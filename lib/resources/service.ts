@@ -1,5 +1,6 @@
-import { jointProbe, mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { allProbes, jointProbe, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
+import { type Enabling, fullName, type Links, maskedError, readEnabling, switchTo } from './enabling.ts';
 import { type Action, type Difference, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
 
 export interface ServiceOptions extends Relations {
@@ -12,7 +13,15 @@ export interface ServiceOptions extends Relations {
   hitless?: boolean;
 }
 
-export type ServiceMemo = { unit: string; wasRunning: boolean; wasEnabled: boolean };
+export type ServiceMemo = {
+  unit: string;
+  wasRunning: boolean;
+  wasEnabled: boolean;
+  /** Those that a unit had which was running, and enabled in part. */
+  links?: Links;
+};
+
+export type LiveUnit = Enabling & { running: boolean; exists: boolean };
 
 /** A unit that runs now and after a reboot. */
 export function service(options: ServiceOptions): Resource {
@@ -23,8 +32,11 @@ export function service(options: ServiceOptions): Resource {
     name: unit,
     ...relationsOf(options),
     look: (memo) =>
-      mapProbe(readUnit(unit), ({ running, enabled }) => {
+      mapProbe(readUnit(unit), (live) => {
+        const { running, isEnabled: enabled, mask } = live;
         if (running && enabled) return undefined;
+        const isPartial = !enabled && live.enabled !== false;
+        const disable = isPartial ? switchTo(live, true)?.undo : systemctl('disable', live.name);
         const start = [`(${runUnit('start', unit)}) || exit`, verify ?? ''].join('\n');
         return {
           action: running ? 'enable' : 'start',
@@ -32,29 +44,40 @@ export function service(options: ServiceOptions): Resource {
             // An install that was cut short may have left the unit masked.
             step(
               `enable ${unit}`,
-              `${systemctl('unmask', '--runtime', unit)} && ${systemctl('enable', unit)}`,
-              enabled && memo ? undefined : systemctl('disable', unit),
+              `${systemctl('unmask', '--runtime', unit)} && ${systemctl('enable', live.name)}`,
+              enabled && memo ? undefined : disable,
             ),
             ...(running ? [] : [step(`start ${unit}`, start, systemctl('stop', unit))]),
           ],
           // Debian enables a unit on installing it, which says nothing about what the operator wanted.
-          memo: memo ?? ({ unit, wasRunning: running, wasEnabled: running && enabled } satisfies ServiceMemo),
+          memo:
+            memo ??
+            ({
+              unit,
+              wasRunning: running,
+              wasEnabled: running && enabled,
+              ...(running && isPartial && { links: live.links }),
+            } satisfies ServiceMemo),
           disruptive: options.disruptive && !running,
           hitless: options.hitless,
           unit: { name: unit, running: true },
+          unmet: mask === undefined || mask.startsWith('/run/') ? undefined : maskedError(unit, mask),
         };
       }),
   };
 }
 
-export function removeService({ unit, wasRunning, wasEnabled }: ServiceMemo): Probe<Difference> {
-  return mapProbe(readUnit(unit), ({ running, enabled }) => {
+export function removeService({ unit, wasRunning, wasEnabled, links }: ServiceMemo): Probe<Difference> {
+  return mapProbe(readUnit(unit), (live) => {
+    const { running } = live;
     const stops = running && !wasRunning;
+    const back = wasEnabled ? undefined : switchTo(live, links ?? false);
+    // A saved plan vouches for the very text of these two.
+    const isPlain = !links && live.enabled === true;
+    const disabling = isPlain ? { script: systemctl('disable', unit), undo: systemctl('enable', unit) } : back;
     const steps = [
       ...(stops ? [step(`stop ${unit}`, systemctl('stop', unit), runUnit('start', unit))] : []),
-      ...(enabled && !wasEnabled
-        ? [step(`disable ${unit}`, systemctl('disable', unit), systemctl('enable', unit))]
-        : []),
+      ...(back && disabling ? [step(`disable ${unit}`, disabling.script, disabling.undo)] : []),
     ];
     return {
       action: stops ? 'stop' : 'disable',
@@ -81,17 +104,23 @@ export const reloadSystemd: Action = { verb: 'reload', subject: 'systemd', scrip
 
 export function runningUnits(units: string[]): Probe<Set<string>> {
   if (units.length === 0) return { scripts: [], parse: () => new Set() };
-  // is-active exits 3 or 4 for units that are not running, and 1 when systemd cannot be asked.
-  return probe(`${commandLine('systemctl', 'is-active', '--', ...units)}; [ $? -ne 1 ]`, (output) => {
+  // is-active exits 3 or 4 for units that are not running. Any other failure means that systemd gave no answer.
+  const script = `${commandLine('systemctl', 'is-active', '--', ...units)}; case $? in 0 | 3 | 4) ;; *) exit 1 ;; esac`;
+  return probe(script, (output) => {
     const states = output.split('\n');
     return new Set(units.filter((_, index) => isRunning(states[index])));
   });
 }
 
-function readUnit(unit: string): Probe<{ running: boolean; enabled: boolean }> {
-  return jointProbe('lib/resources/shell/read-units.sh', [unit], (output) => ({
+export function readUnit(unit: string): Probe<LiveUnit> {
+  // systemd knows a template only by its instances.
+  const shown: Probe<string> = /@\.\w+$/.test(fullName(unit))
+    ? { scripts: [], parse: () => 'LoadState=not-found' }
+    : jointProbe('lib/resources/shell/read-units.sh', [unit], String);
+  return mapProbe(allProbes([shown, readEnabling(unit)]), ([output, enabling]) => ({
+    ...enabling,
     running: isRunning(/^ActiveState=(.*)$/m.exec(output)?.[1]),
-    enabled: /^UnitFileState=(enabled|static|generated|alias)$/m.test(output),
+    exists: enabling.hasFile || !/^LoadState=not-found$/m.test(output),
   }));
 }
 

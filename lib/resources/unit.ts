@@ -1,16 +1,37 @@
 import { NodeError } from '../errors.ts';
-import { probe } from '../remote/probe.ts';
-import { commandLine, quote, shellScript } from '../remote/quote.ts';
+import { allProbes, mapProbe } from '../remote/probe.ts';
+import { quote, shellScript } from '../remote/quote.ts';
+import { type Enabled, fullName, maskedError, type Switch, switchTo } from './enabling.ts';
 import type { Action, Relations, Resource, Step } from './resource.ts';
-import { isRunning, runUnit, systemctl } from './service.ts';
-import { type Setting, settingResource } from './setting.ts';
+import { type LiveUnit, readUnit, runUnit, systemctl } from './service.ts';
+import { type Setting, type SettingMemo, settingResource } from './setting.ts';
 
-type UnitState = { running: boolean; enabled: boolean; exists: boolean; isFixed: boolean };
+type UnitState = LiveUnit & {
+  /** In a memo's `wanted`: `enabled` covers the Also= units. Memos without it call an indirect unit enabled. */
+  withAlso?: boolean;
+  /** In a memo's `original`: how the unit was when a run found it no longer fully enabled, and enabled it again. */
+  beforeRepair?: Enabled;
+};
 
 /** A unit that runs or not, and starts at boot or not. What is left out stays as it is. */
 export function unitState(options: Relations & { unit: string; running?: boolean; enabled?: boolean }): Resource {
   const { unit, running, enabled } = options;
-  return { ...settingResource(unitSetting, unit, { running, enabled }, options), interrupts: running === false };
+  const resource = settingResource(unitSetting, unit, { running, enabled }, options);
+  return {
+    ...resource,
+    interrupts: running === false,
+    look: (stored) =>
+      mapProbe(allProbes([resource.look(stored), readUnit(unit)]), ([difference, live]) => {
+        if (!difference || enabled === undefined) return difference;
+        const { name, wanted, original } = difference.memo as SettingMemo;
+        const wasWanted = enabled && (stored as SettingMemo | undefined)?.wanted.enabled === true;
+        const beforeRepair = wasWanted ? (live.isEnabled ? original.beforeRepair : live.enabled) : undefined;
+        return {
+          ...difference,
+          memo: { name, wanted: { ...wanted, withAlso: true }, original: { ...original, beforeRepair } },
+        };
+      }),
+  };
 }
 
 /** Restarts or reloads a unit unless it is stopped, which is decided on the node when the time comes. */
@@ -36,43 +57,52 @@ export function cycleUnit(verb: 'restart' | 'reload', unit: string): string {
 export const unitSetting: Setting<UnitState> = {
   kind: 'unit',
   idOf: (unit) => `service:${unit.replace(/\.service$/, '')}`,
-  read: (unit) =>
-    probe(
-      commandLine('systemctl', 'show', '--property', 'ActiveState,UnitFileState,LoadState', '--', unit),
-      (output) => ({
-        running: isRunning(/^ActiveState=(.*)$/m.exec(output)?.[1]),
-        enabled: /^UnitFileState=(enabled|static|generated|alias|indirect)$/m.test(output),
-        exists: !/^LoadState=not-found$/m.test(output),
-        isFixed: /^UnitFileState=(static|generated|indirect)$/m.test(output),
-      }),
-    ),
-  change(unit, live, { running = live.running, enabled = live.enabled }, isUndoing) {
-    const switchTo = (on: boolean): string => systemctl(on ? 'enable' : 'disable', '--', unit);
+  read: readUnit,
+  change(unit, live, wanted, isUndoing) {
+    const { running = live.running } = wanted;
     const runTo = (on: boolean): string => (on ? runUnit('start', unit) : systemctl('stop', '--', unit));
-    const step = (verb: string, to: (on: boolean) => string, on: boolean): Step & { verb: string } => ({
+    const step = (verb: string, script: string, undo: string): Step & { verb: string } => ({
       type: 'step',
       verb,
       label: `${verb} ${unit}`,
-      script: to(on),
-      undo: to(!on),
+      script,
+      undo,
       // A rollback may be about to take the unit's file away.
-      early: isUndoing && !on,
+      early: isUndoing && (verb === 'stop' || verb === 'disable'),
     });
+    const switching = switchOf(live, wanted, isUndoing);
     const steps = [
-      ...(running === live.running ? [] : [step(running ? 'start' : 'stop', runTo, running)]),
-      ...(enabled === live.enabled || live.isFixed ? [] : [step(enabled ? 'enable' : 'disable', switchTo, enabled)]),
+      ...(running === live.running ? [] : [step(running ? 'start' : 'stop', runTo(running), runTo(!running))]),
+      ...(switching ? [step(switching.verb, switching.script, switching.undo)] : []),
     ];
+    // An alias exists only while its unit is enabled.
+    if (!live.exists && typeof wanted.enabled === 'object') steps.reverse();
     if (!steps[0]) return undefined;
+    const brings = (running && !live.running) || switching?.verb === 'enable';
     return {
       action: steps[0].verb,
       summary: steps[1] && `and ${steps[1].verb} it`,
       operations: steps,
       disruptive: live.running && !running,
       stops: live.running && !running ? unit : undefined,
-      unmet:
-        live.exists || isUndoing
-          ? undefined
-          : new NodeError(`it has no unit ${unit}`, { remedy: 'Check the name, or install it in an earlier step.' }),
+      unmet: isUndoing || !brings ? undefined : obstacleTo(unit, live, running),
     };
   },
 };
+
+function switchOf(live: LiveUnit, wanted: Partial<UnitState>, isUndoing: boolean): Switch | undefined {
+  const { enabled, beforeRepair, withAlso } = wanted;
+  if (enabled === undefined) return undefined;
+  if (!isUndoing || enabled !== true) return switchTo(live, enabled);
+  if (beforeRepair !== undefined) return switchTo(live, beforeRepair);
+  return withAlso || (live.isDisabled && !live.isIndirect) ? switchTo(live, true) : undefined;
+}
+
+function obstacleTo(unit: string, live: LiveUnit, shouldRun: boolean): NodeError | undefined {
+  if (!live.exists)
+    return new NodeError(`it has no unit ${unit}`, { remedy: 'Check the name, or install it in an earlier step.' });
+  if (live.mask !== undefined) return maskedError(unit, live.mask);
+  return live.needsInstance || (shouldRun && fullName(unit).includes('@.'))
+    ? new NodeError(`${unit} is a template`, { remedy: `Name an instance: ${unit.replace('@', '@NAME')}` })
+    : undefined;
+}

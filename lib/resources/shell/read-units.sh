@@ -1,3 +1,3 @@
 #!/bin/sh
 # Prints a paragraph for each unit in "$@".
-exec systemctl show --property ActiveState,UnitFileState -- "$@"
+exec systemctl show --property ActiveState,LoadState -- "$@"
