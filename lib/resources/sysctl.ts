@@ -3,30 +3,58 @@ import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { quote } from '../remote/quote.ts';
 import { type FileMemo, file, removeFile } from './file.ts';
 import { type Difference, type Relations, type Resource, relationsOf, type Step, unknownUntil } from './resource.ts';
+import {
+  type BootSettings,
+  legacyWinnerOver,
+  namesOf,
+  pathOfKey,
+  readBootSettings,
+  winnerOver,
+} from './sysctl-files.ts';
 
 export interface SysctlOptions extends Relations {
   key: string;
   value: string;
+  /** Its files are for root alone. */
+  sensitive?: boolean;
 }
 
-export type SysctlMemo = { key: string; value: string; original: string; file: FileMemo | undefined };
+export type SysctlMemo = {
+  key: string;
+  value: string;
+  original: string;
+  file: FileMemo | undefined;
+  /** A second file, which is read after another that sets the key too. */
+  override?: FileMemo;
+};
 
 /** A kernel setting, now and after a reboot. */
 export function sysctl(options: SysctlOptions): Resource {
+  return setting(options, true);
+}
+
+/** A setting as it once was, whatever other files say of it today. */
+export function reviveSysctl({ key, value, file: kept, override }: SysctlMemo, relations: Relations): Resource {
+  return setting({ key, value, sensitive: kept?.sensitive === true, ...relations }, false, override !== undefined);
+}
+
+function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = false): Resource {
   const { key, value } = options;
-  const persisted = file({
-    path: `/etc/sysctl.d/90-provision-${key.replaceAll('/', '_')}.conf`,
-    content: `${key} = ${value}\n`,
-  });
   return {
     kind: 'sysctl',
     id: `sysctl:${key}`,
     name: key,
-    rendered: persisted.rendered,
+    rendered: filesOf(options).usual.rendered,
     ...relationsOf(options),
     look(stored) {
       const memo = stored as SysctlMemo | undefined;
-      return mapProbe(allProbes([readValue(key), persisted.look(memo?.file)]), ([live, onDisk]) => {
+      const { usual, last } = filesOf({ ...options, sensitive: options.sensitive || memo?.file?.sensitive === true });
+      const dropsOverride = !outranksOthers && !hadOverride && memo?.override;
+      const overriding: Probe<Difference | undefined> = dropsOverride
+        ? removeFile(dropsOverride)
+        : last.look(memo?.override);
+      const all = allProbes([readValue(key), usual.look(memo?.file), overriding, readBootSettings()]);
+      return mapProbe(all, ([live, onDisk, ofOverride, boot]) => {
         if (live === undefined) {
           return unknownUntil(
             new NodeError(`its kernel has no setting ${key}`, {
@@ -34,21 +62,75 @@ export function sysctl(options: SysctlOptions): Resource {
             }),
           );
         }
-        if (live === value && !onDisk) return undefined;
+        const rival = winnerWith([usual], options, boot);
+        const winner = rival && winnerWith([usual, last], options, boot);
+        if (winner && outranksOthers) {
+          return unknownUntil(
+            new NodeError(`${winner} sets ${key} otherwise, and would win at the next boot`, {
+              remedy: 'Take the key out of that file, or give the file a name that sorts earlier.',
+            }),
+          );
+        }
+        const override = memo?.override || (outranksOthers ? rival : hadOverride) ? ofOverride : undefined;
+        if (live === value && !onDisk && !override) return undefined;
+        const holds = !boot.isMasked && (!rival || (!winner && (outranksOthers || hadOverride)));
         return {
           action: 'set',
-          summary: live === value ? `${value}, kept across reboots` : `${live} to ${value}`,
-          operations: [...(onDisk?.operations ?? []), ...setValue(key, live, value)],
+          summary: [
+            live === value ? `${value}${holds ? ', kept across reboots' : ''}` : `${live} to ${value}`,
+            ...remarksOn(options, boot, rival, holds),
+          ].join('; '),
+          operations: [...(onDisk?.operations ?? []), ...(override?.operations ?? []), ...setValue(key, live, value)],
           memo: {
             key,
             value,
             original: memo?.original ?? live,
             file: (onDisk?.memo as FileMemo | undefined) ?? memo?.file,
+            ...(!dropsOverride && { override: (override?.memo as FileMemo | undefined) ?? memo?.override }),
           } satisfies SysctlMemo,
         };
       });
     },
   };
+}
+
+function filesOf({ key, value, sensitive }: SysctlOptions): { usual: Resource; last: Resource } {
+  const fileOf = (order: string, keys: string[]): Resource =>
+    file({
+      path: `/etc/sysctl.d/${order}${suffixOf(key)}`,
+      content: keys.map((name) => `${name} = ${value}\n`).join(''),
+      ...(sensitive && { mode: 0o600, sensitive }),
+    });
+  return { usual: fileOf('90', [key]), last: fileOf('zzz', namesOf(key)) };
+}
+
+function suffixOf(key: string): string {
+  return `-provision-${key.replaceAll('/', '_')}.conf`;
+}
+
+/** The file that would win at boot, if these were provision's own. */
+function winnerWith(own: Resource[], { key, value }: SysctlOptions, { files }: BootSettings): string | undefined {
+  const coming = own.map(({ name, rendered }) => ({
+    path: name,
+    shownAs: name,
+    lines: String(rendered?.content).split('\n'),
+  }));
+  const others = files.filter(({ path }) => !namesOf(key).some((name) => path.endsWith(suffixOf(name))));
+  return winnerOver(key, value.trim().replaceAll(/\s+/g, ' '), [...coming, ...others]);
+}
+
+function remarksOn(
+  { key, value }: SysctlOptions,
+  boot: BootSettings,
+  rival: string | undefined,
+  holds: boolean,
+): string[] {
+  if (boot.isMasked) return ['lost at a reboot, since systemd-sysctl.service is masked'];
+  const legacy = legacyWinnerOver(key, value, boot.files);
+  return [
+    ...(rival ? [holds ? `overrides ${rival} at boot` : `${rival} wins at boot`] : []),
+    ...(legacy ? [`${legacy} wins whenever \`sysctl --system\` is run`] : []),
+  ];
 }
 
 /** A setting that provision does not manage: one that it has made goes back to the value before. */
@@ -66,9 +148,9 @@ export function absentSysctl(options: Omit<SysctlOptions, 'value'>): Resource {
   };
 }
 
-export function removeSysctl({ key, original, file: fileMemo }: SysctlMemo): Probe<Difference> {
+export function removeSysctl({ key, original, file: usual, override }: SysctlMemo): Probe<Difference> {
   return mapProbe(
-    allProbes([readValue(key), allProbes(fileMemo ? [removeFile(fileMemo)] : [])]),
+    allProbes([readValue(key), allProbes([usual, override].flatMap((kept) => (kept ? removeFile(kept) : [])))]),
     ([live = original, onDisk]) => ({
       action: 'restore',
       summary: `${live} to ${original}`,
@@ -89,6 +171,5 @@ function setValue(key: string, from: string, to: string): Step[] {
 }
 
 function procPath(key: string): string {
-  // As in sysctl.d, a slash stands for a dot inside a name: net.ipv4.conf.eth0/100.forwarding.
-  return quote(`/proc/sys/${key.replaceAll(/[./]/g, (sign) => (sign === '.' ? '/' : '.'))}`);
+  return quote(`/proc/sys/${pathOfKey(key)}`);
 }
