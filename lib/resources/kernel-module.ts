@@ -5,6 +5,8 @@ import { absentFile, file } from './file.ts';
 import type { Relations, Resource } from './resource.ts';
 import { type Setting, settingResource } from './setting.ts';
 
+type ModuleState = { loaded: boolean; exists: boolean; hasModprobe: boolean };
+
 /** A kernel module that is loaded now and after a reboot, or neither. */
 export function kernelModule({
   name,
@@ -18,13 +20,14 @@ export function kernelModule({
   ];
 }
 
-export const kernelModuleSetting: Setting<{ loaded: boolean; exists: boolean }> = {
+export const kernelModuleSetting: Setting<ModuleState> = {
   kind: 'kernel-module',
   idOf: (name) => `kernel-module:${name.replaceAll('-', '_')}`,
   read: (name) =>
     probe(shellScript('lib/resources/shell/read-module.sh', name), (output) => ({
       loaded: output.trim() === 'loaded',
       exists: output.trim() !== 'unknown',
+      hasModprobe: output.trim() !== 'no modprobe',
     })),
   change(name, live, { loaded }) {
     if (loaded === live.loaded) return undefined;
@@ -41,11 +44,20 @@ export const kernelModuleSetting: Setting<{ loaded: boolean; exists: boolean }> 
           undo: loaded ? `${unload} || true` : load,
         },
       ],
-      unmet: live.exists
-        ? undefined
-        : new NodeError(`its kernel has no module ${name}`, {
-            remedy: 'Check the name with `modinfo`, or install the package that brings it in an earlier step.',
-          }),
+      unmet: obstacleTo(name, live),
     };
   },
 };
+
+function obstacleTo(name: string, { exists, hasModprobe }: ModuleState): NodeError | undefined {
+  if (!hasModprobe) {
+    return new NodeError(`its modprobe is missing or broken, so ${name} cannot be loaded`, {
+      remedy: 'Install the package kmod in an earlier step.',
+    });
+  }
+  return exists
+    ? undefined
+    : new NodeError(`its kernel has no module ${name}`, {
+        remedy: 'Check the name with `modinfo`, or install the package that brings it in an earlier step.',
+      });
+}

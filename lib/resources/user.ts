@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../collections.ts';
+import { NodeError } from '../errors.ts';
 import { probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import type { Difference, Relations, Resource } from './resource.ts';
@@ -44,7 +45,7 @@ export function user({ name, absent, needs, provides, releases, notify, ...accou
 export const userSetting: Setting<UserState> = {
   kind: 'user',
   idOf: (name) => `user:${name}`,
-  read: (name) => probe(shellScript('lib/resources/shell/read-user.sh', name), parseUser),
+  read: (name) => probe(shellScript('lib/resources/shell/read-user.sh', name), (output) => parseUser(name, output)),
   change(name, live, wanted) {
     const change = (action: string, script: string, undo: string, summary: string): Difference => ({
       action,
@@ -90,7 +91,12 @@ function flagsOf(account: Account, keys: (keyof Account)[]): string[] {
   return keys.flatMap((key) => [FLAGS[key], String(account[key])]);
 }
 
-function parseUser(output: string): UserState {
+function parseUser(user: string, output: string): UserState {
+  if (output.endsWith('unreadable\n')) {
+    throw new NodeError(`its accounts cannot be read, so the state of the user ${user} is unknown`, {
+      remedy: `Try \`getent passwd ${user}\` and \`id ${user}\` on the node, and check /etc/passwd and /etc/nsswitch.conf.`,
+    });
+  }
   const [entry, group, groups = ''] = output.split('\n');
   if (!entry) return { type: 'absent' };
   const [, , uid, gid, comment, home, shell] = entry.split(':');

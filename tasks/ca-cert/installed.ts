@@ -6,19 +6,18 @@ import { FILE_PREFIX, TRUST_STORES } from './trust-stores.ts';
 /** The certificates that provision has put on a node: in any trust store, and in `otherFiles`. */
 export function installedCertificates(otherFiles: string[]): Probe<X509Certificate[]> {
   const files = [...TRUST_STORES.map(({ folder }) => `${folder}/${FILE_PREFIX}*`), ...otherFiles.map(quote)];
+  const present = `set --; for file in ${files.join(' ')}; do [ ! -e "$file" ] || set -- "$@" "$file"; done`;
   // Only the certificates leave the node: a file may hold a key too.
-  return probe(
-    `sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' ${files.join(' ')} 2>/dev/null; true`,
-    (output) =>
-      distinct(
-        output.split(/(?=-----BEGIN)/).flatMap((pem) => {
-          try {
-            return parseCertificates(Buffer.from(pem));
-          } catch {
-            // A damaged file is drift, which `plan` shows.
-            return [];
-          }
-        }),
-      ),
+  return probe(`${present}; sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' /dev/null "$@"`, (output) =>
+    distinct(
+      output.split(/(?=-----BEGIN)/).flatMap((pem) => {
+        try {
+          return parseCertificates(Buffer.from(pem));
+        } catch {
+          // A damaged file is drift, which `plan` shows.
+          return [];
+        }
+      }),
+    ),
   );
 }

@@ -91,7 +91,7 @@ export function parseStep(entry: Entry, findings: Findings): Step | undefined {
 export function mismatch({ expected }: Param<unknown>, value: unknown, isSensitive: boolean): string {
   if (value === null || value === undefined || value === '') return `expected ${expected}, found nothing`;
   if (typeof value === 'object' && !Array.isArray(value)) return `expected ${expected}, found a mapping`;
-  return `expected ${expected}, found ${isSensitive ? 'something else' : JSON.stringify(value).slice(0, 80)}`;
+  return `expected ${expected}, found ${isSensitive ? 'something else' : JSON.stringify(value).replace(/(?<=^.{77}).{4,}/s, '...')}`;
 }
 
 function argumentsOf(

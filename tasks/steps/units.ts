@@ -1,4 +1,4 @@
-import { commandLine, defineFact, type Fact, field, probe, unique } from '../../lib/task-api.ts';
+import { commandLine, defineFact, type Fact, field, NodeError, probe, unique } from '../../lib/task-api.ts';
 import type { Row } from './describe.ts';
 import { impliedHandler } from './handlers.ts';
 
@@ -19,7 +19,12 @@ export function missingUnitsFact({ steps, handlers, play }: Row): Fact<string[]>
     probe: probe(
       `${commandLine('systemctl', 'show', '--property', 'LoadState', '--value', '--', ...units)} || true`,
       (output) => {
-        const states = output.split(/\n+/);
+        const states = output.match(/.+/g) ?? [];
+        if (states.length !== units.length) {
+          throw new NodeError(`systemd does not tell whether it has ${units.join(', ')}`, {
+            remedy: 'Check the names in `notify`, and that `systemctl status` works on the node.',
+          });
+        }
         return units.filter((_, index) => states[index] === 'not-found');
       },
     ),

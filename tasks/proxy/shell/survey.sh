@@ -38,7 +38,7 @@ set -f
 # Only the lines that matter leave the node, and the controller never shows their values.
 wanted='proxy|^EnvironmentFile=|^[[:space:]]*(deb|uris:|baseurl|metalink|mirrorlist|\[)|^# (BEGIN|END) provision'
 # shellcheck disable=SC2086
-found=$(grep -aHniE "$wanted" $files)
+found=$(grep -aHniE "$wanted" $files) || [ $? -eq 1 ] || exit
 printf '%s\n' "$found"
 
 # A unit may load its proxy from a file of any name.
@@ -53,5 +53,4 @@ for line in $found; do
   esac
 done
 # shellcheck disable=SC2086
-[ -z "$files" ] || grep -aHniE "$wanted" $files
-exit 0
+[ -z "$files" ] || grep -aHniE "$wanted" $files || [ $? -eq 1 ]

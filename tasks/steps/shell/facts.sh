@@ -18,4 +18,6 @@ for manager in apt-get dnf yum zypper; do
   ! command -v "$manager" >/dev/null || echo "manager $manager"
 done
 if [ -e /run/reboot-required ] || [ -e /run/reboot-needed ]; then echo 'reboot required'; fi
-if systemctl --quiet is-active kubelet k3s k3s-agent rke2-server rke2-agent k0sworker; then echo 'kubelet running'; fi
+systemctl --quiet is-active kubelet k3s k3s-agent rke2-server rke2-agent k0sworker
+# Any other status means that systemd gave no answer, and a reboot would then go ahead without a drain.
+case $? in 0) echo 'kubelet running' ;; 3 | 4) ;; *) exit 1 ;; esac
