@@ -1,10 +1,15 @@
 // What follows from the order of a node's resources: which of them earlier changes may affect.
+import { groupBy, unique } from '../collections.ts';
 import { NodeError } from '../errors.ts';
-import type { Difference } from '../resources/resource.ts';
+import { actionName, type Difference } from '../resources/resource.ts';
+import { affects, bothRemove, goSameWay, isIncomplete } from './influence.ts';
 import type { Item, Observation } from './observe.ts';
 import { refuseRivals } from './ownership.ts';
 import type { NodeState } from './state.ts';
 import type { Change } from './turns.ts';
+
+/** Steps that look right, and that `settle` has put off for a second look. */
+const putOff = new WeakSet<Item>();
 
 /** Drops what only follows changes where there are none, and refuses what cannot be done. See `refuseRivals` too. */
 export function settle(
@@ -19,13 +24,14 @@ export function settle(
       ...items.filter(({ resource }) => resource?.isSecret),
     ].map(({ name }) => name),
   );
+  putOffAffected(items, differences);
   let first: Item | undefined;
   for (const item of items) {
     const difference = differences.get(item);
     if (!difference) continue;
     // Without operations it must be worked out again, which takes a later phase.
     const isHelped = first !== undefined && (difference.operations.length > 0 || precedes(first, item));
-    if (difference.unmet && !isHelped) throw difference.unmet;
+    if (difference.unmet && (!isHelped || staysUnmet(item, items, differences))) throw difference.unmet;
     if (difference.onlyAfterChanges && !first) differences.delete(item);
     else first ??= item;
     // The lines around a change could show what another step has hidden in the same file.
@@ -37,14 +43,22 @@ export function settle(
 
 /** The items that look right now, but may not once the earlier changes are made. */
 export function unknownItems({ items, differences }: Pick<Observation, 'differences'> & { items: Item[] }): Item[] {
-  const changes = [...differences].map(([item, difference]) => ({ item, difference }));
-  const unpredictable = new Set(changes.flatMap(({ item, difference }) => (difference.opaque ? item.provides : [])));
-  return items.filter((item) => {
+  const changes: Change[] = [...differences].map(([item, difference]) => ({ item, difference }));
+  const unpredictable = new Set(changes.flatMap(({ item, difference }) => (difference?.opaque ? item.provides : [])));
+  const unknown = new Set<Item>();
+  for (const item of items.toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0))) {
     const { resource, needs } = item;
-    if (differences.has(item) || resource?.kind === 'package') return false;
-    if (resource?.stage !== undefined) return changes.some((change) => mayAffect(change, item));
-    return !resource?.shared && needs.some((tag) => unpredictable.has(tag));
-  });
+    if (differences.has(item)) continue;
+    const isUnknown =
+      resource?.stage === undefined
+        ? !resource?.shared && needs.some((tag) => unpredictable.has(tag))
+        : putOff.has(item) || changes.some((change) => mayAffect(change, item) && !goSameWay(change.item, item));
+    if (!isUnknown) continue;
+    unknown.add(item);
+    // What may turn out to be a change may affect later steps in its turn.
+    if (resource?.stage !== undefined) changes.push({ item, difference: undefined });
+  }
+  return items.filter((item) => unknown.has(item));
 }
 
 /** A handler can stay owed, but a step that restarts, stops or reboots cannot, since later steps may count on it. */
@@ -62,8 +76,54 @@ export function refuseInterruptions(survey: Observation & { items: Item[] }): vo
   );
 }
 
-export function mayAffect({ item: earlier, difference }: Change, item: Item): boolean {
-  return precedes(earlier, item) && (difference?.opaque === true || item.resource?.volatile === true);
+export function mayAffect(change: Change, item: Item): boolean {
+  return precedes(change.item, item) && (item.resource?.volatile === true || affects(change, item));
+}
+
+/** A refusal that is marked as firm waits only for a change that may really lift it. */
+function staysUnmet(item: Item, items: Item[], differences: Map<Item, Difference>): boolean {
+  if (!Object(differences.get(item)).isFirm) return false;
+  const changing = [...differences.keys(), ...unknownItems({ items, differences })];
+  return !changing.some((other) => mayAffect({ item: other, difference: differences.get(other) }, item));
+}
+
+/**
+ * Steps of one stage are looked at together, before any of them runs. One that a change in its own stage may affect
+ * moves behind that stage, and so gets a second look. Steps with changes stay wherever they can, to be undone together.
+ */
+function putOffAffected(items: Item[], differences: Map<Item, Difference>): void {
+  if (differences.size === 0) return;
+  const steps = items.filter(({ resource }) => resource?.stage !== undefined);
+  const handled = afterHandlers(steps, differences);
+  for (const [rank, stage] of groupBy(steps, (item) => item.rank ?? 0)) {
+    // Ranks are whole numbers, so these stay ahead of the next stage.
+    const rankOf = (part: number): number => rank + part / (2 * stage.length + 2);
+    let part = 0;
+    let earlier: Change[] = [];
+    for (const item of stage) {
+      const difference = differences.get(item);
+      const causes = earlier.filter(
+        (change) => affects(change, item) && !goSameWay(change.item, item) && !bothRemove(change.item, item),
+      );
+      if (difference && causes.some((cause) => isIncomplete({ item, difference }, cause))) {
+        part += 2;
+        earlier = [];
+      }
+      const waits = !difference && (causes.length > 0 || handled.has(item));
+      if (waits) putOff.add(item);
+      item.rank = rankOf(waits ? part + 1 : part);
+      if (difference && !difference.onlyAfterChanges) earlier.push({ item, difference });
+    }
+  }
+}
+
+/** The steps that follow a handler which runs a command. It runs after the last step that notifies it. */
+function afterHandlers(steps: Item[], differences: Map<Item, Difference>): Set<Item> {
+  const commandsOf = ({ resource }: Item): string[] =>
+    (resource?.notify ?? []).filter(({ verb }) => verb === 'run').map(actionName);
+  const due = unique(steps.filter((item) => differences.has(item)).flatMap(commandsOf));
+  const positions = due.map((name) => steps.findLastIndex((item) => commandsOf(item).includes(name)));
+  return new Set(steps.slice(Math.min(...positions) + 1));
 }
 
 function precedes({ rank: a = 0 }: Item, { rank: b = 0 }: Item): boolean {

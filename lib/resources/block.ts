@@ -1,10 +1,19 @@
 import { NodeError } from '../errors.ts';
 import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
 import { missingFile, readFile, rootFile } from './file-content.ts';
-import { type Sensitivity, showContents } from './masking.ts';
-import { type Difference, type FileContent, type Relations, type Resource, relationsOf } from './resource.ts';
+import {
+  type FilePart,
+  type ModeMemo,
+  type ModeOptions,
+  modeMemo,
+  showEdit,
+  withMode,
+  withOriginalMode,
+} from './file-part.ts';
+import type { Sensitivity } from './masking.ts';
+import { type Difference, type FileContent, type Relations, relationsOf } from './resource.ts';
 
-export interface BlockOptions extends Relations {
+export interface BlockOptions extends ModeOptions, Relations {
   path: string;
   /** Names the block in its two comment lines. */
   marker: string;
@@ -12,13 +21,11 @@ export interface BlockOptions extends Relations {
   /** A new block goes to the end of this INI section, not of the file. */
   section?: string;
   sensitive?: Sensitivity;
-  /** For a file that does not exist yet. Default 0o644, or 0o600 when sensitive. */
-  mode?: number;
   /** A missing file is an error. */
   needsFile?: boolean;
 }
 
-export type BlockMemo = {
+export type BlockMemo = ModeMemo & {
   path: string;
   marker: string;
   section?: string;
@@ -27,11 +34,11 @@ export type BlockMemo = {
 };
 
 /** Lines between two comments in a file that belongs to someone else. All other bytes stay as they are. */
-export function block(options: BlockOptions): Resource {
+export function block(options: BlockOptions): FilePart {
   const { path, marker, sensitive = false } = options;
   const mode = options.mode ?? (sensitive === true ? 0o600 : 0o644);
   // Latin-1 carries any bytes through a string unharmed.
-  const edit = (current: FileContent | undefined): FileContent => ({
+  const write = (current: FileContent | undefined): FileContent => ({
     ...(current ?? rootFile('', mode)),
     content: Buffer.from(
       withBlock(current?.content.toString('latin1') ?? '', {
@@ -46,26 +53,38 @@ export function block(options: BlockOptions): Resource {
     id: `block:${path}:${marker}`,
     name: path,
     isSecret: sensitive === true,
-    rendered: { path, content: edit(undefined).content, mode },
+    rendered: { path, content: write(undefined).content, mode },
     ...relationsOf(options),
-    look: (memo) =>
+    holdsIn: (file) => file?.content.equals(write(file).content) ?? false,
+    look: (stored) =>
       mapProbe(readFile(path), (found) => {
         if (!found && options.needsFile) return missingFile(path);
-        const { content } = edit(found);
-        if (found?.content.equals(content)) return undefined;
-        const fileExisted = (memo as BlockMemo | undefined)?.fileExisted ?? found !== undefined;
+        const memo = stored as BlockMemo | undefined;
+        // A rollback gives the backup's mode, which must come back too where this block has changed the mode.
+        const enforced = options.enforcesMode || memo?.mode !== undefined ? options.mode : undefined;
+        const edit = withMode(write, enforced);
+        const wanted = edit(found);
+        if (found && wanted?.content.equals(found.content) && wanted.mode === found.mode) return undefined;
+        const fileExisted = memo?.fileExisted ?? found !== undefined;
         return {
           action: found ? 'update' : 'create',
-          ...showContents(found?.content ?? Buffer.alloc(0), content, sensitive),
+          ...showEdit(found, wanted, sensitive),
           operations: [{ type: 'edit', path, observed: found, edit }],
-          memo: { path, marker, section: options.section, sensitive, fileExisted } satisfies BlockMemo,
+          memo: {
+            path,
+            marker,
+            section: options.section,
+            sensitive,
+            fileExisted,
+            ...modeMemo(enforced, found, memo),
+          } satisfies BlockMemo,
         };
       }),
   };
 }
 
 /** No block with this marker. */
-export function absentBlock(options: Omit<BlockOptions, 'content'>): Resource {
+export function absentBlock(options: Omit<BlockOptions, 'content'>): FilePart {
   const { path, marker, sensitive = false } = options;
   const id = `block:${path}:${marker}`;
   return {
@@ -73,23 +92,30 @@ export function absentBlock(options: Omit<BlockOptions, 'content'>): Resource {
     id,
     name: path,
     ...relationsOf(options),
+    holdsIn: (file) => !findBlock(String(file?.content ?? ''), options),
     look: (memo) =>
       mapProbe(
-        allProbes([readFile(path), removeBlock({ path, marker, sensitive, fileExisted: true, ...(memo as object) })]),
+        allProbes([
+          readFile(path),
+          // The mode stays, since the file may hold other secrets by now.
+          removeBlock({ path, marker, sensitive, fileExisted: true, ...(memo as object), originalMode: undefined }),
+        ]),
         ([found, removal]) =>
           found && findBlock(String(found.content), options) ? { ...removal, forgets: [id] } : undefined,
       ),
   };
 }
 
-export function removeBlock({ path, marker, sensitive, fileExisted }: BlockMemo): Probe<Difference> {
-  const edit = (current: FileContent | undefined): FileContent | undefined => {
+export function removeBlock(memo: BlockMemo): Probe<Difference> {
+  const { path, marker, sensitive, fileExisted } = memo;
+  const cut = (current: FileContent | undefined): FileContent | undefined => {
     const rest = withoutBlock(current?.content.toString('latin1') ?? '', { path, marker });
     return current && (rest !== '' || fileExisted) ? { ...current, content: Buffer.from(rest, 'latin1') } : undefined;
   };
+  const edit = withOriginalMode(cut, memo);
   return mapProbe(readFile(path), (found) => ({
     action: edit(found) ? 'update' : 'remove',
-    ...showContents(found?.content ?? Buffer.alloc(0), edit(found)?.content ?? Buffer.alloc(0), sensitive),
+    ...showEdit(found, edit(found), sensitive),
     operations: [{ type: 'edit', path, observed: found, edit }],
   }));
 }

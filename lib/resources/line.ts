@@ -1,20 +1,28 @@
 import { isUtf8 } from 'node:buffer';
 import { mapProbe, type Probe } from '../remote/probe.ts';
 import { missingFile, readFile, rootFile } from './file-content.ts';
+import {
+  type Edit,
+  type FilePart,
+  type ModeMemo,
+  type ModeOptions,
+  modeMemo,
+  showEdit,
+  withMode,
+  withOriginalMode,
+} from './file-part.ts';
 import { concerns, type LineWish, type Placed, placesOf, withPlaces, withWish } from './line-edits.ts';
-import { type Sensitivity, showContents } from './masking.ts';
+import type { Sensitivity } from './masking.ts';
 import { type Difference, type FileContent, type Relations, type Resource, relationsOf } from './resource.ts';
 
-export interface LineOptions extends LineWish, Relations {
+export interface LineOptions extends LineWish, ModeOptions, Relations {
   path: string;
   /** Without it, a missing file is an error. */
   create?: boolean;
-  /** For a file that does not exist yet. Default 0o644, or 0o600 when sensitive. */
-  mode?: number;
   sensitive?: Sensitivity;
 }
 
-export type LineMemo = {
+export type LineMemo = ModeMemo & {
   path: string;
   wish: LineWish;
   sensitive: Sensitivity;
@@ -23,14 +31,16 @@ export type LineMemo = {
   original: Placed[];
 };
 
-type Edit = (current: FileContent | undefined) => FileContent | undefined;
-
 /** One line of a file that belongs to someone else, or no such line. */
-export function line(options: LineOptions): Resource {
+export function line(options: LineOptions): FilePart {
   const { path, create, sensitive = false, regexp, insertAfter, insertBefore, absent } = options;
   const mode = options.mode ?? (sensitive === true ? 0o600 : 0o644);
   const wish: LineWish = { line: options.line, regexp, insertAfter, insertBefore, absent };
-  const edit = lineEdit((lines) => withWish(lines, wish), mode);
+  const enforced = options.enforcesMode ? mode : undefined;
+  const edit = withMode(
+    lineEdit((lines) => withWish(lines, wish), mode),
+    enforced,
+  );
   return {
     kind: 'line',
     id: idOf(path, wish),
@@ -38,6 +48,7 @@ export function line(options: LineOptions): Resource {
     isSecret: sensitive === true,
     rendered: absent ? undefined : { path, content: Buffer.from(`${wish.line}\n`), mode },
     ...relationsOf(options),
+    holdsIn: (file) => edit(file) === file,
     look: (stored) =>
       mapProbe(readFile(path), (found) => {
         if (!found && absent) return undefined;
@@ -49,7 +60,14 @@ export function line(options: LineOptions): Resource {
         return (
           difference && {
             ...difference,
-            memo: { path, wish, sensitive, fileExisted, original } satisfies LineMemo,
+            memo: {
+              path,
+              wish,
+              sensitive,
+              fileExisted,
+              original,
+              ...modeMemo(enforced, found, stored as LineMemo | undefined),
+            } satisfies LineMemo,
             overrules: ({ kind, name, memo }) =>
               kind === 'line' && name === path && holds(memo as LineMemo, before) && !holds(memo as LineMemo, after),
           }
@@ -58,8 +76,12 @@ export function line(options: LineOptions): Resource {
   };
 }
 
-export function removeLine({ path, wish, sensitive, fileExisted, original }: LineMemo): Probe<Difference> {
-  const restore = lineEdit((lines) => withPlaces(lines, concerns(wish), original));
+export function removeLine(memo: LineMemo): Probe<Difference> {
+  const { path, wish, sensitive, fileExisted, original } = memo;
+  const restore = withOriginalMode(
+    lineEdit((lines) => withPlaces(lines, concerns(wish), original)),
+    memo,
+  );
   const edit: Edit = (current) => {
     const restored = current && restore(current);
     return fileExisted || restored?.content.length ? restored : undefined;
@@ -81,7 +103,10 @@ export function reviveLine(
   const { path, wish, sensitive } = memo;
   const tests = [wish, today?.wish ?? wish].map(concerns);
   const isConcerned = (text: string): boolean => tests.some((test) => test(text));
-  const edit = lineEdit((lines) => withPlaces(lines, isConcerned, placesOf(linesOf(backup), isConcerned)), backup.mode);
+  const edit = withOriginalMode(
+    lineEdit((lines) => withPlaces(lines, isConcerned, placesOf(linesOf(backup), isConcerned)), backup.mode),
+    { mode: today?.mode, originalMode: backup.mode },
+  );
   return {
     kind: 'line',
     id: idOf(path, wish),
@@ -105,7 +130,7 @@ function differenceBy(
   if (wanted === found) return undefined;
   return {
     action: found ? (wanted ? 'update' : 'remove') : 'create',
-    ...showContents(found?.content ?? Buffer.alloc(0), wanted?.content ?? Buffer.alloc(0), sensitive),
+    ...showEdit(found, wanted, sensitive),
     operations: [{ type: 'edit', path, observed: found, edit }],
   };
 }

@@ -74,7 +74,17 @@ export function zypperResources({ survey, proxy, secret }: Situation): Resource[
       provides,
     }),
     ...(curlrc
-      ? [block({ path: '/root/.curlrc', marker: MARKER, content: curlrc, mode: 0o600, sensitive: true, provides })]
+      ? [
+          block({
+            path: '/root/.curlrc',
+            marker: MARKER,
+            content: curlrc,
+            mode: 0o600,
+            enforcesMode: true,
+            sensitive: true,
+            provides,
+          }),
+        ]
       : []),
   ];
 }

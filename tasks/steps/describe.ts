@@ -13,7 +13,8 @@ import {
   type Validation,
   type Variables,
 } from '../../lib/task-api.ts';
-import { roundsOf, type Setting, validationOf } from './expand.ts';
+import { type Round, roundsOf, type Setting, validationOf } from './expand.ts';
+import { keptPrivate, roundsWithSecret } from './exposure.ts';
 import { system } from './facts.ts';
 import { givensOf } from './givens.ts';
 import { actionOf, impliedHandler } from './handlers.ts';
@@ -35,7 +36,12 @@ export interface Row extends Surroundings, Pick<Setting, 'play' | 'sources'> {
   handlers: Map<string, Step | undefined>;
   /** Those that its templates have read in the rehearsal, or may read. */
   secretsUsed: Set<Secret>;
+  /** The packages that the rehearsal has found it to remove. */
+  unwanted: Set<string>;
 }
+
+// Any text would do that no secret is.
+const OTHER_SECRET = '~7Qx~Zj~no~secret~is~this~';
 
 export function describeRow(row: Row, context: NodeContext<unknown>): Description {
   const stageOf = stager();
@@ -46,8 +52,11 @@ export function describeRow(row: Row, context: NodeContext<unknown>): Descriptio
     }),
   );
   return {
-    resources: numberRepeats(
-      parts.flatMap(({ resources }) => resources),
+    resources: keepRepeatedWishes(
+      numberRepeats(
+        parts.flatMap(({ resources }) => resources),
+        row.name,
+      ),
       row.name,
     ),
     validations: parts.flatMap(({ validations }) => validations),
@@ -67,20 +76,36 @@ export function describeStep(
     secretsRead.push(task.secret(secret));
     return task.secret(secret);
   };
-  const secretValues = new Map([...secrets].map(([name, secret]) => [name, () => read(secret)]));
-  const scopeOf = (entry: Entry): Scope => new Scope(row.variablesIn(task.node, play, entry), givens, secretValues);
+  const scopeOf = (entry: Entry, valueOf = read): Scope =>
+    new Scope(
+      row.variablesIn(task.node, play, entry),
+      givens,
+      new Map([...secrets].map(([name, secret]) => [name, () => valueOf(secret)])),
+    );
   const actionsOf = (name: string): Action[] => {
     const handler = handlers.get(name);
     if (!handler) return [impliedHandler(name) as Action];
     return roundsOf(handler, scopeOf(handler), setting).map((round, index) => actionOf(handler, round, play, index));
   };
-  return roundsOf(step, scopeOf(step), setting).map(({ values, context }) => {
-    const built = step.kind.build(values, context);
+  const build = ({ values, context }: Round): Built => step.kind.build(values, context);
+  const rounds = roundsOf(step, scopeOf(step), setting);
+  const drafts = rounds.map(build);
+  const withOtherSecrets = (obeysWhen: boolean): Built[] => {
+    const variant = obeysWhen ? step : { ...step, data: { ...step.data, when: undefined } };
+    const scope = scopeOf(step, () => OTHER_SECRET);
+    return roundsOf(variant, scope, setting).map(build);
+  };
+  const writeSecret = secretsRead.length > 0 ? roundsWithSecret(drafts, withOtherSecrets) : [];
+  return rounds.map(({ values, context }, index) => {
+    const writesSecret = writeSecret[index];
+    const built = writesSecret ? build({ values, context: { ...context, writesSecret } }) : (drafts[index] as Built);
+    const guarded = (resource: Resource): Resource =>
+      writesSecret && values.mode === undefined ? keptPrivate(resource, context.placeOf) : resource;
     const placeholder = secretsRead.find(isPlaceholder);
     const actions = (step.data.notify ?? []).flatMap(actionsOf);
     return {
       placement: built.placement,
-      resources: built.resources.map((resource) => ({
+      resources: built.resources.map(guarded).map((resource) => ({
         ...(context.isSensitive() ? hidden(resource, placeholder) : resource),
         notify: [...(resource.notify ?? []), ...actions],
       })),
@@ -110,5 +135,24 @@ function numberRepeats(resources: Resource[], rowName: string): Resource[] {
     const count = (counts.get(resource.id) ?? 0) + 1;
     counts.set(resource.id, count);
     return { ...resource, id: `${resource.id}:${resource.irreversible === false ? '' : rowName}:${count}` };
+  });
+}
+
+// Equal wishes are merged into the first. One that follows a command or a package must get a look of its own.
+function keepRepeatedWishes(resources: Resource[], rowName: string): Resource[] {
+  const latest = new Map<string, number>();
+  let disturbed = -1;
+  return resources.map((resource, position) => {
+    const { kind, id, shared, wish, stage } = resource;
+    const key = `${id} ${wish}`;
+    const before = latest.get(key);
+    const isRepeat = shared && before !== undefined && before < disturbed && resources[before]?.stage !== stage;
+    if (before === undefined || isRepeat) latest.set(key, position);
+    if (kind === 'command' || kind === 'package') disturbed = position;
+    if (!isRepeat) return resource;
+    // The node's record stays with the first.
+    const look: Resource['look'] = (memo) =>
+      mapProbe(resource.look(memo), (found) => found && { ...found, memo: undefined });
+    return { ...resource, id: `${id}:${rowName}:${position}`, look };
   });
 }

@@ -6,6 +6,7 @@ import { rebootOrder, rebootPeers } from './kinds/reboot.ts';
 import { parseStep } from './parse.ts';
 import { rehearse } from './rehearse.ts';
 import { missingUnitsFact } from './units.ts';
+import { providedWarningsFact } from './virtual-packages.ts';
 
 export interface StepCompiler {
   /** The play's tasks as they are, and each row of steps between them as one task. */
@@ -35,6 +36,7 @@ export function stepCompiler(surroundings: Surroundings): StepCompiler {
             name: `steps ${rows.length + 1}`,
             steps: [],
             secretsUsed: new Set(),
+            unwanted: new Set(),
           });
           parts.push(rows.at(-1) as Row);
         }
@@ -59,11 +61,17 @@ function taskOf(row: Row): Task {
     keepsOrder: true,
     read: () => ({}),
     secrets: () => [...row.secretsUsed],
-    facts: () => [system, ...(units ? [units] : [])],
-    describe: (context) => ({
-      ...describeRow(row, context),
-      warnings: (units ? context.fact(units) : []).map((unit) => `a handler names ${unit}, but there is no such unit`),
-    }),
+    facts: () => [system, units ?? [], providedWarningsFact(row) ?? []].flat(),
+    describe(context) {
+      const provided = providedWarningsFact(row);
+      return {
+        ...describeRow(row, context),
+        warnings: [
+          ...(units ? context.fact(units) : []).map((unit) => `a handler names ${unit}, but there is no such unit`),
+          ...((provided && context.factOf(context.node, provided)) ?? []),
+        ],
+      };
+    },
     ...(reboots.length > 0 && {
       peers: () => rebootPeers(reboots, row.inventory),
       rollout: () => [rebootOrder(row.inventory)],

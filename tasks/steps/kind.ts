@@ -13,6 +13,8 @@ export interface StepContext {
   name: string | undefined;
   /** The step says so, or has read a secret. */
   isSensitive: () => boolean;
+  /** What it writes differs with the value of a secret. */
+  writesSecret?: boolean;
   placeOf: (key?: string) => string;
   /** Throws an error that names the key's place in the playbook. */
   refuse: (key: string | undefined, message: string, remedy?: string) => never;

@@ -26,7 +26,9 @@ export function rehearse(row: Row): Problem[] {
         },
       };
       try {
-        describeStep(step, row, context);
+        const resources = describeStep(step, row, context).flatMap((built) => built.resources);
+        for (const { kind, name, wish } of resources)
+          if (kind === 'package' && wish === 'absent') row.unwanted.add(name);
         if (!hasGuessed) return [];
       } catch (error) {
         if (error instanceof InputError && !hasGuessed) return error.problems;

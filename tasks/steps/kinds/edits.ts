@@ -19,12 +19,13 @@ export const lineKind = defineKind({
     mode,
     state: presence,
   },
-  build({ state, insertafter, insertbefore, ...values }, { refuse, isSensitive }) {
+  build({ state, insertafter, insertbefore, ...values }, { refuse, isSensitive, writesSecret }) {
     const absent = state === 'absent';
     if (values.line === undefined && (!absent || !values.regexp))
       refuse(undefined, `it has no "line"${absent ? ' and no "regexp"' : ''}`, 'Add one.');
     if (insertafter && insertbefore) refuse('insertbefore', 'this contradicts "insertafter"', 'Keep one of the two.');
-    const options = { ...values, absent, insertAfter: insertafter, insertBefore: insertbefore };
+    const enforcesMode = writesSecret && values.mode !== undefined;
+    const options = { ...values, absent, enforcesMode, insertAfter: insertafter, insertBefore: insertbefore };
     return {
       resources: [line({ ...options, sensitive: isSensitive(), notify: effectsOf(values.path) })],
       placement,
@@ -45,11 +46,12 @@ export const blockKind = defineKind({
     mode,
     state: presence,
   },
-  build({ state, content, marker, create = false, ...where }, { refuse, isSensitive, playbook }) {
+  build({ state, content, marker, create = false, ...where }, { refuse, isSensitive, writesSecret, playbook }) {
     const options = {
       ...where,
       marker: marker ?? playbook.name,
       sensitive: isSensitive(),
+      enforcesMode: writesSecret && where.mode !== undefined,
       notify: effectsOf(where.path),
     };
     const resource =

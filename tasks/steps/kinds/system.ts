@@ -70,11 +70,15 @@ export const sysctlKind = defineKind({
     value: matching(/^[^\0\r\n]+$/, 'a value'),
     state: presence,
   },
-  build: ({ name: key, value, state }, { refuse }) => ({
+  build: ({ name: key, value, state }, { refuse, writesSecret }) => ({
     resources: [
       state === 'absent'
         ? absentSysctl({ key })
-        : sysctl({ key, value: value?.replaceAll(/\s+/g, ' ') ?? refuse(undefined, 'it has no "value"', 'Add one.') }),
+        : sysctl({
+            key,
+            sensitive: writesSecret,
+            value: value?.replaceAll(/\s+/g, ' ') ?? refuse(undefined, 'it has no "value"', 'Add one.'),
+          }),
     ],
     placement: { slot },
   }),
