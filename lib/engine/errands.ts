@@ -91,7 +91,7 @@ async function runHere(script: string, timeoutSeconds: number): Promise<Ending> 
     setTimeout(end, timeoutSeconds * 1000, 'SIGTERM'),
     setTimeout(end, (timeoutSeconds + KILL_SECONDS) * 1000, 'SIGKILL'),
   ];
-  const { exitCode, all = '' } = await hook;
+  const { exitCode, all } = await hook;
   timers.forEach(clearTimeout);
   return { status: timedOut ? TIMED_OUT : (exitCode ?? 1), output: all };
 }

@@ -32,9 +32,9 @@ export class Mask {
   /** Those at hand count too: a run may meet on a node what another run has put there. */
   constructor(inventory: Inventory, tasks: Task[]) {
     const keys = inventory.settings.get(playbookKeys.name) as PlaybookKeys | undefined;
-    const ofTask = ({ name, secrets }: Task): Secret[] =>
-      inventory.settings.get(name) === undefined ? [] : (secrets?.(inventory.settings.get(name)) ?? []);
-    this.add([...(keys?.secrets.values() ?? []), ...tasks.flatMap(ofTask)].map(valueAtHand));
+    const managed = tasks.filter(({ name }) => inventory.settings.get(name) !== undefined);
+    const ofTask = (task: Task): Secret[] => task.secrets?.(inventory.settings.get(task.name)) ?? [];
+    this.add([...(keys?.secrets.values() ?? []), ...managed.flatMap(ofTask)].map(valueAtHand));
   }
 
   add(values: (string | undefined)[], areLogins = false): void {

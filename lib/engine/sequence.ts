@@ -1,6 +1,6 @@
 // What follows from the order of a node's resources: which of them earlier changes may affect.
 import { groupBy, unique } from '../collections.ts';
-import { NodeError } from '../errors.ts';
+import type { NodeError } from '../errors.ts';
 import { actionName, type Difference } from '../resources/resource.ts';
 import { affects, bothRemove, goSameWay, isIncomplete } from './influence.ts';
 import type { Item, Observation } from './observe.ts';
@@ -61,28 +61,13 @@ export function unknownItems({ items, differences }: Pick<Observation, 'differen
   return items.filter((item) => unknown.has(item));
 }
 
-/** A handler can stay owed, but a step that restarts, stops or reboots cannot, since later steps may count on it. */
-export function refuseInterruptions(survey: Observation & { items: Item[] }): void {
-  const item = [...survey.differences.keys(), ...unknownItems(survey)].find(
-    ({ resource, notify }) =>
-      resource?.interrupts || notify.some(({ inevitable, unit = '' }) => inevitable && survey.running.has(unit)),
-  );
-  if (!item) return;
-  throw new NodeError(
-    `a step would ${survey.differences.get(item)?.action ?? 'interrupt'} ${item.name}, and --no-restart is given`,
-    {
-      remedy: 'Leave out --no-restart, or the step with --skip-tags.',
-    },
-  );
-}
-
 export function mayAffect(change: Change, item: Item): boolean {
   return precedes(change.item, item) && (item.resource?.volatile === true || affects(change, item));
 }
 
 /** A refusal that is marked as firm waits only for a change that may really lift it. */
 function staysUnmet(item: Item, items: Item[], differences: Map<Item, Difference>): boolean {
-  if (!Object(differences.get(item)).isFirm) return false;
+  if (!differences.get(item)?.isFirm) return false;
   const changing = [...differences.keys(), ...unknownItems({ items, differences })];
   return !changing.some((other) => mayAffect({ item: other, difference: differences.get(other) }, item));
 }

@@ -43,10 +43,10 @@ export const readState: Probe<NodeState> = probe(
   (output) => (output === 'absent' ? emptyState() : parseState(output)),
 );
 
-export function parseState(text: string, damage = damagedState): NodeState {
+export function parseState(text: string, path = STATE_FILE, damage = damagedState): NodeState {
   const state = parseStored(text, stateSchema) as NodeState | 'damaged' | 'newer';
   if (state === 'newer')
-    throw new NodeError(`a newer provision wrote ${STATE_FILE} (format ${JSON.parse(text).version})`, {
+    throw new NodeError(`a newer provision wrote ${path} (format ${JSON.parse(text).version})`, {
       remedy: 'Upgrade provision.',
     });
   if (state === 'damaged' || !isConsistent(state)) throw damage();

@@ -2,7 +2,12 @@ import { NodeError } from '../errors.ts';
 import { shellScript } from './quote.ts';
 
 export function batchScript(paths: string[]): string {
-  return shellScript('lib/remote/shell/read-files.sh', ...paths);
+  return readingScript('lib/remote/shell/read-files.sh', ...paths);
+}
+
+/** Like `shellScript`, for a file that calls `confirm_absent`. */
+export function readingScript(packageFile: string, ...args: (string | number)[]): string {
+  return `${shellScript('lib/remote/shell/absent.sh')}\n${shellScript(packageFile, ...args)}`;
 }
 
 /**

@@ -92,7 +92,7 @@ async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number): 
   );
   if (reply.status === TIMED_OUT) {
     throw new NodeError(`reading the node did not end within ${timeoutSeconds} s`, {
-      output: scripts[frames.length - 1]?.split('\n', 3).join('\n').slice(0, 500),
+      output: summaryOf(scripts[frames.length - 1] ?? ''),
       remedy: 'It hung in the script above. Look for a dead network mount, or a condition that waits for something.',
     });
   }
@@ -100,10 +100,15 @@ async function runAll(shell: Shell, scripts: string[], timeoutSeconds: number): 
   return frames.map(({ body }) => body);
 }
 
+// The arguments of a shell file say more than its first lines.
+function summaryOf(script: string): string {
+  return (/^set -- .*/m.exec(script)?.[0] ?? script.split('\n', 3).join('\n')).slice(0, 500);
+}
+
 function unreadable(output: string): NodeError {
   return new NodeError('reading the node failed', {
     output,
-    remedy: 'A node needs a POSIX shell, coreutils, util-linux and a running systemd.',
+    remedy: 'Mend what the output names. A node needs a POSIX shell, coreutils, util-linux and a running systemd.',
   });
 }
 

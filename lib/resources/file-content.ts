@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { NodeError } from '../errors.ts';
+import { readingScript } from '../remote/file-batch.ts';
 import type { Probe } from '../remote/probe.ts';
-import { shellScript } from '../remote/quote.ts';
 import { type Difference, type FileContent, unknownUntil } from './resource.ts';
 
 /** From this size on, content is streamed and compared by its digest. */
@@ -15,7 +15,7 @@ export function readFile(path: string): Probe<FileContent | undefined> {
 /** Like `readFile`, but a large file stays on the node, and what is no regular file counts as missing. */
 export function readAnyFile(path: string): Probe<FileContent | undefined> {
   return {
-    scripts: [shellScript('lib/resources/shell/read-any-file.sh', path, BULK_BYTES)],
+    scripts: [readingScript('lib/resources/shell/read-any-file.sh', path, BULK_BYTES)],
     parse: ([output]) => parseFile(path, output),
   };
 }

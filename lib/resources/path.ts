@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { NodeError } from '../errors.ts';
+import { readingScript } from '../remote/file-batch.ts';
 import { probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import { attributeChanges, formatMode } from './file-content.ts';
@@ -57,7 +58,7 @@ export const pathSetting: Setting<PathState> = {
   idOf: (path) => `path:${path}`,
   read: (path, { type }) =>
     probe(
-      shellScript('lib/resources/shell/read-path.sh', path, type === 'link' || type === 'absent' ? 'no' : 'yes'),
+      readingScript('lib/resources/shell/read-path.sh', path, type === 'link' || type === 'absent' ? 'no' : 'yes'),
       parsePath,
     ),
   change(path, live, wanted, isUndoing) {

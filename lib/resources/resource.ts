@@ -96,6 +96,8 @@ export interface Difference {
   irreversible?: boolean;
   /** The node lacks something that it needs. That is an error, unless an earlier step is about to change the node. */
   unmet?: NodeError;
+  /** Only a change that may affect this very resource lifts `unmet`. */
+  isFirm?: boolean;
   /** There is nothing to do, unless an earlier step changes the node. */
   onlyAfterChanges?: boolean;
   /** Once it is committed, the node deletes all its backups. */

@@ -9,7 +9,7 @@ import type { FileContent, Json, Relations, Resource } from './resource.ts';
 import { type ServiceMemo, service } from './service.ts';
 import { reviveSetting, type SettingMemo } from './setting.ts';
 import { SETTINGS } from './settings.ts';
-import { type SysctlMemo, sysctl } from './sysctl.ts';
+import { reviveSysctl, type SysctlMemo } from './sysctl.ts';
 
 export interface Past extends Relations {
   kind: string;
@@ -48,7 +48,7 @@ export function revive({ kind, memo, exists, today, backupOf, wasMissing, ...rel
         ? undefined
         : service({ unit: (memo as ServiceMemo).unit, disruptive: true, hitless: true, ...relations });
     case 'sysctl':
-      return sysctl({ key: (memo as SysctlMemo).key, value: (memo as SysctlMemo).value, ...relations });
+      return reviveSysctl(memo as SysctlMemo, relations);
     case 'command':
       return exists ? undefined : command({ ...(memo as CommandMemo), undoesOnRemoval: true, ...relations });
     case 'line': {

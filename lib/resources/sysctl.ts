@@ -155,6 +155,7 @@ export function removeSysctl({ key, original, file: usual, override }: SysctlMem
       action: 'restore',
       summary: `${live} to ${original}`,
       operations: [...onDisk.flatMap(({ operations }) => operations), ...setValue(key, live, original)],
+      objection: onDisk.find(({ objection }) => objection)?.objection,
     }),
   );
 }

@@ -12,7 +12,7 @@ const NAMES = ['one', 'two', 'three'];
 const SYSTEMCTL = `#!/bin/sh
 case $* in
   is-system-running) echo running ;;
-  *is-active*) [ -e /srv/up ] ;;
+  *is-active*) [ -e /srv/up ] || exit 3 ;;
   *show*) printf 'Id=app.service\\nLoadState=loaded\\nUnitFileState=enabled\\nActiveState=%s\\n' "$([ -e /srv/up ] && echo active || echo inactive)" ;;
   *stop*) rm /srv/up ;;
   *start*) touch /srv/up ;;
@@ -25,6 +25,7 @@ describeOnScratch('the guards', () => {
     cluster = await scratchCluster(NAMES);
     for (const node of Object.values(cluster.nodes)) {
       node.write('/usr/local/sbin/systemctl', SYSTEMCTL);
+      node.write('/run/systemd/system/app.service', '[Service]\n');
       node.write('/srv/up', '');
     }
   });
@@ -80,8 +81,10 @@ describeOnScratch('the guards', () => {
   it('refuse, before the first node, a rollback that would leave the members stopped', async () => {
     for (const node of Object.values(cluster.nodes)) node.write('/srv/up', undefined);
     const task = defineTask({ name: 'own', summary: '', describe: () => ({ resources: [service({ unit: 'app' })] }) });
-    await cluster.apply(playbook([{ file: { path: '/srv/first', content: '' } }], { keep: 'one' }));
-    await cluster.task(task);
+    expect(
+      errorsOf(await cluster.apply(playbook([{ file: { path: '/srv/first', content: '' } }], { keep: 'one' }))),
+    ).to.equal('');
+    expect(errorsOf(await cluster.task(task))).to.equal('');
     const [first] = cluster.nodes.one.exec('ls /var/lib/provision/runs').split('.');
     expect(errorsOf(await cluster.rollback(first))).to.include(
       '"stop app" would take the last healthy one of the members: it would stay stopped on one, two, three',

@@ -33,7 +33,7 @@ describeOnScratch('a secret', () => {
     ['the path of a missing file', [{ line: { path: '/srv/{{ token }}', line: 'x' } }], '/srv/******** does not exist'],
     ['a path, encoded', [{ directory: '/srv/{{ token | b64encode }}' }], '/srv/********'],
     ['the output of a later command', [secretLine, { command: 'cat /srv/app.conf; false' }], 'token ********'],
-  ]) {
+  ] as const) {
     it(`in ${where} is masked`, async () => {
       const text = await said((flags) => cluster.apply(steps, flags));
       expect(text).to.include(sign).and.not.include(SECRET).and.not.include(btoa(SECRET));

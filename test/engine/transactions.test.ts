@@ -55,7 +55,7 @@ describeOnScratch('a transaction', () => {
       return node
         .read('/run/flushed')
         .split('\n')
-        .filter((line) => /^-- \/srv/.test(line));
+        .filter((line) => line.startsWith('-- /srv'));
     };
     expect(await flushedBy(() => cluster.apply([write('new', { path: '/srv/a/b/file' })]))).to.eql([
       '-- /srv/',
@@ -178,7 +178,7 @@ describeOnScratch('a transaction', () => {
       ['above a removal', '/srv/root', { file: { path: '/srv/home/link/secret', state: 'absent' } }],
       ['above a new link', '/srv/root', { link: { path: '/srv/home/link/new', target: 'x' } }],
       ["behind one of root's", '/srv/root/secret', { file: { path: '/srv/first', content: 'x' } }],
-    ]) {
+    ] as const) {
       it(`${what} is refused, and shows nothing of root's`, async () => {
         linkTo(target);
         node.exec('ln -s home/link /srv/first');
@@ -235,6 +235,19 @@ describeOnScratch('a transaction', () => {
       expect(errorsOf(await cluster.apply(steps))).to.equal('');
     });
   });
+
+  for (const step of [
+    { file: { path: '/srv/loop/a', content: '' } },
+    { file: { path: '/srv/loop/a', state: 'absent' } },
+    { directory: '/srv/loop/a' },
+  ]) {
+    it(`does not take a path that cannot be read for an absent one: ${JSON.stringify(step)}`, async () => {
+      node.exec('ln -s loop /srv/loop');
+      expect(errorsOf(await cluster.apply([step]))).to.match(
+        /^reading the node failed\n.*\/srv\/loop\/a.*: Too many levels/,
+      );
+    });
+  }
 
   describe('is not kept waiting by a probe that hangs', () => {
     it('since the node ends it, with all that it started, and goes on answering', async () => {

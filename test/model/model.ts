@@ -124,8 +124,10 @@ function change(node, run, changes, position, isRollback = false) {
 export function age(model, id) {
   if (model.runs.find((run) => run.id === id)?.rollbackOf) return;
   for (const { turns } of Object.values(model.nodes).filter((node) => node.turns.at(-1)?.run === id)) {
-    for (const kind of ['change', 'nothing'])
-      for (const turn of turns.filter((other) => other.kind === kind).slice(0, -QUICK_KEPT_RUNS)) turn.isDropped = true;
+    for (const [index, turn] of turns.entries()) {
+      const later = (kind) => turns.slice(index + 1).filter((other) => other.kind === kind).length;
+      turn.isDropped ||= Math.max(later('change'), later(turn.kind)) >= QUICK_KEPT_RUNS;
+    }
   }
 }
 

@@ -8,7 +8,7 @@ import { packagePath } from '../../lib/package-files.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { FAULTS } from './faults.ts';
 
-const sequences = Number(process.env.SEQUENCES ?? 2000);
+const sequences = Number(process.env.SEQUENCES ?? (process.argv[2] === '--faults' ? 600 : 2000));
 const seed = Number(process.env.SEED ?? 1);
 const startedAt = performance.now();
 const seconds = () => `${Math.round((performance.now() - startedAt) / 1000)} s`;
@@ -17,6 +17,9 @@ if (process.argv[2] === '--worker') {
   const { explore } = await import('./explore.ts');
   await explore(sequences, seed).then(console.log, ({ message }) => (console.error(message), process.exit(1)));
 } else if (process.argv[2] === '--faults') {
+  // Otherwise any failure would pass for a find.
+  const intact = await worker(packagePath('.'), sequences, seed);
+  if (intact.failed) throw new Error(`The sequences fail without a fault:\n${intact.stderr}`);
   for (const [name, { file, from, to }] of Object.entries(FAULTS)) {
     const copy = scratchFolder();
     for (const part of ['lib', 'tasks', 'playbooks', 'test', 'package.json'])

@@ -179,7 +179,9 @@ export class World {
   /** `pick` chooses among the stored files whose path matches, from the newest on. */
   harm({ name, pattern, pick, how }) {
     const node = this.#cluster.nodes[name];
-    const stored = existsSync(node.path(STATE)) ? readdirSync(node.path(STATE), { recursive: true }) : [];
+    const stored = existsSync(node.path(STATE))
+      ? readdirSync(node.path(STATE), { recursive: true, encoding: 'utf8' })
+      : [];
     const paths = stored.map((path) => `${STATE}/${path}`).filter((path) => new RegExp(pattern).test(path));
     const byAge = (a, b) => statSync(node.path(b)).ctimeMs - statSync(node.path(a)).ctimeMs;
     const path = paths.toSorted().toSorted(byAge)[pick % paths.length];

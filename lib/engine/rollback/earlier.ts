@@ -111,7 +111,7 @@ function refuseOtherOriginal(last: Manifest['files'][number] | undefined, found:
 
 function stateBefore({ folder, manifest }: UndoneTurn, copy: FileContent | undefined, isFirstEver: boolean): NodeState {
   const path = `${folder}/old.state`;
-  const state = copy ? parseState(String(copy.content), () => damaged(path)) : emptyState();
+  const state = copy ? parseState(String(copy.content), path, () => damaged(path)) : emptyState();
   const isRight = manifest.states ? digestOfState(state) === manifest.states.before : copy !== undefined || isFirstEver;
   if (isRight) return state;
   throw damaged(path, copy ? 'damaged' : 'missing');

@@ -83,7 +83,7 @@ export function lossesBy(
     if (accepted.some((version) => matches(observed, version)) || isSwitched(path, observed)) return undefined;
     if (last.isUnknown) return 'unknown';
     const before = left.contents.get(last.copy);
-    return isPart && before && !losesLines(before, edit) ? undefined : 'lost';
+    return isPart && before && !losesLines(before, observed, result) ? undefined : 'lost';
   };
   const verdicts = edits.map((edit) => ({ path: edit.path, verdict: verdictOn(edit) }));
   const pathsWith = (wanted: string): string[] =>
@@ -112,8 +112,8 @@ function lastWrite(path: string, turns: UndoneTurn[]): Write | undefined {
 }
 
 // Whether the edit drops a line that the run did not write.
-function losesLines(left: FileContent, { observed, edit }: FileEdit): boolean {
+function losesLines(left: FileContent, observed: FileContent | undefined, result: FileContent | undefined): boolean {
   const linesOf = (file: FileContent | undefined): Set<string> => new Set(file?.content.toString('latin1').split('\n'));
-  const [written, kept] = [linesOf(left), linesOf(edit(observed))];
+  const [written, kept] = [linesOf(left), linesOf(result)];
   return [...linesOf(observed)].some((line) => line.trim() !== '' && !written.has(line) && !kept.has(line));
 }

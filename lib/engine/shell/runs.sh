@@ -21,6 +21,7 @@ enlist() {
 }
 
 # Changes, switches and runs that came to nothing are counted apart, so that none pushes out the backups of another.
+# Nothing is kept from before the oldest change.
 drop_old_runs() {
   set --
   while read -r name kind _; do
@@ -31,9 +32,9 @@ drop_old_runs() {
     past=${entry% *}
     case $past in '' | *[!0-9-]*) continue ;; esac
     if [ "${entry#* }" = switch ]; then
-      [ $((switches += 1)) -le "$kept_runs" ] || forget "$past"
+      { [ $((switches += 1)) -le "$kept_runs" ] && [ "$changes" -lt "$kept_runs" ]; } || forget "$past"
     elif came_to_nothing "$past"; then
-      [ $((failures += 1)) -le "$kept_runs" ] || forget "$past"
+      { [ $((failures += 1)) -le "$kept_runs" ] && [ "$changes" -lt "$kept_runs" ]; } || forget "$past"
     elif [ $((changes += 1)) -gt "$kept_runs" ]; then
       # The newest of these keeps its line, which says how far back a rollback can go.
       if [ -n "$newest_dropped" ]; then forget "$past"; else drop_backups "$past"; fi

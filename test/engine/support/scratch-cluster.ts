@@ -18,12 +18,12 @@ export async function scratchCluster(names, { inventory: more = {}, ...options }
   const open = (changes) => openInventoryFile(inventoryFile({ nodes: listed, ...more, ...changes }));
   const usual = open({});
 
-  const requestOf = (composition, { hosts = names, inventory: _, ...flags }) => ({
+  const requestOf = (composition, { hosts = names, ...flags }) => ({
+    command: 'a test',
+    ...flags,
     ...composition,
     hosts: composition.inventory.allNodes.filter(({ name }) => hosts.includes(name)),
     openShell: ({ name }) => nodes[name].openShell(),
-    command: 'a test',
-    ...flags,
   });
   /** Bad input is a report too, with `problems`. */
   const run = (request) =>
