@@ -16,13 +16,7 @@ const APPLY = `apply --hosts ${NODES.join()}`;
 
 /** Sets up two inventories that differ in proxy, CA and HAProxy, and learns what an undisturbed run of each leaves. */
 export async function prepareFaults(lab) {
-  await lab.reset();
-  // With 140 public roots each rebuild of the trust store takes a second, and proves no more.
-  await Promise.all(
-    NODES.map((name) =>
-      lab.exec(name, "sed -i '/^mozilla/{/ISRG/!d}' /etc/ca-certificates.conf && update-ca-certificates --fresh"),
-    ),
-  );
+  await lab.reset(undefined, { withPackages: true });
   const sides = await Promise.all([0, 1].map((side) => makeSide(lab, side)));
   await succeed(APPLY, sides[1].inventory);
   sides[1].state = await stateOf(lab);

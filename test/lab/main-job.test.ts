@@ -102,7 +102,7 @@ describe('the main job', () => {
   });
 
   describe('task by task', () => {
-    before(() => lab.reset());
+    before(() => lab.reset(['w-1', 'w-2', 'cp-1']));
 
     it('fails a pull with the x509 error after `task proxy` alone', async () => {
       await succeed('task proxy --hosts workers,cp-1', inventory);

@@ -5,14 +5,14 @@ import { provision } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { attachLab, labInventory, waitFor } from './harness/index.ts';
 import { initPid } from './harness/machine/exec.ts';
-import { openRepository } from './support/nodes.ts';
 
 const lab = attachLab();
 const MARKER = 'Zq7x';
+const TRACING = ['-f', '-e', 'trace=execve', '-e', 'signal=none', '-s', '100000'];
 
 describe('secrets', () => {
-  it('reach no output, log, plan file, command line, journal or world-readable file [long]', async () => {
-    await lab.reset(['lb-1']);
+  it('reach no output, log, plan file, command line, journal or world-readable file', async () => {
+    await lab.reset(['lb-1', 'lb-2'], { withPackages: true });
     const folder = scratchFolder();
     const keys = scratchFolder();
     await execa({ cwd: keys })`openssl req -x509 -newkey ed25519 -nodes -subj /CN=shop -days 90 -keyout key -out cert`;
@@ -21,14 +21,6 @@ describe('secrets', () => {
     await lab.exec(
       'lb-1',
       "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/00-test.conf && systemctl restart ssh",
-    );
-
-    // Traced, unpacking packages and linking 140 public roots would take a minute.
-    await openRepository(lab, ['lb-1']);
-    await lab.exec(
-      'lb-1',
-      `apt-get -qq update && apt-get -qq -y --no-install-recommends install haproxy keepalived socat
-      rm /etc/apt/apt.conf.d/lab && sed -i '/^mozilla/{/ISRG/!d}' /etc/ca-certificates.conf && update-ca-certificates --fresh`,
     );
 
     const base = labInventory(lab);
@@ -57,25 +49,23 @@ describe('secrets', () => {
       },
     });
 
-    // Every program that starts on the node or under this process, however short its life.
+    // Every program that starts on the node or under provision, however short its life.
     const sshd = (await execa`pgrep --parent ${initPid('lb-1')} --exact sshd`).stdout;
-    const tracees = [initPid('lb-1'), sshd, String(process.pid)].flatMap((pid) => ['-p', pid]);
-    const trace = `${scratchFolder()}/trace`;
-    const tracer = execa(
-      'strace',
-      ['-f', '-e', 'trace=execve', '-e', 'signal=none', '-s', '100000', '-o', trace, ...tracees],
-      { reject: false },
-    );
+    const tracees = [initPid('lb-1'), sshd].flatMap((pid) => ['-p', pid]);
+    const traces = scratchFolder();
+    const tracer = execa('strace', [...TRACING, '-o', `${traces}/node`, ...tracees], { reject: false });
+    // The filter spares all other system calls a stop. It would disable sudo, so it is for the controller only.
+    const wrapper = ['strace', ...TRACING, '--seccomp-bpf', '-A', '-o', `${traces}/controller`];
     let attachments = '';
     tracer.stderr.on('data', (chunk) => (attachments += chunk));
-    await waitFor('strace to attach', () => attachments.includes(`${process.pid} attached`));
+    await waitFor('strace to attach', () => attachments.includes(`${sshd} attached`));
 
     const outputs = [];
     const run = async (args, inventory, expected = 0) => {
       const { all, exitCode } = await provision(
         `${args} --hosts lb-1${args.startsWith('render') ? '' : ` --log ${folder}/log`}`,
         inventory,
-        { env: { LOGIN: `${MARKER}-login` } },
+        { env: { LOGIN: `${MARKER}-login` }, wrapper },
       );
       expect(exitCode, all).to.equal(expected);
       outputs.push(all);
@@ -105,7 +95,7 @@ describe('secrets', () => {
     const places = {
       output: outputs.join(),
       files: written.map(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`, 'utf8')).join(),
-      commandLines: readFileSync(trace, 'utf8'),
+      commandLines: ['node', 'controller'].map((name) => readFileSync(`${traces}/${name}`, 'utf8')).join(),
       journal: (
         await lab.exec('lb-1', 'journalctl -o cat; systemctl show-environment; cat /var/lib/provision/runs/*/log')
       ).stdout,
@@ -116,7 +106,7 @@ describe('secrets', () => {
         )
       ).stdout,
     };
-    expect(places.commandLines).to.include('"haproxy", "-c"').and.include('"curl"');
+    expect(places.commandLines).to.include('"haproxy", "-c"').and.include('"curl"').and.include('"history"');
     expect((await lab.exec('lb-1', `grep -rl ${MARKER} /etc | wc -l`)).stdout).to.equal('6');
     for (const [place, text] of Object.entries(places)) {
       expect(

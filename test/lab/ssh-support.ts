@@ -12,6 +12,8 @@ export const lab = attachLab();
 export const NODE = lab.node('lb-1').address;
 
 const LOGIN = { user: 'ops', identityFile: lab.identityFile, knownHosts: lab.knownHostsFile };
+// Only something to write. Tests that run beside these restart the real proxy, and read its log.
+const UNUSED_PROXY = 'http://127.0.0.1:3128';
 let serial = 0;
 
 /** Declares the same tests once for each transport. They get the helpers of `over`. */
@@ -24,7 +26,7 @@ export function over(transport) {
   const inventoryOf = (ssh = {}, names = ['lb-1']) => ({
     ssh: { ...LOGIN, transport, ...ssh },
     nodes: names.map((name) => ({ name, address: lab.node(name).address, roles: [] })),
-    proxy: { http: lab.proxyUrl, https: lab.proxyUrl },
+    proxy: { http: UNUSED_PROXY, https: UNUSED_PROXY },
   });
   return {
     inventoryOf,

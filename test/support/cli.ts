@@ -9,10 +9,12 @@ const emptyHome = scratchFolder();
 /**
  * Starts the built program as an operator would, but with none of this machine's SSH settings, keys or variables.
  * `inventory` is a path or an object. The promise is execa's, so it has `pid` and `kill`; it never rejects.
+ * `wrapper` is a command that starts the program, such as strace.
  */
-export function provision(args, inventory?, { env = {}, ...options } = {}) {
+export function provision(args, inventory?, { env = {}, wrapper = [], ...options } = {}) {
   const file = typeof inventory === 'object' ? inventoryFile(inventory) : inventory;
-  return execa(process.execPath, [PROVISION, ...(typeof args === 'string' ? args.split(' ') : args)], {
+  const [program, ...words] = [...wrapper, process.execPath, PROVISION];
+  return execa(program, [...words, ...(typeof args === 'string' ? args.split(' ') : args)], {
     cwd: emptyHome,
     extendEnv: false,
     env: { PATH: process.env.PATH, HOME: emptyHome, PROVISION_INVENTORY: file, ...env },

@@ -5,7 +5,6 @@ import { NODES, PROXY_LOGIN } from './releases.ts';
 
 // What the frozen runs did beside writing files.
 const BALANCER = {
-  packages: 'haproxy keepalived socat',
   live: 'systemctl enable haproxy keepalived; systemctl restart haproxy keepalived',
 };
 const WORKER = {
@@ -23,7 +22,7 @@ export async function prepare(lab, name) {
 
 /** Makes nodes bare, and then as the release left them. Without names, the whole lab is reset. */
 export async function thaw(lab, release, names?) {
-  await Promise.all([lab.reset(names), names ?? lab.setProxyLogin(...PROXY_LOGIN)]);
+  await Promise.all([lab.reset(names, { withPackages: true }), names ?? lab.setProxyLogin(...PROXY_LOGIN)]);
   await Promise.all((names ?? NODES).map((name) => thawNode(lab, release, name)));
   if (!names) await waitFor('the VIPs', () => lab.exec('w-2', 'curl -ksfm 1 https://192.0.2.251:6443/readyz'));
 }
@@ -32,7 +31,7 @@ async function thawNode(lab, release, name) {
   const { packages, account = '', live } = name === 'w-1' ? WORKER : BALANCER;
   const apt = `DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::https::Proxy=${lab.proxyUrl}`;
   await prepare(lab, name);
-  await lab.exec(name, `${apt} update && ${apt} install --no-install-recommends ${packages}`);
+  if (packages) await lab.exec(name, `${apt} update && ${apt} install --no-install-recommends ${packages}`);
   const script = `set -e
     ${account}
     tar --extract --gzip --directory /

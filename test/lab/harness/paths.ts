@@ -19,6 +19,8 @@ export function machinePaths(name: string) {
     folder,
     identity: join(folder, 'identity'),
     upper: join(folder, 'upper'),
+    /** Exists while the machine's image is `balancer`. */
+    hasPackages: join(folder, 'has-packages'),
     bootLog: join(folder, 'boot.log'),
   };
 }

@@ -4,10 +4,11 @@ import { inParallel } from './support.ts';
 import { GATEWAY, NODES, SPARES } from './topology.ts';
 
 /** Makes the named nodes bare and boots them. Without names: the seven nodes, the network, and the spares off. */
-export async function reset(names?: string[]) {
+export async function reset(names?: string[], { withPackages = false } = {}) {
   if (names?.includes(GATEWAY.name)) throw new Error('Only nodes can be reset. Power the gateway off and on instead.');
-  await inParallel(names ?? namesOf([...NODES, ...SPARES]), powerOffAndWipe);
+  await inParallel(names ?? namesOf(NODES), (name) => powerOffAndWipe(name, withPackages));
   if (!names) {
+    await inParallel(namesOf(SPARES), (name) => powerOffAndWipe(name));
     await resetControllerAddresses();
     await powerOn(GATEWAY.name);
     await restoreLink(GATEWAY.name);

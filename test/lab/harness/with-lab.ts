@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { runInForeground } from './foreground.ts';
-import { assertLabAvailable } from './host.ts';
-import { requestedDebian } from './image/images.ts';
+import { assertLabAvailable, installHostPackages } from './host.ts';
+import { ensureImages, imagesFolder, requestedDebian } from './image/images.ts';
 import { interruptible } from './interruption.ts';
 import { assertOutsideLab, bringUp, isKeptUp, takeDown } from './lifecycle.ts';
 import { withLock } from './lock.ts';
@@ -23,6 +24,25 @@ export async function withLab(command: string, args: string[], { env }: { env?: 
       try {
         await bringUp(debian, interruption);
         return await run(interruption);
+      } finally {
+        await takeDown();
+      }
+    }),
+  );
+}
+
+/** Does ahead of time what the first `withLab` on a machine would have to. Returns an exit code. */
+export async function buildImages() {
+  const debian = requestedDebian();
+  if (existsSync(imagesFolder(debian))) return 0;
+  return withLock(() =>
+    interruptible(async (interruption) => {
+      if (isKeptUp()) return 0;
+      try {
+        await takeDown();
+        await installHostPackages();
+        await ensureImages(debian, interruption);
+        return 0;
       } finally {
         await takeDown();
       }

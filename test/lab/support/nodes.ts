@@ -17,9 +17,9 @@ export async function openRepository(lab, names) {
   await Promise.all(names.map((name) => lab.exec(name, script, { input: readFileSync(lab.caFile) })));
 }
 
-/** Bare nodes, and then HAProxy and Keepalived on the two balancers. */
+/** Bare nodes, and then HAProxy and Keepalived on the two balancers. Their packages come with the image. */
 export async function setUpBalancers(lab, inventory = balancerInventory(lab)) {
-  await lab.reset();
+  await lab.reset(undefined, { withPackages: true });
   await openRepository(lab, ['lb-1', 'lb-2']);
   await succeed('apply --hosts balancers', inventory);
 }

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds the images base, kubernetes and gateway in OUT.
+# Builds the images base, balancer, kubernetes and gateway in OUT.
 # Usage: build.sh OUT SUITE MIRROR KEYRING SUDO_PASSWORD
 set -euo pipefail
 umask 022
@@ -14,10 +14,11 @@ inside() {
   unshare --net --uts --pid --fork --mount-proc --root="$out/$image" bash -c "$(<"$here/$script")" "$script" "$@"
 }
 
+# derive IMAGE UNIT...: the units are those that its packages would start at boot.
 derive() {
   cp -a "$out/base" "$out/$1"
   mv "$out/debs/$1" "$out/$1/debs"
-  inside "$1" install-packages.sh
+  inside "$1" install-packages.sh "${@:2}"
 }
 
 # The host may need its proxy or its other download settings to reach the mirror.
@@ -26,16 +27,21 @@ apt-config dump | { grep -E '^Acquire::(https?::|Check-)' || true; } >"$out/apt.
 # shellcheck disable=SC2016 # mmdebstrap's shell expands the hook.
 LAB_RECIPE=$here LAB_DEBS=$out/debs mmdebstrap --mode=root --variant=apt \
   --keyring="$keyring" --aptopt="$out/apt.conf" --dpkgopt=force-unsafe-io \
+  --dpkgopt='path-exclude=/usr/share/'{man,info,locale}'/*' \
   --include=systemd,systemd-sysv,dbus,libpam-systemd,openssh-server,sudo,ca-certificates,curl,wget,iproute2,procps \
+  --include=acl,attr \
   --customize-hook='bash "$LAB_RECIPE/download-packages.sh" "$LAB_DEBS"' \
   "$suite" "$out/base" "deb $mirror $suite main"
 
 inside base prepare-base.sh "$sudo_password"
 mv "$out/debs/shells" "$out/base/opt/shells"
-derive kubernetes &
+derive kubernetes nginx &
 kubernetes=$!
-derive gateway
+derive balancer haproxy keepalived &
+balancer=$!
+derive gateway nginx
 wait "$kubernetes"
+wait "$balancer"
 
 bash "$here/index-repository.sh" "$out/debs/repository"
 mv "$out/debs/repository" "$out/gateway/srv/packages"

@@ -12,6 +12,7 @@ download() {
   rm -rf "$folder/partial" "$folder/lock"
 }
 
+download balancer haproxy keepalived socat
 download kubernetes containerd nginx
 download gateway squid-openssl docker-registry nginx
 download repository haproxy keepalived socat ufw firewalld netbase

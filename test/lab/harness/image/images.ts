@@ -11,6 +11,7 @@ export const SUDO_PASSWORD = 'lab sudo password';
 
 const SUITES: Record<number, string> = { 12: 'bookworm', 13: 'trixie' };
 const UNFINISHED = join(CACHE, 'unfinished');
+const OLDER_BUILDS_KEPT = 3;
 
 export function requestedDebian() {
   const debian = Number(process.env.LAB_DEBIAN || 12);
@@ -18,17 +19,21 @@ export function requestedDebian() {
   return debian;
 }
 
-/** Returns a folder that holds the images `base`, `kubernetes` and `gateway`. */
+export function imagesFolder(debian: number) {
+  return join(CACHE, `debian-${debian}-${recipeHash()}`);
+}
+
+/** Returns a folder that holds the images `base`, `balancer`, `kubernetes` and `gateway`. */
 export async function ensureImages(debian: number, cancelSignal: AbortSignal) {
-  const folder = join(CACHE, `debian-${debian}-${recipeHash()}`);
+  const folder = imagesFolder(debian);
   if (existsSync(folder)) return folder;
 
   announce(`building the Debian ${debian} images, once; this takes a minute or two`);
   const { mirror, keyring } = await findDebianSource();
   mkdirSync(UNFINISHED, { recursive: true });
   const build = ['bash', harnessFile('image/build.sh'), UNFINISHED, SUITES[debian]!, mirror, keyring, SUDO_PASSWORD];
-  // The build's mounts are private, so they vanish with it however it ends.
-  await execa(...inCgroup('build', ['unshare', '--mount', ...build]), { stdin: 'ignore', cancelSignal });
+  // The build's mounts are private, so they vanish with it however it ends. The unit tests run meanwhile.
+  await execa(...inCgroup('build', ['nice', 'unshare', '--mount', ...build]), { stdin: 'ignore', cancelSignal });
   removeOutdatedImages(debian);
   renameSync(UNFINISHED, folder);
   return folder;
@@ -38,11 +43,11 @@ export function removeUnfinishedImages() {
   rmSync(UNFINISHED, { recursive: true, force: true });
 }
 
-// The newest stays, so that going back and forth between two branches builds nothing.
+// The newest stay, so that going back and forth between branches builds nothing.
 function removeOutdatedImages(debian: number) {
   const builtAt = (name: string) => statSync(join(CACHE, name)).mtimeMs;
   const images = readdirSync(CACHE).filter((name) => name.startsWith(`debian-${debian}-`));
-  for (const name of images.sort((a, b) => builtAt(b) - builtAt(a)).slice(1)) {
+  for (const name of images.sort((a, b) => builtAt(b) - builtAt(a)).slice(OLDER_BUILDS_KEPT)) {
     // Renamed first: an interrupted removal must not leave half an image under a valid name.
     const doomed = join(UNFINISHED, name);
     renameSync(join(CACHE, name), doomed);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namespacePath, plug, unplug } from '../network/network.ts';
@@ -26,9 +26,13 @@ export async function powerOff(name: string) {
   await unplug(name);
 }
 
-export async function powerOffAndWipe(name: string) {
+/** With `withPackages`, a balancer's next disk has HAProxy, Keepalived and socat installed, but not enabled. */
+export async function powerOffAndWipe(name: string, withPackages = false) {
+  const { upper, hasPackages } = machinePaths(name);
   await powerOff(name);
-  await rm(machinePaths(name).upper, { recursive: true, force: true });
+  await rm(upper, { recursive: true, force: true });
+  if (withPackages) writeFileSync(hasPackages, '');
+  else await rm(hasPackages, { force: true });
 }
 
 async function boot(machine: LabNode) {
@@ -51,5 +55,6 @@ async function boot(machine: LabNode) {
 
 function imageName(machine: LabNode) {
   if (machine === GATEWAY) return 'gateway';
-  return kubernetesRole(machine) ? 'kubernetes' : 'base';
+  if (kubernetesRole(machine)) return 'kubernetes';
+  return existsSync(machinePaths(machine.name).hasPackages) ? 'balancer' : 'base';
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { onController } from '../network/network.ts';
 import { machinePaths } from '../paths.ts';
@@ -13,7 +13,7 @@ const BOOT_TIMEOUT_MS = 60_000;
 export async function waitUntilReady(machine: LabNode) {
   const { name } = machine;
   try {
-    await waitFor(`${name} to start systemd`, () => initPid(name));
+    await waitFor(`${name} to start systemd`, () => existsSync(`/proc/${initPid(name)}/root/run/systemd/private`));
     await waitFor(`${name} to finish booting`, () => hasBooted(name), { timeout: BOOT_TIMEOUT_MS });
     await waitFor(`SSH on ${name}`, () => acceptsConnections(machine.address, 22));
     if (kubernetesRole(machine)) await waitFor(`containerd on ${name}`, () => criAnswers(name));

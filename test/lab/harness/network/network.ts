@@ -55,7 +55,8 @@ export async function restoreLink(name: string) {
 
 export async function flushNeighbours() {
   const plugged = [CONTROLLER, ...MACHINES].filter(({ name }) => existsSync(namespacePath(name)));
-  await inParallel(plugged, ({ name }) => execa('ip', ['-n', PREFIX + name, 'neighbour', 'flush', 'all']));
+  // A test that runs beside this one may unplug a machine meanwhile.
+  await inParallel(plugged, ({ name }) => execa({ reject: false })`ip -n ${PREFIX + name} neighbour flush all`);
 }
 
 export async function removeNamespaces() {
