@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { provision, statusesOf, succeed } from '../support/cli.ts';
+import { statusesOf, succeed } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { attachLab, labInventory } from './harness/index.ts';
 import { playbook } from './support/playbooks.ts';
@@ -33,10 +33,17 @@ describe('a fleet split with --shard', () => {
     expect((await succeed('history --hosts w-2', inventory)).runs[0]).to.include({ shard: '2/2' });
   });
 
-  it('warns of a rollout group that no runner can keep to by itself', async () => {
-    const plays = [{ hosts: 'all', tasks: ['ca-cert'] }];
+  it('has its runners take turns in a rollout group with a fixed width', async () => {
+    const note = 'date +%s%N >>/run/outage';
+    const plays = [{ hosts: 'all', tasks: [{ command: { cmd: `${note}; sleep 0.5; ${note}`, disruptive: true } }] }];
     const flags = playbook({ plays, rollout: [{ name: 'storage', hosts: 'worker', width: 1 }] });
-    const { stderr } = await provision(['plan', '--shard', '1/2', ...flags], inventory);
-    expect(stderr).to.include('the rollout group "storage" has members in other shards');
+    await Promise.all(['1/2', '2/2'].map((shard) => succeed(['apply', '--shard', shard, ...flags], inventory)));
+    const notes = await Promise.all(['w-1', 'w-2'].map((name) => lab.exec(name, 'cat /run/outage')));
+    const times = notes
+      .map(({ stdout }) => stdout)
+      .toSorted()
+      .join('\n')
+      .split('\n');
+    expect(times).to.have.length(4).and.eql(times.toSorted());
   });
 });
