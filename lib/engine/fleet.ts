@@ -11,7 +11,7 @@ import { LEASE_FILE, NO_LEASE, type Shell } from '../remote/shell.ts';
 import type { RunEvent } from './events.ts';
 import { Mask } from './mask.ts';
 import type { RunRequest } from './request.ts';
-import { hiddenNames, type NodeState, readState } from './state.ts';
+import { type NodeState, readState } from './state.ts';
 import type { Fact } from './task.ts';
 
 const DEFAULT_CONCURRENCY = 64;
@@ -64,7 +64,7 @@ export class Fleet {
   constructor(options: RunRequest) {
     this.#options = options;
     this.mask = new Mask(options.inventory, options.tasks);
-    this.mask.add([options.sudoPassword], true);
+    this.mask.add([options.sudoPassword], 'prose');
     this.#limit = pLimit(options.concurrency ?? DEFAULT_CONCURRENCY);
   }
 
@@ -76,7 +76,7 @@ export class Fleet {
     this.mask.add(taskSecrets.map((secret) => this.secrets.get(secret)));
     this.mask.add(
       logins.map((secret) => this.secrets.get(secret)),
-      true,
+      'prose',
     );
     // Loaded late: offline commands should not pay for ssh2.
     const connector = (this.#connector ??= new (await import('../remote/connector.ts')).Connector());
@@ -197,7 +197,6 @@ export class Fleet {
       takesLock && lock(shell, this.holder()),
       ask(shell, allProbes([readState, allProbes(facts.map(({ probe }) => probe))])),
     ]);
-    this.mask.add(hiddenNames(state));
     refuseOtherCluster(state, this.#options);
     this.visits.set(node, { shell, state, facts: new Map(facts.map(({ name }, index) => [name, values[index]])) });
   }

@@ -26,7 +26,7 @@ const PROSE = new Set(['message', 'remedy', 'output', 'detail', 'diff', 'summary
 /** The secrets that a run has come to know. */
 export class Mask {
   readonly #values = new Set<string>();
-  readonly #logins = new Set<string>();
+  readonly #inProse = new Set<string>();
   #hide: Record<'data' | 'prose', (text: string) => string> | undefined;
 
   /** Those at hand count too: a run may meet on a node what another run has put there. */
@@ -37,8 +37,9 @@ export class Mask {
     this.add([...(keys?.secrets.values() ?? []), ...managed.flatMap(ofTask)].map(valueAtHand));
   }
 
-  add(values: (string | undefined)[], areLogins = false): void {
-    const known = areLogins ? this.#logins : this.#values;
+  /** With `prose`, they are hidden only in messages, outputs and diffs. */
+  add(values: (string | undefined)[], where: 'all' | 'prose' = 'all'): void {
+    const known = where === 'prose' ? this.#inProse : this.#values;
     for (const value of values) {
       if (!value || known.has(value)) continue;
       known.add(value);
@@ -71,7 +72,7 @@ export class Mask {
   }
 
   #prepare(): Record<'data' | 'prose', (text: string) => string> {
-    const all = valueMask([...this.#values, ...this.#logins]);
+    const all = valueMask([...this.#values, ...this.#inProse]);
     return { data: valueMask([...this.#values]), prose: (text) => maskUrlLogins(all(text)) };
   }
 }

@@ -25,7 +25,7 @@ export function nextState(
   for (const item of items) {
     const memo = changed.get(item)?.memo ?? (item.isBorrowed ? undefined : records.get(item.id)?.memo);
     if (!item.resource || item.resource.ownedBy || memo === undefined) continue;
-    const isNameSecret = records.get(item.id)?.isNameSecret ?? (holdsSecret(item.name) || undefined);
+    const isNameSecret = holdsSecret(item.name) || undefined;
     records.set(item.id, { ...recordOf(item, memo), isNameSecret });
     for (const action of item.notify) actions[actionName(action)] = action;
   }

@@ -140,9 +140,10 @@ function manifestOf(
 }
 
 // A program that rejects a file tends to quote it, and this run may not know the secret that another has put there.
-function holdsSecrets(path: string, { survey: { state, items } }: NodePlan): boolean {
+function holdsSecrets(path: string, { survey: { state, items, differences } }: NodePlan): boolean {
+  const coming = [...differences].map(([{ name }, { memo }]) => ({ name, memo }));
   return (
-    state.resources.some(({ name, memo }) => name === path && Object(memo).sensitive === true) ||
+    [...state.resources, ...coming].some(({ name, memo }) => name === path && Object(memo).sensitive === true) ||
     items.some(({ name, resource }) => name === path && resource?.isSecret)
   );
 }

@@ -23,7 +23,7 @@ import { activeTasks, type RunRequest } from './request.ts';
 import { retirementItems } from './retirement.ts';
 import { rollbackEvaluator } from './rollback/evaluate.ts';
 import { settle, unknownItems } from './sequence.ts';
-import type { NodeState } from './state.ts';
+import { hiddenNames, type NodeState } from './state.ts';
 import { type NodeSurvey, planTurns, type Turn } from './turns.ts';
 import { planWaves } from './waves.ts';
 
@@ -77,7 +77,11 @@ export async function makePlan(request: RunRequest, fleet: Fleet, takesLocks: bo
   const entered = hosts.filter((node) => !fleet.failures.has(node));
   await fleet.each({ title: 'Compare', nodes: entered }, async (node) => {
     const { shell, state } = fleet.visitOf(node);
+    if (rollback) fleet.mask.add(hiddenNames(state.resources));
     const wanted = await evaluate(node);
+    // A run that wants a resource knows the secrets in its name.
+    const claimed = new Set(wanted.claims.map(({ resource }) => resource.id));
+    fleet.mask.add(hiddenNames(state.resources.filter(({ id }) => !claimed.has(id))));
     const all = [
       ...renamingOf(state, request),
       ...itemsFor(wanted, state, node.retired),

@@ -6,7 +6,7 @@ import { type Item, ownItem, removalItem } from './observe.ts';
 import { isPlaybook } from './ownership.ts';
 import type { RunRequest } from './request.ts';
 import { RUNS_FOLDER } from './run-record.ts';
-import type { NodeState } from './state.ts';
+import type { NodeState, ResourceRecord } from './state.ts';
 
 /**
  * A retired node keeps no secret. Once its tasks have removed what they own, the secrets that playbooks wrote go, and
@@ -14,16 +14,20 @@ import type { NodeState } from './state.ts';
  */
 export function retirementItems(wanted: Wanted, state: NodeState, { rollback, only, noRestart }: RunRequest): Item[] {
   const left = state.resources.filter(({ owner }) => !wanted.owners.includes(owner));
-  if (rollback || noRestart || (only && left.length > 0)) return [];
-  const unmanaged = unique(left.map(({ owner }) => owner).filter((owner) => !isPlaybook(owner)));
+  if (rollback) return [];
+  const unmanaged = unique(left.map(({ owner }) => owner).filter((owner) => only || !isPlaybook(owner)));
   if (unmanaged.length > 0) {
     wanted.warnings.push(
       `it keeps its backups, and what ${unmanaged.join(', ')} installed, since this run does not manage that. Both may hold secrets`,
     );
     return [];
   }
+  if (noRestart) {
+    wanted.warnings.push('it keeps its backups, which may hold secrets, until an apply without --no-restart');
+    return [];
+  }
   // Taking back the removal of a secret file would bring it back.
-  const secrets = left.filter(({ memo }) => Object(memo).sensitive === true && !Object(memo).isAbsent);
+  const secrets = left.filter((record) => holdsSecret(record) && !Object(record.memo).isAbsent);
   const difference: Difference = {
     action: 'remove',
     summary: 'they may hold secrets',
@@ -39,4 +43,8 @@ export function retirementItems(wanted: Wanted, state: NodeState, { rollback, on
     ...secrets.toReversed().map((record) => removalItem(record, state, true)),
     { ...ownItem('backups', 'backups', look), rank: Infinity },
   ];
+}
+
+function holdsSecret({ memo, isNameSecret }: ResourceRecord): boolean {
+  return isNameSecret === true || (Object(memo).file ?? Object(memo)).sensitive === true;
 }

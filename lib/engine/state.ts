@@ -63,11 +63,11 @@ function isConsistent({ resources, pending, actions }: NodeState): boolean {
 
 function damagedState(): NodeError {
   return new NodeError(`${STATE_FILE} is damaged`, {
-    remedy: `Copy state.after over it, from the last folder that ${STATE_FOLDER}/runs.order lists in ${STATE_FOLDER}/runs. Deleting it makes provision forget what it owns.`,
+    remedy: `Copy state.after over it, from the last folder in ${STATE_FOLDER}/runs whose outcome is "committed". Deleting it makes provision forget what it owns.`,
   });
 }
 
-export function hiddenNames({ resources }: NodeState): string[] {
+export function hiddenNames(resources: ResourceRecord[]): string[] {
   return resources.filter(({ isNameSecret }) => isNameSecret).map(({ name }) => name);
 }
 

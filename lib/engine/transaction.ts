@@ -1,4 +1,5 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
+import { attributeChanges } from '../resources/file-content.ts';
 import { installStep } from '../resources/package.ts';
 import { actionName, type Operation, STATE_FOLDER, type Step } from '../resources/resource.ts';
 import type { NodeScript } from './groups.ts';
@@ -14,7 +15,7 @@ import {
   TransactionScript,
   WRITE_REMEDY,
 } from './transaction-script.ts';
-import type { Turn } from './turns.ts';
+import type { Change, Turn } from './turns.ts';
 
 export interface Surroundings {
   gates: NodeScript[];
@@ -43,7 +44,7 @@ export function buildTransaction(
   const operations = turn.changes.flatMap(({ difference }) => difference?.operations ?? []);
   const writes = foldEdits(operations);
   const script = new TransactionScript();
-  const { early, late } = orderSteps(turn, operations);
+  const { early, late } = orderSteps(turn, operations, writes);
   const [earlySteps, lateSteps, opening, closing] = [early, late, around.before, around.after].map((steps) =>
     steps.map((step) => script.step(step)),
   ) as [Call[], Call[], Call[], Call[]];
@@ -63,6 +64,7 @@ export function buildTransaction(
   const after = script.state('after', final);
 
   const differences = turn.changes.flatMap(({ difference }) => difference ?? []);
+  const stepPaths = unique(differences.flatMap(({ paths = [] }) => paths));
   const journal = (...words: string[]): string => script.attempt(JOURNAL_FAILED, WRITE_REMEDY, ...words);
   const kind = isSwitch ? 'switch' : 'change';
   // An interrupted rollback is finished from the same backups.
@@ -88,6 +90,7 @@ export function buildTransaction(
       journal('sync', '.'),
       ...(interim === old ? [] : [during]),
       ...[...opening, ...earlySteps, ...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
+      ...(stepPaths.length > 0 ? [script.attempt('flushing to disk failed', WRITE_REMEDY, 'flush', ...stepPaths)] : []),
       ...(final === interim ? [] : [`${after} && state_is_final=yes`]),
       ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),
     ].map((line) => `${line} || undo`),
@@ -107,7 +110,7 @@ export function buildTransaction(
     ...lateSteps.flatMap(({ repeat }) => repeat ?? []),
     ...earlySteps.toReversed().flatMap(({ back }) => back ?? []),
     ...[...gates, ...closing].map(({ forward }) => forward),
-    '[ ! -e troubled ] || finish failed',
+    '[ -z "$troubled" ] || finish failed',
     script.attempt(`restoring ${STATE_FILE} failed`, WRITE_REMEDY, 'restore', 'state', STATE_FILE),
     ...internal.filter(({ write }) => write.after).map(({ back }) => back),
   ];
@@ -135,7 +138,9 @@ function foldEdits(operations: Operation[]): FileWrite[] {
 }
 
 // What prepares comes first. A restart then follows the steps of the resources before its first cause.
-function orderSteps(turn: Turn, operations: Operation[]): { early: Runnable[]; late: Runnable[] } {
+function orderSteps(turn: Turn, operations: Operation[], writes: FileWrite[]): { early: Runnable[]; late: Runnable[] } {
+  const overwritten = new Set(turn.changes.flatMap((change) => overwrittenSteps(change, turn, writes)));
+  const isEarly = (step: Step): boolean => step.early === true && !overwritten.has(step);
   const installs = operations.filter((operation) => operation.type === 'install');
   const owed = new Map(turn.actions.map(({ action }) => [actionName(action), action]));
   const take = (name: string): Runnable[] => {
@@ -152,7 +157,7 @@ function orderSteps(turn: Turn, operations: Operation[]): { early: Runnable[]; l
       .flatMap(({ action }) => take(actionName(action))),
     ...(installs.length > 0 ? [installStep(installs)] : []),
     ...turn.changes.flatMap(({ item, difference }, index) => [
-      ...stepsIn(difference?.operations ?? []).filter(({ early }) => !early),
+      ...stepsIn(difference?.operations ?? []).filter((step) => !isEarly(step)),
       ...item.notify
         .filter((action) => !action.followsLastCause || lastCauses.get(actionName(action)) === index)
         .map(actionName)
@@ -160,7 +165,15 @@ function orderSteps(turn: Turn, operations: Operation[]): { early: Runnable[]; l
     ]),
     ...[...owed.keys()].flatMap(take),
   ];
-  return { early: stepsIn(operations).filter(({ early }) => early), late };
+  return { early: stepsIn(operations).filter(isEarly), late };
+}
+
+// A file is written with the mode and owner that the plan saw, so a step that sets them must follow the write.
+function overwrittenSteps({ item, difference }: Change, { changes }: Turn, writes: FileWrite[]): Step[] {
+  const { before, after } = (item.id.startsWith('path:') && writes.find(({ path }) => path === item.name)) || {};
+  if (!before || !after) return [];
+  const comesLast = changes.findLast((other) => other.item.name === item.name)?.item === item;
+  return comesLast || attributeChanges(before, after).length === 0 ? stepsIn(difference?.operations ?? []) : [];
 }
 
 function stepsIn(operations: Operation[]): Step[] {

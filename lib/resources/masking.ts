@@ -43,9 +43,17 @@ function formsOf(secret: string): string[] {
     JSON.stringify(secret).slice(1, -1),
     secret.replaceAll("'", `'\\''`),
     Buffer.from(secret).toString('base64'),
+    ...[0, 1, 2]
+      .map((offset) => base64Within(Buffer.from(secret).subarray(offset)))
+      .filter(({ length }) => length >= 8),
     // Programs quote a key line by line.
     ...secret.split(/\s*\n\s*/).filter((line) => line.length >= 8 && !line.startsWith('-----')),
   ];
+}
+
+// Inside a longer text, only whole groups of three bytes come out the same whatever surrounds them.
+function base64Within(bytes: Buffer): string {
+  return bytes.toString('base64', 0, bytes.length - (bytes.length % 3));
 }
 
 /** What may be shown of a change of content. Both sides are treated alike, so an old password is hidden too. */

@@ -79,7 +79,7 @@ describeOnScratch('a rollback', () => {
 
   describe('names what was changed by hand, and needs --force:', () => {
     const block = (content) => ({ block: { path: '/srv/shared', content, create: true } });
-    for (const [what, { steps, byHand }] of Object.entries({
+    for (const [what, { steps, byHand, isExact = true }] of Object.entries({
       'a line that was added': { steps: [write('1\n')], byHand: 'echo mine >>/srv/app.conf' },
       'a mode': { steps: [write('1\n')], byHand: 'chmod 600 /srv/app.conf' },
       'a file that was made anew': {
@@ -90,6 +90,11 @@ describeOnScratch('a rollback', () => {
       'a line that a step had set': {
         steps: [{ line: { path: '/srv/old', regexp: '^port', line: 'port 2' } }],
         byHand: 'echo port 3 >/srv/old',
+      },
+      'a file that was moved behind a link': {
+        steps: [write('1\n')],
+        byHand: 'mv /srv/app.conf /run/moved && ln -s /run/moved /srv/app.conf',
+        isExact: false,
       },
       'the target of a link': {
         steps: [{ link: { path: '/srv/link', target: 'old' } }],
@@ -110,7 +115,32 @@ describeOnScratch('a rollback', () => {
         expect(listing()).to.equal(edited);
         const forced = await cluster.rollback(undefined, { force: true });
         expect(forced.warnings[0].message).to.include('was changed by hand');
-        expect(listing()).to.equal(before);
+        if (isExact) expect(listing()).to.equal(before);
+      });
+    }
+
+    it('a line that was added between two runs', async () => {
+      await apply([write('a\n')]);
+      one.exec('echo mine >>/srv/app.conf');
+      await apply([{ line: { path: '/srv/app.conf', line: 'b' } }]);
+      expect(errorsOf(await cluster.rollback((await history()).at(-1).run))).to.include('was changed by hand');
+      expect(one.read('/srv/app.conf')).to.equal('a\nmine\nb\n');
+    });
+
+    const mode = { file: { path: '/srv/app.conf', mode: '0640' } };
+    const line = { line: { path: '/srv/app.conf', line: 'b' } };
+    for (const [what, steps] of Object.entries({
+      'content, then a mode': [write('b\n'), mode],
+      'a mode, then content': [mode, write('b\n')],
+      'a line, then a mode': [line, mode],
+      'a mode, then a line': [mode, line],
+      'content, then a command that edits it': [write('b\n'), { command: 'echo c >>/srv/app.conf' }],
+    })) {
+      it(`but not the run's own work: ${what}`, async () => {
+        one.write('/srv/app.conf', 'a\n', 0o600);
+        await apply(steps);
+        expect(errorsOf(await cluster.rollback())).to.equal('');
+        expect(one.exec('stat -c %a /srv/app.conf; cat /srv/app.conf')).to.equal('600\na');
       });
     }
 
@@ -156,6 +186,13 @@ describeOnScratch('a rollback', () => {
       expect((await cluster.task(task([]), { force: true })).ok).to.equal(true);
       expect(one.read('/srv/app.conf')).to.equal('ours');
     });
+  });
+
+  it('takes back a run that has lost its outcome and its first mark', async () => {
+    await apply([write('1')]);
+    one.exec(`cd ${lastFolder()} && rm outcome new.state.begun`);
+    await cluster.rollback();
+    expect(one.read('/srv/app.conf')).to.equal(undefined);
   });
 
   it('restores the mode on record, whatever has become of the backup', async () => {

@@ -49,6 +49,27 @@ describeOnScratch('a secret', () => {
     expect([JSON.stringify(history), rollback, other].join()).not.to.include(SECRET);
   });
 
+  it('stays hidden when a validation or a handler quotes what a rollback brings back', async () => {
+    const handlers = [{ name: 'quote', command: '[ ! -e /srv/picky-handler ] || { cat /srv/app.conf; false; }' }];
+    const validate = '[ ! -e /srv/picky-check ] || ! cat %s';
+    for (const content of ['password {{ token }}\nport 1\n', 'plain']) {
+      const tasks = [{ file: { path: '/srv/app.conf', content }, validate, notify: 'quote' }];
+      expect(errorsOf(await cluster.apply({ plays: [{ hosts: 'all', tasks, handlers }] }))).to.equal('');
+    }
+    for (const picky of ['/srv/picky-handler', '/srv/picky-check']) {
+      node.write(picky, '');
+      expect(await said((flags) => cluster.rollback(undefined, flags)))
+        .to.include('failed')
+        .and.not.include(SECRET);
+    }
+  });
+
+  it('is no longer masked once it has been replaced', async () => {
+    const step = (content) => [{ file: { path: '/srv/grafana/app.conf', content } }];
+    await cluster.apply(step('1'), { inventory: { secretVars: { token: 'grafana' } } });
+    expect((await cluster.apply(step('2'))).nodes[0].changes[0].resource).to.equal('/srv/grafana/app.conf');
+  });
+
   it('that the inventory holds is masked in what any command reads', async () => {
     node.write('/srv/token', `${SECRET} for docker://image@sha256`);
     const request = cluster.site({ inventory: { secretVars: { token: SECRET } } });

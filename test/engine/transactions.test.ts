@@ -47,6 +47,16 @@ describeOnScratch('a transaction', () => {
     expect(report.nodes[0].error.output).to.match(/first.*second/s);
   });
 
+  it('still owes its handler and keeps the original after an undo that failed', async () => {
+    const handlers = [{ name: 'restart', command: '[ -e /srv/mended ] && touch /srv/restarted' }];
+    const playbook = { plays: [{ hosts: 'all', tasks: [{ ...write('new'), notify: 'restart' }], handlers }] };
+    expect((await cluster.apply(playbook)).nodes[0].status).to.equal('failed');
+    expect(node.exec('cat /var/lib/provision/originals/*')).to.equal('old');
+    node.write('/srv/mended', '');
+    await cluster.apply({ plays: [{ hosts: 'all', tasks: [{ directory: '/srv' }] }] });
+    expect(node.read('/srv/restarted')).to.equal('');
+  });
+
   it('flushes each new folder and each removal before it reports them', async () => {
     node.write('/usr/local/sbin/sync', '#!/bin/sh\necho "$*" >>/run/flushed\n', 0o755);
     const flushedBy = async (run) => {
@@ -63,7 +73,12 @@ describeOnScratch('a transaction', () => {
       '-- /srv/a/b/.provision-draft',
       '-- /srv/a/b',
     ]);
-    expect(await flushedBy(() => cluster.rollback())).to.eql(['-- /srv/']);
+    expect(await flushedBy(() => cluster.apply([{ directory: '/srv/c/d' }], { name: 'other.yaml' }))).to.eql([
+      '-- /srv/c/d /srv/c /srv /',
+    ]);
+    expect(await flushedBy(() => cluster.rollback())).to.eql(['-- /srv /']);
+    const [first] = node.exec('ls /var/lib/provision/runs').split('.');
+    expect(await flushedBy(() => cluster.rollback(first))).to.eql(['-- /srv/']);
     expect(await flushedBy(() => cluster.apply([{ file: { path: '/srv/app.conf', state: 'absent' } }]))).to.eql([
       '-- /srv/',
     ]);
@@ -217,6 +232,14 @@ describeOnScratch('a transaction', () => {
         '',
       );
       expect(node.exec('ls -A /srv')).to.equal('app.conf\ncoming.conf\nlive.conf');
+    });
+
+    it('with what is coming in the folders below', async () => {
+      node.write('/srv/conf.d/a', 'old');
+      node.write('/srv/conf.d/b', 'live');
+      const coming = ['conf.d/a', 'new.d/a', '..a'].map((name) => write('coming', { path: `/srv/${name}` }));
+      const check = 'cd "$(dirname %s)" && [ "$(cat conf.d/* new.d/a ..a)" = cominglivecomingcoming ]';
+      expect(errorsOf(await cluster.apply([checked(check), ...coming]))).to.equal('');
     });
 
     it('also in a folder that does not exist yet, and names the real path on failure', async () => {

@@ -10,6 +10,19 @@ describe('masking', () => {
     );
   });
 
+  for (const before of ['', 'a', 'ab', 'user:']) {
+    it(`hides a secret inside the base64 of "${before}SECRET!"`, () => {
+      const masked = valueMask(['Zq7x-s3cret'])(btoa(`${before}Zq7x-s3cret!`));
+      expect(masked).to.include('********');
+      expect(
+        masked
+          .split('********')
+          .map((part) => Buffer.from(part, 'base64'))
+          .join(),
+      ).not.to.include('x-s3c');
+    });
+  }
+
   it('hides the login of a URL on both sides of a diff, also one typed without encoding', () => {
     expect(show('http://svc:o@ld@a.test\n', 'http://svc:new@b.test\n', false).diff).to.eql({
       before: 'http://********@a.test\n',

@@ -16,7 +16,8 @@ import { hiddenNames, type NodeState, type ResourceRecord } from '../state.ts';
 import type { Description, NodeContext, Restoration } from '../task.ts';
 import { type ChosenRun, chooseRun } from './choose-run.ts';
 import { type Earlier, readEarlier } from './earlier.ts';
-import { contentLeft, hasChanged, type Left, lossesBy, readLeft } from './hand-edits.ts';
+import { type Evidence, hasChanged, lossesBy } from './hand-edits.ts';
+import { type Left, readLeft } from './left.ts';
 
 /** A task that owns something on the node, and takes part in the rollback. */
 type Owner = ActiveTask & { context: NodeContext<unknown> };
@@ -47,7 +48,8 @@ export async function rollbackEvaluator(
     const wanted: Wanted = { owners: [], rollbackOf: chosen.run, claims: [], validations: [], warnings, notes: [] };
     const earlier = await readEarlier(shell, history, state, chosen);
     if (!earlier) return wanted;
-    fleet.mask.add(hiddenNames(earlier.state));
+    fleet.mask.add(hiddenNames(earlier.state.resources));
+    fleet.mask.add(secretsInFiles(earlier, state), 'prose');
     wanted.notes.push(
       `this goes back to before the run ${chosen.run} (${chosen.command}). Packages stay installed, and the next apply follows the inventory again`,
     );
@@ -92,6 +94,15 @@ function historyWarnings(history: NodeHistory, { run, doubtful }: ChosenRun): st
     ...unclear.map((turn) => `the run ${turn.run} may have come after ${run}, but stays: name it to roll it back`),
     ...history.flatMap(({ damage }) => damage?.message ?? []),
   ]);
+}
+
+// A rollback resolves no secret, and a program that fails may quote the files that come and go.
+function secretsInFiles({ state, backups, current }: Earlier, today: NodeState): string[] {
+  return [...state.resources, ...today.resources].flatMap(({ name, memo }) =>
+    [backups.get(name), current.get(name)].flatMap((file) =>
+      file ? secretsIn(String(file.content), Object(memo).sensitive ?? false) : [],
+    ),
+  );
 }
 
 /** The records, earlier ones and today's, that the runs changed. All else on the node is left alone. */
@@ -169,14 +180,17 @@ function withLosses(
   difference: Difference,
   { earlier, left, owner, warnings }: { earlier: Earlier; left: Left; owner: Owner | undefined; warnings: string[] },
 ): Difference {
-  const isSwitched = (path: string, found: FileContent | undefined): boolean => {
-    const content = contentLeft(path, earlier.turns, left)?.content;
+  const isSwitched: Evidence['isSwitched'] = (path, written, found) => {
     const { kept, contents }: Restoration =
-      (content && unlessRefused(() => owner?.task.restore?.(owner.context, new Map([[path, String(content)]])))) ?? {};
+      unlessRefused(() => owner?.task.restore?.(owner.context, new Map([[path, String(written.content)]]))) ?? {};
     return kept?.includes(path) || (found !== undefined && contents?.[path] === String(found.content));
   };
-  const { lost, unknown } = lossesBy(item, difference, earlier, left, isSwitched);
-  warnings.push(...unknown.map((path) => `it cannot be told whether ${path} was edited after that run`));
+  const { lost, unknown } = lossesBy(item, difference, { earlier, left, isSwitched });
+  warnings.push(
+    ...unknown.map(
+      (path) => `${path} is not as provision wrote it. A command of that run may have changed it, or a person`,
+    ),
+  );
   if (lost.length === 0) return difference;
   return {
     ...difference,

@@ -81,11 +81,13 @@ make_way() {
 # place DRAFT-COMMAND...: the file is complete on disk before it takes the name.
 place() {
   ready=$draft
+  # A file that is replaced keeps its SELinux label.
+  if [ -e "$target" ] && [ "$1" != draft_new ]; then labelled=yes; else labelled=; fi
   make_folder "$parent" && make_way && "$@" && sync -- "$ready" && mv -fT -- "$ready" "$target"
   placed=$?
   make_way
   [ "$placed" -eq 0 ] || return 1
-  ! command -v restorecon >/dev/null || restorecon -- "$target"
+  [ -n "$labelled" ] || ! command -v restorecon >/dev/null || restorecon -- "$target"
   sync -- "${parent:-/}"
 }
 
@@ -128,4 +130,16 @@ remove() {
     parent=${parent%/*}
   done
   [ ! -d "$parent/" ] || sync -- "$parent/"
+}
+
+# flush PATH...: for what steps have made, changed or removed, with the folders above it.
+flush() {
+  for path in "$@"; do
+    shift
+    while [ -n "$path" ]; do
+      if [ -d "$path" ] || [ -f "$path" ]; then set -- "$@" "$path"; fi
+      path=${path%/*}
+    done
+  done
+  sync -- "$@" /
 }

@@ -12,7 +12,10 @@ for folder in "$runs"/*; do
   [ -e "$folder/log" ] || [ -e "$folder/outcome" ] || [ -e "$folder/new.state.begun" ] || continue
   outcome=
   [ ! -f "$folder/outcome" ] || read -r outcome <"$folder/outcome"
-  if [ -e "$folder/new.state.begun" ]; then begun=begun; else begun=untouched; fi
+  begun=untouched
+  for mark in "$folder"/new.*.begun "$folder"/step.*.begun; do
+    [ ! -e "$mark" ] || begun=begun
+  done
   if [ -e "$folder/purged" ]; then backups=purged; else backups=kept; fi
   printf '%s %s %s\n%s\n' "${folder##*/}" "$begun" "$backups" "${outcome:-unfinished}"
   [ ! -f "$folder/run.json" ] || tr -d '\0' <"$folder/run.json"

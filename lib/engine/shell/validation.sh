@@ -20,41 +20,46 @@ removed() {
 # others. There the file's owner, and a program that is confined to its own folder, may read it.
 copy_beside() {
   home=${1%/*}
-  existing=$home
-  while [ ! -d "$existing/" ]; do existing=${existing%/*}; done
-  top=$existing/.provision-staged
-  copy=$top${home#"$existing"}
+  while [ ! -d "$home/" ]; do home=${home%/*}; done
+  copy=$home/.provision-staged
   if ! grep -sqxF -- "$copy/" "$STAGED/../copies"; then
-    enter_copy && fill_copy && chmod 755 . && printf '%s/\n' "$copy" >>"$STAGED/../copies" || return
+    printf '%s\n' "$copy" >>"$STAGED/../copies" && rm -rf -- "$copy" && mkdir -m 700 -- "$copy" || return
+    # The folder's owner could swap a name, so the work is done from inside.
+    cd -P -- "$copy" && [ ! -L "$copy" ] && [ "$(stat -c %u .)" -eq 0 ] && fill_copy "$home" && chmod 755 . || return
+    printf '%s/\n' "$copy" >>"$STAGED/../copies"
   fi
-  printf '%s\n' "$copy/${1##*/}"
+  printf '%s\n' "$copy${1#"$home"}"
 }
 
-# The folder's owner could swap a name, so the work is done from inside.
-enter_copy() {
-  if ! grep -sqxF -- "$top" "$STAGED/../copies"; then
-    printf '%s\n' "$top" >>"$STAGED/../copies" && rm -rf -- "$top" && mkdir -m 755 -- "$top" || return
-  fi
-  cd -P -- "$top" && [ ! -L "$top" ] && [ "$(stat -c %u .)" -eq 0 ] || return
-  (umask 022 && mkdir -p -- ".${copy#"$top"}") && cd -- ".${copy#"$top"}" || return
-}
-
+# fill_copy FOLDER: makes the working folder look as that one will.
 fill_copy() {
-  for entry in "$STAGED$home"/* "$STAGED$home"/.[!.]*; do
-    [ -f "$entry" ] || continue
-    cp -p -- "$entry" . || return
-    # Coming files name each other's copies.
-    ! grep -qF -- "$STAGED$home/" "$entry" ||
-      sed "s#$(literal "$STAGED$home/")\([[:alnum:]_.-]*\([^[:alnum:]_./-]\|\$\)\)#$(literal "$copy/")\1#g" "$entry" \
-        >"./${entry##*/}" || return
+  for entry in "$STAGED$1"/* "$STAGED$1"/.[!.]* "$STAGED$1"/..?*; do
+    if [ -d "$entry" ]; then
+      (copy_folder "$1/${entry##*/}") || return
+    elif [ -f "$entry" ]; then
+      cp -p -- "$entry" . || return
+      # Coming files name each other's copies.
+      ! grep -qF -- "$STAGED$home/" "$entry" ||
+        sed "s#$(literal "$STAGED$home/")#$(literal "$copy/")#g" "$entry" >"./${entry##*/}" || return
+    fi
   done
+  link_others "$1"
+}
+
+copy_folder() {
+  mkdir -m 755 -- "./${1##*/}" && cd -- "./${1##*/}" && fill_copy "$1" || return
+  [ ! -d "$1" ] || { chown --reference="$1" . && chmod --reference="$1" .; }
+}
+
+link_others() {
+  real=$1
   set --
-  for entry in "$home"/* "$home"/.[!.]*; do
-    if [ -e "$entry" ] && [ ! -e "${entry##*/}" ] && [ "$entry" != "$top" ]; then set -- "$@" "$entry"; fi
+  for entry in "$real"/* "$real"/.[!.]* "$real"/..?*; do
+    if [ -e "$entry" ] && [ ! -e "./${entry##*/}" ] && [ "$entry" != "$copy" ]; then set -- "$@" "$entry"; fi
   done
   [ $# -eq 0 ] || ln -s -t . -- "$@" || return
   while IFS= read -r entry; do
-    [ "${entry%/*}" != "$home" ] || rm -f -- "${entry##*/}"
+    [ "${entry%/*}" != "$real" ] || rm -f -- "./${entry##*/}"
   done <"$STAGED/../removed"
 }
 

@@ -1,0 +1,108 @@
+// Reads what is needed to tell a person's changes from those of the runs that a rollback takes back.
+import { unique } from '../../collections.ts';
+import { allProbes, mapProbe, type Probe, probe } from '../../remote/probe.ts';
+import { commandLine, quote } from '../../remote/quote.ts';
+import { type Fingerprint, matches, readAnyFile, verified } from '../../resources/file-content.ts';
+import type { FileContent } from '../../resources/resource.ts';
+import type { SettingMemo } from '../../resources/setting.ts';
+import { SETTINGS } from '../../resources/settings.ts';
+import type { ResourceRecord } from '../state.ts';
+import type { Earlier, UndoneTurn } from './earlier.ts';
+import { isInternal } from './manifests.ts';
+
+/** What the runs left on a node. */
+export interface Left {
+  /** By the path of an `old.N` or a `new.N`. Only those that are needed and intact. */
+  contents: Map<string, FileContent>;
+  /** The ids of folders, links and users that are no longer as their records say. */
+  changedSettings: Set<string>;
+  /** The files that were last changed while a turn ran its commands. */
+  changedByCommand: Set<string>;
+  /** The files that the runs created, and that are links today. */
+  linked: Set<string>;
+}
+
+/** One turn's change of a file. */
+export interface Write {
+  turn: UndoneTurn;
+  before: Fingerprint | undefined;
+  after: Fingerprint | undefined;
+  isUnknown: boolean;
+  backup: string;
+  copy: string;
+}
+
+// A unit that has stopped or a module that was loaded is nobody's work.
+const WRITTEN_SETTINGS = ['path', 'user'];
+
+export function readLeft({ turns, current, backups }: Earlier, records: ResourceRecord[]): Probe<Left> {
+  const paths = [...current.keys()].filter((path) => !isInternal(path));
+  const differs = (path: string): boolean => !matches(current.get(path), writesTo(path, turns).at(-1)?.after);
+  // A file that is as each turn left it needs no closer look.
+  const copies = paths.flatMap((path) => {
+    const writes = writesTo(path, turns);
+    const results = writes.filter(({ after }) => !matches(current.get(path), after));
+    const gaps = gapsIn(writes);
+    return [
+      ...unique([...results, ...gaps.flat()]).map(({ copy, after }) => ({ copy, print: after })),
+      ...gaps.map(([, { backup, before }]) => ({ copy: backup, print: before })),
+    ].flatMap(({ copy, print }) =>
+      print ? mapProbe(readAnyFile(copy), (found) => [copy, verified(found, print)] as const) : [],
+    );
+  });
+  const parts = allProbes([
+    allProbes(copies),
+    allProbes(records.filter(({ kind }) => WRITTEN_SETTINGS.includes(kind)).map(changedSetting)),
+    allProbes(paths.filter(differs).map((path) => changedDuring(path, turns.filter(ranCommands)))),
+    allProbes(paths.filter((path) => !backups.get(path)).map(ifLink)),
+  ]);
+  return mapProbe(parts, ([found, settings, byCommand, linked]) => ({
+    contents: new Map(found.flatMap(([copy, file]) => (file ? [[copy, file] as const] : []))),
+    changedSettings: new Set(settings.flat()),
+    changedByCommand: new Set(byCommand.flat()),
+    linked: new Set(linked.flat()),
+  }));
+}
+
+export function writesTo(path: string, turns: UndoneTurn[]): Write[] {
+  return turns.flatMap((turn) => {
+    const index = turn.manifest.files.findIndex((file) => file.path === path);
+    const { before, after, isUnknown = false } = turn.manifest.files[index] ?? {};
+    const [backup, copy] = [`${turn.folder}/old.${index}`, `${turn.folder}/new.${index}`];
+    return index === -1 ? [] : [{ turn, before, after, isUnknown, backup, copy }];
+  });
+}
+
+/** The pairs of writes between which something else changed the content. */
+export function gapsIn(writes: Write[]): [Write, Write][] {
+  return writes.flatMap((write, index): [Write, Write][] => {
+    const earlier = writes[index - 1];
+    return earlier && earlier.after?.digest !== write.before?.digest ? [[earlier, write]] : [];
+  });
+}
+
+export function ranCommands({ record }: UndoneTurn): boolean {
+  return record.changes.some(({ action }) => action === 'run' || action === 'install');
+}
+
+function changedSetting({ id, kind, memo }: ResourceRecord): Probe<string[]> {
+  const setting = SETTINGS[kind] as NonNullable<(typeof SETTINGS)[string]>;
+  const { name, wanted } = memo as SettingMemo;
+  return mapProbe(setting.read(name, wanted), (live) => (setting.change(name, live, wanted, false) ? [id] : []));
+}
+
+function changedDuring(path: string, turns: UndoneTurn[]): Probe<string[]> {
+  const timeOf = (format: string, file: string): Probe<number> =>
+    probe(`${commandLine('stat', '-L', '-c', format, '--', file)} 2>/dev/null || echo unknown`, Number);
+  const spans = turns.map(({ folder }) =>
+    allProbes([timeOf('%.6Y', `${folder}/new.state.begun`), timeOf('%.6Y', `${folder}/outcome`)]),
+  );
+  if (spans.length === 0) return { scripts: [], parse: () => [] };
+  return mapProbe(allProbes([timeOf('%.6Z', path), allProbes(spans)]), ([time, found]) =>
+    found.some(([start, end]) => start <= time && time <= end) ? [path] : [],
+  );
+}
+
+function ifLink(path: string): Probe<string[]> {
+  return probe(`[ ! -L ${quote(path)} ] || echo link`, (output) => (output === '' ? [] : [path]));
+}
