@@ -89,8 +89,10 @@ describe('SSH routes', () => {
     const expectLost = async (reply) => expect(await reply.catch(({ message }) => message)).to.match(/was lost/);
 
     it('fails the request when the server is killed', async () => {
-      // Root's shell is a child of the sshd that holds the connection.
-      await withShells({ user: 'root' }, async (open) => expectLost((await open()).run('kill -9 $PPID; sleep 5')));
+      // Root's shell is a child of the sshd that holds the connection, and runs a request for a lock itself.
+      await withShells({ user: 'root' }, async (open) =>
+        expectLost((await open()).run('kill -9 $PPID; sleep 5', { takesLock: true })),
+      );
     });
 
     it('notices a link that drops every packet, directly and through a jump host [long]', async () => {
