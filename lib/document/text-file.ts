@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { causeOf, InputError } from '../errors.ts';
 import { LIMITS } from './limits.ts';
 
@@ -23,8 +24,7 @@ export function readUserFile(path: string): Buffer {
 
 /** UTF-8, or UTF-16 with a byte order mark. Bytes of another encoding become U+FFFD. */
 export function decodeText(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
+  return legacyHookDecode(bytes);
 }
 
 /** The text of a file that the user named, or an InputError. */
