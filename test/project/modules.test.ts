@@ -28,6 +28,15 @@ describe("a user's task", () => {
     });
   }
 
+  it('gets the running program in each of its files, though another copy is installed beside it', async () => {
+    const files = {
+      'node_modules/provision/index.js': '',
+      'own.ts': "export { own } from './inner.cjs';",
+      'inner.cjs': `const { defineTask, file } = require('provision'); exports.own = ${task("'hello'")}`,
+    };
+    expect((await rendered(onAll('./own.ts'), { files }))['w-1']).to.eql({ '/out': 'hello' });
+  });
+
   const mistakes = {
     [`${IMPORT}\nexport default ${task('undefined.x')}`]: /own\.ts:2: Cannot read properties of undefined/,
     '\n\nconst = 1': /own\.ts:3: .*Unexpected token/,
