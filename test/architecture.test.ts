@@ -22,6 +22,7 @@ const MAY_IMPORT = {
   'lib/remote': [],
   'lib/resources': ['lib/remote'],
   'lib/inventory': ['lib/document'],
+  'lib/import': ['lib/document', 'lib/inventory'],
   'lib/playbook': ['lib/document', 'lib/inventory'],
   'lib/engine': ['lib/document', 'lib/inventory', 'lib/playbook', 'lib/resources', 'lib/remote'],
 };
@@ -36,6 +37,16 @@ describe('the architecture', () => {
       expect(own.filter(({ target }) => !isAllowed(target))).to.eql([]);
     });
   }
+
+  it('has no circle of imports among the importers, of types either', () => {
+    let left = imports.filter(({ file }) => folderOf(file) === 'lib/import');
+    for (let count = Infinity; left.length < count; ) {
+      count = left.length;
+      const importing = new Set(left.map(({ file }) => file));
+      left = left.filter(({ target }) => importing.has(target));
+    }
+    expect(left).to.eql([]);
+  });
 
   it("lets a task import only the task API and another task's index", () => {
     const strays = imports.filter(

@@ -7,7 +7,7 @@ import type { Path } from '../document/shape.ts';
 import { readSource } from '../document/text-file.ts';
 import { InputError } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
-import { recognise } from './import/recognise.ts';
+import { recognise } from './formats.ts';
 import type { Inventory, Node, Topology } from './inventory.ts';
 import { inventorySchema, type SchemaExtension } from './schema.ts';
 import { type Secret, secretAt } from './secrets.ts';

@@ -1,0 +1,127 @@
+import { unique } from '../../collections.ts';
+import { isRecord } from '../../document/shape.ts';
+import type { Role } from '../../inventory/schema.ts';
+import { isAnsibleIni } from '../../inventory/formats.ts';
+import { type ImportedNode, jumpOf, labelsOf, nodeSections, peerAddress } from '../nodes.ts';
+import type { Draft } from '../print.ts';
+import { defined, unlessEmpty } from '../records.ts';
+import { sighupVip } from '../sighup.ts';
+import type { Source } from '../source.ts';
+import { openDocument } from '../value.ts';
+import { readBalancer } from './balancer.ts';
+import { hasProxy, readCluster, readProxy, type Setting, settingAmong } from './cluster.ts';
+import { readIni } from './ini.ts';
+import { loginOf } from './login.ts';
+import { type HostView, viewsOf } from './variables.ts';
+import { readYaml } from './yaml.ts';
+
+export const handover = `Take the roles that write proxy settings, haproxy.cfg or keepalived.conf out of your playbooks.
+kubespray needs http_proxy for its own downloads, and then rewrites the runtime's http-proxy.conf: set
+skip_http_proxy_on_os_packages to true, and run \`provision apply\` after each of its runs.`;
+
+const GROUPS: [Role, RegExp][] = [
+  ['control-plane', /^((kube|k8s|k3s|rke2)_)?(control_?planes?|masters?|controllers?)$|^((k3s|rke2)_servers?|server)$/],
+  ['worker', /^((kube|k8s|k3s|rke2)_)?(workers?|agents?)$|^(kube|k8s)_nodes?$/],
+  ['balancer', /^(haproxy|lbs?|(load_?)?balancers?)$/],
+  ['etcd', /^etcd$/],
+];
+const UNREMARKABLE = /^(all|ungrouped|k8s_cluster|nodes?)$/;
+/** Variables that concern provision's subjects, and have no key in the inventory. */
+const LEFT_BEHIND: [RegExp, string][] = [
+  [/^(Ansible|ANSIBLE)_/, 'Ansible ignores it too: its variables are in lower case.'],
+  [
+    /^ansible_(?!(ssh_)?(host|user|port|pass|password|private_key_file)$|ssh_(common_|extra_)?args$|become($|_method|_pass)|sudo_pass|connection|group_priority|.*(interpreter|pipelining))/,
+    'If logging in needs it, see docs/ssh.md.',
+  ],
+  [/^https_proxy_cert_file$/, 'List a local copy of it under caCertificates.'],
+  [/^kube_vip_(enabled|address)$/, 'kube-vip runs in the cluster, and stays there.'],
+  [
+    /^(containerd_registries_mirrors|containerd_registry_configs)$/,
+    'For mirrors that provision manages, see registryMirrors.',
+  ],
+  [
+    /^(haproxy|keepalived)_(?!(cluster|ip|interface|virtual_router_id|passphrase)$)/,
+    'See loadBalancer and vrrpIps in docs/inventory.md.',
+  ],
+];
+
+export function convert(source: Source): Draft {
+  const isIni = isAnsibleIni(source.text);
+  const top = openDocument(source, isIni ? undefined : source.documents[0]);
+  const all = viewsOf(isIni ? readIni(source) : readYaml(top), source);
+  const isBastion = (host: HostView): boolean =>
+    (host.name === 'bastion' || host.groups.includes('bastion')) && rolesOf(host).length === 0;
+  const [bastion] = all.filter(isBastion).map(loginOf);
+  const hosts = all.filter((host) => !isBastion(host));
+  const nodes = hosts.map((host) => readNode(host, bastion && jumpOf(bastion.user, bastion.host, bastion.port)));
+  const setting = settingAmong(hosts, top.nothing());
+  const isKubespray = hosts.some(({ groups }) =>
+    groups.some((name) => /^kube_(control_plane|master|node)$/.test(name)),
+  );
+  const balancers = nodes.filter(({ roles }) => roles.includes('balancer'));
+  const isSighup = setting('kubernetes_control_plane_address').exists;
+  const withoutWorkers = setting('no_proxy_exclude_workers').flag();
+  const direct = nodes.filter(({ roles }) => roles.some((role) => role !== 'worker' || !withoutWorkers));
+
+  for (const name of unique(hosts.flatMap((host) => host.names()))) {
+    const [, remedy] = LEFT_BEHIND.find(([pattern]) => pattern.test(name)) ?? [];
+    if (remedy && String(setting(name).data).toLowerCase() !== 'false') setting(name).drop(remedy);
+  }
+  balancers[0]?.place.note(
+    `an Ansible inventory does not say what HAProxy serves, so the balancers get ${isSighup ? 'only the API' : 'the default frontends'}`,
+    'Compare haproxy.cfg in the plan.',
+  );
+  const proxy = readProxy(setting, isKubespray ? direct.map(({ name }) => name) : undefined);
+  const unproxied = proxy ? hosts.map((host) => !hasProxy(host)) : [];
+  for (const [index, node] of nodes.entries()) if (unproxied[index]) node.proxy = false;
+  return {
+    cluster: readCluster(setting, isKubespray),
+    ...nodeSections(nodes, top),
+    proxy,
+    vrrpIps: readVips(setting, balancers),
+    loadBalancer: balancers.length > 0 ? readBalancer(setting, isSighup) : undefined,
+  };
+}
+
+function rolesOf({ groups }: HostView): Role[] {
+  const roles = GROUPS.filter(([, pattern]) => groups.some((name) => pattern.test(name))).map(([role]) => role);
+  // "nodes" means the workers in some inventories, and all machines in others.
+  return roles.length === 0 && groups.some((name) => /^nodes?$/.test(name)) ? ['worker'] : roles;
+}
+
+function readNode(host: HostView, jump: string | undefined): ImportedNode {
+  const ssh = { jump, ...loginOf(host) };
+  const roles = rolesOf(host);
+  if (roles.length === 0)
+    host.place.note(
+      'no group of this host tells its role',
+      'Add "roles" if it is a control plane, a worker or a balancer.',
+    );
+  const others = host.groups.filter(
+    (name) => !UNREMARKABLE.test(name) && !GROUPS.some(([, pattern]) => pattern.test(name)),
+  );
+  const labels = host.get('node_labels');
+  return {
+    place: host.place,
+    // An IPv6 address is no name.
+    name: host.name.replaceAll(':', '-'),
+    address: host.get('access_ip', 'ip', 'access_ip6', 'ip6').text() ?? peerAddress(ssh.host) ?? peerAddress(host.name),
+    roles,
+    labels: defined({
+      ...Object.fromEntries(others.map((name) => [name, 'true'])),
+      ...(isRecord(labels.data) && labelsOf(labels)),
+    }),
+    ssh,
+  };
+}
+
+function readVips(setting: Setting, balancers: ImportedNode[]): object[] | undefined {
+  if (!setting('keepalived_ip').exists || setting('keepalived_cluster').flag() === false) return undefined;
+  const values = {
+    ip: setting('keepalived_ip'),
+    interface: setting('keepalived_interface'),
+    routerId: setting('keepalived_virtual_router_id'),
+    password: setting('keepalived_passphrase'),
+  };
+  return unlessEmpty([sighupVip(values, balancers)]);
+}

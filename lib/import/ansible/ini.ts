@@ -1,0 +1,83 @@
+import { slipInText } from '../../document/slips.ts';
+import type { Source } from '../source.ts';
+import { Value } from '../value.ts';
+import { Model } from './model.ts';
+
+/** Reads an INI inventory. No INI library does: its host lines are shell words. */
+export function readIni(source: Source): Model {
+  const model = new Model();
+  let group = model.group('ungrouped');
+  let kind = 'hosts';
+  for (const [index, typed] of source.text.split(/\r\n?|\n/).entries()) {
+    const line = typed.trim();
+    if (line === '' || /^[#;]/.test(line)) continue;
+    const valueAt = (key: string | undefined, data?: string): Value =>
+      new Value(data, [], {
+        source,
+        placeOf: () =>
+          `${source.file}:${index + 1}:${Math.max(0, typed.indexOf(key ?? line)) + 1}${key ? `: ${key}` : ''}`,
+        expand: (text) => text,
+      });
+    const here = valueAt(undefined);
+    const [, name, suffix = 'hosts'] = /^\[\s*([^\s:[\]]+)(?::(\w+))?\s*\]\s*(?:[#;].*)?$/.exec(line) ?? [];
+    const slip = slipInText(line, false);
+    if (slip) {
+      here.fail(slip.message, slip.remedy);
+    } else if (name) {
+      [group, kind] = [model.group(name), suffix];
+      if (!['hosts', 'vars', 'children'].includes(kind)) here.fail('expected [NAME], [NAME:vars] or [NAME:children]');
+    } else if (kind === 'vars') {
+      const [key = '', text] = line.split(/=(.*)/s).map((part) => part.trim());
+      if (text === undefined) here.fail('expected NAME=VALUE');
+      else group.variables.set(key, valueAt(key, variableText(key, text)));
+    } else {
+      const [first, ...rest] = splitWords(line) ?? [];
+      if (first === undefined) here.fail('a quote is not closed');
+      else if (rest.some((word) => kind === 'children' || !/^[^=\s]+=/.test(word)))
+        here.fail(
+          kind === 'children' ? 'expected the name of one group' : 'expected a host, then NAME=VALUE',
+          'Put straight quotes around a value with spaces, and no spaces around "=".',
+        );
+      else if (kind === 'children') model.group(first).parents.add(group);
+      else {
+        const pairs = rest.map((word) => word.split(/=(.*)/s));
+        model.addHosts(
+          first,
+          here,
+          group,
+          pairs.map(([key = '', text = '']) => [key, valueAt(key, unquote(text))]),
+        );
+      }
+    }
+  }
+  return model;
+}
+
+/** Splits as a shell does, up to a comment. Undefined when a quote is left open. */
+export function splitWords(line: string): string[] | undefined {
+  const words: string[] = [];
+  let isInWord = false;
+  for (const [token] of line.matchAll(/\s+|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\{\{[^{}]*\}\}|[^\s'"\\#{]+|./gs)) {
+    if (token === '#') break;
+    if (token === '"' || token === "'") return undefined;
+    if (token.trim() === '') {
+      isInWord = false;
+      continue;
+    }
+    const start = isInWord ? (words.pop() ?? '') : '';
+    const inner = token.startsWith('"') ? token.replaceAll(/\\(["\\])/g, '$1') : token;
+    words.push(start + (token.startsWith('\\') ? token.slice(1) : unquote(inner)));
+    isInWord = true;
+  }
+  return words;
+}
+
+// Outside a Python literal, Ansible keeps " #" as part of the value. Only in a password can that be meant.
+function variableText(key: string, text: string): string {
+  const [, literal] = /^('[^']*'|"[^"]*")\s*(#.*)?$/.exec(text) ?? [];
+  return literal ? unquote(literal) : /pass/.test(key) ? text : text.replace(/\s#.*/, '');
+}
+
+function unquote(text: string): string {
+  return text.replace(/^(['"])(.*)\1$/s, '$2');
+}

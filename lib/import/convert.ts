@@ -1,0 +1,71 @@
+import { readSource } from '../document/text-file.ts';
+import { InputError, type Problem } from '../errors.ts';
+import { FORMATS, type Format, recognise } from '../inventory/formats.ts';
+import { type Draft, printDraft } from './print.ts';
+import { type ImportOptions, Source } from './source.ts';
+
+interface Converter {
+  convert(source: Source): Draft;
+  /** How to keep the old tool from overwriting what provision writes. */
+  handover: string;
+}
+
+const CONVERTERS: Record<Format['id'], () => Promise<Converter>> = {
+  kubemarine: () => import('./kubemarine/index.ts'),
+  furyctl: () => import('./furyctl/index.ts'),
+  k0sctl: () => import('./k0sctl.ts'),
+  routes: () => import('./routes/index.ts'),
+  ansible: () => import('./ansible/index.ts'),
+};
+
+export interface Imported {
+  yaml: string;
+  /** False for a section that is to be added to an inventory. */
+  isWhole: boolean;
+  /** What was not carried over, or needs the user's hand. */
+  notes: Problem[];
+  handover: string;
+}
+
+/** Converts another tool's file. It reads local files and the environment, and runs and downloads nothing. */
+export async function importFile(file: string, options: ImportOptions = {}): Promise<Imported> {
+  const text = readSource(file);
+  const { format, documents, syntaxError } = recognise(text, file);
+  if (!format) throw syntaxError ?? notRecognised(file, text);
+  const converter = await CONVERTERS[format.id]();
+  const source = new Source(file, text, documents, options);
+  const draft = converter.convert(source);
+  if (source.errors.length > 0) throw new InputError(...source.errors);
+  return {
+    yaml: printDraft(draft, `Imported from ${file}, ${format.name}.`),
+    isWhole: 'nodes' in draft,
+    notes: source.notes(),
+    handover: converter.handover,
+  };
+}
+
+function notRecognised(place: string, text: string): InputError {
+  if (text.startsWith('#!'))
+    return new InputError({
+      place,
+      message: 'this is a program, and import runs nothing',
+      remedy: 'For a dynamic inventory, import the output of `ansible-inventory --list`.',
+    });
+  if (text.startsWith('$ANSIBLE_VAULT'))
+    return new InputError({
+      place,
+      message: 'the file is encrypted',
+      remedy: 'Import the output of `ansible-vault view`.',
+    });
+  if (/^nodes:/m.test(text))
+    return new InputError({
+      place,
+      message: 'this looks like an inventory of provision already',
+      remedy: `Run: provision validate ${place}`,
+    });
+  return new InputError({
+    place,
+    message: text.trim() === '' ? 'the file is empty' : 'the format is not recognised',
+    remedy: `Name one of these: ${FORMATS.map(({ name }) => name).join(', ')}.`,
+  });
+}

@@ -1,0 +1,54 @@
+import { unique } from '../../collections.ts';
+import { familyOf } from '../../network.ts';
+import { jinja } from '../jinja.ts';
+import { nodeSections } from '../nodes.ts';
+import type { Draft } from '../print.ts';
+import type { Source } from '../source.ts';
+import { openDocument, type Value } from '../value.ts';
+import { readBalancer } from './balancer.ts';
+import { readNodes } from './nodes.ts';
+import { readVips } from './vips.ts';
+
+export const handover = `Kubemarine rewrites haproxy.cfg and keepalived.conf unless its cluster.yaml says:
+  services:
+    loadbalancer:
+      haproxy: { keep_configs_updated: false }
+      keepalived: { keep_configs_updated: false }
+If you select the maintenance configuration with a drop-in for haproxy.service, delete that drop-in.`;
+
+export function convert(source: Source): Draft {
+  const [document] = source.documents;
+  const top: Value = openDocument(
+    source,
+    document,
+    jinja((name) => top.child(name).data),
+  );
+  const nodes = readNodes(top);
+  const name = top.at('cluster_name').text();
+  const kubeadm = top.at('services.kubeadm');
+  const isIpv6 = familyOf(nodes[0]?.address ?? '') === 6;
+  const ranges = (key: string, fallback: string): string[] =>
+    unique((kubeadm.at(`networking.${key}`).text() ?? fallback).split(/[\s,]+/));
+  const draft = {
+    cluster: {
+      name,
+      endpoint: kubeadm.at('controlPlaneEndpoint').text() ?? (name && `${name}:6443`),
+      dnsDomain: kubeadm.at('networking.dnsDomain').text(),
+      podCIDRs: ranges('podSubnet', isIpv6 ? 'fd02::/48' : '10.128.0.0/14'),
+      serviceCIDRs: ranges('serviceSubnet', isIpv6 ? 'fd03::/112' : '172.30.0.0/16'),
+    },
+    ...nodeSections(nodes, top.at('nodes')),
+    vrrpIps: readVips(top.at('vrrp_ips'), nodes),
+    loadBalancer: readBalancer(top, nodes),
+  };
+  for (const key of ['control_plain', 'public_cluster_ip'])
+    top.at(key).drop('Name resolution is not managed; cluster.endpoint names the API.');
+  for (const key of ['registry', 'services.cri.containerdConfig', 'services.cri.containerdRegistriesConfig'])
+    top.at(key).drop('It stays with Kubemarine. For mirrors that provision manages, see registryMirrors.');
+  top.at('patches').drop('Patches are not applied: compare the result with them.');
+  top.pass('values', 'globals', 'rbac', 'plugins', 'plugin_defaults', 'procedure_history', 'gateway_nodes');
+  top.at('services.loadbalancer').dropUnread();
+  top.pass('services');
+  top.dropUnread();
+  return draft;
+}

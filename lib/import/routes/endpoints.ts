@@ -1,0 +1,73 @@
+import { groupBy, unique } from '../../collections.ts';
+import { familyOf, isAddress, withPort } from '../../network.ts';
+import type { Value } from '../value.ts';
+
+export type ServersOf = (namespace: string | undefined, service: Value, targetPort: string | undefined) => string[];
+
+/** Ready addresses of one service that share their ports. */
+interface Subset {
+  service: string;
+  addresses: string[];
+  ports: Value[];
+}
+
+/** Routes name services. Returns the function that finds their ready addresses. */
+export function serverFinder(endpoints: Value[], slices: Value[]): ServersOf {
+  const subsets = groupBy([...endpoints.flatMap(subsetsOf), ...slices.map(sliceSubset)], ({ service }) => service);
+  return (namespace, service, targetPort) => {
+    const name = service.text() ?? service.fail('the name of a service is missing');
+    const servers = (subsets.get(keyOf(namespace, name)) ?? []).flatMap(({ addresses, ports }) => {
+      const port = portAmong(ports, targetPort);
+      return port === undefined ? [] : addresses.filter(isAddress).map((address) => ({ address, port }));
+    });
+    if (servers.length === 0)
+      service.note(
+        'the file has no ready endpoint of this service and port, so it has no servers',
+        'Export them too: oc get routes,endpointslices -o yaml. Or write "to" and "targetPort".',
+      );
+    // A dual-stack service lists each pod twice.
+    const ipv4 = servers.filter(({ address }) => familyOf(address) === 4);
+    return unique((ipv4.length > 0 ? ipv4 : servers).map(({ address, port }) => withPort(address, port)));
+  };
+}
+
+function keyOf(namespace: string | undefined, name: string | undefined): string {
+  return `${namespace ?? 'default'}/${name}`;
+}
+
+function subsetsOf(object: Value): Subset[] {
+  return object
+    .at('subsets')
+    .items()
+    .map((subset) => ({
+      service: keyOf(object.at('metadata.namespace').text(), object.at('metadata.name').text()),
+      addresses: subset
+        .at('addresses')
+        .items()
+        .flatMap((address) => address.at('ip').text() ?? []),
+      ports: subset.at('ports').items(),
+    }));
+}
+
+function sliceSubset(slice: Value): Subset {
+  const ready = slice
+    .at('endpoints')
+    .items()
+    .filter((endpoint) => endpoint.at('conditions.ready').flag() !== false);
+  return {
+    service: keyOf(
+      slice.at('metadata.namespace').text(),
+      slice.at('metadata.labels').child('kubernetes.io/service-name').text(),
+    ),
+    addresses: ready.flatMap((endpoint) => endpoint.at('addresses').items()[0]?.text() ?? []),
+    ports: slice.at('ports').items(),
+  };
+}
+
+function portAmong(ports: Value[], target: string | undefined): number | undefined {
+  return ports
+    .filter((port) => (port.at('protocol').text() ?? 'TCP') === 'TCP')
+    .find((port) => target === undefined || [port.at('name').text(), port.at('port').text()].includes(target))
+    ?.at('port')
+    .integer();
+}

@@ -1,0 +1,181 @@
+import { remember } from '../collections.ts';
+import { BOOLEANS } from '../document/convert.ts';
+import type { Parsed } from '../document/parse.ts';
+import { isRecord, type Path } from '../document/shape.ts';
+import { slipInText } from '../document/slips.ts';
+import { causeOf } from '../errors.ts';
+import { resolveUserPath } from '../paths.ts';
+import { decodeText, readUserFile } from '../document/text-file.ts';
+import type { Source } from './source.ts';
+
+/** What a placeholder can draw on. */
+export interface Outside {
+  env(name: string, fallback?: string): string;
+  file(path: string): string;
+}
+
+/** Fills in the placeholders of one format, or throws Unresolved. */
+export type Expand = (typed: string, outside: Outside) => string;
+
+/** Its message completes "not carried over: ...". It never quotes the value, which may be a password. */
+export class Unresolved extends Error {}
+
+/** The top of a document, whose placeholders `expand` fills in. */
+export function openDocument(source: Source, document: Parsed | undefined, expand: Expand = (typed) => typed): Value {
+  for (const { place, message, remedy } of document?.slips ?? []) source.note({ place, message, remedy });
+  const placeOf = (path: Path): string => document?.locate(path).place ?? source.file;
+  return new Value(document?.value, [], { source, placeOf, expand });
+}
+
+/** A place in another tool's file. It need not exist, and it remembers whether it was read. */
+export class Value {
+  readonly data: unknown;
+  readonly path: Path;
+  readonly origin: { source: Source; placeOf(path: Path): string; expand: Expand };
+  readonly #children = new Map<string | number, Value>();
+  #isRead = false;
+
+  constructor(data: unknown, path: Path, origin: Value['origin']) {
+    this.data = data ?? undefined;
+    this.path = path;
+    this.origin = origin;
+  }
+
+  get exists(): boolean {
+    return this.data !== undefined && this.data !== '';
+  }
+
+  get place(): string {
+    return this.origin.placeOf(this.path);
+  }
+
+  /** Follows keys that are joined by dots. */
+  at(keys: string): Value {
+    return keys.split('.').reduce<Value>((value, key) => value.child(key), this);
+  }
+
+  child(key: string | number): Value {
+    if (typeof key === 'string' && this.exists && !isRecord(this.data)) this.fail('expected a mapping');
+    const holder = (typeof this.data === 'object' ? this.data : {}) as Record<string | number, unknown>;
+    const data = Object.hasOwn(holder, key) ? holder[key] : undefined;
+    return remember(this.#children, key, () => new Value(data, [...this.path, key], this.origin));
+  }
+
+  /** A value that does not exist, at this place. */
+  nothing(): Value {
+    return new Value(undefined, this.path, this.origin);
+  }
+
+  or(other: Value): Value {
+    if (!this.exists) return other;
+    other.pass();
+    return this;
+  }
+
+  /** One value is a list of one. */
+  items(): Value[] {
+    const all = Array.isArray(this.data) ? this.data.map((_, index) => this.child(index)) : [this];
+    return all.filter(({ exists }) => exists);
+  }
+
+  entries(): [string, Value][] {
+    if (this.exists && !isRecord(this.data)) this.fail('expected a mapping');
+    return Object.keys(isRecord(this.data) ? this.data : {}).map((key) => [key, this.child(key)]);
+  }
+
+  /** The same place, with its placeholders filled in another way. */
+  expandedBy(expand: Expand): Value {
+    this.pass();
+    return new Value(this.data, this.path, { ...this.origin, expand });
+  }
+
+  /** Throws Unresolved. */
+  expand(outside: Outside): string | undefined {
+    this.pass();
+    if (this.data === undefined) return undefined;
+    if (typeof this.data !== 'string') return this.fail('expected one value');
+    const slip = slipInText(this.data, true);
+    return slip ? this.fail(slip.message, slip.remedy) : this.origin.expand(this.data, outside);
+  }
+
+  /** Undefined, with a note, when a placeholder cannot be filled in. */
+  text(): string | undefined {
+    try {
+      return this.expand(this.#outside())?.trim() || undefined;
+    } catch (error) {
+      if (!(error instanceof Unresolved)) throw error;
+      return this.note(`not carried over: ${error.message}`, 'Write the value into the inventory.');
+    }
+  }
+
+  integer(): number | undefined {
+    const text = this.text();
+    if (text === undefined) return undefined;
+    return /^\+?\d{1,9}$/.test(text) ? Number(text) : this.fail('expected a whole number');
+  }
+
+  flag(): boolean | undefined {
+    const word = this.text()?.toLowerCase();
+    if (word === undefined) return undefined;
+    if (Object.hasOwn(BOOLEANS, word)) return BOOLEANS[word];
+    return /^[01]$/.test(word) ? word === '1' : this.fail('expected true or false');
+  }
+
+  localPath(): string | undefined {
+    const path = this.text();
+    return path && this.origin.source.localPath(path);
+  }
+
+  /** Marks this value, or these keys of it, as dealt with or as of no concern. */
+  pass(...keys: string[]): void {
+    if (keys.length === 0) this.#isRead = true;
+    for (const key of keys) this.at(key).pass();
+  }
+
+  /** Notes that this value, if it is there, is left behind. */
+  drop(remedy?: string): void {
+    this.pass();
+    if (this.exists && !this.#isEmpty()) this.note('not carried over', remedy);
+  }
+
+  /** Notes everything in here that was neither read nor passed. */
+  dropUnread(): void {
+    if (this.#isRead) return;
+    if (this.#children.size === 0) return this.drop();
+    for (const child of isRecord(this.data) ? this.entries().map(([, value]) => value) : this.items()) {
+      if (child !== this) child.dropUnread();
+    }
+  }
+
+  note(message: string, remedy?: string): undefined {
+    this.origin.source.note({ place: this.place, message, remedy });
+  }
+
+  fail(message: string, remedy?: string): undefined {
+    this.origin.source.fail({ place: this.place, message, remedy });
+  }
+
+  #isEmpty(): boolean {
+    return typeof this.data === 'object' && Object.keys(this.data ?? {}).length === 0;
+  }
+
+  #outside(): Outside {
+    return {
+      env: (name, fallback) => {
+        const found = process.env[name];
+        if (found) this.note(`$${name} was filled in with the value that it has now`);
+        else if (fallback === undefined) throw new Unresolved(`$${name} is not set`);
+        return found || (fallback ?? '');
+      },
+      file(path) {
+        try {
+          return decodeText(readUserFile(resolveUserPath(path, '.')))
+            .replaceAll(/\r\n?/g, '\n')
+            .trimEnd();
+        } catch (error) {
+          throw new Unresolved(`${path} cannot be read: ${causeOf(error)}`);
+        }
+      },
+    };
+  }
+}
