@@ -30,7 +30,7 @@ const totals = { passes: 0, failures: 0 };
 const times: Record<string, number> = {};
 
 const [buildStatus] = await Promise.all([
-  usesLab ? buildImages().catch(complain) : 0,
+  usesLab && unitFiles.length > 0 ? buildImages().catch(complain) : 0,
   usesLab && prepareLabFiles(),
   unitFiles.length > 0 && runTests('support/mocha.ts', unitFiles, 20_000, withoutLab),
 ]);

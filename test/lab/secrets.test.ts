@@ -40,6 +40,8 @@ describe('secrets', () => {
         username: 'svc',
         password: `${MARKER} p@ss%${suffix}`,
         testUrls: 'https://www.corp.test/',
+        // Each traced process is slow, and these get the same drop-in as containerd.
+        consumers: { crio: false, kubelet: false, etcd: false, k3s: false, rke2: false, k0s: false },
       },
       vrrpIps: [{ ip: '192.0.2.251', password: `${MARKER}${suffix}` }, base.vrrpIps[0]],
       loadBalancer: {
@@ -78,14 +80,8 @@ describe('secrets', () => {
       await run(`plan --out ${folder}/plan`, inventoryWith(2));
       await run('apply', inventoryWith(2, { raw: { global: 'nonsense' } }), 1);
       await run('apply', inventoryWith(2));
-      for (const command of [
-        'rollback --dry-run',
-        'check',
-        'status --json',
-        'history',
-        `render --out ${folder}/rendered`,
-      ])
-        await run(command, inventoryWith(2));
+      const reading = ['rollback --dry-run', 'check', 'status --json', 'history', `render --out ${folder}/rendered`];
+      await Promise.all(reading.map((command) => run(command, inventoryWith(2))));
     } finally {
       tracer.kill();
       await tracer;

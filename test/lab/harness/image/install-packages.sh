@@ -8,8 +8,6 @@ chmod +x /usr/sbin/policy-rc.d
 apt-get install --yes --no-install-recommends -o Dpkg::Options::=--force-unsafe-io /debs/*.deb
 rm -rf /usr/sbin/policy-rc.d /debs /var/cache/apt/*.bin
 
-for unit; do
-  systemctl disable "$unit.service"
-  # With a SysV script beside it, enabling a unit takes a second or two.
-  rm -f "/etc/init.d/$unit" /etc/rc?.d/[KS]??"$unit"
-done
+# Keeping a unit's SysV script in step would take a second or two each time that it is enabled.
+ln -sf /bin/true /lib/systemd/systemd-sysv-install
+systemctl disable "$@"

@@ -8,5 +8,6 @@ read -r _ _ present < <(ip -n "$namespace" -brief address show dev "$device" sco
 for address in $present; do
   [[ $address == "$ipv4" || $address == "$ipv6" ]] || ip -n "$namespace" address delete "$address" dev "$device"
 done
-ip -n "$namespace" address replace "$ipv4" dev "$device"
+# systemd-networkd fails to take over an address that has no broadcast address.
+ip -n "$namespace" address replace "$ipv4" broadcast + dev "$device"
 ip -n "$namespace" address replace "$ipv6" dev "$device" nodad
