@@ -11,6 +11,7 @@ import { type Balancer, readBalancer, secretsOf } from './settings.ts';
 import { keepSwitches, switchesFact } from './switches.ts';
 
 // What the tasks that build on HAProxy may use.
+export { currentMessage, disagreementsOf, nextDrainCounter, nextMaintenanceCounter, reportsOf } from './agreement.ts';
 export { frontendAddresses, isCombined, statsAddresses, vipsOf } from './binds.ts';
 export { API_PORT } from './frontends.ts';
 export { firewallRule, hostSecurity } from './host-security.ts';
@@ -28,11 +29,14 @@ export {
 } from './routing.ts';
 export {
   restartHaproxy,
+  reviveHaproxy,
+  runningMode,
   type ServerHealth,
   serverHealth,
   switchDrain,
   switchMaintenance,
   withAdmin,
+  withDrain,
 } from './runtime.ts';
 export { logDestination, source, statsAccess, time } from './schema.ts';
 export { type Balancer, readStats, type Service, type Stats } from './settings.ts';

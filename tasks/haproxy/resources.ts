@@ -8,11 +8,13 @@ import {
   NodeError,
   packageTag,
   type Resource,
+  reloadSystemd,
   service as runningService,
   sysctl,
   systemPackage,
   unique,
 } from '../../lib/task-api.ts';
+import { disagreementWarnings, reportsOf, switchesFor } from './agreement.ts';
 import { ANY_IPV4, ANY_IPV6, bindsOf, vipsOf } from './binds.ts';
 import { firewallRule, hostSecurity, selinuxPorts } from './host-security.ts';
 import { listeners, refuseTakenPorts } from './listeners.ts';
@@ -21,15 +23,7 @@ import { businessVips, renderConfig, SECRET_PATTERNS } from './render.ts';
 import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
 import type { Balancer } from './settings.ts';
-import {
-  drainedList,
-  maintenanceMap,
-  pathsOf,
-  switchesFact,
-  switchesFor,
-  switchNotes,
-  withDrains,
-} from './switches.ts';
+import { drainedList, maintenanceMap, pathsOf, switchesFact, switchNotes, withDrains } from './switches.ts';
 
 type Context = NodeContext<Balancer>;
 
@@ -40,20 +34,24 @@ export function describeHaproxy(context: Context): Description {
   if (!balancer.nodes.includes(node)) return { resources: [] };
   const { service } = balancer;
   refuseForgottenRouters(context);
-  refuseToShiftMaintenance(context);
+  const reports = reportsOf(context);
+  const switches = switchesFor(node, reports, context.nodes);
+  refuseToShiftMaintenance(switches.stopped, context);
   const binds = bindsOf(node, balancer, context);
   refuseTakenPorts(binds, fact(listeners));
 
   const paths = pathsOf(service);
-  const switches = switchesFor(node, context);
   const notify = [reload(service)];
+  const { installed, drained, unreadable = [] } = fact(switchesFact(service));
+  // A change of routes alone would not bring a missed drain to the plain frontends.
+  const missedDrain =
+    installed && context.nodes.some(({ name }) => drained.includes(name) !== switches.drained.includes(name));
   const security = fact(hostSecurity);
   const routers = balancer.routing?.describe(context, { needs, notify });
-  const boundVips =
+  // A standby lacks the VIPs, and at boot a node may still lack its own address.
+  const boundAddresses =
     balancer.wholeConfig === undefined
-      ? binds
-          .map(({ address }) => address)
-          .filter((ip) => ![ANY_IPV4, ANY_IPV6, '127.0.0.1', node.address].includes(ip))
+      ? binds.map(({ address }) => address).filter((ip) => ![ANY_IPV4, ANY_IPV6, '127.0.0.1'].includes(ip))
       : vipsOf(node, context);
   const publicPorts = unique(binds.filter(({ address }) => address !== '127.0.0.1').map(({ port }) => port));
   const render = (forcesMaintenance: boolean): string =>
@@ -68,13 +66,14 @@ export function describeHaproxy(context: Context): Description {
   return {
     resources: [
       ...packages(balancer),
-      ...unique(boundVips.map(familyOf)).map((family) =>
+      ...unique(boundAddresses.map(familyOf)).map((family) =>
         sysctl({ key: `net.ipv${family}.ip_nonlocal_bind`, value: '1', needs }),
       ),
+      keepTrying(balancer),
       ...selinuxPorts(security, needs),
       ...publicPorts.flatMap((port) => firewallRule(security, `port ${port}`, ['port', port], needs)),
       file({ path: paths.map, content: maintenanceMap(switches), needs, notify }),
-      file({ path: paths.drained, content: drainedList(switches.drained), needs }),
+      file({ path: paths.drained, content: drainedList(switches), needs, notify: missedDrain ? notify : undefined }),
       ...maintenanceCertificate(context),
       ...(routers?.resources ?? []),
       ...(live?.resources ?? []),
@@ -89,7 +88,13 @@ export function describeHaproxy(context: Context): Description {
         remedy: 'Correct what it names. `provision render` writes the file, with the same line numbers.',
       },
     ],
-    warnings: routers?.warnings,
+    warnings: [
+      ...unreadable.map(
+        (kind) => `${paths[kind]} is missing or damaged. It gets the switches of the other balancers, or none`,
+      ),
+      ...disagreementWarnings(reports, context),
+      ...(routers?.warnings ?? []),
+    ],
     notes: [...switchNotes({ ...fact(switchesFact(service)), ...switches }), ...(routers?.notes ?? [])],
   };
 }
@@ -104,12 +109,10 @@ export function configFile(path: string, content: string, options: Partial<Param
 }
 
 // Another VIP would be cut off without the checks of `maintenance on`, or business traffic would flow unannounced.
-function refuseToShiftMaintenance(context: Context): void {
-  const { settings, fact } = context;
-  const { stopped = [] } = fact(switchesFact(settings.service));
-  const coming = settings.wholeConfig === undefined ? businessVips(context) : [];
+function refuseToShiftMaintenance(stopped: string[] | undefined, context: Context): void {
+  const coming = context.settings.wholeConfig === undefined ? businessVips(context) : [];
   // A configuration without any has lost them by hand, and is to be repaired.
-  if (stopped.length === 0 || stopped.join() === coming.join()) return;
+  if (!stopped?.length || stopped.join() === coming.join()) return;
   throw new NodeError(
     `maintenance is on for ${stopped.join(', ')}, and with this inventory it would stop ${coming.join(', ') || 'nothing'}`,
     { remedy: 'Run `provision maintenance off` first.' },
@@ -126,6 +129,17 @@ function packages({ install, service }: Balancer): Resource[] {
     systemPackage({ name: 'socat', program: 'socat', install }),
     iproute(install),
   ];
+}
+
+// A raw line may need an address, an interface or a name server that comes late. The user's own unit keeps its policy.
+function keepTrying({ install, service }: Balancer): Resource {
+  const policy = install ? 'Restart=always\n' : '';
+  return file({
+    path: `/etc/systemd/system/${service.unit}.service.d/provision-restart.conf`,
+    content: `# Managed by provision.\n[Unit]\nStartLimitIntervalSec=0\n\n[Service]\n${policy}RestartSec=1\n`,
+    needs,
+    notify: [reloadSystemd],
+  });
 }
 
 export function iproute(install: boolean): Resource {

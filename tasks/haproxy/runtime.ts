@@ -1,4 +1,15 @@
-import { type Action, isAddress, type Probe, probe, shellScript, unique } from '../../lib/task-api.ts';
+import {
+  type Action,
+  command,
+  commandLine,
+  isAddress,
+  type Probe,
+  probe,
+  quote,
+  type Resource,
+  shellScript,
+  unique,
+} from '../../lib/task-api.ts';
 import { routerPathsOf } from './routing.ts';
 import type { Service } from './settings.ts';
 import { pathsOf } from './switches.ts';
@@ -47,6 +58,25 @@ export function restartHaproxy(service: Service): Action {
   return { ...reload(service), verb: 'restart', hitless: false, script: controlScript(service, 'restart') };
 }
 
+/** For an HAProxy that hangs, which systemd still calls active. One that is stopped is started as any service is. */
+export function reviveHaproxy(service: Service, needs: string[]): Resource {
+  const isFine = withAdmin(
+    service,
+    [
+      `! ${commandLine('systemctl', '--quiet', 'is-active', service.unit)}`,
+      `! ${commandLine('grep', '-qF', service.socket, service.config)}`,
+      "admin 'show info' | grep -q ^Pid:",
+    ].join(' || '),
+  );
+  return command({
+    name: `restart ${service.unit}, which does not answer`,
+    unless: isFine,
+    script: `(\n${isFine}\n) && exit\n${controlScript(service, 'restart')}`,
+    disruptive: true,
+    needs,
+  });
+}
+
 export function switchMaintenance(service: Service): Action {
   return atRuntime(
     service,
@@ -55,23 +85,39 @@ export function switchMaintenance(service: Service): Action {
   );
 }
 
-export function switchDrain(service: Service, name: string): Action {
-  return atRuntime(
-    service,
-    `the traffic of ${name}`,
-    shellScript('tasks/haproxy/shell/sync-drain.sh', pathsOf(service).drained, name, service.config),
-  );
+/** A script that may also call the functions of shell/drain-server.sh. */
+export function withDrain(service: Service, name: string, script: string): string {
+  return withServers(service, `${shellScript('tasks/haproxy/shell/drain-server.sh', name, service.config)}\n${script}`);
 }
 
-/** It rolls like a reload, standby first. A refusal (status 3) is no reason to try a reload instead. */
+/** A guarded one refuses to drain the last healthy server. */
+export function switchDrain(service: Service, name: string, isGuarded = false): Action {
+  const script = shellScript('tasks/haproxy/shell/sync-drain.sh', pathsOf(service).drained, isGuarded ? 'guarded' : '');
+  return {
+    verb: 'switch',
+    subject: `the traffic of ${name}`,
+    unit: service.unit,
+    script: orReload(service, withDrain(service, name, script)),
+  };
+}
+
+/** It rolls like a reload, standby first. */
 export function switchRoutes(service: Service): Action {
   const script = shellScript('tasks/haproxy/shell/sync-routes.sh', service.config, routerPathsOf(service).routes);
   return {
     ...reload(service),
     verb: 'switch',
     subject: 'the routes',
-    script: `(\n${withServers(service, script)}\n)\ncase $? in 0) exit ;; 3) exit 1 ;; esac\n${controlScript(service, 'reload')}`,
+    script: orReload(service, withServers(service, script)),
   };
+}
+
+/** Undefined when HAProxy does not answer, or has no business VIP to stop. */
+export function runningMode(service: Service): Probe<string | undefined> {
+  return probe(
+    withAdmin(service, `admin ${quote(`show map ${pathsOf(service).map}`)}; true`),
+    (output) => /^0x\S+ mode (\S+)/m.exec(output)?.[1],
+  );
 }
 
 /** Undefined when HAProxy does not answer. */
@@ -117,6 +163,11 @@ export function parseServerHealth(output: string): ServerHealth[] | undefined {
       },
     ];
   });
+}
+
+// A refusal (status 3) is no reason to try a reload instead.
+function orReload(service: Service, script: string): string {
+  return `(\n${script}\n)\ncase $? in 0) exit ;; 3) exit 1 ;; esac\n${controlScript(service, 'reload')}`;
 }
 
 // The running worker keeps its connections and its health checks. Whatever is not read back falls to a reload.

@@ -1,26 +1,28 @@
 import { posix } from 'node:path';
 import {
-  type ClusterContext,
   defineFact,
   type Fact,
   field,
-  type Node,
   type NodeContext,
   type Restoration,
   probe,
   shellScript,
   unique,
 } from '../../lib/task-api.ts';
+import { type Counter, counterLine, parseCounters } from './counters.ts';
 import { ROUTERS_MARK } from './routing.ts';
 import type { Balancer, Service } from './settings.ts';
 
-const { flag, list, object, text } = field;
+const { choice, flag, integer, list, mapOf, object, optional, text } = field;
 
 /** What operators switch with commands. It lives on the balancers, not in the inventory. */
 export interface Switches {
   maintenance: boolean;
   message: string;
   drained: string[];
+  maintenanceCounter?: Counter;
+  /** By node. Those of resumed nodes stay. */
+  drainCounters?: Record<string, Counter>;
 }
 
 export interface SwitchState extends Switches {
@@ -32,6 +34,8 @@ export interface SwitchState extends Switches {
   runsSelection: boolean;
   /** While maintenance is on: the VIPs that it stops. */
   stopped?: string[];
+  /** The switch files that it should have, and that are missing or damaged. */
+  unreadable?: ('map' | 'drained')[];
 }
 
 export const DEFAULT_MESSAGE = 'This service is down for maintenance.';
@@ -56,6 +60,7 @@ export function pathsOf({
 
 export function switchesFact(service: Service): Fact<SwitchState> {
   const { map, drained, selection } = pathsOf(service);
+  const counter = mapOf(integer(0, Number.MAX_SAFE_INTEGER));
   return defineFact({
     name: 'switches',
     schema: object({
@@ -65,7 +70,10 @@ export function switchesFact(service: Service): Fact<SwitchState> {
       drained: list(text()),
       selected: flag(),
       runsSelection: flag(),
-      stopped: field.optional(list(text())),
+      stopped: optional(list(text())),
+      maintenanceCounter: optional(counter),
+      drainCounters: optional(mapOf(counter)),
+      unreadable: optional(list(choice(['map', 'drained']))),
     }),
     probe: probe(
       shellScript('tasks/haproxy/shell/read-switches.sh', service.unit, map, drained, selection, service.config),
@@ -77,27 +85,6 @@ export function switchesFact(service: Service): Fact<SwitchState> {
 
 export function isInMaintenance({ maintenance, selected, runsSelection }: SwitchState): boolean {
   return maintenance || selected || runsSelection;
-}
-
-/** A balancer keeps its own switches; a new one joins in the mode of its peers. */
-export function switchesFor(node: Node, { settings, factOf, nodes }: ClusterContext<Balancer>): Switches {
-  const fact = switchesFact(settings.service);
-  const own = factOf(node, fact);
-  const peers = settings.nodes.flatMap((peer) => (peer === node ? [] : (factOf(peer, fact) ?? [])));
-  const model = peers.find(isInMaintenance);
-  const { maintenance, message, drained } = own?.installed
-    ? own
-    : {
-        // A node with a selection of its own is left to it, so that the manual way back still works.
-        maintenance: model !== undefined && !(own && isInMaintenance(own)),
-        message: model?.message ?? DEFAULT_MESSAGE,
-        drained: peers.flatMap((peer) => peer.drained),
-      };
-  return {
-    maintenance,
-    message,
-    drained: unique(drained).filter((name) => nodes.some((known) => known.name === name)),
-  };
 }
 
 export function businessVipsIn(config: string): string[] {
@@ -128,15 +115,19 @@ export function keepSwitches(
 }
 
 /** An HAProxy map, so that both values can change without a reload. */
-export function maintenanceMap({ maintenance, message }: Pick<Switches, 'maintenance' | 'message'>): string {
-  return `mode ${maintenance ? 'on' : 'off'}\nmessage ${encodeURIComponent(message).replaceAll("'", '%27')}\n`;
+export function maintenanceMap({ maintenance, message, maintenanceCounter }: Omit<Switches, 'drained'>): string {
+  const encoded = encodeURIComponent(message).replaceAll("'", '%27');
+  return `mode ${maintenance ? 'on' : 'off'}\nmessage ${encoded}\n${counterLine('maintenance', maintenanceCounter)}`;
 }
 
-export function drainedList(drained: string[]): string {
-  return `# Nodes that get no new connections. Change this with \`provision traffic\`.\n${drained
-    .toSorted()
-    .map((name) => `${name}\n`)
-    .join('')}`;
+export function drainedList({ drained, drainCounters = {} }: Pick<Switches, 'drained' | 'drainCounters'>): string {
+  return [
+    '# Nodes that get no new connections. Change this with `provision traffic`.\n',
+    ...drained.toSorted().map((name) => `${name}\n`),
+    ...Object.entries(drainCounters)
+      .map(([name, counter]) => counterLine(name, counter))
+      .toSorted(),
+  ].join('');
 }
 
 /** Drains are in the configuration too, since a reload forgets what was set at run time. */
@@ -161,14 +152,19 @@ function markServers(config: string, serverLine: RegExp, suffix: string, drained
 
 function parseSwitches(output: string): SwitchState {
   const has = (line: string): boolean => output.split('\n').includes(line);
+  const installed = has('map mode on') || has('map mode off');
+  const unreadable = [...(installed ? [] : ['map' as const]), ...(has('has list') ? [] : ['drained' as const])];
   return {
-    installed: /^map mode /m.test(output),
+    installed,
     maintenance: has('map mode on'),
     message: decodeMessage(/^map message (\S+)/m.exec(output)?.[1]),
     drained: [...output.matchAll(/^drained (\w\S*)/gm)].map(([, name = '']) => name),
     selected: has('selected'),
     runsSelection: has('runs selection'),
     stopped: has('map mode on') ? businessVipsIn(output) : undefined,
+    maintenanceCounter: parseCounters(output, 'map ').maintenance,
+    drainCounters: parseCounters(output, 'drained '),
+    unreadable: (installed || has('managed')) && unreadable.length > 0 ? unreadable : undefined,
   };
 }
 

@@ -11,6 +11,7 @@ import {
 } from '../../lib/task-api.ts';
 import { instanceSchema, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
+import { readSurvey, type Survey } from './survey.ts';
 
 const { flag, integer, list, mapOf, object, optional, text } = field;
 
@@ -85,18 +86,22 @@ export interface Standing extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'>
   passesCheck: boolean;
   /** What Keepalived has lately logged about adverts that it rejected. */
   complaint: string;
+  survey: Survey;
 }
 
 export const standing: Probe<Standing> = mapProbe(
   allProbes([
+    // First, since it may wait for Keepalived to settle.
+    readSurvey,
     readParking,
     readAddresses,
     probe(shellScript('tasks/keepalived/shell/read-health.sh', ...Object.values(CHECK_SCRIPTS)), (output) =>
       output.split('\n'),
     ),
   ]),
-  ([parking, found, [verdict, complaint = '']]) => ({
+  ([survey, parking, found, [verdict, complaint = '']]) => ({
     ...parking,
+    survey,
     addresses: found.map(({ address }) => address),
     passesCheck: verdict === 'passes',
     complaint,

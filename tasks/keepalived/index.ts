@@ -1,18 +1,21 @@
 import { type ClusterCheck, type ClusterContext, defineTask, type RolloutGroup } from '../../lib/task-api.ts';
 import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
 import { addresses, type Standing, standing, vrrp } from './facts.ts';
+import { lastHostGuards } from './guards.ts';
 import { judgeHolding } from './holders.ts';
 import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
 import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
+import { survey } from './survey.ts';
 import { hostsOf, turnOrder } from './transition.ts';
 
 // What `traffic` and `status` may use.
 export { type Standing, standing } from './facts.ts';
 export { judgeHolding, obstacleOf } from './holders.ts';
-export { DRAINED_FILE } from './paths.ts';
+export { DRAINED_FILE, WATCH_UNIT } from './paths.ts';
 export { awaitAddresses } from './ordering.ts';
 export { drainedFile } from './resources.ts';
+export { withSurvey } from './survey.ts';
 export { hostsOf } from './transition.ts';
 
 export const keepalived = defineTask({
@@ -25,7 +28,10 @@ export const keepalived = defineTask({
     return { vips, balancer: context.settingsOf(haproxy) as Balancer };
   },
   secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
-  facts: (node, { vips }) => (hostsOf(vips).includes(node) ? [addresses, vrrp, hostSecurity] : [vrrp]),
+  facts: (node, { vips }) =>
+    hostsOf(vips).includes(node)
+      ? [addresses, vrrp, survey, hostSecurity]
+      : [...(vips.length > 0 ? [addresses] : []), vrrp],
   peers: (node, { vips }) => (node.retired || hostsOf(vips).includes(node) ? hostsOf(vips) : []),
   describe: describeKeepalived,
   retire: (context) => refuseLastToLeave(context),
@@ -33,7 +39,7 @@ export const keepalived = defineTask({
   rollout(context): RolloutGroup[] {
     const members = turnOrder(context);
     const ranks = Object.fromEntries(members.map(({ name }, index) => [name, index]));
-    return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context) }];
+    return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context) }, ...lastHostGuards(context)];
   },
 });
 

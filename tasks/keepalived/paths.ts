@@ -4,10 +4,14 @@ export const CONFIG_HEADER = '# Managed by provision: `provision apply` undoes e
 /** Values that were generated or adopted once, and must stay. */
 export const KEPT_FILE = '/etc/keepalived/provision-kept.json';
 
-// Keepalived tracks these three. While one holds "1", the instance gives up its address and does not take it.
+// Keepalived tracks these four. While one holds "1", the instance gives up its address and does not take it.
 export const DRAINED_FILE = '/etc/keepalived/provision-drained';
 export const HOLD_PREFIX = '/etc/keepalived/provision-hold-';
 export const HAPROXY_DOWN_FILE = '/run/provision-haproxy-down';
+export const OFFLINE_PREFIX = '/run/provision-offline-';
+
+export const WATCH_UNIT = 'provision-vrrp-watch';
+export const WATCH_SCRIPT = '/etc/keepalived/provision-watch';
 
 /** Under SELinux, Keepalived may run scripts only from the second. */
 export const CHECK_SCRIPTS = {

@@ -1,7 +1,9 @@
-import { familyOf, inCidr, type Node, NodeError, type Vip } from '../../lib/task-api.ts';
+import { familyOf, type Node, NodeError, type Vip } from '../../lib/task-api.ts';
 import type { Address } from './facts.ts';
 import type { Instance, Parameters } from './parameters.ts';
-import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile } from './paths.ts';
+import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, OFFLINE_PREFIX } from './paths.ts';
+import { interfaceFor } from './placement.ts';
+import type { Survey } from './survey.ts';
 import { peersOf } from './transition.ts';
 
 export interface RenderInput {
@@ -9,6 +11,7 @@ export interface RenderInput {
   instances: Instance[];
   /** The node's own addresses, without VIPs. */
   addresses: Address[];
+  live: Survey['vips'];
   /** Where the check script is, if there is something to check. */
   checkScript: string | undefined;
   runsHaproxy: boolean;
@@ -18,10 +21,18 @@ export const SECRET_PATTERNS = ['(?<=auth_pass[ \\t]).*'];
 
 // Nothing is weighted: without pre-emption a lower priority moves no address, and only a fault does.
 export function renderConfig(input: RenderInput): string {
-  const { node, instances, checkScript, runsHaproxy } = input;
+  const { node, instances, addresses, checkScript, runsHaproxy } = input;
   return [
     [CONFIG_HEADER],
-    braces('global_defs', [`router_id ${node.name}`, 'enable_script_security', 'script_user root']),
+    braces('global_defs', [
+      `router_id ${node.name}`,
+      'enable_script_security',
+      'script_user root',
+      // Without it, an interface that comes late is a fatal error.
+      'dynamic_interfaces',
+      // For shell/network.sh: without that address the node reaches no server.
+      ...(addresses.some(({ address }) => address === node.address) ? [`# node address ${node.address}`] : []),
+    ]),
     ...(checkScript
       ? [
           braces('vrrp_script provision_check', [
@@ -37,6 +48,7 @@ export function renderConfig(input: RenderInput): string {
     ...(runsHaproxy ? [trackFile('provision_haproxy_down', HAPROXY_DOWN_FILE)] : []),
     ...instances.flatMap(({ vip, parameters }) => [
       trackFile(`hold_${nameOf(vip)}`, holdFile(vip.ip)),
+      trackFile(`offline_${nameOf(vip)}`, `${OFFLINE_PREFIX}${vip.ip}`),
       braces(`vrrp_instance vip_${nameOf(vip)}`, instanceLines(vip, parameters, input)),
     ]),
   ]
@@ -47,16 +59,13 @@ export function renderConfig(input: RenderInput): string {
 function instanceLines(
   vip: Vip,
   parameters: Parameters,
-  { node, addresses, checkScript, runsHaproxy }: RenderInput,
+  { node, addresses, live, checkScript, runsHaproxy }: RenderInput,
 ): string[] {
   const { routerId, version, advertMilliseconds, password } = parameters;
   const host = vip.hosts.find((candidate) => candidate.node === node);
   const peers = peersOf(node, vip, parameters);
   const own = addresses.find(({ address }) => address === node.address)?.interface;
-  const device =
-    host?.interface ??
-    addresses.find(({ address, prefix }) => inCidr(vip.ip, `${address}/${prefix}`))?.interface ??
-    own;
+  const device = interfaceFor(vip, node, addresses, live[vip.ip]?.interface);
   // Unicast adverts go between the nodes' addresses, which may be on another network than the VIP.
   const advertising = peers.length > 0 ? own : device;
   if (device === undefined || advertising === undefined) {
@@ -80,6 +89,7 @@ function instanceLines(
       'provision_drained',
       ...(runsHaproxy ? ['provision_haproxy_down'] : []),
       `hold_${nameOf(vip)}`,
+      `offline_${nameOf(vip)}`,
     ]),
   ];
 }

@@ -17,12 +17,15 @@ import {
 } from '../../lib/task-api.ts';
 import { API_PORT, type Balancer, firewallRule, hostSecurity, iproute, withAdmin } from '../haproxy/index.ts';
 import { addresses, vrrp } from './facts.ts';
+import { mendingSteps, networkWarnings, watchResources } from './healing.ts';
 import { parseInstances } from './live-config.ts';
 import { membershipWarnings, refuseLastToLeave, refuseToAbandonPeers } from './membership.ts';
 import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
 import { type Instance, resolveParameters } from './parameters.ts';
 import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, KEPT_FILE } from './paths.ts';
+import { refuseStaticVips } from './placement.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
+import { survey } from './survey.ts';
 import { hostsOf, peersOf } from './transition.ts';
 
 export interface VrrpSettings {
@@ -52,6 +55,7 @@ export function describeKeepalived(context: Context): Description {
   refuseLastToLeave(context);
   if (!hostsOf(vips).includes(node)) return { resources: [] };
   refuseToAbandonPeers(context);
+  refuseStaticVips(context);
   const all = [...resolveParameters(vips, (host) => context.factOf(host, vrrp), context.secret)].map(
     ([vip, parameters]) => ({ vip, parameters }),
   );
@@ -66,6 +70,7 @@ export function describeKeepalived(context: Context): Description {
     node,
     instances,
     addresses: fact(addresses).filter(({ address }) => !vips.some(({ ip }) => ip === address)),
+    live: fact(survey).vips,
     checkScript: check && checkPath,
     runsHaproxy,
   });
@@ -97,6 +102,8 @@ export function describeKeepalived(context: Context): Description {
         disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
         hitless: true,
       }),
+      ...watchResources(),
+      ...mendingSteps(context),
       ...after,
     ],
     validations: [
@@ -106,8 +113,14 @@ export function describeKeepalived(context: Context): Description {
         paths: [CONFIG],
         remedy: 'Correct what it names under vrrpIps.',
       },
+      {
+        name: 'finding the interfaces of the VIPs',
+        script: `config=$(staged ${CONFIG})\n${shellScript('tasks/keepalived/shell/has-interfaces.sh')}`,
+        paths: [CONFIG],
+        remedy: 'Correct "interface" under vrrpIps, or set that interface up.',
+      },
     ],
-    warnings: membershipWarnings(context),
+    warnings: [...membershipWarnings(context), ...networkWarnings(context)],
     notes: state.drained
       ? [`${node.name} is drained, and takes no VIP until \`provision traffic resume ${node.name}\``]
       : [],

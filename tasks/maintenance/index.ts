@@ -28,11 +28,14 @@ import {
   balancerOf,
   businessVips,
   businessVipsIn,
+  currentMessage,
   DEFAULT_MESSAGE,
   haproxy,
   isCombined,
   maintenanceMap,
+  nextMaintenanceCounter,
   pathsOf,
+  reportsOf,
   restartHaproxy,
   type SwitchState,
   switchesFact,
@@ -78,7 +81,7 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
       if (!order.on)
         return {
           resources: [
-            ...(state.installed ? [modeFile(balancer, false, DEFAULT_MESSAGE)] : []),
+            ...(state.installed || state.unreadable ? [modeFile(undefined, context)] : []),
             ...clearSelection(balancer, state),
           ],
         };
@@ -96,7 +99,7 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
         });
       return {
         resources: [
-          modeFile(balancer, true, asOneLine(order.message ?? state.message)),
+          modeFile(asOneLine(order.message ?? currentMessage(reportsOf(context))), context),
           endConnections(order, state, context),
         ],
         warnings,
@@ -161,10 +164,16 @@ function asOneLine(message: string): string {
   return message.trim().replaceAll(/\s*[\r\n]\s*/g, ' ');
 }
 
-function modeFile({ service }: Balancer, maintenance: boolean, message: string): Resource {
+/** Without a message, maintenance is off. */
+function modeFile(message: string | undefined, context: NodeContext<Balancer>): Resource {
+  const { service } = context.settings;
   return file({
     path: pathsOf(service).map,
-    content: maintenanceMap({ maintenance, message }),
+    content: maintenanceMap({
+      maintenance: message !== undefined,
+      message: message ?? DEFAULT_MESSAGE,
+      maintenanceCounter: nextMaintenanceCounter(context.node, message, context),
+    }),
     ownedBy: haproxy.name,
     provides: [SWITCHED],
     notify: [switchMaintenance(service)],

@@ -1,6 +1,6 @@
-import { type Errand, type Inventory, type Node, shellScript, withPort } from '../../lib/task-api.ts';
-import { balancerOf, switchDrain, withAdmin } from '../haproxy/index.ts';
-import { hostsOf } from '../keepalived/index.ts';
+import { commandLine, type Errand, type Inventory, type Node, shellScript, withPort } from '../../lib/task-api.ts';
+import { balancerOf, switchDrain, withDrain } from '../haproxy/index.ts';
+import { hostsOf, withSurvey } from '../keepalived/index.ts';
 import { isServer } from '../traffic/index.ts';
 
 const RETURN_SECONDS = 120;
@@ -11,10 +11,12 @@ const RETURN_SECONDS = 120;
  */
 export function drainErrands(node: Node, inventory: Inventory, drainSeconds: number, leaseSeconds: number): Errand[] {
   const balancer = balancerOf(inventory);
-  const resume = switchDrain(balancer.service, node.name).script;
+  // An HAProxy that was stopped has forgotten the drain, and must stay stopped.
+  const isRunning = commandLine('systemctl', '--quiet', 'is-active', balancer.service.unit);
+  const resume = `${isRunning} || exit 0\n${switchDrain(balancer.service, node.name).script}`;
   const address = withPort(node.address, 0).replace(/:0$/, '');
   const script = (verb: string, ...args: (string | number)[]): string =>
-    withAdmin(balancer.service, shellScript('tasks/steps/shell/drain.sh', verb, node.name, resume, ...args));
+    withDrain(balancer.service, node.name, shellScript('tasks/steps/shell/drain.sh', verb, resume, ...args));
   const fromBalancers: Errand = {
     on: balancer.nodes.map(({ name }) => name),
     before: { label: 'drain its traffic', script: script('drain', drainSeconds, address, drainSeconds + leaseSeconds) },
@@ -22,7 +24,7 @@ export function drainErrands(node: Node, inventory: Inventory, drainSeconds: num
     timeoutSeconds: drainSeconds + RETURN_SECONDS + 30,
     remedy: '`provision status` shows the backends. `drain: false` reboots without regard to them.',
   };
-  const handOver = (verb: string): string => shellScript('tasks/steps/shell/hand-over.sh', verb);
+  const handOver = (verb: string): string => withSurvey(shellScript('tasks/steps/shell/hand-over.sh', verb));
   const fromVips: Errand = {
     on: [node.name],
     before: { label: 'hand over its VIPs', script: handOver('leave') },

@@ -27,6 +27,7 @@ import {
   drainedList,
   haproxy,
   MAINTENANCE_COPY,
+  nextDrainCounter,
   pathsOf,
   type ServerHealth,
   serverHealth,
@@ -129,15 +130,25 @@ export function connectionsTo({ address }: Node): Probe<string[]> {
 }
 
 function serverResources(
-  { node: target, drain }: TrafficOrder,
+  { node: target, drain, force }: TrafficOrder,
   configs: Record<string, string>,
-  { settings: { service }, fact }: Context,
+  context: Context,
 ): Resource[] {
-  const others = fact(switchesFact(service)).drained.filter((name) => name !== target.name);
+  const { service } = context.settings;
+  const state = context.fact(switchesFact(service));
+  if (state.unreadable?.includes('drained'))
+    throw new NodeError(`${pathsOf(service).drained} is missing or empty, so its other drains are unknown`, {
+      remedy: 'Run `provision apply` first, which takes them from its peers.',
+    });
+  const drainCounters = {
+    ...state.drainCounters,
+    [target.name]: nextDrainCounter(context.node, target.name, drain, context),
+  };
+  const others = state.drained.filter((name) => name !== target.name);
   const drained = drain ? [...others, target.name] : others;
-  const options = { ownedBy: haproxy.name, notify: [switchDrain(service, target.name)] };
+  const options = { ownedBy: haproxy.name, notify: [switchDrain(service, target.name, drain && !force)] };
   return [
-    file({ path: pathsOf(service).drained, content: drainedList(drained), ...options }),
+    file({ path: pathsOf(service).drained, content: drainedList({ drained, drainCounters }), ...options }),
     // The files as they are on the node: a drain must not bring along other changes of the inventory.
     ...Object.entries(configs).map(([path, content]) =>
       configFile(path, withDrains(content, drained), {
@@ -177,9 +188,10 @@ function refuseLastHost(
 ): void {
   const canHold = (node: Node): boolean => {
     const found = standingOf(node);
-    return found !== undefined && obstacleOf(found, ip) === undefined;
+    return found !== undefined && obstacleOf(found, ip, node.name) === undefined;
   };
-  if (canHold(target) && !hosts.some((node) => node !== target && canHold(node))) {
+  const holds = standingOf(target)?.addresses.includes(ip);
+  if ((holds || canHold(target)) && !hosts.some((node) => node !== target && canHold(node))) {
     throw new NodeError(`${target.name} is the last healthy host of ${ip}`, { remedy: FORCE });
   }
 }

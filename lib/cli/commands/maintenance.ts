@@ -1,6 +1,6 @@
-import { balancerOf, switchesFact } from '../../../tasks/haproxy/index.ts';
+import { balancerOf } from '../../../tasks/haproxy/index.ts';
 import { maintenanceTask, stillServing } from '../../../tasks/maintenance/index.ts';
-import { maintenanceOf, type Status } from '../../../tasks/status/index.ts';
+import { maintenanceOf, type Status, switchedProbe, switchProblems } from '../../../tasks/status/index.ts';
 import { inspect } from '../../engine/inspect.ts';
 import type { RunRequest } from '../../engine/request.ts';
 import type { Task } from '../../engine/task.ts';
@@ -12,7 +12,7 @@ import type { ChangeOptions } from '../options.ts';
 import { paint, print, printError, printJson, type Text } from '../output.ts';
 import { siteRequest, switchRequest } from '../request.ts';
 import { errorKeys } from '../views/json.ts';
-import { failureLines } from '../views/problems.ts';
+import { failureLines, problemLines } from '../views/problems.ts';
 
 type Options = ChangeOptions & { message?: string; drainTimeout?: number };
 
@@ -51,20 +51,21 @@ export function run(mode: 'on' | 'off' | 'status', options: Options): Promise<nu
 
 function showStatus(request: RunRequest, options: Options): Promise<number> {
   return attend(request, options, async (attended) => {
-    const { maintenance, nodes } = await readMode(attended);
+    const { maintenance, problems, nodes } = await readMode(attended);
     await attended.settle();
-    const ok = maintenance.mode !== 'mixed' && nodes.every(({ error }) => !error);
+    const ok = problems.length === 0 && nodes.every(({ error }) => !error);
     if (options.json) {
       const modeOf = (name: string): string =>
         (['on', 'off'] as const).find((mode) => maintenance[mode].includes(name)) ?? 'unknown';
       printJson({
         ok,
         ...modeKeys(maintenance, request),
+        problems,
         nodes: nodes.map(({ name, error }) => ({ name, mode: modeOf(name), ...errorKeys(error) })),
       });
     } else {
       printError(failureLines(nodes));
-      print(modeLines(maintenance, request));
+      print([...modeLines(maintenance, request), ...problems.flatMap((problem) => problemLines('error', problem))]);
     }
     return ok ? EXIT.done : EXIT.failed;
   });
@@ -72,13 +73,13 @@ function showStatus(request: RunRequest, options: Options): Promise<number> {
 
 async function readMode(
   request: RunRequest,
-): Promise<{ maintenance: Status['maintenance']; nodes: Parameters<typeof failureLines>[0] }> {
-  const { probe } = switchesFact(balancerOf(request.inventory).service);
-  const answers = await inspect(request, (askAll) => askAll(() => probe));
+): Promise<Pick<Status, 'maintenance' | 'problems'> & { nodes: Parameters<typeof failureLines>[0] }> {
+  const { service } = balancerOf(request.inventory);
+  const answers = await inspect(request, (askAll) => askAll(() => switchedProbe(service)));
+  const balancers = answers.flatMap(({ node, value }) => (value ? [{ name: node.name, ...value }] : []));
   return {
-    maintenance: maintenanceOf(
-      answers.flatMap(({ node, value }) => (value ? [{ name: node.name, switches: value }] : [])),
-    ),
+    maintenance: maintenanceOf(balancers),
+    problems: switchProblems(balancers, service),
     nodes: answers.map(({ node, error }) => ({ name: node.name, error })),
   };
 }
@@ -93,6 +94,6 @@ function modeLines({ mode, on, off, message }: Status['maintenance'], { inventor
     ...(on.length > 0 ? [[paint('yellow', 'Maintenance is on'), ` at ${on.join(', ')}: ${message}`]] : []),
     ...(off.length > 0 ? [[paint('green', 'Maintenance is off'), ` at ${off.join(', ')}.`]] : []),
     ...(mode === 'on' ? [`Still serving: ${serving.join(', ') || 'nothing'}.`] : []),
-    ...(mode === 'mixed' ? [paint('red', 'The balancers disagree: run `provision maintenance on` or `off`.')] : []),
+    ...(mode === 'mixed' ? [paint('red', 'The balancers disagree.')] : []),
   ];
 }

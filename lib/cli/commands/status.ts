@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { statusProbe, summarize } from '../../../tasks/status/index.ts';
+import { statusPeers, statusProbe, summarize } from '../../../tasks/status/index.ts';
 import { inspect } from '../../engine/inspect.ts';
 import { grouped } from '../../engine/report.ts';
 import { readState } from '../../engine/state.ts';
@@ -31,12 +31,15 @@ export function run(file: string | undefined, options: Options): Promise<number>
 
 function show(request: Attended, { json, watch }: Options): Promise<boolean> {
   const { inventory } = request;
-  return inspect(request, async (askAll) => {
+  const peers = statusPeers(request.hosts, inventory);
+  return inspect({ ...request, hosts: [...request.hosts, ...peers] }, async (askAll) => {
     for (;;) {
-      const answers = await askAll((node) => allProbes([statusProbe(node, inventory), readState]));
+      const all = await askAll((node) => allProbes([statusProbe(node, inventory), readState]));
+      const answers = all.filter(({ node }) => !peers.includes(node));
       const status = summarize(
         new Map(answers.flatMap(({ node, value }) => (value ? [[node.name, value[0]] as const] : []))),
         inventory,
+        new Map(all.filter(({ node }) => peers.includes(node)).map(({ node, value }) => [node.name, value?.[0]])),
       );
       const pending = grouped(
         answers.flatMap(({ node, value }) =>
@@ -66,7 +69,7 @@ function show(request: Attended, { json, watch }: Options): Promise<boolean> {
       }
       if (watch && !process.stdout.writable) process.exit(EXIT.done);
       if (watch) await pause(REFRESH_MS);
-      if (!watch || !isComplete) return ok;
+      if (!watch || all.some(({ error }) => error)) return ok;
     }
   });
 }

@@ -7,6 +7,8 @@ show() {
   [ ! -f "$2" ] || while IFS= read -r line || [ -n "$line" ]; do printf '%s %s\n' "$1" "$line"; done <"$2"
 }
 
+[ ! -f "$5" ] || { read -r header <"$5" && case $header in '# Managed by provision'*) echo managed ;; esac; }
+[ ! -s "$3" ] || echo has list
 show map "$2"
 show drained "$3"
 if [ -f "$2" ] && read -r _ mode <"$2" && [ "$mode" = on ]; then grep -sF 'acl business dst ' "$5"; fi

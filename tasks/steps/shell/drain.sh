@@ -1,20 +1,32 @@
 #!/bin/sh
-# On a balancer: "drain NODE RESUME SECONDS ADDRESS LEASE" or "resume NODE RESUME SECONDS".
-# RESUME is the script that sets the node's weight back to what the operators have chosen.
+# On a balancer, after drain-server.sh: "drain RESUME SECONDS ADDRESS LEASE" or "resume RESUME SECONDS".
+# RESUME is the script that sets the node's servers back to what the operators have chosen.
+# shellcheck disable=SC2154
 verb=$1
-node=$2
-resume=$3
-deadline=$(($(date +%s) + $4))
+resume=$2
+deadline=$(($(date +%s) + $3))
 unit=provision-resume-$node
 was_up=/run/$unit
 
-# Prints "BACKEND SERVER WEIGHT" for each healthy server.
-healthy() {
-  admin 'show stat -1 4 -1' | awk -F, '$1 !~ /^provision:/ && $18 ~ /^(UP|DRAIN|no check)/ { print $1, $2, $19 }'
+# Prints "BACKEND HEALTH ADDRESS" for each of the node's servers that was healthy before the drain, and is not now.
+not_healthy() {
+  servers_by_owner | awk '
+    FILENAME == ARGV[1] { was_up[$1, $2]; next }
+    ($3, $5) in was_up && $4 != "healthy" { print $3, $4, $8 }' "$was_up" -
 }
 
-own_backends() {
-  healthy | awk -v node="$node" '$2 "" == node { print $1 }'
+# Prints the backends in which the node is not back. HAProxy checks no server that is off, so this tries its port.
+not_back() {
+  waiting=$(not_healthy)
+  printf '%s\n' "$waiting" | awk 'NF && $2 != "off" { print $1 }'
+  printf '%s\n' "$waiting" | awk '$2 == "off" && !seen[$3]++ { print $1, $3 }' | while read -r backend address; do
+    case $address in \[*) kind=TCP6 ;; *) kind=TCP4 ;; esac
+    socat -u /dev/null "$kind:$address,connect-timeout=1" 2>/dev/null || echo "$backend"
+  done
+}
+
+await_return() {
+  while missing=$(not_back) && [ -n "$missing" ] && has_time; do :; done
 }
 
 connections() {
@@ -25,37 +37,38 @@ has_time() {
   [ "$(date +%s)" -lt "$deadline" ] && sleep 0.2
 }
 
-servers=$(admin 'show stat -1 4 -1')
-[ -n "$servers" ] || exit 0
-systemctl --quiet stop "$unit.timer" 2>/dev/null
+[ -n "$(admin 'show info')" ] || exit 0
 
 if [ "$verb" = resume ]; then
   [ -e "$was_up" ] || exit 0
-  while missing=$(grep -vxF -e "$(own_backends)" "$was_up") && has_time; do :; done
-  rm -f "$was_up"
+  await_return
   sh -c "$resume" || exit
+  # Only now, since this script may not live to see its end either.
+  systemctl --quiet stop "$unit.timer" 2>/dev/null
+  # The next node's drain counts on these servers.
+  [ ! -e "$was_up" ] || await_return
+  rm -f "$was_up" "$was_up.sh"
   [ -z "$missing" ] || echo "$node is not healthy again behind: $missing"
   [ -z "$missing" ]
   exit
 fi
 
-for backend in $(healthy | awk -v node="$node" '$2 "" == node && $3 > 0 { print $1 }'); do
-  # Where it is the only server there is, no order of reboots could keep the frontend up.
-  [ "$(printf '%s\n' "$servers" | awk -F, -v name="$backend" '$1 == name' | wc -l)" -gt 1 ] || continue
-  if [ "$(healthy | awk -v name="$backend" '$1 == name && $3 > 0' | wc -l)" -eq 1 ]; then
-    echo "$node is the last healthy server of the frontend \"$backend\"."
-    exit 1
-  fi
-done
-own_backends >"$was_up"
-printf '%s\n' "$resume" >"$was_up.sh"
-systemd-run --quiet --collect --unit="$unit" --on-active="$6" /bin/sh "$was_up.sh" || exit
-for backend in $(printf '%s\n' "$servers" | awk -F, -v node="$node" '$2 "" == node { print $1 }'); do
-  admin "set weight $backend/$node 0" >/dev/null
-done
+lock_drains || exit
+# Where it has the only servers there are, no order of reboots could keep the frontend up.
+refuse_last_server spared || exit
+systemctl --quiet stop "$unit.timer" "$unit.service" 2>/dev/null
+# Added to, since an earlier drain that nobody ended has switched servers off.
+servers_by_owner | awk '$1 == "own" && ($4 == "healthy" || $4 == "unknown") { print $3, $5 }' >>"$was_up"
+printf 'rm -f %s %s\n%s\n' "$was_up" "$was_up.sh" "$resume" >"$was_up.sh"
+if ! systemd-run --quiet --collect --unit="$unit" --on-active="$5" --timer-property=AccuracySec=1s /bin/sh "$was_up.sh"; then
+  exit 1
+fi
+switch_servers 1 || { echo "HAProxy did not take $node out of its backends." && exit 1; }
+unlock_drains
+
 # Only the connections of the first look count, since health checks come and go.
-open=$(connections "$5")
+open=$(connections "$4")
 while [ -n "$open" ] && has_time; do
-  open=$(connections "$5" | grep -xF -e "$open")
+  open=$(connections "$4" | grep -xF -e "$open")
 done
 exit 0

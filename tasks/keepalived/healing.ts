@@ -1,0 +1,94 @@
+import {
+  type Action,
+  command,
+  commandLine,
+  file,
+  type NodeContext,
+  type Resource,
+  reloadSystemd,
+  service,
+  shellScript,
+} from '../../lib/task-api.ts';
+import { type Balancer, reviveHaproxy } from '../haproxy/index.ts';
+import { vrrp } from './facts.ts';
+import { LEAVERS_STOPPED, needs } from './ordering.ts';
+import { WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
+import { standsBy, survey, withSurvey } from './survey.ts';
+
+type Context = NodeContext<{ balancer: Balancer }>;
+
+const HEADER = '# Managed by provision.';
+
+const UNIT = `${HEADER}
+[Unit]
+Description=Keeps Keepalived in step with the network
+Before=keepalived.service
+StartLimitIntervalSec=0
+
+[Service]
+ExecStartPre=-/bin/sh ${WATCH_SCRIPT} start
+ExecStart=/bin/sh ${WATCH_SCRIPT} watch
+ExecStopPost=-/bin/sh ${WATCH_SCRIPT} stop
+SyslogIdentifier=${WATCH_UNIT}
+Restart=always
+RestartSec=1
+
+[Install]
+WantedBy=multi-user.target
+`;
+
+// It carries no traffic, so its restart needs no wave.
+const restartWatch: Action = {
+  verb: 'restart',
+  subject: WATCH_UNIT,
+  unit: WATCH_UNIT,
+  script: commandLine('systemctl', 'try-restart', WATCH_UNIT),
+};
+
+/** The service with which a node heals by itself. shell/watch.sh says how. */
+export function watchResources(): Resource[] {
+  const script = `#!/bin/sh\n${HEADER}\nmode=$1\n${withSurvey(shellScript('tasks/keepalived/shell/watch.sh'))}`;
+  return [
+    file({
+      path: `/etc/systemd/system/${WATCH_UNIT}.service`,
+      content: UNIT,
+      needs,
+      notify: [reloadSystemd, restartWatch],
+    }),
+    file({
+      path: WATCH_SCRIPT,
+      content: script,
+      summary: 'the script that keeps Keepalived in step with the network',
+      needs,
+      notify: [restartWatch],
+    }),
+    service({ unit: WATCH_UNIT, needs, releases: [LEAVERS_STOPPED] }),
+  ];
+}
+
+/** For a node that has all its files and units, and yet could not take over. */
+export function mendingSteps({ node, fact, settings: { balancer } }: Context): Resource[] {
+  const { isOurs, running } = fact(vrrp);
+  if (!isOurs || !running) return [];
+  const ipsWith = (...verdicts: string[]): string[] =>
+    Object.entries(fact(survey).vips).flatMap(([ip, { verdict }]) => (verdicts.includes(verdict) ? ip : []));
+  const stuck = ipsWith('stuck', 'dead');
+  const mend = command({
+    name: `mend Keepalived, which could not take over ${stuck.join(', ')}`,
+    script: `${withSurvey(shellScript('tasks/keepalived/shell/mend.sh'))}\n${standsBy(75)}`,
+    needs,
+  });
+  return [
+    ...(ipsWith('unhealthy').length > 0 && balancer.nodes.includes(node)
+      ? [reviveHaproxy(balancer.service, needs)]
+      : []),
+    ...(stuck.length > 0 ? [mend] : []),
+  ];
+}
+
+/** What no run can mend. */
+export function networkWarnings({ fact }: Context): string[] {
+  return Object.entries(fact(survey).vips).flatMap(([ip, { missing }]) =>
+    missing ? `it cannot hold ${ip} while ${missing}` : [],
+  );
+}

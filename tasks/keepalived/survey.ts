@@ -1,0 +1,72 @@
+// The evidence on whether a node could hold a VIP. Status, the guards, `apply` and the node's own watch all go by it.
+import { defineFact, field, type Probe, probe, shellScript, type Static } from '../../lib/task-api.ts';
+import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HOLD_PREFIX, OFFLINE_PREFIX } from './paths.ts';
+
+const { flag, mapOf, object, optional, text } = field;
+
+const readinessSchema = object({
+  /** One of those of `judge` in shell/survey.sh. */
+  verdict: text(),
+  interface: optional(text()),
+  isHeld: flag(),
+  /** As Keepalived itself tells it. */
+  state: optional(text()),
+  /** Whose adverts a standby hears. */
+  master: optional(text()),
+  /** What the network lacks. */
+  missing: optional(text()),
+});
+export type Readiness = Static<typeof readinessSchema>;
+
+const surveySchema = object({ answered: flag(), vips: mapOf(readinessSchema) });
+export type Survey = Static<typeof surveySchema>;
+
+/** A script that may call the functions of shell/survey.sh. */
+export function withSurvey(script: string): string {
+  const marks = [DRAINED_FILE, HOLD_PREFIX, HAPROXY_DOWN_FILE, OFFLINE_PREFIX];
+  return [
+    shellScript('tasks/keepalived/shell/network.sh', CONFIG),
+    shellScript('tasks/keepalived/shell/instances.sh'),
+    shellScript('tasks/keepalived/shell/survey.sh', ...marks, ...Object.values(CHECK_SCRIPTS)),
+    script,
+  ].join('\n');
+}
+
+export const readSurvey: Probe<Survey> = probe(withSurvey(`settled_survey\nprintf '%s\\n' "$found"`), parseSurvey);
+
+export const survey = defineFact({
+  name: 'vrrp-instances',
+  schema: surveySchema,
+  probe: readSurvey,
+  assume: () => ({ answered: false, vips: {} }),
+});
+
+export function couldHold(ips: string[]): string {
+  return withSurvey(shellScript('tasks/keepalived/shell/could-hold.sh', ...ips));
+}
+
+/** Looks up to `tries` times, five a second. */
+export function standsBy(tries: number): string {
+  return withSurvey(shellScript('tasks/keepalived/shell/stands-by.sh', tries));
+}
+
+export function parseSurvey(output: string): Survey {
+  const known = (word: string | undefined): string | undefined => (word && word !== '-' ? word : undefined);
+  const rows = [...output.matchAll(/^(\w+) (\S+) (\S+) (held|free) (\S+) (\S+) ?(.*)$/gm)];
+  return {
+    answered: /^answered$/m.test(output),
+    vips: Object.fromEntries(
+      rows.map(([, verdict = '', ip = '', device, holding, state, master, missing]) => [
+        ip,
+        {
+          verdict,
+          interface: known(device),
+          isHeld: holding === 'held',
+          state: known(state),
+          master: known(master),
+          missing: known(missing),
+        },
+      ]),
+    ),
+  };
+}
