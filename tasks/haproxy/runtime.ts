@@ -71,7 +71,8 @@ export function reviveHaproxy(service: Service, needs: string[]): Resource {
   return command({
     name: `restart ${service.unit}, which does not answer`,
     unless: isFine,
-    script: `(\n${isFine}\n) && exit\n${controlScript(service, 'restart')}`,
+    // A stop would wait for the hung worker until systemd's time limit.
+    script: `(\n${isFine}\n) && exit\n${commandLine('systemctl', 'kill', '--signal=KILL', service.unit)}\n${controlScript(service, 'restart')}`,
     disruptive: true,
     needs,
   });
@@ -123,7 +124,10 @@ export function runningMode(service: Service): Probe<string | undefined> {
 /** Undefined when HAProxy does not answer. */
 export function serverHealth(service: Service): Probe<ServerHealth[] | undefined> {
   return probe(
-    withAdmin(service, `admin 'show stat -1 4 -1' && admin 'show map ${routerPathsOf(service).spares}'; true`),
+    withAdmin(
+      service,
+      `[ -n "$(admin 'show info')" ] && admin 'show stat -1 4 -1' 30 && admin 'show map ${routerPathsOf(service).spares}'; true`,
+    ),
     parseServerHealth,
   );
 }

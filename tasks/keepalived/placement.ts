@@ -50,15 +50,10 @@ function staticCopy({ ip }: Vip, node: Node, { factOf }: Context): Address | und
   const live = vips[ip];
   // It has moved on between the two looks.
   if (live && !live.isHeld) return undefined;
-  const isAsWeAddIt = ({ prefix, interface: name }: Address): boolean =>
-    prefix === (familyOf(ip) === 4 ? 32 : 128) && name === (live?.interface ?? name);
-  const isListed = instances.some((instance) => instance.addresses.includes(ip));
+  const isSingle = ({ prefix }: Address): boolean => prefix === (familyOf(ip) === 4 ? 32 : 128);
   // A killed Keepalived leaves its address behind, and one that cannot be asked may well hold it.
-  const hasOne = answered
-    ? live?.state === 'MASTER' || (live?.state === 'DEAF' && copies.some(isAsWeAddIt))
-    : isOurs
-      ? isListed && copies.some(isAsWeAddIt)
-      : running;
-  const ofKeepalived = hasOne ? (copies.find(isAsWeAddIt) ?? copies[0]) : undefined;
+  const isListed = instances.some((instance) => instance.addresses.includes(ip));
+  const mayHold = answered ? ['MASTER', 'DEAF'].includes(live?.state ?? '') : isOurs ? isListed : running;
+  const ofKeepalived = mayHold ? (copies.find(isSingle) ?? (isOurs ? undefined : copies[0])) : undefined;
   return copies.find((copy) => copy !== ofKeepalived);
 }

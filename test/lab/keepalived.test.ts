@@ -109,7 +109,7 @@ describe('Keepalived', () => {
 
     it('fails over afterwards', () => expectFailover());
 
-    it('fails the run, names the firewall and undoes the change when peers do not hear each other [long]', async () => {
+    it('fails the run, names the protocol and undoes the change when peers do not hear each other [long]', async () => {
       const inventory = withBusiness({ unicast: false });
       await healthy(inventory);
       const isolate = (state) =>

@@ -230,7 +230,8 @@ describe('switches', () => {
     });
 
     it('reports a VIP that something deleted', async () => {
-      await Promise.all(BALANCERS.map((name) => lab.exec(name, 'systemctl kill --signal=STOP keepalived')));
+      const freeze = 'systemctl stop provision-vrrp-watch && systemctl kill --signal=STOP keepalived';
+      await Promise.all(BALANCERS.map((name) => lab.exec(name, freeze)));
       await lab.exec(await holderOf(BUSINESS), `ip addr del ${BUSINESS}/32 dev eth0`);
       expect(await holdersOf(BUSINESS)).to.eql([]);
       expect((await provisionJson('status', inventory)).problems[0].message).to.include(`nobody holds ${BUSINESS}`);

@@ -1,14 +1,25 @@
 import { expect } from 'chai';
 import { judgeHolding } from '../../../tasks/keepalived/holders.ts';
+import { parseSurvey } from '../../../tasks/keepalived/survey.ts';
+import { judgeVip } from '../../../tasks/status/vips.ts';
 
 const ip = '192.0.2.250';
 const nodes = [{ name: 'a' }, { name: 'b' }];
-const standby = { running: true, drained: false, heldBack: [], addresses: [], passesCheck: true, complaint: '' };
-const holder = { ...standby, addresses: [ip] };
-const failing = { ...standby, passesCheck: false };
+const vip = { ip, hosts: nodes.map((node) => ({ node })) };
+const found = (verdict, rest, answered = 'answered') => ({
+  running: true,
+  drained: false,
+  heldBack: [],
+  addresses: rest.startsWith('held') ? [ip] : ['192.0.2.12'],
+  passesCheck: verdict !== 'unhealthy',
+  complaint: '',
+  survey: parseSurvey(`${answered}\n${verdict} ${ip} eth0 ${rest}\n`),
+});
+const standby = found('ready', 'free BACKUP 192.0.2.12');
+const holder = found('ready', 'held MASTER -');
+const failing = found('unhealthy', 'free FAULT -');
 
 function faultOf(standings, balancers = nodes) {
-  const vip = { ip, hosts: nodes.map((node) => ({ node })) };
   const { fault } = judgeHolding(vip, new Map(Object.entries(standings)), balancers);
   return fault && `${fault.message} ${fault.remedy}`;
 }
@@ -27,13 +38,54 @@ describe('the holders of a VIP', () => {
     expect(faultOf({ b: holder, a: holder })).to.match(/^a and b hold /);
   });
 
+  const noCarrier = found('offline', 'free FAULT - eth1 has no carrier');
   for (const [cause, standings] of Object.entries({
-    'a firewall drops VRRP': { a: holder, b: holder },
+    'IP protocol 112': { a: holder, b: holder },
     'Keepalived logs "invalid passwd"': { a: holder, b: { ...holder, complaint: 'invalid passwd' } },
-    'something else put the address there': { a: holder, b: { ...holder, running: false } },
-    'uses the same router id': { a: standby, b: standby },
+    'Keepalived does not run on b': { a: holder, b: { ...holder, running: false } },
+    'something else put the address there': { a: holder, b: found('ready', 'held BACKUP 192.0.2.11') },
+    'Keepalived on b reads no adverts': { a: holder, b: found('dead', 'held - -', '') },
+    '192.0.2.99, which is none of them, advertise the same router id': {
+      a: found('ready', 'free BACKUP 192.0.2.99'),
+      b: standby,
+    },
+    'journalctl -u keepalived': { a: standby, b: standby },
+    'a: eth1 has no carrier': { a: noCarrier, b: noCarrier },
     'a: its health check fails; b: it is drained': { a: failing, b: { ...standby, drained: true } },
   })) {
-    it(`name the likely cause: ${cause}`, () => expect(faultOf(standings)).to.include(cause));
+    it(`name only the cause that was found: ${cause}`, () => {
+      const fault = faultOf(standings);
+      expect(fault).to.include(cause);
+      for (const guess of ['router id', 'protocol 112', 'firewall'].filter((words) => !cause.includes(words)))
+        expect(fault).not.to.include(guess);
+    });
   }
+});
+
+describe('the status of a VIP', () => {
+  const statusOf = (standings, balancers = nodes) =>
+    judgeVip(vip, new Map(Object.entries(standings)), balancers, () => true);
+
+  it('has a standby on the word of its Keepalived', () => {
+    expect(statusOf({ a: holder, b: standby })).to.deep.nested.include({ 'status.standbys': ['b'], problems: [] });
+  });
+
+  for (const [reason, b] of Object.entries({
+    'in the state FAULT': found('stuck', 'free FAULT -'),
+    'has no socket': found('stuck', 'free DEAF -'),
+    'has no instance': found('stuck', 'free - -'),
+    'its state is unknown': found('unknown', 'free - -', ''),
+    'eth0 lacks the address': found('offline', 'free BACKUP - eth0 lacks the address 192.0.2.12'),
+  })) {
+    it(`has none where: ${reason}`, () => {
+      const { status, problems } = statusOf({ a: holder, b });
+      expect(status.standbys).to.eql([]);
+      expect(problems[0].message).to.include(reason);
+    });
+  }
+
+  it('is not healthy unless a holder was seen', () => {
+    expect(statusOf({ a: standby }).problems[0].message).to.include('b could not be asked');
+    expect(statusOf({ a: failing, b: failing }, []).problems[0].message).to.include('nobody holds');
+  });
 });
