@@ -60,7 +60,11 @@ describe('two balancers with a router', () => {
 
       const { warnings } = await succeed(APPLY, { ...inventory, loadBalancer: { maxconn: 300 } });
       expect(textOf(warnings)).to.include(`${standby} missed the later switch`);
+      const switchFiles = async (name) =>
+        (await lab.exec(name, 'cd /etc/haproxy && cat provision-maintenance.map provision-drained')).stdout;
+      const later = await switchFiles(holder);
       await succeed('rollback --hosts balancers', inventory);
+      expect(await Promise.all([holder, standby].map(switchFiles))).to.eql([later, later]);
       await lab.exec(holder, 'systemctl stop keepalived');
       await holderOf(BUSINESS, { except: holder });
       await waitFor(
