@@ -133,8 +133,8 @@ describe('balancers heal', () => {
       expectHealing(inventory, 'standby', {
         lose: (name) =>
           waitFor('the start limit', () =>
-            lab.exec(name, 'systemctl is-failed keepalived || ! systemctl kill --signal=KILL keepalived'),
-          ).then(() => waitFor('a failed unit', () => lab.exec(name, 'journalctl -u keepalived | grep "too quickly"'))),
+            lab.exec(name, 'systemctl kill --signal=KILL keepalived; journalctl -b -u keepalived | grep "too quickly"'),
+          ),
         seconds: 0,
       }));
   });

@@ -135,7 +135,7 @@ describe('Keepalived', () => {
     };
     const three = withNodes({ 'lb-1': 'present', 'lb-2': 'present', 'lb-3': 'present' });
     before(async () => {
-      await apply(balancerInventory(lab));
+      await setUpBalancers(lab);
       await lab.powerOn('lb-3');
       await openRepository(lab, ['lb-3']);
     });
