@@ -43,10 +43,10 @@ export function revive({ kind, memo, exists, today, backupOf, wasMissing, ...rel
         ? undefined
         : block({ path, marker, sensitive, section, content, mode: backup?.mode, ...relations });
     }
-    case 'service':
-      return exists
-        ? undefined
-        : service({ unit: (memo as ServiceMemo).unit, disruptive: true, hitless: true, ...relations });
+    case 'service': {
+      const { unit, stopsHitless } = memo as ServiceMemo;
+      return exists ? undefined : service({ unit, disruptive: true, hitless: true, stopsHitless, ...relations });
+    }
     case 'sysctl':
       return reviveSysctl(memo as SysctlMemo, relations);
     case 'command':

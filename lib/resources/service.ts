@@ -11,6 +11,8 @@ export interface ServiceOptions extends Relations {
   disruptive?: boolean;
   /** That start takes nothing down, so it is allowed even on the last healthy node of a group. */
   hitless?: boolean;
+  /** Nothing that serves needs it, so the same goes for its stop when it is removed. */
+  stopsHitless?: boolean;
 }
 
 export type ServiceMemo = {
@@ -19,6 +21,7 @@ export type ServiceMemo = {
   wasEnabled: boolean;
   /** Those that a unit had which was running, and enabled in part. */
   links?: Links;
+  stopsHitless?: boolean;
 };
 
 export type LiveUnit = Enabling & { running: boolean; exists: boolean };
@@ -56,6 +59,7 @@ export function service(options: ServiceOptions): Resource {
               unit,
               wasRunning: running,
               wasEnabled: running && enabled,
+              stopsHitless: options.stopsHitless,
               ...(running && isPartial && { links: live.links }),
             } satisfies ServiceMemo),
           disruptive: options.disruptive && !running,
@@ -67,7 +71,7 @@ export function service(options: ServiceOptions): Resource {
   };
 }
 
-export function removeService({ unit, wasRunning, wasEnabled, links }: ServiceMemo): Probe<Difference> {
+export function removeService({ unit, wasRunning, wasEnabled, links, stopsHitless }: ServiceMemo): Probe<Difference> {
   return mapProbe(readUnit(unit), (live) => {
     const { running } = live;
     const stops = running && !wasRunning;
@@ -83,6 +87,7 @@ export function removeService({ unit, wasRunning, wasEnabled, links }: ServiceMe
       action: stops ? 'stop' : 'disable',
       operations: steps.map((early) => ({ ...early, early: true })),
       disruptive: stops,
+      hitless: stopsHitless,
       stops: stops ? unit : undefined,
       unit: { name: unit, running: running && !stops },
     };

@@ -62,7 +62,7 @@ export function watchResources(): Resource[] {
       needs,
       notify: [restartWatch],
     }),
-    service({ unit: WATCH_UNIT, needs, releases: [LEAVERS_STOPPED] }),
+    service({ unit: WATCH_UNIT, needs, releases: [LEAVERS_STOPPED], stopsHitless: true }),
   ];
 }
 
@@ -76,6 +76,7 @@ export function mendingSteps({ node, fact, settings: { balancer } }: Context): R
   const mend = command({
     name: `mend Keepalived, which could not take over ${stuck.join(', ')}`,
     script: `${withSurvey(shellScript('tasks/keepalived/shell/mend.sh'))}\n${standsBy(75)}`,
+    disruptive: stuck.some((ip) => fact(survey).vips[ip]?.isHeld),
     needs,
   });
   return [

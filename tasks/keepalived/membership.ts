@@ -1,6 +1,7 @@
 import { type Node, type NodeContext, NodeError, unique, type Vip } from '../../lib/task-api.ts';
 import { vrrp } from './facts.ts';
-import { hostsOf, liveInstance } from './transition.ts';
+import { survey } from './survey.ts';
+import { holds, hostsOf, liveInstance } from './transition.ts';
 
 type Context = NodeContext<{ vips: Vip[] }>;
 
@@ -11,9 +12,12 @@ export function refuseLastToLeave(context: Context): void {
   for (const vip of settings.vips) {
     const hosts = hostsOf([vip]);
     if (hosts.includes(node) || !liveInstance(node, vip, context)) continue;
-    if (hosts.some((host) => liveInstance(host, vip, context) && !factOf(host, vrrp)?.drained)) continue;
+    const standbys = hosts.filter((host) => liveInstance(host, vip, context) && !factOf(host, vrrp)?.drained);
+    const isReady = (host: Node): boolean => factOf(host, survey)?.vips[vip.ip]?.verdict === 'ready';
+    // Before the cluster exists, no control plane is ready and none holds the address.
+    if (holds(node, vip, context) ? standbys.some(isReady) : standbys.length > 0) continue;
     throw new NodeError(`it would give up ${vip.ip}, and no other host is known to be ready for it`, {
-      remedy: `First have ${namesOf(hosts)} stand by: resume it, or apply while this node is still a host. Then select all of them.`,
+      remedy: `First have ${namesOf(hosts)} stand by: see \`provision status\`, and resume it or apply while this node is still a host. Then select all of them.`,
     });
   }
 }

@@ -16,6 +16,9 @@ export function interfaceFor(vip: Vip, node: Node, own: Address[], inUse?: strin
   const inSubnet = unique(
     own.filter(({ address, prefix }) => inCidr(vip.ip, `${address}/${prefix}`)).map((entry) => entry.interface),
   );
+  // An interface whose address is late must not lose the VIP to one on another network.
+  if (inSubnet.length === 0 && inUse && !own.some((entry) => entry.interface === inUse && !isLinkLocal(entry)))
+    return inUse;
   if (inSubnet.length < 2) return inSubnet[0] ?? ofNode;
   const chosen = [inUse, ofNode].find((name) => name !== undefined && inSubnet.includes(name));
   if (chosen) return chosen;
@@ -56,4 +59,8 @@ function staticCopy({ ip }: Vip, node: Node, { factOf }: Context): Address | und
   const mayHold = answered ? ['MASTER', 'DEAF'].includes(live?.state ?? '') : isOurs ? isListed : running;
   const ofKeepalived = mayHold ? (copies.find(isSingle) ?? (isOurs ? undefined : copies[0])) : undefined;
   return copies.find((copy) => copy !== ofKeepalived);
+}
+
+function isLinkLocal({ address }: Address): boolean {
+  return address.startsWith('fe80:');
 }

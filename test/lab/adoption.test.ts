@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { provisionJson, succeed } from '../support/cli.ts';
 import { attachLab, waitFor } from './harness/index.ts';
-import { balancerInventory, openRepository } from './support/nodes.ts';
+import { balancerInventory } from './support/nodes.ts';
 import { BUSINESS, get, isServed, TECHNICAL, underLoad } from './support/traffic.ts';
 import { holderOf, watchHolders } from './support/vips.ts';
 
@@ -70,15 +70,11 @@ const sharedInstance = (_own, _peer, priority) => `vrrp_instance VI_1 {
 `;
 
 async function installByHand(keepalivedConfig, { inMaintenance = false } = {}) {
-  await lab.reset();
-  await openRepository(lab, BALANCERS);
+  await lab.reset(undefined, { withPackages: true });
   await Promise.all(
     BALANCERS.map(async (name, index) => {
       const write = (path, input) => lab.exec(name, `mkdir -p "$(dirname ${path})" && cat >${path}`, { input });
-      await lab.exec(
-        name,
-        'apt-get -qq update && apt-get -qq -y --no-install-recommends install haproxy keepalived && sysctl -w net.ipv4.ip_nonlocal_bind=1',
-      );
+      await lab.exec(name, 'systemctl --quiet enable haproxy keepalived && sysctl -w net.ipv4.ip_nonlocal_bind=1');
       await write('/etc/haproxy/haproxy.cfg', haproxyConfig(['0.0.0.0']));
       await write(
         '/etc/keepalived/keepalived.conf',

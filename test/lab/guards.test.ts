@@ -4,6 +4,7 @@ import { attachLab, waitFor } from './harness/index.ts';
 import { balancerInventory, setUpBalancers } from './support/nodes.ts';
 import { playbook } from './support/playbooks.ts';
 import { isServed, TECHNICAL } from './support/traffic.ts';
+import { holderOf } from './support/vips.ts';
 
 const lab = attachLab();
 const BALANCERS = ['lb-1', 'lb-2'];
@@ -69,6 +70,28 @@ describe('the last healthy balancer', () => {
       expect(outages.filter(([start], index) => start < outages[index - 1]?.[1])).to.eql([]);
     });
   }
+
+  it('survives the retirement of the holder while its standby could not take over', async () => {
+    const holder = await holderOf(TECHNICAL);
+    const standby = BALANCERS.find((name) => name !== holder);
+    await lab.exec(standby, 'systemctl stop haproxy');
+    const nodes = inventory.nodes.map((node) => (node.name === holder ? { ...node, state: 'absent' } : node));
+    const report = await provisionJson(`apply --hosts ${BALANCERS.join()}`, { ...inventory, nodes });
+    await lab.exec(standby, 'systemctl start haproxy');
+    expect(report).to.include({ exitCode: 1, changed: false });
+    expect(report.nodes.find(({ name }) => name === holder).error).to.include('no other host is known to be ready');
+  });
+
+  it('keeps a hand edit from a rollback, also when a drain has rewritten the file since', async () => {
+    await succeed('apply --hosts balancers', { ...inventory, loadBalancer: { maxconn: 300 } });
+    await lab.exec('lb-1', "echo '# mine' >>/etc/haproxy/haproxy.cfg");
+    await succeed('traffic drain w-1', inventory);
+    const { nodes } = await provisionJson('rollback --dry-run --hosts balancers', inventory);
+    expect(nodes.map(({ error }) => error?.split(' after')[0])).to.eql([
+      '/etc/haproxy/haproxy.cfg was changed by hand',
+      undefined,
+    ]);
+  });
 
   it('survives two operators who each drain one', async () => {
     const reports = await Promise.all(BALANCERS.map((name) => provisionJson(`traffic drain ${name}`, inventory)));

@@ -21,8 +21,6 @@ export interface Earlier {
   state: NodeState;
   /** Those that are taken back, oldest first. */
   turns: UndoneTurn[];
-  /** The switches that were set meanwhile. */
-  switches: UndoneTurn[];
   /** For each file that the turns changed. Undefined: there was none. */
   backups: Map<string, FileContent | undefined>;
   current: Map<string, FileContent | undefined>;
@@ -73,7 +71,6 @@ export async function readEarlier(
   return {
     state: stateBefore(first, state, history.find(({ stands }) => stands)?.folder === first.folder),
     turns,
-    switches: all.filter(({ isSwitch }) => isSwitch),
     backups: new Map(restorable),
     current: new Map(files.map(({ path }, index) => [path, current[index]])),
   };

@@ -57,7 +57,7 @@ function verdictOn(edit: FileEdit, item: Item, evidence: Evidence): Verdict {
   const gap = gapsIn(writes).find(([first, next]) => {
     const [before, found, after] = [first.copy, next.backup, next.copy].map((copy) => left.contents.get(copy));
     const added = within(within(without(dropped, before), found), after);
-    return added.length > 0 && !wasSwitched(path, next, earlier);
+    return added.length > 0 && !(before && evidence.isSwitched(path, before, found));
   });
   if (!gap) return undefined;
   const between = earlier.turns.slice(earlier.turns.indexOf(gap[0].turn), earlier.turns.indexOf(gap[1].turn));
@@ -65,12 +65,10 @@ function verdictOn(edit: FileEdit, item: Item, evidence: Evidence): Verdict {
 }
 
 function isAsLeft({ path, observed }: FileEdit, last: Write, { earlier, left, isSwitched }: Evidence): boolean {
-  const versions = [last, ...writesTo(path, earlier.switches).slice(-1)].flatMap(
-    ({ turn, before, after, isUnknown }) => [
-      ...(isUnknown ? [] : [after]),
-      ...(turn.outcome === 'committed' ? [] : [before]),
-    ],
-  );
+  const versions = [
+    ...(last.isUnknown ? [] : [last.after]),
+    ...(last.turn.outcome === 'committed' ? [] : [last.before]),
+  ];
   // A step that sets only the mode or owner has a record of its own, which is checked by itself.
   const hasOwnAttributes = earlier.turns.some(({ manifest }) =>
     manifest.resources.some(({ id }) => id === `path:${path}`),
@@ -80,10 +78,6 @@ function isAsLeft({ path, observed }: FileEdit, last: Write, { earlier, left, is
     (hasOwnAttributes && observed !== undefined && digestOf(observed) === version?.digest);
   const written = left.contents.get(last.copy);
   return versions.some(fits) || (written !== undefined && isSwitched(path, written, observed));
-}
-
-function wasSwitched(path: string, { before }: Write, { switches }: Earlier): boolean {
-  return writesTo(path, switches).some(({ after }) => after?.digest === before?.digest);
 }
 
 function linesOf(file: FileContent | undefined): string[] {

@@ -35,6 +35,14 @@ describe("a VIP's interface", () => {
     expect(outcomeOf({ lb: { addresses: [on('eth1', '10.0.0.9/24'), OWN] } }, { ip: '10.0.0.250' })).to.equal('eth0');
   });
 
+  it('stays the one in use while that lacks its address', () => {
+    const facts = {
+      addresses: [OWN, on('eth1', 'fe80::1/64')],
+      'vrrp-instances': parseSurvey(`ready ${VIP} eth1 free BACKUP -`),
+    };
+    expect(outcomeOf({ lb: facts })).to.equal('eth1');
+  });
+
   it('is not ambiguous for two addresses on one interface', () => {
     const twice = [OWN, on('eth1', '192.0.2.1/24'), on('eth1', '192.0.2.2/24')];
     expect(outcomeOf({ lb: { addresses: twice } })).to.equal('eth1');
