@@ -1,16 +1,18 @@
-// `npm test`: the tests that need no lab, then those on real nodes.
+// `npm test`: the tests on real nodes, and beside them those that need no lab.
 // `npm test -- FILE... [--grep TEXT]` runs some; `--unit` and `--lab` run one kind.
 // Tests with [long] in their title run only when their file is named, or with `--long`; `--short` leaves them out.
 // The lab has no route out, so what NAME.test.ts needs from the network is fetched by `prepare` in NAME.prepare.ts.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
-import { buildImages, labUnavailableReason, withLab } from './lab/harness/index.ts';
+import { buildImages, labUnavailableReason } from './lab/harness/index.ts';
 import { scratchFolder } from './support/scratch.ts';
 
 const SHOWN_FROM_MS = 2000;
+// No test in these files counts on a VIP moving in time, so they can run in a second lab with the processor time that is left.
+const PATIENT = /^(check|install|playbooks|proxy.*|rollouts|secrets|shards|ssh-.*|step.*|transactions|trust)$/;
 
 const testFolder = fileURLToPath(new URL('.', import.meta.url));
 const flag = { type: 'boolean' } as const;
@@ -29,19 +31,20 @@ const usesLab = labFiles.length > 0 && !obstacle;
 const totals = { passes: 0, failures: 0 };
 const times: Record<string, number> = {};
 
-const [buildStatus] = await Promise.all([
-  usesLab && unitFiles.length > 0 ? buildImages().catch(complain) : 0,
-  usesLab && prepareLabFiles(),
-  unitFiles.length > 0 && runTests('support/mocha.ts', unitFiles, 20_000, withoutLab),
-]);
 if (obstacle) {
   console.log(`\nLeft out: the ${labFiles.length} files in test/lab, which need real nodes. ${obstacle}`);
   if (process.env.CI === 'true') totals.failures++;
-} else if (buildStatus !== 0) {
-  totals.failures++;
-} else if (usesLab) {
-  await runTests('support/lanes.ts', labFiles, 180_000, withLab);
 }
+const isLabReady =
+  usesLab && Promise.all([buildImages().catch(complain), prepareLabFiles()]).then(([status]) => status === 0);
+const isPatient = (file) => PATIENT.test(basename(file, '.test.ts'));
+const second = labFiles.every(isPatient) ? [] : labFiles.filter(isPatient);
+const first = labFiles.filter((file) => !second.includes(file));
+// What runs beside the first lab gives way to it, and prints afterwards.
+const beside = usesLab ? { nice: 10, stdio: 'pipe' } : {};
+const [, ...outputs] = (await Promise.all([runInLab(first), runBeside()])).flat();
+for (const output of outputs) if (output) console.log(output);
+if (usesLab && !(await isLabReady)) totals.failures++;
 for (const [file, ms] of Object.entries(times).toSorted(([, a], [, b]) => b - a)) {
   if (ms >= SHOWN_FROM_MS) console.log(`${(ms / 1000).toFixed(0).padStart(5)} s  test/${relative(testFolder, file)}`);
 }
@@ -61,14 +64,23 @@ async function prepareLabFiles() {
   }
 }
 
-async function withoutLab(command, args) {
-  return (await execa(command, args, { stdio: 'inherit', reject: false })).exitCode;
+async function runBeside() {
+  const ofUnits = await runTests('support/mocha.ts', unitFiles, 60_000, beside);
+  return [ofUnits, await runInLab(second, { ...beside, env: { LAB_SECOND: '1' } })];
 }
 
-async function runTests(runner, selected, timeout, start) {
+async function runInLab(selected, options = {}) {
+  return (await isLabReady) ? runTests('support/in-lab.ts', selected, 180_000, options) : undefined;
+}
+
+/** Gives the output, unless that was shown as it came. */
+async function runTests(runner, selected, timeout, { nice = 0, stdio = 'inherit', env = {} }) {
+  if (selected.length === 0) return undefined;
   const statsFolder = scratchFolder();
   const order = JSON.stringify({ files: selected, timeout, grep: values.grep, includesLong, statsFolder });
-  const status = await start(process.execPath, ['--import=tsx', join(testFolder, runner), order]).catch(complain);
+  const command = ['-n', String(nice), process.execPath, '--import=tsx', join(testFolder, runner), order];
+  // Ctrl-C reaches it from the terminal, and it takes its lab down by itself.
+  const { failed, all } = await execa('nice', command, { stdio, env, all: true, reject: false, cleanup: false });
   let failures = 0;
   for (const name of readdirSync(statsFolder)) {
     const stats = JSON.parse(readFileSync(join(statsFolder, name), 'utf8'));
@@ -76,7 +88,8 @@ async function runTests(runner, selected, timeout, start) {
     failures += stats.failures;
     Object.assign(times, stats.times);
   }
-  totals.failures += failures || (status === 0 ? 0 : 1);
+  totals.failures += failures || (failed ? 1 : 0);
+  return all;
 }
 
 function complain(error) {

@@ -9,7 +9,7 @@ import { hasProcesses, killCgroup } from './machine/cgroups.ts';
 import { exec } from './machine/exec.ts';
 import { powerOn } from './machine/power.ts';
 import { createBridge, isOnController, removeNamespaces } from './network/network.ts';
-import { INVENTORY_FILE, MACHINES, STATE } from './paths.ts';
+import { INVENTORY_FILE, IS_SECOND, MACHINES, STATE } from './paths.ts';
 import { writeIdentities } from './setup/identities.ts';
 import { hasState, readState, writeState } from './state.ts';
 import { inParallel } from './support.ts';
@@ -38,7 +38,7 @@ export async function takeDown() {
   await killCgroup();
   await removeNamespaces();
   await rm(STATE, { recursive: true, force: true });
-  removeUnfinishedImages();
+  if (!IS_SECOND) removeUnfinishedImages();
 }
 
 function isUp() {

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 
+/** `npm test` runs a second lab beside the usual one. They share only the images. */
+export const IS_SECOND = process.env.LAB_SECOND === '1';
+export const NAME = IS_SECOND ? 'provision-lab2' : 'provision-lab';
 export const CACHE = '/var/cache/provision-lab';
-export const STATE = '/var/lib/provision-lab';
-export const LOCK = '/run/lock/provision-lab.lock';
+export const STATE = `/var/lib/${NAME}`;
+export const LOCK = `/run/lock/${NAME}.lock`;
 
 export const CREDENTIALS = join(STATE, 'credentials');
 export const IDENTITY_FILE = join(CREDENTIALS, 'id_ed25519');

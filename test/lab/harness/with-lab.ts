@@ -34,7 +34,7 @@ export async function withLab(command: string, args: string[], { env }: { env?: 
 /** Does ahead of time what the first `withLab` on a machine would have to. Returns an exit code. */
 export async function buildImages() {
   const debian = requestedDebian();
-  if (existsSync(imagesFolder(debian))) return 0;
+  if (existsSync(imagesFolder(debian))) return installHostPackages().then(() => 0);
   return withLock(() =>
     interruptible(async (interruption) => {
       if (isKeptUp()) return 0;

@@ -1,6 +1,7 @@
 // What can happen to a node's network. All of it stays inside the lab's namespaces.
 import { execa } from 'execa';
 import { waitFor } from '../harness/index.ts';
+import { NAME } from '../harness/paths.ts';
 
 export const FLUSH = 'ip addr flush dev eth0 scope global';
 
@@ -11,7 +12,7 @@ export function addAddresses(lab, name, ipv6Options = 'nodad') {
 
 /** Gives a node a new interface on the lab's bridge, down and without addresses. */
 export async function plugIn(name, { device = 'eth0', port = name, mac = [] } = {}) {
-  const peer = ['peer', 'name', device, ...mac, 'netns', `provision-lab-${name}`];
+  const peer = ['peer', 'name', device, ...mac, 'netns', `${NAME}-${name}`];
   await execa('ip', ['link', 'add', port, 'up', 'master', 'br0', 'type', 'veth', ...peer]);
 }
 

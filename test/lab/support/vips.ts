@@ -1,9 +1,10 @@
 import { execa } from 'execa';
 import { waitFor } from '../harness/index.ts';
+import { NAME } from '../harness/paths.ts';
 
 const BALANCERS = ['lb-1', 'lb-2'];
 
-const inNetworkOf = (name) => ['-n', `provision-lab-${name}`];
+const inNetworkOf = (name) => ['-n', `${NAME}-${name}`];
 
 export async function holdersOf(ip, names = BALANCERS) {
   const outputs = await Promise.all(

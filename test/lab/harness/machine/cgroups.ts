@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { harnessFile } from '../paths.ts';
+import { harnessFile, NAME } from '../paths.ts';
 import { waitFor } from '../wait-for.ts';
 
 /** Where cgroup v2 is mounted: the first on a pure host, the second on a hybrid one. */
@@ -10,7 +10,7 @@ export function cgroupMountPoint() {
 
 /** Without a name: the parent of all the lab's cgroups. */
 export function cgroupPath(name = '') {
-  return join(cgroupMountPoint()!, 'provision-lab', name);
+  return join(cgroupMountPoint()!, NAME, name);
 }
 
 /** Wraps a command so that neither it nor any descendant survives `killCgroup(name)`. */

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { NAME } from '../paths.ts';
 import { inParallel, runScript } from '../support.ts';
 import { CONTROLLER, findMachine, type LabNode, MACHINES } from '../topology.ts';
 
 const NAMESPACES = '/run/netns';
-const PREFIX = 'provision-lab-';
+const PREFIX = `${NAME}-`;
 const HUB = PREFIX + CONTROLLER.name;
 
 export function namespacePath(name: string) {

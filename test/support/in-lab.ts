@@ -1,0 +1,9 @@
+// Runs test files for ../run.ts, with a lab around them.
+import { join } from 'node:path';
+import { withLab } from '../lab/harness/index.ts';
+
+const args = ['--import=tsx', join(import.meta.dirname, 'mocha.ts'), process.argv[2]];
+process.exitCode = await withLab(process.execPath, args).catch((error) => {
+  console.error(error.message);
+  return 1;
+});
