@@ -2,7 +2,7 @@ import { unique } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import { type Probe, probe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
-import { type Difference, STATE_FOLDER } from '../resources/resource.ts';
+import { type Difference, isInternal } from '../resources/resource.ts';
 
 export const LINK_REMEDY =
   'Through it, its owner could have root change any file. If it is meant to be there, name its target, or give it to root with `chown -h root`.';
@@ -12,9 +12,7 @@ export function pathsOf(differences: Difference[]): string[] {
   const edited = differences.flatMap(({ operations }) =>
     operations.flatMap((operation) => (operation.type === 'edit' ? operation.path : [])),
   );
-  return unique([...edited, ...differences.flatMap(({ paths = [] }) => paths)]).filter(
-    (path) => !path.startsWith(`${STATE_FOLDER}/`),
-  );
+  return unique([...edited, ...differences.flatMap(({ paths = [] }) => paths)]).filter((path) => !isInternal(path));
 }
 
 /** Throws when a path leads through a link whose owner is neither root nor the owner of what it points to. */

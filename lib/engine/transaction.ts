@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../collections.ts';
 import { attributeChanges } from '../resources/file-content.ts';
 import { installStep } from '../resources/package.ts';
-import { actionName, type Operation, STATE_FOLDER, type Step } from '../resources/resource.ts';
+import { actionName, isInternal, type Operation, type Step } from '../resources/resource.ts';
 import type { NodeScript } from './groups.ts';
 import { LINK_REMEDY, pathsOf } from './links.ts';
 import type { StateChange } from './next-state.ts';
@@ -51,10 +51,9 @@ export function buildTransaction(
   const gates = around.gates.map((gate) => script.gate(gate));
 
   // Kept originals come and go with the state file, not with the files that they are copies of.
-  const isInternal = ({ path }: FileWrite): boolean => path.startsWith(`${STATE_FOLDER}/`);
   const files = writes.map((write, index) => ({ write, ...script.file(write, index) }));
-  const visible = files.filter(({ write }) => !isInternal(write));
-  const internal = files.filter(({ write }) => isInternal(write));
+  const visible = files.filter(({ write }) => !isInternal(write.path));
+  const internal = files.filter(({ write }) => isInternal(write.path));
   const [old, interim, final] = [state.before, state.during, state.after].map(serializeState) as [
     string,
     string,

@@ -188,6 +188,11 @@ export interface Errand {
 
 export const STATE_FOLDER = '/var/lib/provision';
 
+/** Whether provision keeps the file for itself, as it does an original. */
+export function isInternal(path: string): boolean {
+  return path.startsWith(`${STATE_FOLDER}/`);
+}
+
 export function relationsOf({ needs, provides, releases, notify }: Relations): Relations {
   return { needs, provides, releases, notify };
 }

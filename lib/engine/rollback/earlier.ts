@@ -4,12 +4,12 @@ import { NodeError } from '../../errors.ts';
 import { allProbes, ask } from '../../remote/probe.ts';
 import type { Shell } from '../../remote/shell.ts';
 import { digestOf, readAnyFile, readFile, verified } from '../../resources/file-content.ts';
-import type { FileContent } from '../../resources/resource.ts';
+import { type FileContent, isInternal } from '../../resources/resource.ts';
 import { damaged, type NodeHistory, type PastTurn } from '../history.ts';
 import type { Manifest, TurnRecord } from '../run-record.ts';
 import { digestOfState, emptyState, type NodeState, parseState, STATE_FILE } from '../state.ts';
 import type { ChosenRun } from './choose-run.ts';
-import { isInternal, readManifest } from './manifests.ts';
+import { readManifest } from './manifests.ts';
 
 export interface UndoneTurn extends PastTurn {
   record: TurnRecord;

@@ -1,11 +1,10 @@
 // Finds what someone has changed since a run, and what a rollback of that run would therefore lose.
 import { unique } from '../../collections.ts';
 import { digestOf, type Fingerprint, fingerprintOf, matches } from '../../resources/file-content.ts';
-import type { Difference, FileContent, FileEdit } from '../../resources/resource.ts';
+import { type Difference, type FileContent, type FileEdit, isInternal } from '../../resources/resource.ts';
 import type { Item } from '../observe.ts';
 import type { Earlier, UndoneTurn } from './earlier.ts';
 import { gapsIn, type Left, ranCommands, type Write, writesTo } from './left.ts';
-import { isInternal } from './manifests.ts';
 
 /** `unknown`: a command of those runs may have made the change. */
 type Verdict = 'lost' | 'unknown' | undefined;

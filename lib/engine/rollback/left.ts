@@ -3,12 +3,11 @@ import { unique } from '../../collections.ts';
 import { allProbes, mapProbe, type Probe, probe } from '../../remote/probe.ts';
 import { commandLine, quote } from '../../remote/quote.ts';
 import { type Fingerprint, matches, readAnyFile, verified } from '../../resources/file-content.ts';
-import type { FileContent } from '../../resources/resource.ts';
+import { type FileContent, isInternal } from '../../resources/resource.ts';
 import type { SettingMemo } from '../../resources/setting.ts';
 import { SETTINGS } from '../../resources/settings.ts';
 import type { ResourceRecord } from '../state.ts';
 import type { Earlier, UndoneTurn } from './earlier.ts';
-import { isInternal } from './manifests.ts';
 
 /** What the runs left on a node. */
 export interface Left {

@@ -2,7 +2,7 @@ import { NodeError } from '../../errors.ts';
 import { allProbes, mapProbe, type Probe, probe } from '../../remote/probe.ts';
 import { commandLine, quote } from '../../remote/quote.ts';
 import { fingerprintOf, readAnyFile, readFile } from '../../resources/file-content.ts';
-import { type FileContent, STATE_FOLDER } from '../../resources/resource.ts';
+import { type FileContent, isInternal } from '../../resources/resource.ts';
 import { damaged } from '../history.ts';
 import { digestOfText, type Manifest, type TurnRecord } from '../run-record.ts';
 import { FORMAT_VERSION } from '../stored.ts';
@@ -21,10 +21,6 @@ export function readManifest(folder: string, record: TurnRecord): Probe<Manifest
     if (manifest.version <= FORMAT_VERSION) return manifest;
     throw new NodeError(`a newer provision wrote ${path}`, { remedy: 'Upgrade provision.' });
   });
-}
-
-export function isInternal(path: string): boolean {
-  return path.startsWith(`${STATE_FOLDER}/`);
 }
 
 // The first release wrote no manifest. But its commit.sh names the digest that each file had, and the attributes that
