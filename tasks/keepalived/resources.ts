@@ -109,13 +109,13 @@ export function describeKeepalived(context: Context): Description {
     validations: [
       {
         name: 'keepalived -t',
-        script: `keepalived -t -f "$(staged ${CONFIG})"`,
+        script: `keepalived -t -f "$(staged_for_root ${CONFIG})"`,
         paths: [CONFIG],
         remedy: 'Correct what it names under vrrpIps.',
       },
       {
         name: 'finding the interfaces of the VIPs',
-        script: `config=$(staged ${CONFIG})\n${shellScript('tasks/keepalived/shell/has-interfaces.sh')}`,
+        script: `config=$(staged_for_root ${CONFIG})\n${shellScript('tasks/keepalived/shell/has-interfaces.sh')}`,
         paths: [CONFIG],
         remedy: 'Correct "interface" under vrrpIps, or set that interface up.',
       },

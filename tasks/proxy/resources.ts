@@ -66,7 +66,7 @@ function describeNode(context: NodeContext<Proxy>): Description {
     validations: [
       {
         name: 'visudo -c',
-        script: `! command -v visudo >/dev/null || visudo -cf "$(staged ${SUDOERS_FILE})"`,
+        script: `! command -v visudo >/dev/null || visudo -cf "$(staged_for_root ${SUDOERS_FILE})"`,
         paths: [SUDOERS_FILE],
         remedy: "This node's sudo refuses the setting: set proxy.consumers.sudo to false.",
       },

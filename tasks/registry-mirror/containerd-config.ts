@@ -75,7 +75,7 @@ export function enableHostFiles({ hostsFolder, isExtensible, isMissing }: Contai
     validations: [
       {
         name: 'containerd config dump',
-        script: `! command -v containerd >/dev/null || containerd --config "$(staged ${CONFIG})" config dump >/dev/null`,
+        script: `! command -v containerd >/dev/null || containerd --config "$(staged_for_root ${CONFIG})" config dump >/dev/null`,
         paths: [CONFIG],
         remedy: `Add ${setting} to ${CONFIG} yourself.`,
       },

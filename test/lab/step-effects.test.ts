@@ -132,6 +132,9 @@ describe('the effect of steps', () => {
     });
 
     it('an init script is enabled and disabled too [long]', async () => {
+      // The lab's nodes do without init scripts, to be faster.
+      await on(`rm /etc/systemd/system-generators/systemd-sysv-generator
+        cd /lib/systemd && { [ ! -e systemd-sysv-install.real ] || mv systemd-sysv-install.real systemd-sysv-install; }`);
       const header = [
         '### BEGIN INIT INFO',
         '# Provides: old',

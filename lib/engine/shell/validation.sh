@@ -4,11 +4,12 @@ unset http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY
 
 # Prints where the coming version of a file is.
 staged() {
-  if [ -e "$STAGED$1" ]; then
-    (copy_beside "$1") 2>/dev/null || printf '%s\n' "$STAGED$1"
-  else
-    printf '%s\n' "$1"
-  fi
+  { [ -e "$STAGED$1" ] && (copy_beside "$1") 2>/dev/null; } || staged_for_root "$1"
+}
+
+# The same for a program that runs as root and needs no other file. This leaves the file's folder untouched.
+staged_for_root() {
+  if [ -e "$STAGED$1" ]; then printf '%s\n' "$STAGED$1"; else printf '%s\n' "$1"; fi
 }
 
 # Tells whether a file is about to be removed.

@@ -42,7 +42,7 @@ coming_bundle() {
   find "$STAGED" -name 'provision-ca-*' -exec cat {} +
 }
 
-coming=$(staged "$environment_file")
+coming=$(staged_for_root "$environment_file")
 ! removed "$environment_file" || coming=/dev/null
 today=$environment_file
 if [ ! -f "$today" ]; then

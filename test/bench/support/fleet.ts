@@ -25,17 +25,11 @@ export async function growTo(lab, size) {
 /** `size` nodes with nothing left to do, and their inventory. */
 export async function provisionedFleet(lab, size) {
   const inventory = await growTo(lab, size);
-  // With 140 public roots each node's rebuild of its trust store takes a second. That is set-up, and not measured.
-  for (const { name } of inventory.nodes)
-    await lab.exec(
-      name,
-      '[ -e /var/lib/provision ] || { : >/etc/ca-certificates.conf; find /etc/ssl/certs -type l -delete; }',
-    );
   await succeed('apply', inventory);
   return inventory;
 }
 
-/** A login starts a user manager, which lingers for 10 s. Without this, a run would profit from the one before. */
+/** A login starts a user manager, which lingers. Without this, a run would profit from the one before. */
 export function endSessions(lab, { nodes }) {
   return eight.map(nodes, ({ name }) =>
     waitFor(`the sessions on ${name} to end`, () =>

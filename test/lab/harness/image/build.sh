@@ -27,7 +27,7 @@ apt-config dump | { grep -E '^Acquire::(https?::|Check-)' || true; } >"$out/apt.
 # shellcheck disable=SC2016 # mmdebstrap's shell expands the hook.
 LAB_RECIPE=$here LAB_DEBS=$out/debs mmdebstrap --mode=root --variant=apt \
   --keyring="$keyring" --aptopt="$out/apt.conf" --dpkgopt=force-unsafe-io \
-  --dpkgopt='path-exclude=/usr/share/'{man,info,locale}'/*' \
+  --dpkgopt='path-exclude=/usr/share/'{man,info,locale}'/*' --dpkgopt='path-include=/usr/share/locale/fr/*' \
   --include=systemd,systemd-sysv,dbus,libpam-systemd,openssh-server,sudo,ca-certificates,curl,wget,iproute2,procps \
   --include=acl,attr \
   --customize-hook='bash "$LAB_RECIPE/download-packages.sh" "$LAB_DEBS"' \

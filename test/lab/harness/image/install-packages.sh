@@ -9,5 +9,5 @@ apt-get install --yes --no-install-recommends -o Dpkg::Options::=--force-unsafe-
 rm -rf /usr/sbin/policy-rc.d /debs /var/cache/apt/*.bin
 
 # Keeping a unit's SysV script in step would take a second or two each time that it is enabled.
-ln -sf /bin/true /lib/systemd/systemd-sysv-install
+ln -sf --backup --suffix=.real /bin/true /lib/systemd/systemd-sysv-install
 systemctl disable "$@"
