@@ -3,7 +3,7 @@ import { _ } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { main } from '../lib/cli/main.ts';
 import { compile, usedSchemas, validatorOf } from '../lib/document/validator.ts';
-import { stateSchema } from '../lib/engine/state-schema.ts';
+import { stateSchema } from '../lib/engine/state/schema.ts';
 import { packagePath } from '../lib/package-files.ts';
 
 /** The text that takes the place of lib/document/precompiled.ts. */

@@ -1,7 +1,7 @@
 // The package as a library: the task API, and what the command line does.
 import type { Report } from './engine/report.ts';
-import type { RunRequest } from './engine/request.ts';
-import { applyRun, planRun } from './engine/run.ts';
+import type { RunRequest } from './playbook/runner/request.ts';
+import { applyRun, planRun } from './playbook/runner/run.ts';
 import type { Task } from './engine/task.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import { selectHosts } from './inventory/select.ts';

@@ -5,7 +5,7 @@ export * as field from './document/fields.ts';
 export type { SecretSource, Static } from './document/fields.ts';
 export type { Path } from './document/shape.ts';
 export { decodeText, readUserFile } from './document/text-file.ts';
-export type { ClusterCheck, RolloutGroup } from './engine/groups.ts';
+export type { ClusterCheck, RolloutGroup } from './engine/rollout/groups.ts';
 export {
   type ClusterContext,
   type Description,
@@ -27,9 +27,9 @@ export { isPlaceholder, type Secret } from './inventory/secrets.ts';
 export { evaluateSelector } from './inventory/select.ts';
 export * from './network.ts';
 export { resolveUserPath } from './paths.ts';
-export type { Entry, SourcePlay } from './playbook/read.ts';
-export { STEP_KEYS } from './playbook/schema.ts';
-export type { Variables } from './playbook/variables.ts';
+export type { Entry, SourcePlay } from './playbook/read/playbook.ts';
+export { STEP_KEYS } from './playbook/read/schema.ts';
+export type { Variables } from './playbook/read/variables.ts';
 export { allProbes, mapProbe, type Probe, probe } from './remote/probe.ts';
 export { commandLine, quote, shellScript } from './remote/quote.ts';
 export { absentBlock, block } from './resources/block.ts';
@@ -42,7 +42,7 @@ export { line } from './resources/line.ts';
 export { localFile } from './resources/local-file.ts';
 export { chosenPackage, NETWORK_ACCESS, packageTag, providersOf, systemPackage } from './resources/package.ts';
 export { absentPath, attributes, directory, link } from './resources/path.ts';
-export type { Action, Difference, Errand, Resource } from './resources/resource.ts';
+export type { Action, Difference, Hook, Hook as Errand, Resource } from './resources/resource.ts';
 export { reloadSystemd, restart, runningUnits, service } from './resources/service.ts';
 export { absentSysctl, sysctl } from './resources/sysctl.ts';
 export { cycleUnit, unitHandler, unitState } from './resources/unit.ts';

@@ -1,4 +1,4 @@
-import type { RunRequest } from '../engine/request.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import { InputError } from '../errors.ts';
 import type { Prompter } from '../remote/transport.ts';
 import { type Log, openLog } from './event-log.ts';
@@ -30,7 +30,7 @@ export async function attend(
   let isChanging = false;
   const interrupt = (): void => {
     log({ type: 'interrupted' });
-    // Nodes finish or undo a turn by themselves, so leaving is always safe; waiting only tells how it ended.
+    // Nodes finish or undo a transaction by themselves, so leaving is always safe; waiting only tells how it ended.
     if (signal.aborted || !isChanging) process.exit(EXIT.interrupted);
     printError(['', 'Interrupted: waiting for the changes in flight. Press Ctrl-C again to leave at once.']);
     interruption.abort();

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { grouped, type Report } from '../engine/report.ts';
-import type { RunRequest } from '../engine/request.ts';
-import { applyRun, planRun } from '../engine/run.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
+import { applyRun, planRun } from '../playbook/runner/run.ts';
 import { InputError } from '../errors.ts';
 import { type Attended, attend } from './attend.ts';
 import { EXIT } from './exit-status.ts';

@@ -15,7 +15,7 @@ import {
   variables,
 } from '../document/fields.ts';
 import type { Report } from '../engine/report.ts';
-import type { RunRequest } from '../engine/request.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import { causeOf, InputError } from '../errors.ts';
 import type { Choice } from '../project/compose.ts';
 import { reportDocument } from './views/json.ts';

@@ -1,6 +1,6 @@
 import { balancerOf } from '../../tasks/haproxy/index.ts';
 import { hostsOf } from '../../tasks/keepalived/index.ts';
-import type { RunRequest } from '../engine/request.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import type { Task } from '../engine/task.ts';
 import { InputError } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';

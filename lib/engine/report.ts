@@ -2,11 +2,11 @@ import { groupBy } from '../collections.ts';
 import type { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { actionName, KNOWN_AFTER_APPLY } from '../resources/resource.ts';
-import type { Fleet } from './fleet.ts';
-import { validationsOf } from './node-turn.ts';
-import type { NodePlan, Plan } from './plan.ts';
-import type { Seal } from './seal.ts';
-import { leftPending, owedByOthers, type Turn } from './turns.ts';
+import type { Connections } from './cluster/connections.ts';
+import { validationsOf } from './transaction/prepare.ts';
+import type { NodePlan, Plan } from './plan/plan.ts';
+import type { PlanDigest } from './plan/digest.ts';
+import { leftPending, pendingForOthers, type Changeset } from './plan/changesets.ts';
 
 export type NodeStatus = 'unchanged' | 'planned' | 'changed' | 'failed' | 'rolled-back' | 'unreachable' | 'not-reached';
 
@@ -65,26 +65,28 @@ export interface Report {
   /** Why the rollout ended early. */
   stopped?: ReportedError;
   /** By node, when the request asked for them. */
-  seals?: Record<string, Seal>;
+  seals?: Record<string, PlanDigest>;
 }
 
 /** What a rollout got done. Without it, the report is a plan. */
 export interface Progress {
-  done: Map<Node, Turn[]>;
+  done: Map<Node, Changeset[]>;
   stopped: NodeError | undefined;
 }
 
-export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: Progress): Report {
-  const numbers = new Map(plan.phases.map(({ turns }, index) => [[...turns.values()][0]?.phase, index + 1]));
-  const list = (turns: Turn[]): ReportedChange[] =>
-    turns.flatMap((turn) => changesIn(turn, numbers.get(turn.phase) ?? 1));
+export function buildReport(hosts: Node[], connections: Connections, plan: Plan, progress?: Progress): Report {
+  const numbers = new Map(plan.phases.map(({ changesets }, index) => [[...changesets.values()][0]?.phase, index + 1]));
+  const list = (changesets: Changeset[]): ReportedChange[] =>
+    changesets.flatMap((changeset) => changesIn(changeset, numbers.get(changeset.phase) ?? 1));
 
   const nodes = hosts.map((node): NodeReport => {
-    const { turns = [], unchecked = [] } = plan.nodes.get(node) ?? {};
+    const { changesets = [], unchecked = [] } = plan.nodes.get(node) ?? {};
     const done = progress?.done.get(node) ?? [];
-    const changes = list(progress ? done : turns);
-    const notDone = progress ? list(turns.filter(({ phase }) => !done.some((turn) => turn.phase === phase))) : [];
-    const failure = fleet.failures.get(node);
+    const changes = list(progress ? done : changesets);
+    const notDone = progress
+      ? list(changesets.filter(({ phase }) => !done.some((changeset) => changeset.phase === phase)))
+      : [];
+    const failure = connections.failures.get(node);
     const outcome =
       changes.length > 0 ? (progress ? 'changed' : 'planned') : notDone.length > 0 ? 'not-reached' : 'unchanged';
     return {
@@ -99,24 +101,24 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
 
   const stopped = plan.refusal ?? progress?.stopped;
   const selected = new Set(hosts);
-  const unreadPeers = [...fleet.failures].filter(([node]) => !selected.has(node));
+  const unreadPeers = [...connections.failures].filter(([node]) => !selected.has(node));
   const remarks = (kind: 'warnings' | 'notes'): { message: string; node: Node }[] =>
     [...plan.nodes.values()].flatMap(({ node, wanted }) => wanted[kind].map((message) => ({ message, node })));
   return {
     ok: !stopped && nodes.every(({ error }) => !error),
     changed: nodes.some(({ changes }) => changes.length > 0),
     nodes,
-    phases: plan.phases.map(({ turns, quiet, waves }) => ({
+    phases: plan.phases.map(({ changesets, quiet, waves }) => ({
       validations: [
         ...new Set(
-          [...turns].flatMap(([node, turn]) =>
-            validationsOf(plan.nodes.get(node) as NodePlan, turn).map(({ name }) => name),
+          [...changesets].flatMap(([node, changeset]) =>
+            validationsOf(plan.nodes.get(node) as NodePlan, changeset).map(({ name }) => name),
           ),
         ),
       ],
       quiet: quiet.map(({ name }) => name),
       waves: waves.map((wave) =>
-        wave.map((node) => ({ node: node.name, disruptions: disruptionsIn(turns.get(node) as Turn) })),
+        wave.map((node) => ({ node: node.name, disruptions: disruptionsIn(changesets.get(node) as Changeset) })),
       ),
     })),
     warnings: grouped([
@@ -129,13 +131,13 @@ export function buildReport(hosts: Node[], fleet: Fleet, plan: Plan, progress?: 
     notes: grouped([
       ...remarks('notes'),
       ...[...plan.nodes.values()].flatMap(({ node, survey }) =>
-        owedByOthers(survey).map(({ action, owner }) => ({
+        pendingForOthers(survey).map(({ action, owner }) => ({
           node,
           message: `"${action}" is pending, until ${owner} runs again`,
         })),
       ),
-      ...[...plan.nodes.values()].flatMap(({ node, survey, turns }) =>
-        leftPending(survey, turns).map((name) => ({
+      ...[...plan.nodes.values()].flatMap(({ node, survey, changesets }) =>
+        leftPending(survey, changesets).map((name) => ({
           node,
           message: `"${name}" is left pending; an apply without --no-restart does it`,
         })),
@@ -156,7 +158,7 @@ export function grouped(entries: { message: string; node: { name: string } }[]):
   }));
 }
 
-function changesIn({ changes, actions }: Turn, phase: number): ReportedChange[] {
+function changesIn({ changes, actions }: Changeset, phase: number): ReportedChange[] {
   return [
     ...changes.map(({ item, difference }) => ({
       task: item.owner,
@@ -178,7 +180,7 @@ function changesIn({ changes, actions }: Turn, phase: number): ReportedChange[] 
   ];
 }
 
-function disruptionsIn({ changes, actions }: Turn): string[] {
+function disruptionsIn({ changes, actions }: Changeset): string[] {
   return [
     ...changes.flatMap(({ item, difference }) => (difference?.disruptive ? [`${difference.action} ${item.name}`] : [])),
     ...actions.filter(({ action }) => action.disruptive).map(({ action }) => actionName(action)),

@@ -6,8 +6,8 @@ import type { Playbook } from '../playbook/playbook.ts';
 import type { Shell } from '../remote/shell.ts';
 import type { Prompter } from '../remote/transport.ts';
 import type { Emit } from './events.ts';
-import { widthOf } from './groups.ts';
-import type { Seal } from './seal.ts';
+import { widthOf } from './rollout/groups.ts';
+import type { PlanDigest } from './plan/digest.ts';
 import type { Task } from './task.ts';
 
 /** What to do, and where. */
@@ -35,7 +35,7 @@ export interface RunRequest {
   /** In place of the tasks: the state before this run, or before the last one. */
   rollback?: { run: string | undefined };
   /** A plan is sealed with the salt. With `seals`, nothing is applied unless the plan is still that one. */
-  review?: { salt: string; seals?: Record<string, Seal> };
+  review?: { salt: string; seals?: Record<string, PlanDigest> };
   /** The run sets a switch, which a rollback keeps. */
   isSwitch?: boolean;
   /** Peers whose facts decide whether the change is safe. They are locked too, so that those stay true. */
@@ -52,7 +52,7 @@ export interface RunRequest {
   /** In place of SSH, and of this machine's clock. */
   openShell?: (node: Node) => Promise<Shell>;
   clock?: () => Date;
-  /** Lets the turns in flight finish, and starts no other. */
+  /** Lets the changesets in flight finish, and starts no other. */
   signal?: AbortSignal;
 }
 

@@ -4,7 +4,7 @@ import type { ReadContext, SectionReader } from '../inventory/load.ts';
 import type { Secret } from '../inventory/secrets.ts';
 import type { Probe } from '../remote/probe.ts';
 import type { Resource } from '../resources/resource.ts';
-import type { RolloutGroup } from './groups.ts';
+import type { RolloutGroup } from './rollout/groups.ts';
 
 /** Something that a task needs to know about a node. All of a node's facts are read in one exchange. */
 export interface Fact<T = unknown> {

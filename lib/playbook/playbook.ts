@@ -1,6 +1,6 @@
-import { readPlaybook } from './read.ts';
-import type { PlaybookGroup } from './schema.ts';
-import { SITE_PLAYBOOK } from './shipped.ts';
+import { readPlaybook } from './read/playbook.ts';
+import type { PlaybookGroup } from './read/schema.ts';
+import { SITE_PLAYBOOK } from './read/shipped.ts';
 
 export type { PlaybookGroup };
 export { SITE_PLAYBOOK };

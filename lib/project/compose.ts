@@ -1,18 +1,18 @@
 import { dirname, resolve } from 'node:path';
 import { unique, uniqueBy } from '../collections.ts';
-import type { RunRequest } from '../engine/request.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import type { NodeContext, Task } from '../engine/task.ts';
 import { InputError, type Problem } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
 import { loadPlaybook, type Play, type Playbook } from '../playbook/playbook.ts';
-import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../playbook/read.ts';
-import { findPlaybook, SITE_PLAYBOOK } from '../playbook/shipped.ts';
-import { mergeVariables, type Variables, variablesAt } from '../playbook/variables.ts';
+import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../playbook/read/playbook.ts';
+import { findPlaybook, SITE_PLAYBOOK } from '../playbook/read/shipped.ts';
+import { mergeVariables, type Variables, variablesAt } from '../playbook/read/variables.ts';
 import { suggest } from '../suggest.ts';
 import { userTask } from './modules.ts';
 import { keysOf, type TaskList, tasksOf } from './open.ts';
-import { tagFilter } from './tags.ts';
+import { tagFilter } from '../playbook/read/tags.ts';
 
 /** Which playbook runs, which parts of it, and with which variables. */
 export type Choice = Omit<NonNullable<RunRequest['choice']>, 'only'> & {
@@ -65,7 +65,7 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
     ({ entries, handlers }) => handlers.length > 0 || entries.some(({ task }) => !task),
   );
   const steps = hasSteps
-    ? (await import('../../tasks/steps/index.ts')).stepCompiler({ inventory, secrets: keys.secrets, variablesIn })
+    ? (await import('../playbook/runner/steps.ts')).stepCompiler({ inventory, secrets: keys.secrets, variablesIn })
     : undefined;
   const stepTasks: Task[] = [];
   const plays = source.plays.map((play): Play => {

@@ -7,7 +7,7 @@ import { InputError } from '../errors.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { loadInventory } from '../inventory/load.ts';
 import { resolveUserPath } from '../paths.ts';
-import { type PlaybookKeys, playbookKeys } from '../playbook/inventory-keys.ts';
+import { type PlaybookKeys, playbookKeys } from '../playbook/read/inventory-keys.ts';
 import { loadTask } from './modules.ts';
 
 /** The built-in tasks, and the users' own as they come to light. */

@@ -171,11 +171,11 @@ export interface Reboot {
   type: 'reboot';
   timeoutSeconds: number;
   /** Each `before` in order; each `after` in reverse once the node is back, or when a `before` has failed. */
-  around: Errand[];
+  around: Hook[];
 }
 
 /** Work for one node's sake that may run elsewhere. */
-export interface Errand {
+export interface Hook {
   /** Names of nodes, or the machine that runs provision. */
   on: string[] | 'controller';
   /** On the first of those nodes that can be reached, not on all. */

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { groupFromPlaybook } from '../../lib/engine/groups.ts';
+import { groupFromPlaybook } from '../../lib/engine/rollout/groups.ts';
 import { inShard } from '../../lib/inventory/shard.ts';
 import { provision } from '../support/cli.ts';
 

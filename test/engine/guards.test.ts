@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { runErrand } from '../../lib/engine/errands.ts';
-import { withFleet } from '../../lib/engine/fleet.ts';
-import { checkRun, inspect } from '../../lib/engine/inspect.ts';
+import { runHook } from '../../lib/engine/rollout/hooks.ts';
+import { withConnections } from '../../lib/engine/cluster/connections.ts';
+import { checkRun, inspect } from '../../lib/engine/cluster/inspect.ts';
 import { command, defineTask, probe, service } from '../../lib/task-api.ts';
 import { waitFor } from '../lab/harness/wait-for.ts';
 import { describeOnScratch, errorsOf, scratchCluster } from './support/scratch-cluster.ts';
@@ -157,15 +157,15 @@ describeOnScratch('the guards', () => {
       const meeting = (name) =>
         `touch ${folder}/${name}; until [ "$(ls ${folder} | grep -c hook)" -eq 5 ]; do sleep 0.05; done`;
       const request = cluster.site();
-      const errors = await withFleet(request, async (fleet) => {
-        await fleet.enterPeers(request.hosts);
+      const errors = await withConnections(request, async (connections) => {
+        await connections.connectPeers(request.hosts);
         const run = async (script, timeoutSeconds) =>
           (
-            await runErrand(
+            await runHook(
               { on, before: { label: 'hook', script }, timeoutSeconds },
               'before',
               request.hosts[1],
-              fleet,
+              connections,
             )
           )?.message;
         const late = run(`sleep 600 & echo $! >${folder}/sleeper; wait`, 1);

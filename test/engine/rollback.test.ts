@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
-import { mergeHistories, readHistory } from '../../lib/engine/history.ts';
-import { inspect } from '../../lib/engine/inspect.ts';
+import { mergeHistories, readHistory } from '../../lib/engine/state/history.ts';
+import { inspect } from '../../lib/engine/cluster/inspect.ts';
 import { defineTask, file } from '../../lib/task-api.ts';
 import { describeOnScratch, errorsOf, scratchCluster } from './support/scratch-cluster.ts';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { readHistory } from '../../lib/engine/history.ts';
-import { inspect } from '../../lib/engine/inspect.ts';
+import { readHistory } from '../../lib/engine/state/history.ts';
+import { inspect } from '../../lib/engine/cluster/inspect.ts';
 import { defineTask, file, probe } from '../../lib/task-api.ts';
 import { describeOnScratch, errorsOf, scratchCluster } from './support/scratch-cluster.ts';
 

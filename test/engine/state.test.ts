@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { emptyState, parseState, serializeState } from '../../lib/engine/state.ts';
+import { emptyState, parseState, serializeState } from '../../lib/engine/state/state.ts';
 
 describe('node state', () => {
   it('keeps only the actions that something names', () => {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { lossByRestart } from '../../lib/engine/health.ts';
-import { planWaves } from '../../lib/engine/waves.ts';
+import { lossByRestart } from '../../lib/engine/rollout/quorum.ts';
+import { planWaves } from '../../lib/engine/rollout/waves.ts';
 
 const nodes = Array.from({ length: 12 }, (_, index) => ({ name: `n${index}` }));
 const group = fc.record({

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { drainErrands } from '../../tasks/steps/drain.ts';
+import { drainErrands } from '../../tasks/traffic/hooks.ts';
 import { provision, provisionJson, succeed } from '../support/cli.ts';
 import { load } from '../support/describe.ts';
 import { attachLab, waitFor } from './harness/index.ts';

@@ -11,14 +11,14 @@ export const FAULTS = {
     to: 'return difference;',
   },
   "orders runs by the controller's clock": {
-    file: 'lib/engine/history.ts',
+    file: 'lib/engine/state/history.ts',
     from: 'withDropped(inOrder(timed),',
     to: 'withDropped(timed.toSorted((a, b) => (a.folder < b.folder ? -1 : 1)),',
   },
   'passes over a run that undid itself': {
     file: 'lib/engine/rollback/choose-run.ts',
     from: 'order.newestFirst().find(counts)',
-    to: 'order.newestFirst().find((one) => counts(one) && turnsOf.get(one).some(({ stands }) => stands))',
+    to: 'order.newestFirst().find((one) => counts(one) && transactionsOf.get(one).some(({ stands }) => stands))',
   },
   'restores a backup unchecked': {
     file: 'lib/engine/rollback/earlier.ts',
@@ -26,7 +26,7 @@ export const FAULTS = {
     to: 'before && backups[index]',
   },
   'lets switches push out backups': {
-    file: 'lib/engine/shell/runs.sh',
+    file: 'lib/engine/transaction/shell/runs.sh',
     from: '[ "${entry#* }" = switch ]',
     to: 'false',
   },

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { execa } from 'execa';
-import { newRunId } from '../../lib/engine/run-record.ts';
+import { newRunId } from '../../lib/engine/state/run-record.ts';
 import { block, command, file, liveFact, mapProbe, readFile } from '../../lib/task-api.ts';
 import { errorsOf, scratchCluster } from '../engine/support/scratch-cluster.ts';
 import { newFolder } from '../engine/support/scratch-node.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { shippedPlaybooks } from '../../lib/playbook/shipped.ts';
+import { shippedPlaybooks } from '../../lib/playbook/read/shipped.ts';
 import { blocksOf } from '../docs/pages.ts';
 import { NODES, objections, onAll, rendered, requestFor, sequenceOf, writing } from './support.ts';
 

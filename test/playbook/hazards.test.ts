@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { objections, onAll, requestFor } from './support.ts';
 
 async function resourcesOf(...steps) {
-  const { evaluator } = await import('../../lib/engine/evaluate.ts');
+  const { evaluator } = await import('../../lib/engine/plan/evaluate.ts');
   const { activeTasks } = await import('../../lib/engine/request.ts');
   const request = await requestFor(onAll(...steps));
   const evaluate = evaluator(request, activeTasks(request), { facts: new Map(), secrets: new Map() });
@@ -42,7 +42,7 @@ describe('a step that could do more harm than meant', () => {
   });
 
   it("shows no diff of a file in which another step has a secret, even before that step's first run", async () => {
-    const { settle } = await import('../../lib/engine/sequence.ts');
+    const { settle } = await import('../../lib/playbook/runner/unknowns.ts');
     const resources = await resourcesOf(
       { line: { path: '/a', line: 'port=1' } },
       { line: { path: '/a', line: 'password=1' }, sensitive: true },

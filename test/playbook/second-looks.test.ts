@@ -10,9 +10,9 @@ const does = (action, more = {}) => ({ action, operations: [{ type: 'step' }], .
 const opaque = (action) => does(action, { opaque: true });
 
 async function resourcesOf(tasks, { handlers = [], inventory = {} } = {}) {
-  const { evaluator } = await import('../../lib/engine/evaluate.ts');
+  const { evaluator } = await import('../../lib/engine/plan/evaluate.ts');
   const { activeTasks } = await import('../../lib/engine/request.ts');
-  const { itemsFor } = await import('../../lib/engine/observe.ts');
+  const { itemsFor } = await import('../../lib/engine/plan/observe.ts');
   const request = await requestFor([{ hosts: 'w-1', handlers, tasks }], { inventory });
   const active = activeTasks(request);
   const secrets = new Map(
@@ -24,8 +24,8 @@ async function resourcesOf(tasks, { handlers = [], inventory = {} } = {}) {
 
 /** The plan's phases, given the differences by position. "?" marks what is looked at again. */
 async function phasesOf(tasks, found, options?) {
-  const { settle, unknownItems } = await import('../../lib/engine/sequence.ts');
-  const { phaser } = await import('../../lib/engine/phases.ts');
+  const { settle, unknownItems } = await import('../../lib/playbook/runner/unknowns.ts');
+  const { phaser } = await import('../../lib/engine/plan/phases.ts');
   const items = await resourcesOf(tasks, options);
   const differences = new Map(found.flatMap((difference, index) => (difference ? [[items[index], difference]] : [])));
   settle(items, differences, { resources: [] }, []);

@@ -22,7 +22,7 @@ export async function requestFor(playbook, { inventory = {}, files = {}, ...choi
 
 /** By node, then by path. */
 export async function rendered(playbook, options?) {
-  const { renderRun } = await import('../../lib/engine/render.ts');
+  const { renderRun } = await import('../../lib/playbook/runner/render.ts');
   return Object.fromEntries(
     renderRun(await requestFor(playbook, options)).map(({ node, files }) => [
       node.name,
@@ -46,7 +46,7 @@ export function objections(playbook, options?) {
 
 /** "NODE RESOURCE" for all that the playbook wants, in the groups that may share a phase. */
 export async function sequenceOf(playbook, options?) {
-  const { evaluator } = await import('../../lib/engine/evaluate.ts');
+  const { evaluator } = await import('../../lib/engine/plan/evaluate.ts');
   const { activeTasks } = await import('../../lib/engine/request.ts');
   const request = await requestFor(playbook, options);
   const evaluate = evaluator(request, activeTasks(request), { facts: new Map(), secrets: new Map() });

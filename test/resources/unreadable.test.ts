@@ -3,7 +3,7 @@ import { ask } from '../../lib/remote/probe.ts';
 import { kernelModule } from '../../lib/resources/kernel-module.ts';
 import { runningUnits } from '../../lib/resources/service.ts';
 import { user } from '../../lib/resources/user.ts';
-import { system } from '../../tasks/steps/facts.ts';
+import { system } from '../../lib/playbook/template/facts.ts';
 import { failureOf, shellWith, standIns } from './support.ts';
 
 const withPrograms = (scripts) => shellWith(standIns(scripts, ['tr', 'uname', 'nproc']));

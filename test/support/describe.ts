@@ -1,4 +1,4 @@
-import { renderRun } from '../../lib/engine/render.ts';
+import { renderRun } from '../../lib/playbook/runner/render.ts';
 import { InputError } from '../../lib/errors.ts';
 import { loadInventory } from '../../lib/inventory/load.ts';
 import { loadPlaybook, SITE_PLAYBOOK } from '../../lib/playbook/playbook.ts';

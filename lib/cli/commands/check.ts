@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { checkRun } from '../../engine/inspect.ts';
+import { checkRun } from '../../playbook/runner/check.ts';
 import type { Finding } from '../../engine/task.ts';
 import { attend } from '../attend.ts';
 import { EXIT } from '../exit-status.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { inspect } from '../../engine/inspect.ts';
+import { inspect } from '../../engine/cluster/inspect.ts';
 import { NodeError } from '../../errors.ts';
 import { probe } from '../../remote/probe.ts';
 import { commandLine, shellScript } from '../../remote/quote.ts';

@@ -1,5 +1,5 @@
-import { system } from '../../../tasks/steps/facts.ts';
-import { inspect } from '../../engine/inspect.ts';
+import { system } from '../../playbook/template/facts.ts';
+import { inspect } from '../../engine/cluster/inspect.ts';
 import { attend } from '../attend.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ConnectionOptions } from '../options.ts';

@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../../collections.ts';
-import { mergeHistories, type PastRun, readHistory } from '../../engine/history.ts';
-import { inspect } from '../../engine/inspect.ts';
+import { mergeHistories, type PastRun, readHistory } from '../../engine/state/history.ts';
+import { inspect } from '../../engine/cluster/inspect.ts';
 import { reportError } from '../../engine/report.ts';
 import { attend } from '../attend.ts';
 import { EXIT } from '../exit-status.ts';
@@ -19,7 +19,7 @@ export function run(options: ConnectionOptions): Promise<number> {
       new Map(answers.flatMap(({ node, value }) => (value ? [[node.name, value] as const] : []))),
     );
     const nodes = answers.map(({ node, value, error }) => {
-      const damage = value?.find((turn) => turn.damage)?.damage;
+      const damage = value?.find((transaction) => transaction.damage)?.damage;
       return { name: node.name, error: error ?? (damage && reportError(damage)) };
     });
     const ok = nodes.every(({ error }) => !error);

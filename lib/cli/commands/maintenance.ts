@@ -1,8 +1,8 @@
 import { balancerOf } from '../../../tasks/haproxy/index.ts';
 import { maintenanceTask, stillServing } from '../../../tasks/maintenance/index.ts';
 import { maintenanceOf, type Status, switchedProbe, switchProblems } from '../../../tasks/status/index.ts';
-import { inspect } from '../../engine/inspect.ts';
-import type { RunRequest } from '../../engine/request.ts';
+import { inspect } from '../../engine/cluster/inspect.ts';
+import type { RunRequest } from '../../playbook/runner/request.ts';
 import type { Task } from '../../engine/task.ts';
 import { InputError } from '../../errors.ts';
 import { attend } from '../attend.ts';

@@ -2,9 +2,9 @@ import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, statSync, 
 import { dirname, join } from 'node:path';
 import { readDocument } from '../../document/document.ts';
 import { object, optional, type Schema } from '../../document/fields.ts';
-import { factsOfRun, type RenderedNode, renderRun } from '../../engine/render.ts';
+import { factsOfRun, type RenderedNode, renderRun } from '../../playbook/runner/render.ts';
 import { grouped } from '../../engine/report.ts';
-import type { RunRequest } from '../../engine/request.ts';
+import type { RunRequest } from '../../playbook/runner/request.ts';
 import { causeOf, InputError } from '../../errors.ts';
 import { groupBy } from '../../collections.ts';
 import { EXIT } from '../exit-status.ts';

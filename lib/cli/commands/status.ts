@@ -1,8 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { statusPeers, statusProbe, summarize } from '../../../tasks/status/index.ts';
-import { inspect } from '../../engine/inspect.ts';
+import { inspect } from '../../engine/cluster/inspect.ts';
 import { grouped } from '../../engine/report.ts';
-import { readState } from '../../engine/state.ts';
+import { readState } from '../../engine/state/state.ts';
 import { allProbes } from '../../remote/probe.ts';
 import { type Attended, attend } from '../attend.ts';
 import { EXIT } from '../exit-status.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { TASKS } from '../../../tasks/index.ts';
 import type { Task } from '../../engine/task.ts';
 import { InputError } from '../../errors.ts';
-import { isModulePath } from '../../playbook/read.ts';
+import { isModulePath } from '../../playbook/read/playbook.ts';
 import { noSuchTask } from '../../project/compose.ts';
 import { converge } from '../converge.ts';
 import { EXIT } from '../exit-status.ts';

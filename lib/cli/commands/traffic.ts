@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { balancerOf } from '../../../tasks/haproxy/index.ts';
 import { connectionsTo, isServer, trafficTask } from '../../../tasks/traffic/index.ts';
-import { inspect } from '../../engine/inspect.ts';
+import { inspect } from '../../engine/cluster/inspect.ts';
 import type { Task } from '../../engine/task.ts';
 import { InputError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';

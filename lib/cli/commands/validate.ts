@@ -1,4 +1,4 @@
-import { renderRun } from '../../engine/render.ts';
+import { renderRun } from '../../playbook/runner/render.ts';
 import { grouped } from '../../engine/report.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ChangeOptions } from '../options.ts';

@@ -1,11 +1,11 @@
 import { groupBy } from '../../collections.ts';
 import { InputError, NodeError } from '../../errors.ts';
-import type { NodeHistory, PastTurn } from '../history.ts';
-import { RunOrder } from '../run-order.ts';
-import type { TurnRecord } from '../run-record.ts';
+import type { NodeHistory, PastTransaction } from '../state/history.ts';
+import { RunOrder } from '../state/run-order.ts';
+import type { RunRecord } from '../state/run-record.ts';
 
 /** The run that a rollback goes back to before. */
-export interface ChosenRun extends Pick<TurnRecord, 'run' | 'command' | 'shard'> {
+export interface ChosenRun extends Pick<RunRecord, 'run' | 'command' | 'shard'> {
   /** It and all later runs. */
   undone: Set<string>;
   /** Runs on other nodes that may have come later. They stay. */
@@ -26,15 +26,19 @@ export function chooseRun(histories: Map<string, NodeHistory>, unread: string[],
     });
   }
   const order = new RunOrder([...histories.values()]);
-  const turnsOf = groupBy([...histories.values()].flat(), ({ run }) => run);
-  const run = typed === undefined ? lastRun(order, turnsOf, histories) : namedRun(typed, turnsOf, unread);
-  const { command, shard } = turnsOf.get(run)?.find(({ record }) => record)?.record ?? {};
+  const transactionsOf = groupBy([...histories.values()].flat(), ({ run }) => run);
+  const run = typed === undefined ? lastRun(order, transactionsOf, histories) : namedRun(typed, transactionsOf, unread);
+  const { command, shard } = transactionsOf.get(run)?.find(({ record }) => record)?.record ?? {};
   const { later, doubtful } = order.after(run);
   return { run, command, shard, undone: later.add(run), doubtful };
 }
 
-function lastRun(order: RunOrder, turnsOf: Map<string, PastTurn[]>, histories: Map<string, NodeHistory>): string {
-  const counts = (run: string): boolean => !turnsOf.get(run)?.some(({ isSwitch }) => isSwitch);
+function lastRun(
+  order: RunOrder,
+  transactionsOf: Map<string, PastTransaction[]>,
+  histories: Map<string, NodeHistory>,
+): string {
+  const counts = (run: string): boolean => !transactionsOf.get(run)?.some(({ isSwitch }) => isSwitch);
   const run = order.newestFirst().find(counts);
   if (run === undefined) throw new InputError({ message: 'the nodes remember no run to roll back', remedy: HISTORY });
   const rivals = [...order.after(run).doubtful].filter(counts);
@@ -43,24 +47,24 @@ function lastRun(order: RunOrder, turnsOf: Map<string, PastTurn[]>, histories: M
       remedy: `They changed different nodes, and a clock was wrong. ${NAME_ONE}`,
     });
   }
-  for (const [name, turns] of histories) {
-    const damage = turns.find((turn) => turn.run === run && turn.damage)?.damage;
+  for (const [name, transactions] of histories) {
+    const damage = transactions.find((transaction) => transaction.run === run && transaction.damage)?.damage;
     if (damage) throw new NodeError(`the last run cannot be read on ${name}: ${damage.message}`, damage);
   }
-  const turns = turnsOf.get(run) ?? [];
-  const { rollbackOf, command } = turns.find(({ record }) => record)?.record ?? {};
+  const transactions = transactionsOf.get(run) ?? [];
+  const { rollbackOf, command } = transactions.find(({ record }) => record)?.record ?? {};
   // The same command after an interrupted rollback must finish it, and not take it back.
-  if (rollbackOf !== undefined) return namedRun(rollbackOf, turnsOf, []);
-  if (turns.some(({ stands }) => stands)) return run;
+  if (rollbackOf !== undefined) return namedRun(rollbackOf, transactionsOf, []);
+  if (transactions.some(({ stands }) => stands)) return run;
   throw new InputError({
     message: `the last run, ${run} (${command}), failed and left nothing to undo`,
     remedy: `To go further back, name a run: provision rollback RUN. ${HISTORY}`,
   });
 }
 
-function namedRun(typed: string, turnsOf: Map<string, PastTurn[]>, unread: string[]): string {
-  const [found, ...others] = [...turnsOf].filter(
-    ([run, turns]) => run.startsWith(typed) && turns.some(({ expiry }) => expiry !== 'dropped'),
+function namedRun(typed: string, transactionsOf: Map<string, PastTransaction[]>, unread: string[]): string {
+  const [found, ...others] = [...transactionsOf].filter(
+    ([run, transactions]) => run.startsWith(typed) && transactions.some(({ expiry }) => expiry !== 'dropped'),
   );
   if (!found && unread.length > 0) {
     throw new NodeError(`no node that could be read remembers a run "${typed}"`, {

@@ -5,14 +5,14 @@ import { allProbes, ask } from '../../remote/probe.ts';
 import type { Shell } from '../../remote/shell.ts';
 import { digestOf, readAnyFile, readFile, verified } from '../../resources/file-content.ts';
 import { type FileContent, isInternal } from '../../resources/resource.ts';
-import { damaged, type NodeHistory, type PastTurn } from '../history.ts';
-import type { Manifest, TurnRecord } from '../run-record.ts';
-import { digestOfState, emptyState, type NodeState, parseState, STATE_FILE } from '../state.ts';
+import { damaged, type NodeHistory, type PastTransaction } from '../state/history.ts';
+import type { Manifest, RunRecord } from '../state/run-record.ts';
+import { digestOfState, emptyState, type NodeState, parseState, STATE_FILE } from '../state/state.ts';
 import type { ChosenRun } from './choose-run.ts';
 import { readManifest } from './manifests.ts';
 
-export interface UndoneTurn extends PastTurn {
-  record: TurnRecord;
+export interface UndoneTransaction extends PastTransaction {
+  record: RunRecord;
   manifest: Manifest;
 }
 
@@ -20,8 +20,8 @@ export interface UndoneTurn extends PastTurn {
 export interface Earlier {
   state: NodeState;
   /** Those that are taken back, oldest first. */
-  turns: UndoneTurn[];
-  /** For each file that the turns changed. Undefined: there was none. */
+  transactions: UndoneTransaction[];
+  /** For each file that the transactions changed. Undefined: there was none. */
   backups: Map<string, FileContent | undefined>;
   current: Map<string, FileContent | undefined>;
 }
@@ -37,15 +37,17 @@ export async function readEarlier(
   const start = history.findIndex(({ run, expiry }) => undone.has(run) || (expiry === 'dropped' && doubtful.has(run)));
   const since = start === -1 ? [] : history.slice(start);
   since.filter(({ isSwitch }) => !isSwitch).forEach(refuseUnusable);
-  const standing = since.flatMap(({ record, ...turn }) => (turn.stands && record ? [{ ...turn, record }] : []));
+  const standing = since.flatMap(({ record, ...transaction }) =>
+    transaction.stands && record ? [{ ...transaction, record }] : [],
+  );
   if (standing.every(({ isSwitch }) => isSwitch)) return undefined;
 
   const manifests = await ask(shell, allProbes(standing.map(({ folder, record }) => readManifest(folder, record))));
-  const all = standing.map((turn, index) => ({ ...turn, manifest: manifests[index] as Manifest }));
+  const all = standing.map((transaction, index) => ({ ...transaction, manifest: manifests[index] as Manifest }));
   if (all.at(-1)?.folder === since.findLast(({ stands }) => stands)?.folder) refuseOtherState(all.at(-1), today);
-  const turns = all.filter(({ isSwitch }) => !isSwitch);
-  const first = turns[0] as UndoneTurn;
-  const versions = turns.flatMap(({ folder, manifest }) =>
+  const transactions = all.filter(({ isSwitch }) => !isSwitch);
+  const first = transactions[0] as UndoneTransaction;
+  const versions = transactions.flatMap(({ folder, manifest }) =>
     manifest.files.map((file, index) => ({ ...file, copy: `${folder}/old.${index}` })),
   );
   // The oldest backup of each file is the one that counts.
@@ -70,13 +72,13 @@ export async function readEarlier(
   });
   return {
     state: stateBefore(first, state, history.find(({ stands }) => stands)?.folder === first.folder),
-    turns,
+    transactions,
     backups: new Map(restorable),
     current: new Map(files.map(({ path }, index) => [path, current[index]])),
   };
 }
 
-function refuseUnusable({ run, stands, expiry, damage }: PastTurn): void {
+function refuseUnusable({ run, stands, expiry, damage }: PastTransaction): void {
   if (damage) throw damage;
   if (!stands || !expiry) return;
   throw expiry === 'dropped'
@@ -90,7 +92,7 @@ function refuseUnusable({ run, stands, expiry, damage }: PastTurn): void {
 }
 
 // What a rollback removes follows from today's state, so a state that has lost a record would leave a file behind.
-function refuseOtherState(last: UndoneTurn | undefined, today: NodeState): void {
+function refuseOtherState(last: UndoneTransaction | undefined, today: NodeState): void {
   const { before, during, after } = last?.manifest.states ?? {};
   if (!last || !after) return;
   if ((last.outcome === 'committed' ? [after] : [before, during, after]).includes(digestOfState(today))) return;
@@ -106,7 +108,11 @@ function refuseOtherOriginal(last: Manifest['files'][number] | undefined, found:
   return [];
 }
 
-function stateBefore({ folder, manifest }: UndoneTurn, copy: FileContent | undefined, isFirstEver: boolean): NodeState {
+function stateBefore(
+  { folder, manifest }: UndoneTransaction,
+  copy: FileContent | undefined,
+  isFirstEver: boolean,
+): NodeState {
   const path = `${folder}/old.state`;
   const state = copy ? parseState(String(copy.content), path, () => damaged(path)) : emptyState();
   const isRight = manifest.states ? digestOfState(state) === manifest.states.before : copy !== undefined || isFirstEver;

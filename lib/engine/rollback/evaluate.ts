@@ -7,12 +7,12 @@ import type { FileMemo } from '../../resources/file.ts';
 import { secretsIn } from '../../resources/masking.ts';
 import type { Difference, FileContent, Resource } from '../../resources/resource.ts';
 import { revive } from '../../resources/revival.ts';
-import type { Wanted } from '../evaluate.ts';
-import type { Fleet } from '../fleet.ts';
-import { type NodeHistory, readHistory } from '../history.ts';
-import type { Item } from '../observe.ts';
+import type { DesiredState } from '../plan/evaluate.ts';
+import type { Connections } from '../cluster/connections.ts';
+import { type NodeHistory, readHistory } from '../state/history.ts';
+import type { PlannedResource } from '../plan/observe.ts';
 import type { ActiveTask, RunRequest } from '../request.ts';
-import { hiddenNames, type NodeState, type ResourceRecord } from '../state.ts';
+import { hiddenNames, type NodeState, type ResourceRecord } from '../state/state.ts';
 import type { Description, NodeContext, Restoration } from '../task.ts';
 import { type ChosenRun, chooseRun } from './choose-run.ts';
 import { type Earlier, readEarlier } from './earlier.ts';
@@ -29,27 +29,34 @@ type Owner = ActiveTask & { context: NodeContext<unknown> };
 export async function rollbackEvaluator(
   request: RunRequest,
   active: ActiveTask[],
-  fleet: Fleet,
+  connections: Connections,
   contextOf: (node: Node, task: ActiveTask) => NodeContext<unknown>,
-): Promise<(node: Node) => Promise<Wanted>> {
+): Promise<(node: Node) => Promise<DesiredState>> {
   const histories = new Map<string, NodeHistory>();
-  const entered = request.hosts.filter((node) => fleet.visits.has(node));
-  await fleet.each({ title: undefined, nodes: entered }, async (node) => {
-    histories.set(node.name, await ask(fleet.visitOf(node).shell, readHistory));
+  const connected = request.hosts.filter((node) => connections.sessions.has(node));
+  await connections.each({ title: undefined, nodes: connected }, async (node) => {
+    histories.set(node.name, await ask(connections.sessionOf(node).shell, readHistory));
   });
   const typed = request.rollback?.run;
   const unread = request.hosts.map(({ name }) => name).filter((name) => !histories.has(name));
   const chosen = chooseRun(histories, unread, typed);
 
   return async (node) => {
-    const { shell, state } = fleet.visitOf(node);
+    const { shell, state } = connections.sessionOf(node);
     const history = histories.get(node.name) as NodeHistory;
     const warnings = historyWarnings(history, chosen);
-    const wanted: Wanted = { owners: [], rollbackOf: chosen.run, claims: [], validations: [], warnings, notes: [] };
+    const wanted: DesiredState = {
+      owners: [],
+      rollbackOf: chosen.run,
+      claims: [],
+      validations: [],
+      warnings,
+      notes: [],
+    };
     const earlier = await readEarlier(shell, history, state, chosen);
     if (!earlier) return wanted;
-    fleet.mask.add(hiddenNames(earlier.state.resources));
-    fleet.mask.add(secretsInFiles(earlier, state), 'prose');
+    connections.mask.add(hiddenNames(earlier.state.resources));
+    connections.mask.add(secretsInFiles(earlier, state), 'prose');
     wanted.notes.push(
       `this goes back to before the run ${chosen.run} (${chosen.command}). Packages stay installed, and the next apply follows the inventory again`,
     );
@@ -57,7 +64,9 @@ export async function rollbackEvaluator(
       warnings.push(
         `that run was shard ${chosen.shard} alone. To undo all shards, name the earliest of their runs from \`provision history\`, without --shard`,
       );
-    const lasting = earlier.turns.flatMap(({ record }) => record.changes.filter(({ irreversible }) => irreversible));
+    const lasting = earlier.transactions.flatMap(({ record }) =>
+      record.changes.filter(({ irreversible }) => irreversible),
+    );
     warnings.push(...unique(lasting.map(({ action, resource }) => `"${action} ${resource}" cannot be rolled back`)));
 
     const touched = touchedRecords(earlier, state);
@@ -81,7 +90,7 @@ export async function rollbackEvaluator(
     const left = await ask(shell, readLeft(earlier, standing));
     return {
       ...wanted,
-      groups: earlier.turns.flatMap(({ manifest }) => manifest.groups),
+      groups: earlier.transactions.flatMap(({ manifest }) => manifest.groups),
       review: (item, difference) =>
         withLosses(item, difference, { earlier, left, owner: ownerOf(item.owner), warnings }),
     };
@@ -89,9 +98,13 @@ export async function rollbackEvaluator(
 }
 
 function historyWarnings(history: NodeHistory, { run, doubtful }: ChosenRun): string[] {
-  const unclear = history.filter((turn) => doubtful.has(turn.run) && turn.stands && !turn.isSwitch);
+  const unclear = history.filter(
+    (transaction) => doubtful.has(transaction.run) && transaction.stands && !transaction.isSwitch,
+  );
   return unique([
-    ...unclear.map((turn) => `the run ${turn.run} may have come after ${run}, but stays: name it to roll it back`),
+    ...unclear.map(
+      (transaction) => `the run ${transaction.run} may have come after ${run}, but stays: name it to roll it back`,
+    ),
     ...history.flatMap(({ damage }) => damage?.message ?? []),
   ]);
 }
@@ -106,7 +119,7 @@ function secretsInFiles({ state, backups, current }: Earlier, today: NodeState):
 }
 
 /** The records, earlier ones and today's, that the runs changed. All else on the node is left alone. */
-function touchedRecords({ state, turns }: Earlier, today: NodeState): Set<ResourceRecord> {
+function touchedRecords({ state, transactions }: Earlier, today: NodeState): Set<ResourceRecord> {
   const essenceOf = ({ resources }: NodeState): Map<string, unknown> =>
     new Map(resources.map(({ id, kind, owner, memo }) => [id, [kind, owner, memo]]));
   const [before, after] = [essenceOf(state), essenceOf(today)];
@@ -114,7 +127,7 @@ function touchedRecords({ state, turns }: Earlier, today: NodeState): Set<Resour
     [...state.resources, ...today.resources].filter(
       (record) =>
         !isDeepStrictEqual(before.get(record.id), after.get(record.id)) ||
-        turns.some((turn) => hasChanged(turn, record)),
+        transactions.some((transaction) => hasChanged(transaction, record)),
     ),
   );
 }
@@ -164,8 +177,11 @@ function describeEarlier(
 }
 
 // A playbook's checks are those that the runs themselves used, since the playbook may have changed or be elsewhere.
-function recordedValidations(name: string, { turns, backups }: Earlier): NonNullable<Description['validations']> {
-  return turns
+function recordedValidations(
+  name: string,
+  { transactions, backups }: Earlier,
+): NonNullable<Description['validations']> {
+  return transactions
     .toReversed()
     .flatMap(({ manifest }) => manifest.validations)
     .filter(({ owner, paths }) => owner === name && (paths?.some((path) => backups.get(path)) ?? true))
@@ -176,7 +192,7 @@ function recordedValidations(name: string, { turns, backups }: Earlier): NonNull
 }
 
 function withLosses(
-  item: Item,
+  item: PlannedResource,
   difference: Difference,
   { earlier, left, owner, warnings }: { earlier: Earlier; left: Left; owner: Owner | undefined; warnings: string[] },
 ): Difference {

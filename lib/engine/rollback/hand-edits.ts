@@ -2,8 +2,8 @@
 import { unique } from '../../collections.ts';
 import { digestOf, type Fingerprint, fingerprintOf, matches } from '../../resources/file-content.ts';
 import { type Difference, type FileContent, type FileEdit, isInternal } from '../../resources/resource.ts';
-import type { Item } from '../observe.ts';
-import type { Earlier, UndoneTurn } from './earlier.ts';
+import type { PlannedResource } from '../plan/observe.ts';
+import type { Earlier, UndoneTransaction } from './earlier.ts';
 import { gapsIn, type Left, ranCommands, type Write, writesTo } from './left.ts';
 
 /** `unknown`: a command of those runs may have made the change. */
@@ -16,7 +16,10 @@ export interface Evidence {
   isSwitched: (path: string, written: FileContent, found: FileContent | undefined) => boolean;
 }
 
-export function hasChanged({ manifest }: UndoneTurn, resource: Pick<Item, 'id' | 'owner' | 'name'>): boolean {
+export function hasChanged(
+  { manifest }: UndoneTransaction,
+  resource: Pick<PlannedResource, 'id' | 'owner' | 'name'>,
+): boolean {
   return manifest.resources.some(({ id, owner, name }) =>
     id === undefined ? owner === resource.owner && name === resource.name : id === resource.id,
   );
@@ -24,7 +27,7 @@ export function hasChanged({ manifest }: UndoneTurn, resource: Pick<Item, 'id' |
 
 /** The names of what this change of the rollback would take from someone, and of files for which that cannot be told. */
 export function lossesBy(
-  item: Item,
+  item: PlannedResource,
   { operations }: Difference,
   evidence: Evidence,
 ): Record<'lost' | 'unknown', string[]> {
@@ -36,17 +39,18 @@ export function lossesBy(
   return { lost: [...pathsWith('lost'), ...(isChangedSetting ? [item.name] : [])], unknown: pathsWith('unknown') };
 }
 
-function verdictOn(edit: FileEdit, item: Item, evidence: Evidence): Verdict {
+function verdictOn(edit: FileEdit, item: PlannedResource, evidence: Evidence): Verdict {
   const { path, observed } = edit;
   const { earlier, left } = evidence;
   const result = edit.edit(observed);
-  const writes = writesTo(path, earlier.turns);
+  const writes = writesTo(path, earlier.transactions);
   if (writes.length === 0 || matches(observed, result && fingerprintOf(result))) return undefined;
   // Removing it would take the file that the link leads to.
   if (!result && left.linked.has(path)) return 'lost';
   const isPart = /^(block|line):/.test(item.id);
   // Other resources may have changed their own parts of the file since.
-  const last = ((isPart && writes.findLast(({ turn }) => hasChanged(turn, item))) || writes.at(-1)) as Write;
+  const last = ((isPart && writes.findLast(({ transaction }) => hasChanged(transaction, item))) ||
+    writes.at(-1)) as Write;
   const dropped = without(linesOf(observed), result);
   const written = left.contents.get(last.copy);
   const isKept = isAsLeft(edit, last, evidence) || (isPart && written && without(dropped, written).length === 0);
@@ -59,17 +63,20 @@ function verdictOn(edit: FileEdit, item: Item, evidence: Evidence): Verdict {
     return added.length > 0 && !(before && evidence.isSwitched(path, before, found));
   });
   if (!gap) return undefined;
-  const between = earlier.turns.slice(earlier.turns.indexOf(gap[0].turn), earlier.turns.indexOf(gap[1].turn));
+  const between = earlier.transactions.slice(
+    earlier.transactions.indexOf(gap[0].transaction),
+    earlier.transactions.indexOf(gap[1].transaction),
+  );
   return between.some(ranCommands) ? 'unknown' : 'lost';
 }
 
 function isAsLeft({ path, observed }: FileEdit, last: Write, { earlier, left, isSwitched }: Evidence): boolean {
   const versions = [
     ...(last.isUnknown ? [] : [last.after]),
-    ...(last.turn.outcome === 'committed' ? [] : [last.before]),
+    ...(last.transaction.outcome === 'committed' ? [] : [last.before]),
   ];
   // A step that sets only the mode or owner has a record of its own, which is checked by itself.
-  const hasOwnAttributes = earlier.turns.some(({ manifest }) =>
+  const hasOwnAttributes = earlier.transactions.some(({ manifest }) =>
     manifest.resources.some(({ id }) => id === `path:${path}`),
   );
   const fits = (version: Fingerprint | undefined): boolean =>

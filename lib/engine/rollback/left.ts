@@ -6,8 +6,8 @@ import { type Fingerprint, matches, readAnyFile, verified } from '../../resource
 import { type FileContent, isInternal } from '../../resources/resource.ts';
 import type { SettingMemo } from '../../resources/setting.ts';
 import { SETTINGS } from '../../resources/settings.ts';
-import type { ResourceRecord } from '../state.ts';
-import type { Earlier, UndoneTurn } from './earlier.ts';
+import type { ResourceRecord } from '../state/state.ts';
+import type { Earlier, UndoneTransaction } from './earlier.ts';
 
 /** What the runs left on a node. */
 export interface Left {
@@ -15,15 +15,15 @@ export interface Left {
   contents: Map<string, FileContent>;
   /** The ids of folders, links and users that are no longer as their records say. */
   changedSettings: Set<string>;
-  /** The files that were last changed while a turn ran its commands. */
+  /** The files that were last changed while a transaction ran its commands. */
   changedByCommand: Set<string>;
   /** The files that the runs created, and that are links today. */
   linked: Set<string>;
 }
 
-/** One turn's change of a file. */
+/** One transaction's change of a file. */
 export interface Write {
-  turn: UndoneTurn;
+  transaction: UndoneTransaction;
   before: Fingerprint | undefined;
   after: Fingerprint | undefined;
   isUnknown: boolean;
@@ -34,12 +34,12 @@ export interface Write {
 // A unit that has stopped or a module that was loaded is nobody's work.
 const WRITTEN_SETTINGS = ['path', 'user'];
 
-export function readLeft({ turns, current, backups }: Earlier, records: ResourceRecord[]): Probe<Left> {
+export function readLeft({ transactions, current, backups }: Earlier, records: ResourceRecord[]): Probe<Left> {
   const paths = [...current.keys()].filter((path) => !isInternal(path));
-  const differs = (path: string): boolean => !matches(current.get(path), writesTo(path, turns).at(-1)?.after);
-  // A file that is as each turn left it needs no closer look.
+  const differs = (path: string): boolean => !matches(current.get(path), writesTo(path, transactions).at(-1)?.after);
+  // A file that is as each transaction left it needs no closer look.
   const copies = paths.flatMap((path) => {
-    const writes = writesTo(path, turns);
+    const writes = writesTo(path, transactions);
     const results = writes.filter(({ after }) => !matches(current.get(path), after));
     const gaps = gapsIn(writes);
     return [
@@ -52,7 +52,7 @@ export function readLeft({ turns, current, backups }: Earlier, records: Resource
   const parts = allProbes([
     allProbes(copies),
     allProbes(records.filter(({ kind }) => WRITTEN_SETTINGS.includes(kind)).map(changedSetting)),
-    allProbes(paths.filter(differs).map((path) => changedDuring(path, turns.filter(ranCommands)))),
+    allProbes(paths.filter(differs).map((path) => changedDuring(path, transactions.filter(ranCommands)))),
     allProbes(paths.filter((path) => !backups.get(path)).map(ifLink)),
   ]);
   return mapProbe(parts, ([found, settings, byCommand, linked]) => ({
@@ -63,12 +63,12 @@ export function readLeft({ turns, current, backups }: Earlier, records: Resource
   }));
 }
 
-export function writesTo(path: string, turns: UndoneTurn[]): Write[] {
-  return turns.flatMap((turn) => {
-    const index = turn.manifest.files.findIndex((file) => file.path === path);
-    const { before, after, isUnknown = false } = turn.manifest.files[index] ?? {};
-    const [backup, copy] = [`${turn.folder}/old.${index}`, `${turn.folder}/new.${index}`];
-    return index === -1 ? [] : [{ turn, before, after, isUnknown, backup, copy }];
+export function writesTo(path: string, transactions: UndoneTransaction[]): Write[] {
+  return transactions.flatMap((transaction) => {
+    const index = transaction.manifest.files.findIndex((file) => file.path === path);
+    const { before, after, isUnknown = false } = transaction.manifest.files[index] ?? {};
+    const [backup, copy] = [`${transaction.folder}/old.${index}`, `${transaction.folder}/new.${index}`];
+    return index === -1 ? [] : [{ transaction, before, after, isUnknown, backup, copy }];
   });
 }
 
@@ -80,7 +80,7 @@ export function gapsIn(writes: Write[]): [Write, Write][] {
   });
 }
 
-export function ranCommands({ record }: UndoneTurn): boolean {
+export function ranCommands({ record }: UndoneTransaction): boolean {
   return record.changes.some(({ action }) => action === 'run' || action === 'install');
 }
 
@@ -90,10 +90,10 @@ function changedSetting({ id, kind, memo }: ResourceRecord): Probe<string[]> {
   return mapProbe(setting.read(name, wanted), (live) => (setting.change(name, live, wanted, false) ? [id] : []));
 }
 
-function changedDuring(path: string, turns: UndoneTurn[]): Probe<string[]> {
+function changedDuring(path: string, transactions: UndoneTransaction[]): Probe<string[]> {
   const timeOf = (format: string, file: string): Probe<number> =>
     probe(`${commandLine('stat', '-L', '-c', format, '--', file)} 2>/dev/null || echo unknown`, Number);
-  const spans = turns.map(({ folder }) =>
+  const spans = transactions.map(({ folder }) =>
     allProbes([timeOf('%.6Y', `${folder}/new.state.begun`), timeOf('%.6Y', `${folder}/outcome`)]),
   );
   if (spans.length === 0) return { scripts: [], parse: () => [] };

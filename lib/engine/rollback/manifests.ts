@@ -3,15 +3,15 @@ import { allProbes, mapProbe, type Probe, probe } from '../../remote/probe.ts';
 import { commandLine, quote } from '../../remote/quote.ts';
 import { fingerprintOf, readAnyFile, readFile } from '../../resources/file-content.ts';
 import { type FileContent, isInternal } from '../../resources/resource.ts';
-import { damaged } from '../history.ts';
-import { digestOfText, type Manifest, type TurnRecord } from '../run-record.ts';
-import { FORMAT_VERSION } from '../stored.ts';
+import { damaged } from '../state/history.ts';
+import { digestOfText, type Manifest, type RunRecord } from '../state/run-record.ts';
+import { FORMAT_VERSION } from '../state/stored.ts';
 
 // What the first release put before the script of each validation.
 const PREAMBLE = /^[^]*?\/removed"\n}\n/;
 
-/** The manifest of a turn. It throws unless that is the one which the turn wrote. */
-export function readManifest(folder: string, record: TurnRecord): Probe<Manifest> {
+/** The manifest of a transaction. It throws unless that is the one which the transaction wrote. */
+export function readManifest(folder: string, record: RunRecord): Probe<Manifest> {
   if (record.manifest === undefined) return deriveManifest(folder, record);
   const path = `${folder}/manifest.json`;
   return mapProbe(readFile(path), (found) => {
@@ -25,7 +25,7 @@ export function readManifest(folder: string, record: TurnRecord): Probe<Manifest
 
 // The first release wrote no manifest. But its commit.sh names the digest that each file had, and the attributes that
 // it was given; and the scripts of its validations lie beside it.
-function deriveManifest(folder: string, { files, changes }: TurnRecord): Probe<Manifest> {
+function deriveManifest(folder: string, { files, changes }: RunRecord): Probe<Manifest> {
   const copies = (prefix: string): Probe<(FileContent | undefined)[]> =>
     allProbes(files.map((_, index) => readAnyFile(`${folder}/${prefix}.${index}`)));
   const scripts = probe(

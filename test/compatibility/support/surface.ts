@@ -7,9 +7,9 @@ export async function surfaceOf(checkout) {
   const { EXIT } = await load('lib/cli/exit-status.ts');
   const { toJsonSchema } = await load('lib/document/json-schema.ts');
   const { inventorySchema } = await load('lib/inventory/schema.ts');
-  const { playbookSchema } = await load('lib/playbook/schema.ts');
+  const { playbookSchema } = await load('lib/playbook/read/schema.ts');
   const { TASKS } = await load('tasks/index.ts');
-  const { KINDS } = await load('tasks/steps/kinds/index.ts');
+  const { MODULES } = await load('lib/playbook/modules/index.ts');
   const library = await load('dist/library.js');
   const lists = {
     commands: commandLines(buildProgram(() => {})),
@@ -17,7 +17,7 @@ export async function surfaceOf(checkout) {
     tasks: TASKS.map(({ name }) => name),
     'inventory keys': schemaLines(toJsonSchema(inventorySchema(TASKS), ''), ''),
     'playbook keys': schemaLines(toJsonSchema(playbookSchema, ''), ''),
-    steps: KINDS.flatMap(stepLines),
+    steps: MODULES.flatMap(stepLines),
     'exported values': [...valueLines(library, ''), ...valueLines(library.field, 'field.')],
   };
   return Object.fromEntries(Object.entries(lists).map(([name, lines]) => [name, [...new Set(lines)]]));

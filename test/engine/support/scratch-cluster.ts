@@ -1,4 +1,4 @@
-import { applyRun, planRun } from '../../../lib/engine/run.ts';
+import { applyRun, planRun } from '../../../lib/playbook/runner/run.ts';
 import { InputError } from '../../../lib/errors.ts';
 import { compose, composeSite } from '../../../lib/project/compose.ts';
 import { openInventoryFile } from '../../../lib/project/open.ts';

@@ -1,0 +1,71 @@
+import { createHash, scrypt } from 'node:crypto';
+import { promisify } from 'node:util';
+import { remember } from '../../collections.ts';
+import { NodeError } from '../../errors.ts';
+import type { FileContent, Operation } from '../../resources/resource.ts';
+import type { Connections } from '../cluster/connections.ts';
+import type { NodePlan, Plan } from './plan.ts';
+
+/** Stands for one node's plan in a plan file: for what was found there, and for what would be done. */
+export interface PlanDigest {
+  found: string;
+  wanted: string;
+}
+
+export async function digestPlan(plan: Plan, salt: string): Promise<Record<string, PlanDigest>> {
+  // Most of a file is known, so a fast digest would let a password in it be guessed. Equal nodes share the cost.
+  const memory = new Map<string, Promise<string>>();
+  const slowDigest = (data: unknown): Promise<string> => {
+    const fast = createHash('sha256').update(JSON.stringify(data)).digest('hex');
+    return remember(memory, fast, async () => ((await promisify(scrypt)(fast, salt, 16)) as Buffer).toString('hex'));
+  };
+  const entries = [...plan.nodes.values()].map(async (nodePlan) => {
+    const { found, wanted } = contentsOf(nodePlan);
+    return [nodePlan.node.name, { found: await slowDigest(found), wanted: await slowDigest(wanted) }] as const;
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** Fails each node whose plan is not the reviewed one. Returns whether there was any. */
+export async function refuseUnreviewed(
+  plan: Plan,
+  connections: Connections,
+  salt: string,
+  reviewed: Record<string, PlanDigest>,
+): Promise<boolean> {
+  const seals = await digestPlan(plan, salt);
+  const stale = [...plan.nodes.keys()].filter(
+    ({ name }) => seals[name]?.found !== reviewed[name]?.found || seals[name]?.wanted !== reviewed[name]?.wanted,
+  );
+  for (const node of stale) {
+    const isOnlyInput = seals[node.name]?.found === reviewed[node.name]?.found;
+    const message = isOnlyInput
+      ? 'the inventory, a secret or provision itself has changed since the plan was made'
+      : 'the node, or what the inventory wants of it, has changed since the plan was made';
+    connections.fail(node, new NodeError(message, { remedy: 'Make and review a new plan.' }));
+  }
+  return stale.length > 0;
+}
+
+function contentsOf({ changesets }: NodePlan): { found: unknown; wanted: unknown } {
+  const plain = (file: FileContent | undefined): unknown =>
+    file && [file.bulk?.digest ?? file.content.toString('base64'), file.mode, file.owner, file.group];
+  const changes = changesets.flatMap((changeset) => changeset.changes);
+  const fixed = changes.filter(({ item }) => !item.resource?.isGenerated);
+  const operationsOf = (some: typeof changes): Operation[] =>
+    some.flatMap(({ difference }) => difference?.operations ?? []);
+  return {
+    found: [
+      changes.map(({ item, difference }) => [item.id, difference?.action]),
+      operationsOf(changes).map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null)),
+    ],
+    wanted: [
+      fixed.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
+      fixed.map(({ item }) => [item.resource?.wish, item.resource?.intent]),
+      operationsOf(fixed).map((operation) =>
+        operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation,
+      ),
+      changesets.map(({ actions }) => actions.map(({ action }) => action)),
+    ],
+  };
+}

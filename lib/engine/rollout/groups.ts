@@ -1,0 +1,107 @@
+import { unique } from '../../collections.ts';
+import type { Node } from '../../inventory/inventory.ts';
+import { evaluateSelector } from '../../inventory/select.ts';
+import { inShard, type Shard } from '../../inventory/shard.ts';
+import { familyOf } from '../../network.ts';
+import type { PlaybookGroup } from '../../playbook/playbook.ts';
+import type { Probe } from '../../remote/probe.ts';
+import { commandLine, shellScript } from '../../remote/quote.ts';
+
+/** Rules for disturbing a set of nodes. The engine knows no roles: tasks and playbooks supply these. */
+export interface RolloutGroup {
+  name: string;
+  members: Node[];
+  /** How many members may be disturbed at a time. */
+  width: number;
+  /** The width is a share of the members that this run may change, so other runs need not wait for it. */
+  isShare?: boolean;
+  /** The width of the first wave. */
+  canary?: number;
+  /** By node name, default 0. No member starts before all of a lower rank have finished. */
+  ranks?: Record<string, number>;
+  /** A member that is unreachable at the start does not stop the run. */
+  skipUnreachable?: boolean;
+  /** Those that pass before a member's changeset must pass again after it, or the changeset is undone. */
+  gates?: (node: Node) => NodeScript[];
+  /** A restart that would leave fewer healthy members than this needs `--force`. */
+  minimum?: {
+    keep: 'quorum' | 'one';
+    servingScript: (node: Node) => string;
+    /** A member on which one of these is left stopped does not come back. */
+    units?: string[];
+  };
+  /** Around a changeset that disturbs a member. `after` runs whatever the outcome. */
+  before?: GroupHook[];
+  after?: GroupHook[];
+  check?: ClusterCheck;
+}
+
+export interface NodeScript {
+  label: string;
+  script: string;
+}
+
+export interface GroupHook extends NodeScript {
+  /** Default: all members. */
+  nodes?: Node[];
+}
+
+/** Must hold once the watched tasks have finished with the members. Otherwise the phase is undone. */
+export interface ClusterCheck<T = unknown> {
+  name: string;
+  watches: string[];
+  probe: Probe<T>;
+  /** Returns what is wrong. A member that could not be asked has no entry. */
+  judge(answers: Map<string, T>): { message: string; remedy: string } | undefined;
+  /** It must pass for this long without a break, so that a passing moment is not taken for the result. */
+  steadySeconds: number;
+  timeoutSeconds: number;
+}
+
+export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: string, shard?: Shard): RolloutGroup {
+  const { name, canary, skipUnreachable, keep, healthUrls = [], servingUnits = [] } = group;
+  const members = evaluateSelector(group.hosts, nodes).nodes;
+  const answers = (node: Node, urls: string[]): string =>
+    shellScript('lib/engine/rollout/shell/answers.sh', ...urls.flatMap((url) => urlsOn(node, url)));
+  const unitsRun =
+    servingUnits.length > 0 ? `${commandLine('systemctl', '--quiet', 'is-active', ...servingUnits)} && exit\n` : '';
+  return {
+    name,
+    members,
+    // Each runner takes the share of its own slice, so that together they keep to it.
+    width: widthOf(
+      typeof group.width === 'number' ? group.width : (batch ?? group.width),
+      inShard(members, shard).length,
+    ),
+    isShare: typeof group.width !== 'number',
+    canary,
+    skipUnreachable,
+    gates: (node) => healthUrls.map((url) => ({ label: url, script: answers(node, [url]) })),
+    minimum: keep && {
+      keep,
+      servingScript: (node) => `${unitsRun}${answers(node, healthUrls.slice(0, 1))}`,
+      units: servingUnits,
+    },
+  };
+}
+
+/** A number, or a share of the members. */
+export function widthOf(width: number | string, members: number): number {
+  const amount = Number.parseInt(String(width), 10);
+  return String(width).endsWith('%') ? Math.max(1, Math.floor((members * amount) / 100)) : amount;
+}
+
+// A server may listen on loopback, or only on the node's own address.
+function urlsOn({ address }: Node, url: string): string[] {
+  const own = familyOf(address) === 6 ? `[${address}]` : address;
+  return unique([url, url.replace('//127.0.0.1', `//${own}`)]);
+}
+
+/** Whether only one run at a time may disturb its members. */
+export function isExclusive({ members, width, isShare, minimum }: RolloutGroup): boolean {
+  return members.length > 1 && (minimum !== undefined || (!isShare && width < members.length));
+}
+
+export function groupsOf(node: Node, groups: RolloutGroup[]): RolloutGroup[] {
+  return groups.filter(({ members }) => members.includes(node));
+}

@@ -1,0 +1,41 @@
+import type { Node } from '../../inventory/inventory.ts';
+import type { RolloutGroup } from './groups.ts';
+
+/** Orders the nodes that a phase disturbs into waves, so that every group's width, canary and ranks hold. */
+export function planWaves(nodes: Node[], groups: RolloutGroup[]): Node[][] {
+  const rules = groups.map((group) => ({ group, members: new Set(group.members), hasStarted: false }));
+  const waves: Node[][] = [];
+  let waiting = nodes;
+  while (waiting.length > 0) {
+    const slots = rules.map((rule) => ({
+      rule,
+      free: (rule.hasStarted ? undefined : rule.group.canary) ?? rule.group.width,
+      lowestRank: waiting.reduce(
+        (lowest, node) => (rule.members.has(node) ? Math.min(lowest, rankOf(node, rule.group)) : lowest),
+        Infinity,
+      ),
+    }));
+    const admit = (node: Node, obeyRanks: boolean): boolean => {
+      const own = slots.filter(({ rule }) => rule.members.has(node));
+      if (own.some(({ rule, free, lowestRank }) => free < 1 || (obeyRanks && rankOf(node, rule.group) > lowestRank)))
+        return false;
+      for (const slot of own) {
+        slot.free -= 1;
+        slot.rule.hasStarted = true;
+      }
+      return true;
+    };
+    const ranked = waiting.filter((node) => admit(node, true));
+    // When the ranks of two groups contradict each other, one node goes alone to break the tie.
+    const wave = new Set(
+      ranked.length > 0 ? ranked : [waiting.find((node) => admit(node, false)) ?? (waiting[0] as Node)],
+    );
+    waves.push([...wave]);
+    waiting = waiting.filter((node) => !wave.has(node));
+  }
+  return waves;
+}
+
+function rankOf({ name }: Node, { ranks = {} }: RolloutGroup): number {
+  return Object.hasOwn(ranks, name) ? (ranks[name] ?? 0) : 0;
+}

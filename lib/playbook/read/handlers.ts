@@ -1,0 +1,54 @@
+import { type Action, type SourcePlay, suggest, unitHandler } from '../../task-api.ts';
+import type { Iteration } from '../runner/iterations.ts';
+import { commandScript } from '../modules/command.ts';
+import { parseStep, type Step } from './step.ts';
+
+const IMPLIED = /^(restart|reload) (\w[\w@:.\\-]*)$/;
+const NOT_FOR_HANDLERS = ['creates', 'removes', 'unless', 'undo', 'enabled'];
+
+/** A play's handlers by name. */
+export function parseHandlers({ handlers, playbook: { findings } }: SourcePlay): Map<string, Step | undefined> {
+  const byName = new Map<string, Step | undefined>();
+  for (const entry of handlers) {
+    const { data, path } = entry;
+    const step = parseStep(entry, findings);
+    if (data.name === undefined) findings.error([...path, 'name'], 'missing; `notify` finds a handler by its name');
+    else if (byName.has(data.name)) findings.error([...path, 'name'], 'two handlers have this name', 'Rename one.');
+    else byName.set(data.name, step);
+    if (step && !['service', 'command'].includes(step.kind.name))
+      findings.error(step.kindPath, 'a handler is a `service` or a `command`', 'Make this a step of the play.');
+    const extras = [...(step?.args ?? [])]
+      .filter(([key]) => NOT_FOR_HANDLERS.includes(key))
+      .map(([, given]) => given.path);
+    for (const extra of [...extras, ...(data.notify ? [[...path, 'notify']] : [])])
+      findings.error(extra, 'a handler cannot have this key', 'Delete it.');
+  }
+  return byName;
+}
+
+export function checkNotify({ data, path }: Step, handlers: Map<string, unknown>, { playbook }: SourcePlay): void {
+  data.notify?.forEach((name, index) => {
+    const hint = suggest(name, [...handlers.keys()]);
+    if (handlers.has(name) || IMPLIED.test(name)) return;
+    const remedy = hint?.startsWith('Did')
+      ? hint
+      : 'Add it to the play\'s `handlers`, or write "restart UNIT" or "reload UNIT".';
+    playbook.findings.error([...path, 'notify', index], `there is no handler "${name}"`, remedy);
+  });
+}
+
+export function impliedHandler(name: string): Action | undefined {
+  const [, verb, unit = ''] = IMPLIED.exec(name) ?? [];
+  return verb ? unitHandler(verb as 'restart' | 'reload', unit) : undefined;
+}
+
+export function actionOf(handler: Step, { values, context }: Iteration, play: SourcePlay, round: number): Action {
+  if (handler.kind.name === 'command') {
+    const subject = `${handler.data.name}${round > 0 ? ` ${round + 1}` : ''} (${play.name})`;
+    const disruptive = (values.disruptive as boolean | undefined) ?? true;
+    return { verb: 'run', subject, script: commandScript(values, context), disruptive, followsLastCause: true };
+  }
+  if (values.state !== 'restarted' && values.state !== 'reloaded')
+    return context.refuse('state', 'a handler restarts or reloads', 'Write `state: restarted` or `state: reloaded`.');
+  return unitHandler(values.state === 'restarted' ? 'restart' : 'reload', values.name as string);
+}

@@ -1,0 +1,190 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { uniqueBy } from '../../collections.ts';
+import { type Findings, readDocument, type SourceDocument } from '../../document/document.ts';
+import type { Path } from '../../document/shape.ts';
+import { InputError, type Problem } from '../../errors.ts';
+import { reportRepeats } from '../../inventory/repeats.ts';
+import { resolveUserPath } from '../../paths.ts';
+import { suggest } from '../../suggest.ts';
+import { type PlaybookData, type PlaybookGroup, type PlayData, playbookSchema, type StepData } from './schema.ts';
+import { findPlaybook, shippedPlaybooks } from './shipped.ts';
+import { mergeVariables, type Variables, variablesAt } from './variables.ts';
+
+/** One line of a play's `tasks` or `handlers`. It names a task, or the file of one, or else it is a step. */
+export interface Entry {
+  path: Path;
+  data: StepData;
+  /** Its own, and those of its play and of the imports that led to it. */
+  tags: string[];
+  task?: string;
+  module?: string;
+}
+
+export interface SourcePlay {
+  name: string;
+  hosts: string;
+  serial?: (number | string)[];
+  /** The playbook that it stands in. */
+  playbook: { name: string; folder: string; findings: Findings };
+  path: Path;
+  defaults: Variables;
+  vars: Variables;
+  entries: Entry[];
+  handlers: Entry[];
+}
+
+/** A playbook with all that it imports. */
+export interface PlaybookSource {
+  plays: SourcePlay[];
+  rollout: PlaybookGroup[];
+  /** Throws the errors of all its files, or returns the warnings. */
+  finish: () => Problem[];
+}
+
+interface Reading extends Omit<PlaybookSource, 'finish'> {
+  taskNames: string[];
+  home: string;
+  sources: SourceDocument<unknown>[];
+}
+
+type Inherited = Pick<SourcePlay, 'defaults' | 'vars'> & { tags: string[]; importers: string[] };
+
+const MAX_FILES = 1000;
+
+/** A playbook that has no `name` is called by its path from `home`, or by its file's name when it lies elsewhere. */
+export function readPlaybook(file: string, taskNames: string[], home = dirname(file)): PlaybookSource {
+  const reading: Reading = { plays: [], rollout: [], taskNames, home, sources: [] };
+  readFile(file, { defaults: new Map(), vars: new Map(), tags: [], importers: [] }, reading);
+  return {
+    plays: reading.plays,
+    rollout: uniqueBy(reading.rollout, ({ name }) => name),
+    finish: () => finishAll(reading.sources),
+  };
+}
+
+function readFile(file: string, inherited: Inherited, reading: Reading): void {
+  const source = readDocument(file, playbookSchema, `The shipped playbooks are: ${shippedPlaybooks().join(', ')}.`);
+  reading.sources.push(source);
+  const isList = Array.isArray(source.data);
+  const data = (isList ? { plays: source.data } : source.data) as Partial<PlaybookData>;
+  const groups = (data.rollout ?? []).flatMap(({ name }, index) => ({ name, index }));
+  reportRepeats(
+    source,
+    groups,
+    ({ name }) => name,
+    ({ index }) => ['rollout', index, 'name'],
+  );
+  reading.rollout.push(...(data.rollout ?? []).flat());
+
+  const fromHome = relative(reading.home, file);
+  const name = data.name ?? (fromHome.startsWith('..') ? basename(file) : fromHome);
+  const playbook = { name, folder: dirname(resolve(file)), findings: source };
+  const defaults = mergeVariables(variablesAt(source, ['defaults'], data.defaults), inherited.defaults);
+  data.plays?.forEach((play, index) => {
+    const path = isList ? [index] : ['plays', index];
+    const own = [variablesAt(source, ['vars'], data.vars), variablesAt(source, [...path, 'vars'], play.vars)];
+    const vars = mergeVariables(...own, inherited.vars);
+    const tags = [...inherited.tags, ...(play.tags ?? [])];
+    if (play.import_playbook !== undefined) {
+      const importers = [...inherited.importers, resolve(file)];
+      return readImport(play, path, { file, source }, { defaults, vars, tags, importers }, reading);
+    }
+    for (const key of (['hosts', 'tasks'] as const).filter((required) => !play[required]))
+      source.error([...path, key], 'missing', 'A play needs `hosts` and `tasks`.', [path]);
+    if (play.become === false) source.error([...path, 'become'], 'every step runs as root', 'Delete this line.');
+    const entriesOf = (key: 'tasks' | 'handlers'): Entry[] =>
+      (play[key] ?? []).flatMap((typed, position) =>
+        readEntry(typed, [...path, key, position], tags, playbook, reading),
+      );
+    reading.plays.push({
+      name: play.name ?? `${name}, play ${index + 1}`,
+      hosts: play.hosts?.join(',') ?? '',
+      serial: play.serial,
+      playbook,
+      path,
+      defaults,
+      vars,
+      entries: entriesOf('tasks'),
+      handlers: entriesOf('handlers'),
+    });
+  });
+}
+
+function readImport(
+  play: PlayData,
+  path: Path,
+  { file, source }: { file: string; source: Findings },
+  inherited: Inherited,
+  reading: Reading,
+): void {
+  for (const key of (['hosts', 'serial', 'tasks', 'handlers'] as const).filter((other) => play[other]))
+    source.error([...path, key], 'an import cannot have this key', 'It takes `name`, `vars` and `tags`.');
+  const typed = play.import_playbook ?? '';
+  const local = isAbsolute(typed) ? typed : join(dirname(file), typed);
+  const imported = findPlaybook(typed, local, resolve(local) === resolve(file));
+  const refuse = (message: string, remedy: string): void => source.error([...path, 'import_playbook'], message, remedy);
+  if (!existsSync(imported)) {
+    refuse(
+      `there is no ${imported}`,
+      `A path starts at this playbook's folder. Shipped: ${shippedPlaybooks().join(', ')}.`,
+    );
+  } else if (inherited.importers.includes(resolve(imported))) {
+    refuse('this playbook imports itself, directly or through others', 'Break the circle.');
+  } else if (reading.sources.length >= MAX_FILES) {
+    refuse(`more than ${MAX_FILES} playbooks are imported`, 'Look for imports that multiply each other.');
+  } else {
+    readFile(imported, inherited, reading);
+  }
+}
+
+function readEntry(
+  typed: string | StepData,
+  path: Path,
+  inheritedTags: string[],
+  { folder, findings }: SourcePlay['playbook'],
+  { taskNames }: Reading,
+): Entry[] {
+  const data: StepData = typeof typed === 'string' ? { task: typed } : typed;
+  const entry = { path, data, tags: [...inheritedTags, ...(data.tags ?? [])] };
+  if (data.become === false) findings.error([...path, 'become'], 'every step runs as root', 'Delete this line.');
+  if (data.task === undefined) return [entry];
+
+  for (const key of Object.keys(data).filter((other) => !['name', 'task', 'tags', 'vars', 'become'].includes(other)))
+    findings.error(
+      [...path, key],
+      'a task cannot have this key',
+      "It takes `name`, `tags` and `vars`; the play's `hosts` says where it runs.",
+    );
+  if (isModulePath(data.task)) return [{ ...entry, module: resolveUserPath(data.task, folder) }];
+  const task = taskNames.find((name) => name.toLowerCase() === data.task?.toLowerCase());
+  if (task) return [{ ...entry, task }];
+  const remedy = suggest(data.task, taskNames);
+  findings.error(
+    [...path, 'task'].slice(0, typeof typed === 'string' ? -1 : undefined),
+    `there is no task "${data.task}"`,
+    remedy?.startsWith('Did')
+      ? remedy
+      : `${remedy} A step is a mapping, such as "reboot: {}"; your own task is a path.`,
+  );
+  return [];
+}
+
+export function isModulePath(word: string): boolean {
+  return /\.[cm]?[jt]s$/.test(word);
+}
+
+function finishAll(sources: SourceDocument<unknown>[]): Problem[] {
+  const errors: Problem[] = [];
+  const warnings = sources.flatMap((source) => {
+    try {
+      return source.finish();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      errors.push(...error.problems);
+      return [];
+    }
+  });
+  if (errors.length > 0) throw new InputError(...uniqueBy(errors, ({ place, message }) => `${place} ${message}`));
+  return warnings;
+}

@@ -1,0 +1,109 @@
+import { InputError, suggest, type Variables } from '../../task-api.ts';
+import { evaluate, isTrue, renderText, renderValue, TemplateError } from './jinja.ts';
+
+/** Names that provision gives values itself. They are worked out only when a template asks. */
+export type BuiltinVars = Map<string, () => unknown>;
+
+/** What one step sees on one node. A variable's value may be a template itself. */
+export class Scope {
+  /** Whether anything rendered so far has read a secret. */
+  hasReadSecret = false;
+  readonly #variables: Variables;
+  readonly #builtins: BuiltinVars;
+  readonly #secrets: BuiltinVars;
+  readonly #resolving: string[] = [];
+
+  constructor(variables: Variables, builtins: BuiltinVars, secrets: BuiltinVars) {
+    this.#variables = variables;
+    this.#builtins = builtins;
+    this.#secrets = secrets;
+  }
+
+  withItem(item: unknown): Scope {
+    const scope = new Scope(
+      this.#variables,
+      new Map(this.#builtins).set('item', () => item),
+      this.#secrets,
+    );
+    scope.hasReadSecret = this.hasReadSecret;
+    return scope;
+  }
+
+  /** Renders all the text in a value of the playbook. */
+  render(value: unknown, place: () => string): unknown {
+    if (typeof value === 'string') return this.#at(place, () => renderValue(value, this.#lookup));
+    if (Array.isArray(value)) return value.map((item) => this.render(item, place));
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.render(item, place)]));
+  }
+
+  renderFile(source: string, file: string): string {
+    return this.#at(
+      (line) => `${file}:${line}`,
+      () => renderText(source, this.#lookup),
+    );
+  }
+
+  holds(condition: string, place: () => string): boolean {
+    if (/^(yes|no|on|off)$/i.test(condition)) return isTrue(condition);
+    return isTrue(
+      condition.startsWith('{{')
+        ? this.render(condition, place)
+        : this.#at(place, () => evaluate(condition, this.#lookup)),
+    );
+  }
+
+  readonly #lookup = (name: string): unknown => {
+    const variable = this.#variables.get(name);
+    if (this.#builtins.has(name)) return this.#builtins.get(name)?.();
+    // Only the command line outranks a secret: a default of the same name must not.
+    if (this.#secrets.has(name) && !variable?.place().startsWith('--var')) {
+      this.hasReadSecret = true;
+      return this.#secrets.get(name)?.();
+    }
+    if (!variable) return undefined;
+    if (this.#resolving.includes(name)) {
+      const circle = [...this.#resolving, name].join(' needs ');
+      throw new InputError({
+        place: variable.place(),
+        message: `the variable refers to itself: ${circle}`,
+        remedy: 'Break the circle.',
+      });
+    }
+    this.#resolving.push(name);
+    try {
+      return this.render(variable.value, variable.place);
+    } finally {
+      this.#resolving.pop();
+    }
+  };
+
+  #at<T>(place: (line: number) => string, work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof TemplateError)) throw error;
+      throw new InputError({
+        place: place(error.line),
+        message: error.message,
+        remedy: this.#remedyFor(error.missing),
+      });
+    }
+  }
+
+  #remedyFor(missing: string | undefined): string {
+    if (missing === undefined)
+      return 'Templates are Jinja. Put text that only looks like one between {% raw %} and {% endraw %}.';
+    if (missing.startsWith('ansible_')) return '`provision facts` shows what `facts` holds.';
+    const steps = missing.split('.');
+    const names = [this.#variables, this.#builtins, this.#secrets].flatMap((layer) => [...layer.keys()]);
+    let [known, value]: [string[], unknown] = [names, this.#lookup(steps[0] ?? '')];
+    while (value !== undefined && steps.length > 1) {
+      steps.shift();
+      [known, value] = [Object.keys(Object(value)), Object(value)[steps[0] ?? '']];
+    }
+    const hint = suggest(steps[0] ?? '', known);
+    const isUseful = hint?.startsWith('Did') || (hint && known !== names);
+    return isUseful && hint ? hint : 'Set it in `vars` or with --var, or give it a `| default(...)`.';
+  }
+}

@@ -1,0 +1,78 @@
+import { expect } from 'chai';
+import { nextState } from '../../lib/engine/state/next-state.ts';
+import { emptyState } from '../../lib/engine/state/state.ts';
+import { leftPending, pendingForOthers, planChangesets } from '../../lib/engine/plan/changesets.ts';
+
+const restart = { verb: 'restart', subject: 'app', unit: 'app', script: 'x', disruptive: true };
+const reload = { ...restart, verb: 'reload', hitless: true };
+const rebuild = { verb: 'rebuild', subject: 'store', script: 'x' };
+
+/** Each change is [phase, the actions that it causes]. */
+function surveyOf(changes, { running = ['app'], state = emptyState() } = {}) {
+  const items = changes.map(([phase, notify], index) => ({
+    id: `file:/${index}`,
+    name: `/${index}`,
+    owner: 'task',
+    resource: { kind: 'file' },
+    needs: [],
+    provides: [],
+    notify,
+    phase,
+  }));
+  const differences = new Map(items.map((item) => [item, { action: 'create', operations: [], memo: {} }]));
+  return { items, differences, running: new Set(running), owners: ['task'], state };
+}
+const changesetsOf = (survey, noRestart = false) => planChangesets(survey, ({ phase }) => phase, noRestart);
+const verbsOf = (changesets) => changesets.map(({ actions }) => actions.map(({ action }) => action.verb).join());
+
+describe("a node's changesets", () => {
+  it('merge the restarts of several phases into the last, and prepare in each', () => {
+    const changesets = changesetsOf(surveyOf([0, 1].map((phase) => [phase, [restart, rebuild]])));
+    expect(verbsOf(changesets)).to.eql(['rebuild', 'rebuild,restart']);
+    expect(changesets.map(({ disruptive }) => disruptive)).to.eql([false, true]);
+  });
+
+  it('restart no unit that is not running', () => {
+    expect(verbsOf(changesetsOf(surveyOf([[0, [restart]]], { running: [] })))).to.eql(['']);
+  });
+
+  it('leave restarts pending on request, but not hitless reloads', () => {
+    const survey = surveyOf([[0, [restart, reload]]]);
+    const changesets = changesetsOf(survey, true);
+    expect(verbsOf(changesets)).to.eql(['reload']);
+    expect(leftPending(survey, changesets)).to.eql(['restart app']);
+  });
+
+  it('owe a restart from before the first file is written until it is done', () => {
+    const survey = surveyOf([[0, [restart]]]);
+    const { during, after } = nextState(survey, changesetsOf(survey)[0], 'prod');
+    expect(during.pending).to.eql([{ owner: 'task', action: 'restart app' }]);
+    expect(after.pending).to.eql([]);
+    expect(verbsOf(changesetsOf(surveyOf([], { state: during })))).to.eql(['restart']);
+    expect(changesetsOf(surveyOf([], { state: after }))).to.eql([]);
+  });
+
+  it('do what a playbook of the run still owes, although none of its steps asks for it now', () => {
+    const pending = [{ owner: 'playbook a', action: 'restart app' }];
+    const survey = surveyOf([], { state: { ...emptyState(), pending, actions: { 'restart app': restart } } });
+    expect(pendingForOthers(survey)).to.eql(pending);
+    expect(verbsOf(changesetsOf({ ...survey, playbooks: ['playbook a'] }))).to.eql(['restart']);
+  });
+
+  it('neither merge nor postpone a restart that the change sets off by itself', () => {
+    const survey = surveyOf([0, 1].map((phase) => [phase, [{ ...restart, inevitable: true }]]));
+    expect(verbsOf(changesetsOf(survey, true))).to.eql(['restart', 'restart']);
+  });
+
+  it("leave another task's pending restart to that task", () => {
+    const state = {
+      ...emptyState(),
+      pending: [{ owner: 'other', action: 'restart app' }],
+      actions: { 'restart app': restart },
+    };
+    const survey = surveyOf([[0, []]], { state });
+    const changesets = changesetsOf(survey);
+    expect(verbsOf(changesets)).to.eql(['']);
+    expect(nextState(survey, changesets[0], undefined).after.pending).to.eql(state.pending);
+  });
+});
