@@ -19,7 +19,11 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 /** Remembers each key's value, so that concurrent callers share one promise. */
-export function remember<K, V>(memory: Map<K, V>, key: K, make: () => V): V {
+export function remember<K, V>(
+  memory: Pick<Map<K, V>, 'has' | 'get'> & { set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
   if (!memory.has(key)) memory.set(key, make());
   return memory.get(key) as V;
 }

@@ -13,15 +13,15 @@ export interface Violation {
   atKey?: boolean;
 }
 
-/** Every way in which the data breaks the schema, one for each place. */
-export function findViolations(data: unknown, shape: Shape): Violation[] {
+/** Every way in which the data breaks the schema, one for each place. With `isSecret`, no value is quoted. */
+export function findViolations(data: unknown, shape: Shape, isSecret = false): Violation[] {
   const validate = validatorOf(shape);
   if (validate(data)) return [];
   const errors = (validate.errors ?? []).filter(
     ({ keyword, propertyName }) => keyword !== 'if' && propertyName === undefined,
   );
   const violations = uniqueBy(
-    errors.map((error) => explain(error, data, shape)),
+    errors.map((error) => explain(error, data, isSecret ? { ...shape, secret: true } : shape)),
     ({ path }) => formatPath(path),
   );
   // A misspelt key is one mistake, although it also leaves the right key missing.
@@ -53,7 +53,7 @@ function explain(error: ErrorObject, data: unknown, root: Shape): Violation {
     return { path: [...path, key], message: `missing; expected ${expectation(shapeOfKey(branch, key) ?? {})}` };
   }
   if (error.keyword === 'maxItems') return { path, message: `the limit is ${branch.maxItems} entries` };
-  if (path.length === 0 && value === null)
+  if (path.length === 0 && value === null && branchesOf(shape).some(({ type }) => type === 'object'))
     return { path, message: `the file is empty; expected ${expectation(shape)}` };
   // Text in the place of a mapping is often a mistyped line of it, and may hold its password.
   const isHidden = secret || (typeof value === 'string' && /[:=]\S*@|(password|key)\w*[:=]|^-----/i.test(value));
@@ -70,7 +70,7 @@ function descend(
   data: unknown,
   root: Shape,
 ): { path: Path; value: unknown; shape: Shape; secret: boolean } {
-  const found = { path: [] as Path, value: data, shape: root, secret: false };
+  const found = { path: [] as Path, value: data, shape: root, secret: root.secret === true };
   for (const token of pointer.split('/').slice(1)) {
     const key = token.replaceAll('~1', '/').replaceAll('~0', '~');
     const branch = branchFor(found.value, found.shape);

@@ -10,18 +10,23 @@ const FORMATS = {
   cidr: isCidr,
   'address-or-cidr': (text: string) => isAddress(text) || isCidr(text),
   host: (text: string) => isAddress(text) || isHostName(text),
+  regex: isPattern,
   'host-port': (text: string) => splitHostPort(text) !== undefined,
 };
 
 const validators = new Map<string, ValidateFunction>();
+// A step's keys are checked for each node, and the text of a schema costs more than the check.
+const byIdentity = new WeakMap<Shape, ValidateFunction>();
 
 export function validatorOf(shape: Shape): ValidateFunction {
-  const key = JSON.stringify(shape);
-  return remember(
-    validators,
-    key,
-    () => PRECOMPILED.get(key)?.(FORMATS) ?? compile(shape, { optimize: false }).validate,
-  );
+  return remember(byIdentity, shape, () => {
+    const key = JSON.stringify(shape);
+    return remember(
+      validators,
+      key,
+      () => PRECOMPILED.get(key)?.(FORMATS) ?? compile(shape, { optimize: false }).validate,
+    );
+  });
 }
 
 export function usedSchemas(): string[] {
@@ -65,4 +70,12 @@ function chooseBranchesByType(shape: Shape): object {
       ),
     }),
   };
+}
+
+function isPattern(text: string): boolean {
+  try {
+    return Boolean(RegExp(text));
+  } catch {
+    return false;
+  }
 }

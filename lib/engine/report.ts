@@ -1,12 +1,11 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import type { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { actionName, KNOWN_AFTER_APPLY } from '../resources/resource.ts';
 import type { Connections } from './cluster/connections.ts';
+import type { Changeset, NodePlan, Plan, PlanDigest } from './model.ts';
+import { leftPending, pendingForOthers } from './plan/changesets.ts';
 import { validationsOf } from './transaction/prepare.ts';
-import type { NodePlan, Plan } from './plan/plan.ts';
-import type { PlanDigest } from './plan/digest.ts';
-import { leftPending, pendingForOthers, type Changeset } from './plan/changesets.ts';
 
 export type NodeStatus = 'unchanged' | 'planned' | 'changed' | 'failed' | 'rolled-back' | 'unreachable' | 'not-reached';
 
@@ -64,7 +63,7 @@ export interface Report {
   notes: Remark[];
   /** Why the rollout ended early. */
   stopped?: ReportedError;
-  /** By node, when the request asked for them. */
+  /** The digests of the nodes' plans, when the request asked for them. */
   seals?: Record<string, PlanDigest>;
 }
 
@@ -75,7 +74,9 @@ export interface Progress {
 }
 
 export function buildReport(hosts: Node[], connections: Connections, plan: Plan, progress?: Progress): Report {
-  const numbers = new Map(plan.phases.map(({ changesets }, index) => [[...changesets.values()][0]?.phase, index + 1]));
+  const numbers = new Map(
+    plan.phases.map(({ changesets }, index) => [[...changesets.values()][0]?.[0]?.phase, index + 1]),
+  );
   const list = (changesets: Changeset[]): ReportedChange[] =>
     changesets.flatMap((changeset) => changesIn(changeset, numbers.get(changeset.phase) ?? 1));
 
@@ -84,7 +85,7 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     const done = progress?.done.get(node) ?? [];
     const changes = list(progress ? done : changesets);
     const notDone = progress
-      ? list(changesets.filter(({ phase }) => !done.some((changeset) => changeset.phase === phase)))
+      ? list(changesets.filter(({ index }) => !done.some((changeset) => changeset.index === index)))
       : [];
     const failure = connections.failures.get(node);
     const outcome =
@@ -103,22 +104,22 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
   const selected = new Set(hosts);
   const unreadPeers = [...connections.failures].filter(([node]) => !selected.has(node));
   const remarks = (kind: 'warnings' | 'notes'): { message: string; node: Node }[] =>
-    [...plan.nodes.values()].flatMap(({ node, wanted }) => wanted[kind].map((message) => ({ message, node })));
+    [...plan.nodes.values()].flatMap(({ node, desired }) => desired[kind].map((message) => ({ message, node })));
   return {
     ok: !stopped && nodes.every(({ error }) => !error),
     changed: nodes.some(({ changes }) => changes.length > 0),
     nodes,
     phases: plan.phases.map(({ changesets, quiet, waves }) => ({
-      validations: [
-        ...new Set(
-          [...changesets].flatMap(([node, changeset]) =>
-            validationsOf(plan.nodes.get(node) as NodePlan, changeset).map(({ name }) => name),
-          ),
+      validations: unique(
+        [...changesets].flatMap(([node, own]) =>
+          own
+            .flatMap((changeset) => validationsOf(plan.nodes.get(node) as NodePlan, changeset))
+            .map(({ name }) => name),
         ),
-      ],
+      ),
       quiet: quiet.map(({ name }) => name),
       waves: waves.map((wave) =>
-        wave.map((node) => ({ node: node.name, disruptions: disruptionsIn(changesets.get(node) as Changeset) })),
+        wave.map((node) => ({ node: node.name, disruptions: (changesets.get(node) ?? []).flatMap(disruptionsIn) })),
       ),
     })),
     warnings: grouped([
@@ -130,14 +131,14 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     ]),
     notes: grouped([
       ...remarks('notes'),
-      ...[...plan.nodes.values()].flatMap(({ node, survey }) =>
-        pendingForOthers(survey).map(({ action, owner }) => ({
+      ...[...plan.nodes.values()].flatMap(({ node, observation }) =>
+        pendingForOthers(observation).map(({ action, owner }) => ({
           node,
           message: `"${action}" is pending, until ${owner} runs again`,
         })),
       ),
-      ...[...plan.nodes.values()].flatMap(({ node, survey, changesets }) =>
-        leftPending(survey, changesets).map((name) => ({
+      ...[...plan.nodes.values()].flatMap(({ node, observation, changesets }) =>
+        leftPending(observation, changesets).map((name) => ({
           node,
           message: `"${name}" is left pending; an apply without --no-restart does it`,
         })),
@@ -159,14 +160,19 @@ export function grouped(entries: { message: string; node: { name: string } }[]):
 }
 
 function changesIn({ changes, actions }: Changeset, phase: number): ReportedChange[] {
+  // `state: absent` is two resources of one name, and one line says it all.
+  const listed = new Set(
+    changes.flatMap(({ planned, difference }) => (difference?.action === 'remove' ? planned.name : [])),
+  );
+  const shown = changes.filter(({ planned, difference }) => difference || !listed.has(planned.name));
   return [
-    ...changes.map(({ item, difference }) => ({
-      task: item.owner,
-      resource: item.name,
+    ...shown.map(({ planned, difference }) => ({
+      task: planned.owner,
+      resource: planned.name,
       action: difference?.action ?? 'unknown',
       phase,
       summary: difference ? difference.summary : KNOWN_AFTER_APPLY,
-      ...((difference?.irreversible || item.resource?.irreversible) && { irreversible: true }),
+      ...((difference?.irreversible || planned.resource?.irreversible) && { irreversible: true }),
       diff: difference?.diff,
     })),
     ...actions.map(({ owner, action, wasPending }) => ({
@@ -174,7 +180,7 @@ function changesIn({ changes, actions }: Changeset, phase: number): ReportedChan
       resource: action.subject,
       action: action.verb,
       phase,
-      summary: wasPending ? 'owed by an earlier run' : undefined,
+      summary: wasPending ? 'pending from an earlier run' : undefined,
       isEffect: true,
     })),
   ];
@@ -182,7 +188,9 @@ function changesIn({ changes, actions }: Changeset, phase: number): ReportedChan
 
 function disruptionsIn({ changes, actions }: Changeset): string[] {
   return [
-    ...changes.flatMap(({ item, difference }) => (difference?.disruptive ? [`${difference.action} ${item.name}`] : [])),
+    ...changes.flatMap(({ planned, difference }) =>
+      difference?.disruptive ? [`${difference.action} ${planned.name}`] : [],
+    ),
     ...actions.filter(({ action }) => action.disruptive).map(({ action }) => actionName(action)),
   ];
 }

@@ -90,11 +90,11 @@ export interface Restoration {
 /** Tasks describe; only the engine acts. All of these functions but `read` are pure. */
 export interface Task<Settings = unknown> extends SectionReader {
   summary: string;
-  /** It waits for what the playbook lists before it, and what follows waits for it. Other tasks go by tags alone. */
+  /** It waits for what the playbook lists before it, and what follows waits for it. Every user's task does. */
   keepsOrder?: boolean;
   /** The task that installs what this one describes. Selecting this one selects that too. */
   contributesTo?: string;
-  /** These are steps of that playbook. It owns their resources, and never prunes. */
+  /** @deprecated That playbook owns the task's resources, so nothing removes them. Write steps instead. */
   playbook?: string;
   read(context: ReadContext): Settings | undefined;
   secrets?(settings: Settings): Secret[];

@@ -1,18 +1,20 @@
 import { dirname, resolve } from 'node:path';
+import { drainHooks, drainPeers } from '../../tasks/traffic/index.ts';
 import { unique, uniqueBy } from '../collections.ts';
-import type { RunRequest } from '../playbook/runner/request.ts';
 import type { NodeContext, Task } from '../engine/task.ts';
 import { InputError, type Problem } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
-import { loadPlaybook, type Play, type Playbook } from '../playbook/playbook.ts';
+import type { Play, Playbook } from '../playbook/playbook.ts';
+import { playsOf } from '../playbook/plays.ts';
 import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../playbook/read/playbook.ts';
 import { findPlaybook, SITE_PLAYBOOK } from '../playbook/read/shipped.ts';
+import { tagFilter } from '../playbook/read/tags.ts';
 import { mergeVariables, type Variables, variablesAt } from '../playbook/read/variables.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import { suggest } from '../suggest.ts';
 import { userTask } from './modules.ts';
 import { keysOf, type TaskList, tasksOf } from './open.ts';
-import { tagFilter } from '../playbook/read/tags.ts';
 
 /** Which playbook runs, which parts of it, and with which variables. */
 export type Choice = Omit<NonNullable<RunRequest['choice']>, 'only'> & {
@@ -20,13 +22,13 @@ export type Choice = Omit<NonNullable<RunRequest['choice']>, 'only'> & {
   only?: (string | Task)[];
 };
 
-export type Composition = Pick<RunRequest, 'inventory' | 'playbook' | 'tasks' | 'only' | 'choice'>;
+export type Composition = Pick<RunRequest, 'inventory' | 'playbook' | 'tasks' | 'secretVars' | 'only' | 'choice'>;
 
 /** The built-in tasks and those that the inventory lists, whatever playbook it names. */
 export function composeSite(inventory: Inventory): Composition {
   const tasks = tasksOf(inventory);
   const { plays, rollout } = sitePlaybook(tasks);
-  const { variablesOf, playbook } = keysOf(inventory);
+  const { variablesOf, playbook, secrets } = keysOf(inventory);
   return {
     inventory,
     playbook: {
@@ -34,10 +36,11 @@ export function composeSite(inventory: Inventory): Composition {
       plays: [...plays, playOf(tasks.own)],
     },
     tasks: tasks.all.map((task) => withVariables(task, variablesOf)),
+    secretVars: [...secrets.values()],
   };
 }
 
-/** Makes tasks of a playbook's steps, and finds all that is wrong with it without asking a node. */
+/** Joins the inventory, a playbook and the users' tasks, and finds all that is wrong without asking a node. */
 export async function compose(given: Inventory, { only, ...choice }: Choice): Promise<Composition> {
   const keys = keysOf(given);
   const tasks = tasksOf(given);
@@ -52,7 +55,7 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
   const inventory = { ...given, settings: new Map(given.settings) };
   for (const task of tasks.own.slice(listed.length)) inventory.settings.set(task.name, task.read(keys.context));
   const overrides = variablesAt({ placeOf: ([name]) => `--var ${name}` }, [], choice.vars);
-  const variablesIn = (node: Node, play?: SourcePlay, entry?: Entry): Variables =>
+  const variablesIn = (node: Node, play?: SourcePlay, entry?: Pick<Entry, 'path' | 'data'>): Variables =>
     mergeVariables(
       play?.defaults ?? new Map(),
       keys.variablesOf(node),
@@ -61,25 +64,13 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
       overrides,
     );
 
-  const hasSteps = source.plays.some(
-    ({ entries, handlers }) => handlers.length > 0 || entries.some(({ task }) => !task),
-  );
-  const steps = hasSteps
-    ? (await import('../playbook/runner/steps.ts')).stepCompiler({ inventory, secrets: keys.secrets, variablesIn })
-    : undefined;
-  const stepTasks: Task[] = [];
-  const plays = source.plays.map((play): Play => {
-    checkPlay(play, inventory, tasks.all);
-    const parts = steps?.compile(play, (entry) => !only && isWanted(entry)) ?? play.entries;
-    const names = parts.flatMap((part) => {
-      if ('describe' in part) return stepTasks.push(part) ? part.name : [];
-      return part.task && isWanted(part) ? part.task : [];
-    });
-    return { name: play.name, hosts: play.hosts, serial: play.serial, tasks: names };
+  const plays = playsOf(source, tasks.all, (entry) => (!only || entry.task !== undefined) && isWanted(entry), {
+    inventory,
+    drain: { hooks: drainHooks, peers: drainPeers },
+    secrets: keys.secrets,
+    variablesIn,
+    sources: new Map(),
   });
-  source.finish();
-  steps?.rehearse();
-  for (const { name } of stepTasks) inventory.settings.set(name, {});
 
   const isInPlaybook = ({ name }: Task): boolean => allEntries.some(({ task }) => task === name);
   const added = chosen ?? (named ? [] : listed.filter((task) => isWanted(entryOf(task))));
@@ -96,7 +87,8 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
       rollout: named ? withSiteGroups(source.rollout, tasks) : source.rollout,
       plays: [...plays, playOf(added.filter((task) => !isInPlaybook(task)))],
     },
-    tasks: [...tasks.all.map((task) => withVariables(task, (node) => variablesFor(task, node))), ...stepTasks],
+    tasks: tasks.all.map((task) => withVariables(task, (node) => variablesFor(task, node))),
+    secretVars: [...keys.secrets.values()],
     only: chosen && namesOf(chosen),
     choice: { ...choice, ...(only && { only: only.filter((task) => typeof task === 'string') }) },
   };
@@ -113,28 +105,13 @@ function groupsIn(file: string | undefined): Playbook['rollout'] {
 }
 
 function sitePlaybook(tasks: TaskList): Playbook {
-  return loadPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
+  const { rollout, plays } = readPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
+  return { rollout, plays: plays.map((play) => ({ ...play, tasks: play.entries.flatMap(({ task }) => task ?? []) })) };
 }
 
 // No playbook restarts all control planes at once by saying nothing.
 function withSiteGroups(own: Playbook['rollout'], tasks: TaskList): Playbook['rollout'] {
   return uniqueBy([...own, ...sitePlaybook(tasks).rollout], ({ name }) => name);
-}
-
-function checkPlay(
-  { hosts, serial, entries, path, playbook: { findings } }: SourcePlay,
-  inventory: Inventory,
-  tasks: Task[],
-): void {
-  for (const { message, remedy } of evaluateSelector(hosts, inventory.allNodes).problems)
-    findings.error([...path, 'hosts'], message, remedy);
-  const rolling = entries.find((entry) => tasks.some((task) => task.name === entry.task && task.rollout !== undefined));
-  if (serial && rolling)
-    findings.error(
-      [...path, 'serial'],
-      `${rolling.task} has an order of its own among its nodes`,
-      'Move it to a play without `serial`.',
-    );
 }
 
 function resolveTask(task: string | Task, tasks: TaskList): Task {

@@ -27,6 +27,11 @@ export function probe<T>(script: string, parse: (output: string) => T): Probe<T>
   return { scripts: [script], parse: ([output]) => parse(String(output)) };
 }
 
+/** A value that is known without asking the node. */
+export function known<T>(value: T): Probe<T> {
+  return { scripts: [], parse: () => value };
+}
+
 export function mapProbe<T, U>(source: Probe<T>, convert: (value: T) => U): Probe<U> {
   return { scripts: source.scripts, parse: (outputs) => convert(source.parse(outputs)) };
 }

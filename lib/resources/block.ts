@@ -1,15 +1,18 @@
+import { flag, openObject } from '../document/fields.ts';
 import { NodeError } from '../errors.ts';
-import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
+import { mapProbe } from '../remote/probe.ts';
 import { missingFile, readFile, rootFile } from './file-content.ts';
 import {
-  type FilePart,
-  type ModeMemo,
+  comparing,
+  type FileResource,
+  type ModeRecord,
   type ModeOptions,
-  modeMemo,
+  modeRecord,
   showEdit,
   withMode,
   withOriginalMode,
 } from './file-part.ts';
+import { absolutePath, anyText, type ResourceKind, sensitivity } from './kind.ts';
 import type { Sensitivity } from './masking.ts';
 import { type Difference, type FileContent, type Relations, relationsOf } from './resource.ts';
 
@@ -25,7 +28,7 @@ export interface BlockOptions extends ModeOptions, Relations {
   needsFile?: boolean;
 }
 
-export type BlockMemo = ModeMemo & {
+export type BlockRecord = ModeRecord & {
   path: string;
   marker: string;
   section?: string;
@@ -34,7 +37,7 @@ export type BlockMemo = ModeMemo & {
 };
 
 /** Lines between two comments in a file that belongs to someone else. All other bytes stay as they are. */
-export function block(options: BlockOptions): FilePart {
+export function block(options: BlockOptions): FileResource {
   const { path, marker, sensitive = false } = options;
   const mode = options.mode ?? (sensitive === true ? 0o600 : 0o644);
   // Latin-1 carries any bytes through a string unharmed.
@@ -55,36 +58,34 @@ export function block(options: BlockOptions): FilePart {
     isSecret: sensitive === true,
     rendered: { path, content: write(undefined).content, mode },
     ...relationsOf(options),
-    holdsIn: (file) => file?.content.equals(write(file).content) ?? false,
-    look: (stored) =>
-      mapProbe(readFile(path), (found) => {
-        if (!found && options.needsFile) return missingFile(path);
-        const memo = stored as BlockMemo | undefined;
-        // A rollback gives the backup's mode, which must come back too where this block has changed the mode.
-        const enforced = options.enforcesMode || memo?.mode !== undefined ? options.mode : undefined;
-        const edit = withMode(write, enforced);
-        const wanted = edit(found);
-        if (found && wanted?.content.equals(found.content) && wanted.mode === found.mode) return undefined;
-        const fileExisted = memo?.fileExisted ?? found !== undefined;
-        return {
-          action: found ? 'update' : 'create',
-          ...showEdit(found, wanted, sensitive),
-          operations: [{ type: 'edit', path, observed: found, edit }],
-          memo: {
-            path,
-            marker,
-            section: options.section,
-            sensitive,
-            fileExisted,
-            ...modeMemo(enforced, found, memo),
-          } satisfies BlockMemo,
-        };
-      }),
+    ...comparing(path, (found, stored) => {
+      if (!found && options.needsFile) return missingFile(path);
+      const record = stored as BlockRecord | undefined;
+      // A rollback gives the backup's mode, which must come back too where this block has changed the mode.
+      const enforced = options.enforcesMode || record?.mode !== undefined ? options.mode : undefined;
+      const edit = withMode(write, enforced);
+      const wanted = edit(found);
+      if (found && wanted?.content.equals(found.content) && wanted.mode === found.mode) return undefined;
+      const fileExisted = record?.fileExisted ?? found !== undefined;
+      return {
+        action: found ? 'update' : 'create',
+        ...showEdit(found, wanted, sensitive),
+        operations: [{ type: 'edit', path, observed: found, edit }],
+        memo: {
+          path,
+          marker,
+          section: options.section,
+          sensitive,
+          fileExisted,
+          ...modeRecord(enforced, found, record),
+        } satisfies BlockRecord,
+      };
+    }),
   };
 }
 
 /** No block with this marker. */
-export function absentBlock(options: Omit<BlockOptions, 'content'>): FilePart {
+export function absentBlock(options: Omit<BlockOptions, 'content'>): FileResource {
   const { path, marker, sensitive = false } = options;
   const id = `block:${path}:${marker}`;
   return {
@@ -92,32 +93,39 @@ export function absentBlock(options: Omit<BlockOptions, 'content'>): FilePart {
     id,
     name: path,
     ...relationsOf(options),
-    holdsIn: (file) => !findBlock(String(file?.content ?? ''), options),
-    look: (memo) =>
-      mapProbe(
-        allProbes([
-          readFile(path),
-          // The mode stays, since the file may hold other secrets by now.
-          removeBlock({ path, marker, sensitive, fileExisted: true, ...(memo as object), originalMode: undefined }),
-        ]),
-        ([found, removal]) =>
-          found && findBlock(String(found.content), options) ? { ...removal, forgets: [id] } : undefined,
-      ),
+    ...comparing(path, (found, record) => {
+      if (!found || !findBlock(String(found.content), options)) return undefined;
+      // The mode stays, since the file may hold other secrets by now.
+      const whole = { path, marker, sensitive, fileExisted: true, ...(record as object), originalMode: undefined };
+      return { ...removalFrom(found, whole), forgets: [id] };
+    }),
   };
 }
 
-export function removeBlock(memo: BlockMemo): Probe<Difference> {
-  const { path, marker, sensitive, fileExisted } = memo;
+export const blockKind: ResourceKind<BlockRecord> = {
+  name: 'block',
+  schema: openObject({ path: absolutePath, marker: anyText, sensitive: sensitivity, fileExisted: flag() }),
+  remove: (record) => mapProbe(readFile(record.path), (found) => removalFrom(found, record)),
+  revive({ path, marker, sensitive, section }, { backupOf, relations }) {
+    const backup = backupOf(path);
+    const content = backup && blockIn(String(backup.content), { path, marker });
+    if (content === undefined) return undefined;
+    return block({ path, marker, sensitive, section, content, mode: backup?.mode, ...relations });
+  },
+};
+
+function removalFrom(found: FileContent | undefined, record: BlockRecord): Difference {
+  const { path, marker, sensitive, fileExisted } = record;
   const cut = (current: FileContent | undefined): FileContent | undefined => {
     const rest = withoutBlock(current?.content.toString('latin1') ?? '', { path, marker });
     return current && (rest !== '' || fileExisted) ? { ...current, content: Buffer.from(rest, 'latin1') } : undefined;
   };
-  const edit = withOriginalMode(cut, memo);
-  return mapProbe(readFile(path), (found) => ({
+  const edit = withOriginalMode(cut, record);
+  return {
     action: edit(found) ? 'update' : 'remove',
     ...showEdit(found, edit(found), sensitive),
     operations: [{ type: 'edit', path, observed: found, edit }],
-  }));
+  };
 }
 
 type Marked = Pick<BlockOptions, 'path' | 'marker'>;

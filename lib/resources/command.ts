@@ -1,5 +1,7 @@
-import { mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { openObject } from '../document/fields.ts';
+import { known, mapProbe, probe } from '../remote/probe.ts';
 import { boundedTest } from './condition.ts';
+import { anyText, type ResourceKind } from './kind.ts';
 import { type Difference, type Relations, type Resource, relationsOf } from './resource.ts';
 
 export interface CommandOptions extends Relations {
@@ -24,21 +26,21 @@ export interface CommandOptions extends Relations {
   remedy?: string;
 }
 
-export type CommandMemo = { name: string; script: string; undo: string; undoesFirst?: boolean; disruptive?: boolean };
+export type CommandRecord = { name: string; script: string; undo: string; undoesFirst?: boolean; disruptive?: boolean };
 
 /** A script for what no other resource covers. */
 export function command(options: CommandOptions): Resource {
   const { name, script, unless, undo, undoesFirst, early, disruptive, timeoutSeconds, remedy } = options;
-  const memo: CommandMemo | undefined =
+  const record: CommandRecord | undefined =
     options.undoesOnRemoval && undo ? { name, script, undo, undoesFirst } : undefined;
   const planned: Difference = {
     action: 'run',
     opaque: true,
     disruptive,
     operations: [{ type: 'step', label: name, script, undo, early, timeoutSeconds, remedy }],
-    memo,
+    memo: record,
   };
-  const difference = { ...planned, memo: memo && { ...memo, disruptive } };
+  const difference = { ...planned, memo: record && { ...record, disruptive } };
   return {
     kind: 'command',
     id: `command:${name}`,
@@ -47,7 +49,7 @@ export function command(options: CommandOptions): Resource {
     interrupts: disruptive,
     intent: JSON.stringify([unless, planned]),
     look() {
-      if (unless === undefined) return { scripts: [], parse: () => difference };
+      if (unless === undefined) return known(difference);
       const isDone = options.boundsUnless
         ? boundedTest(unless, `"${name}"`)
         : probe(`if (\n${unless}\n) >/dev/null 2>&1; then echo done; fi`, (output) => output.trim() === 'done');
@@ -56,13 +58,15 @@ export function command(options: CommandOptions): Resource {
   };
 }
 
-export function removeCommand({ name, script, undo, undoesFirst, disruptive }: CommandMemo): Probe<Difference> {
-  return {
-    scripts: [],
-    parse: () => ({
+export const commandKind: ResourceKind<CommandRecord> = {
+  name: 'command',
+  schema: openObject({ name: anyText, script: anyText, undo: anyText }),
+  remove: ({ name, script, undo, undoesFirst, disruptive }) =>
+    known({
       action: 'undo',
       disruptive,
       operations: [{ type: 'step', label: `undo: ${name}`, script: undo, undo: script, early: undoesFirst }],
     }),
-  };
-}
+  revive: (record, { exists, relations }) =>
+    exists ? undefined : command({ ...record, undoesOnRemoval: true, ...relations }),
+};

@@ -1,13 +1,43 @@
 // What lines and blocks share: each is a part of a file that belongs to someone else.
-import { attributeChanges } from './file-content.ts';
+import { mapProbe } from '../remote/probe.ts';
+import { attributeChanges, readFile, rootFile } from './file-content.ts';
 import { type Sensitivity, showContents } from './masking.ts';
-import type { Difference, FileContent, FileEdit, Resource } from './resource.ts';
+import type { Difference, FileContent, FileEdit, Json, Resource } from './resource.ts';
 
 export type Edit = FileEdit['edit'];
 
-export interface FilePart extends Resource {
-  /** Whether the file, if it were so, would need no change. */
-  holdsIn(file: FileContent | undefined): boolean;
+/** A whole file, its absence, or a part of one. Its name is the path. */
+export interface FileResource extends Resource {
+  /** What `look` would find if the file were so. */
+  compareWith(file: FileContent | undefined, record?: Json): Difference | undefined;
+}
+
+export function isFileResource(resource: Resource | undefined): resource is FileResource {
+  return resource !== undefined && 'compareWith' in resource;
+}
+
+/** The two methods of a resource that needs to know only its file. */
+export function comparing(
+  path: string,
+  compareWith: FileResource['compareWith'],
+): Pick<FileResource, 'compareWith' | 'look'> {
+  return { compareWith, look: (record) => mapProbe(readFile(path), (found) => compareWith(found, record)) };
+}
+
+/** The edits that a difference holds: all, or those of one path. */
+export function editsOf(difference: Difference | undefined, path?: string): FileEdit[] {
+  const edits = (difference?.operations ?? []).filter((operation) => operation.type === 'edit');
+  return path === undefined ? edits : edits.filter((edit) => edit.path === path);
+}
+
+/** What a line or a block makes of this content. */
+export function editedBy(
+  part: FileResource,
+  { content, mode }: { content: string | Buffer; mode: number },
+): Pick<FileContent, 'content' | 'mode'> {
+  const before = rootFile(content, mode);
+  const after = editsOf(part.compareWith(before))[0]?.edit(before) ?? before;
+  return { content: after.content, mode: after.mode };
 }
 
 export interface ModeOptions {
@@ -18,7 +48,7 @@ export interface ModeOptions {
 }
 
 /** The mode that a part has given its file, and the one that the file had before. */
-export type ModeMemo = { mode?: number; originalMode?: number };
+export type ModeRecord = { mode?: number; originalMode?: number };
 
 /** An edit that changes nothing gives back the very same file. */
 export function withMode(edit: Edit, mode: number | undefined): Edit {
@@ -29,11 +59,15 @@ export function withMode(edit: Edit, mode: number | undefined): Edit {
 }
 
 /** A mode that someone else has set since then stays. */
-export function withOriginalMode(edit: Edit, { mode, originalMode }: ModeMemo): Edit {
+export function withOriginalMode(edit: Edit, { mode, originalMode }: ModeRecord): Edit {
   return (current) => withMode(edit, current?.mode === mode ? originalMode : undefined)(current);
 }
 
-export function modeMemo(mode: number | undefined, found: FileContent | undefined, stored: ModeMemo = {}): ModeMemo {
+export function modeRecord(
+  mode: number | undefined,
+  found: FileContent | undefined,
+  stored: ModeRecord = {},
+): ModeRecord {
   const originalMode = stored.originalMode ?? (found?.mode === mode ? undefined : found?.mode);
   return mode === undefined ? { mode: stored.mode, originalMode: stored.originalMode } : { mode, originalMode };
 }

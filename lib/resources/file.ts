@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { flag, openObject, optional } from '../document/fields.ts';
 import { NodeError } from '../errors.ts';
-import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { allProbes, known, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { quote, shellScript } from '../remote/quote.ts';
 import {
   attributeChanges,
@@ -11,6 +13,8 @@ import {
   readFile,
   verified,
 } from './file-content.ts';
+import type { FileResource } from './file-part.ts';
+import { absolutePath, fingerprint, type ResourceKind, sensitivity } from './kind.ts';
 import { type Sensitivity, showContents, strictest } from './masking.ts';
 import {
   type Bulk,
@@ -18,7 +22,6 @@ import {
   type FileContent,
   type FileEdit,
   type Relations,
-  type Resource,
   relationsOf,
   STATE_FOLDER,
 } from './resource.ts';
@@ -44,7 +47,7 @@ export interface FileOptions extends Relations {
   ownedBy?: string;
 }
 
-export type FileMemo = {
+export type FileRecord = {
   path: string;
   sensitive: Sensitivity;
   summary?: string;
@@ -57,7 +60,11 @@ export type FileMemo = {
   isAbsent?: boolean;
 };
 
-export function file(options: FileOptions): Resource {
+export interface WholeFile extends FileResource {
+  options: FileOptions;
+}
+
+export function file(options: FileOptions): WholeFile {
   const { path, bulk, configOf, keepsAttributes } = options;
   const content = Buffer.from(options.content);
   const wantedOver = (found: FileContent | undefined): FileContent => {
@@ -76,65 +83,88 @@ export function file(options: FileOptions): Resource {
     id: `file:${path}`,
     name: path,
     ownedBy: options.ownedBy,
+    isSecret: options.sensitive === true,
     rendered: { path, content, mode: wantedOver(undefined).mode, ...(bulk && { bulk }) },
     ...relationsOf(options),
-    look(memo) {
-      const isPackageDefault: Probe<boolean> =
-        configOf && !memo
+    options,
+    compareWith: (found, record) => compare(options, wantedOver(found), found, record as FileRecord | undefined, true),
+    look(record) {
+      const isPackageDefault =
+        configOf && !record
           ? probe(
               shellScript('lib/resources/shell/is-package-default.sh', path, configOf),
               (output) => output.trim() === 'yes',
             )
-          : { scripts: [], parse: () => true };
-      const read = bulk || (memo as FileMemo | undefined)?.isBulky ? readAnyFile : readFile;
+          : known(true);
+      const read = bulk || (record as FileRecord | undefined)?.isBulky ? readAnyFile : readFile;
       return mapProbe(allProbes([read(path), isPackageDefault]), ([found, replaceable]) =>
-        compare(options, wantedOver(found), found, memo as FileMemo | undefined, replaceable),
+        compare(options, wantedOver(found), found, record as FileRecord | undefined, replaceable),
       );
     },
   };
 }
 
 /** No regular file at this path. A link or a folder there is left to `absentPath`. */
-export function absentFile(options: Pick<FileOptions, 'path' | 'sensitive'> & Relations): Resource {
+export function absentFile(options: Pick<FileOptions, 'path' | 'sensitive'> & Relations): FileResource {
   const { path } = options;
   const isLink = probe(`[ ! -L ${quote(path)} ] || echo link`, (output) => output !== '');
+  const compareWith: FileResource['compareWith'] = (found, stored) => {
+    if (!found) return undefined;
+    const record = stored as FileRecord | undefined;
+    // Nobody said what is in a file that is only deleted, and it may be a key.
+    const sensitive = record ? strictest(options.sensitive ?? false, record.sensitive) : true;
+    return {
+      action: 'remove',
+      ...show(found, undefined, sensitive),
+      operations: [...(record ? [] : [replace(originalPath(path), undefined, found)]), replace(path, found, undefined)],
+      memo: {
+        path,
+        sensitive,
+        hadOriginal: record?.hadOriginal ?? true,
+        original: record ? record.original : fingerprintOf(found),
+        isBulky: true,
+        isAbsent: true,
+      } satisfies FileRecord,
+    };
+  };
   return {
     kind: 'file',
     id: `file:${path}`,
     name: path,
     ...relationsOf(options),
-    look: (stored) =>
-      mapProbe(allProbes([readAnyFile(path), isLink]), ([found, linked]) => {
-        if (!found || linked) return undefined;
-        const memo = stored as FileMemo | undefined;
-        // Nobody said what is in a file that is only deleted, and it may be a key.
-        const sensitive = memo ? strictest(options.sensitive ?? false, memo.sensitive) : true;
-        return {
-          action: 'remove',
-          ...show(found, undefined, sensitive),
-          operations: [
-            ...(memo ? [] : [replace(originalPath(path), undefined, found)]),
-            replace(path, found, undefined),
-          ],
-          memo: {
-            path,
-            sensitive,
-            hadOriginal: memo?.hadOriginal ?? true,
-            original: memo ? memo.original : fingerprintOf(found),
-            isBulky: true,
-            isAbsent: true,
-          } satisfies FileMemo,
-        };
-      }),
+    compareWith,
+    look: (record) =>
+      mapProbe(allProbes([readAnyFile(path), isLink]), ([found, linked]) =>
+        linked ? undefined : compareWith(found, record),
+      ),
   };
 }
 
-export function removeFile(memo: FileMemo): Probe<Difference> {
-  const { path, sensitive, summary, hadOriginal, isBulky } = memo;
+export const fileKind: ResourceKind<FileRecord> = {
+  name: 'file',
+  schema: openObject({
+    path: absolutePath,
+    sensitive: sensitivity,
+    hadOriginal: flag(),
+    original: optional(fingerprint),
+  }),
+  remove: removeFile,
+  revive(record, { today, backupOf, wasMissing, relations }) {
+    const { path, summary, isAbsent } = record;
+    const sensitive = strictest(record.sensitive, today?.sensitive ?? false);
+    const backup = backupOf(path);
+    if (wasMissing(path) || (isAbsent && !backup && !isDeepStrictEqual(record, today)))
+      return absentFile({ path, sensitive, ...relations });
+    return backup && file({ path, sensitive, summary, ...backup, ...relations });
+  },
+};
+
+function removeFile(record: FileRecord): Probe<Difference> {
+  const { path, sensitive, summary, hadOriginal, isBulky } = record;
   const copy = originalPath(path);
   const read = isBulky ? readAnyFile : readFile;
   return mapProbe(allProbes([read(path), read(copy)]), ([found, kept]) => {
-    const original = hadOriginal ? (memo.original ? verified(kept, memo.original) : kept) : undefined;
+    const original = hadOriginal ? (record.original ? verified(kept, record.original) : kept) : undefined;
     const dropCopy = kept ? [replace(copy, kept, undefined)] : [];
     if (hadOriginal && !original) {
       const objection = new NodeError(`${copy}, the original of ${path}, is ${kept ? 'damaged' : 'missing'}`, {
@@ -143,7 +173,7 @@ export function removeFile(memo: FileMemo): Probe<Difference> {
       return { action: 'keep', summary: 'its original is lost', operations: dropCopy, objection };
     }
     // Without a fingerprint, an empty copy may be a damaged one.
-    const isDoubtful = original && !memo.original && !original.bulk && original.content.length === 0;
+    const isDoubtful = original && !record.original && !original.bulk && original.content.length === 0;
     const shown = summary ? { summary } : show(found, original, sensitive);
     return {
       action: original ? 'restore' : 'remove',
@@ -162,7 +192,7 @@ function compare(
   options: FileOptions,
   wanted: FileContent,
   found: FileContent | undefined,
-  memo: FileMemo | undefined,
+  record: FileRecord | undefined,
   replaceable: boolean,
 ): Difference | undefined {
   const { path, summary } = options;
@@ -170,10 +200,10 @@ function compare(
   const sameContent = found && haveSameContent(found, wanted);
   if (sameContent && attributes.length === 0) return undefined;
 
-  const sensitive = strictest(options.sensitive ?? false, memo?.sensitive ?? false);
+  const sensitive = strictest(options.sensitive ?? false, record?.sensitive ?? false);
   const shown = summary && !sameContent ? { summary } : show(found, wanted, sensitive);
   // The copy keeps the original's mode and owner; its folder is root's alone.
-  const keepOriginal = found && !memo && !options.ownedBy ? [replace(originalPath(path), undefined, found)] : [];
+  const keepOriginal = found && !record && !options.ownedBy ? [replace(originalPath(path), undefined, found)] : [];
   return {
     action: found ? 'update' : 'create',
     diff: shown.diff,
@@ -183,10 +213,10 @@ function compare(
       path,
       sensitive: options.sensitive ?? false,
       summary,
-      hadOriginal: memo?.hadOriginal ?? found !== undefined,
-      original: memo ? memo.original : found && fingerprintOf(found),
-      ...((wanted.bulk || memo?.isBulky) && { isBulky: true }),
-    } satisfies FileMemo,
+      hadOriginal: record?.hadOriginal ?? found !== undefined,
+      original: record ? record.original : found && fingerprintOf(found),
+      ...((wanted.bulk || record?.isBulky) && { isBulky: true }),
+    } satisfies FileRecord,
     foreign:
       found?.content.length && !sameContent && !replaceable
         ? new NodeError(`${path} was written by someone else`, {
@@ -208,7 +238,7 @@ function show(
   return { summary: `too large to show, ${sizeOf(before)} to ${sizeOf(after)} bytes` };
 }
 
-export function replace(path: string, observed: FileContent | undefined, wanted: FileContent | undefined): FileEdit {
+function replace(path: string, observed: FileContent | undefined, wanted: FileContent | undefined): FileEdit {
   return { type: 'edit', path, observed, edit: () => wanted };
 }
 

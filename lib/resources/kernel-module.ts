@@ -3,7 +3,7 @@ import { probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import { absentFile, file } from './file.ts';
 import type { Relations, Resource } from './resource.ts';
-import { type Setting, settingResource } from './setting.ts';
+import { type Setting, settingKind, settingResource } from './setting.ts';
 
 type ModuleState = { loaded: boolean; exists: boolean; hasModprobe: boolean };
 
@@ -20,7 +20,7 @@ export function kernelModule({
   ];
 }
 
-export const kernelModuleSetting: Setting<ModuleState> = {
+const kernelModuleSetting: Setting<ModuleState> = {
   kind: 'kernel-module',
   idOf: (name) => `kernel-module:${name.replaceAll('-', '_')}`,
   read: (name) =>
@@ -44,12 +44,14 @@ export const kernelModuleSetting: Setting<ModuleState> = {
           undo: loaded ? `${unload} || true` : load,
         },
       ],
-      unmet: obstacleTo(name, live),
+      unmet: unmetFor(name, live),
     };
   },
 };
 
-function obstacleTo(name: string, { exists, hasModprobe }: ModuleState): NodeError | undefined {
+export const kernelModuleKind = settingKind(kernelModuleSetting);
+
+function unmetFor(name: string, { exists, hasModprobe }: ModuleState): NodeError | undefined {
   if (!hasModprobe) {
     return new NodeError(`its modprobe is missing or broken, so ${name} cannot be loaded`, {
       remedy: 'Install the package kmod in an earlier step.',

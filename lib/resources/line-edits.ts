@@ -1,4 +1,4 @@
-export type LineWish = {
+export type LineRule = {
   /** Left out, with `absent`, when only the pattern counts. */
   line?: string;
   /** The last line that matches is replaced. With `absent`, all that match are removed. */
@@ -14,16 +14,16 @@ export type Placed = { text: string; index: number; after?: string };
 
 type Test = (text: string) => boolean;
 
-/** The lines that a wish is about. */
-export function concerns({ line, regexp }: LineWish): Test {
+/** The lines that a rule is about. */
+export function concerns({ line, regexp }: LineRule): Test {
   const pattern = regexp === undefined ? undefined : new RegExp(regexp);
   return (text) => text === line || (pattern?.test(text) ?? false);
 }
 
-export function withWish(lines: string[], wish: LineWish): string[] {
-  const { line = '', regexp, insertAfter, insertBefore } = wish;
-  const isConcerned = concerns(wish);
-  if (wish.absent) return lines.filter((text) => !isConcerned(text));
+export function withRule(lines: string[], rule: LineRule): string[] {
+  const { line = '', regexp, insertAfter, insertBefore } = rule;
+  const isConcerned = concerns(rule);
+  if (rule.absent) return lines.filter((text) => !isConcerned(text));
   const lastMatch = (pattern: string | undefined): number => lines.findLastIndex(concerns({ regexp: pattern }));
   const match = lastMatch(regexp);
   // A line that its own pattern does not match would otherwise replace one more match on every run.

@@ -1,107 +1,115 @@
 import { isUtf8 } from 'node:buffer';
+import { flag, list, openObject } from '../document/fields.ts';
 import { mapProbe, type Probe } from '../remote/probe.ts';
 import { missingFile, readFile, rootFile } from './file-content.ts';
 import {
+  comparing,
   type Edit,
-  type FilePart,
-  type ModeMemo,
+  type FileResource,
+  type ModeRecord,
   type ModeOptions,
-  modeMemo,
+  modeRecord,
   showEdit,
   withMode,
   withOriginalMode,
 } from './file-part.ts';
-import { concerns, type LineWish, type Placed, placesOf, withPlaces, withWish } from './line-edits.ts';
+import { absolutePath, type Past, type ResourceKind, sensitivity } from './kind.ts';
+import { concerns, type LineRule, type Placed, placesOf, withPlaces, withRule } from './line-edits.ts';
 import type { Sensitivity } from './masking.ts';
-import { type Difference, type FileContent, type Relations, type Resource, relationsOf } from './resource.ts';
+import { type Difference, type FileContent, kept, type Relations, type Resource, relationsOf } from './resource.ts';
 
-export interface LineOptions extends LineWish, ModeOptions, Relations {
+export interface LineOptions extends LineRule, ModeOptions, Relations {
   path: string;
   /** Without it, a missing file is an error. */
   create?: boolean;
   sensitive?: Sensitivity;
 }
 
-export type LineMemo = ModeMemo & {
+export type LineRecord = ModeRecord & {
   path: string;
-  wish: LineWish;
+  /** The rule. */
+  wish: LineRule;
   sensitive: Sensitivity;
   fileExisted: boolean;
-  /** The lines that the wish is about, before its first change. */
+  /** The lines that the rule is about, before its first change. */
   original: Placed[];
 };
 
 /** One line of a file that belongs to someone else, or no such line. */
-export function line(options: LineOptions): FilePart {
+export function line(options: LineOptions): FileResource {
   const { path, create, sensitive = false, regexp, insertAfter, insertBefore, absent } = options;
   const mode = options.mode ?? (sensitive === true ? 0o600 : 0o644);
-  const wish: LineWish = { line: options.line, regexp, insertAfter, insertBefore, absent };
+  const rule: LineRule = { line: options.line, regexp, insertAfter, insertBefore, absent };
   const enforced = options.enforcesMode ? mode : undefined;
   const edit = withMode(
-    lineEdit((lines) => withWish(lines, wish), mode),
+    lineEdit((lines) => withRule(lines, rule), mode),
     enforced,
   );
   return {
     kind: 'line',
-    id: idOf(path, wish),
+    id: idOf(path, rule),
     name: path,
     isSecret: sensitive === true,
-    rendered: absent ? undefined : { path, content: Buffer.from(`${wish.line}\n`), mode },
+    rendered: absent ? undefined : { path, content: Buffer.from(`${rule.line}\n`), mode },
     ...relationsOf(options),
-    holdsIn: (file) => edit(file) === file,
-    look: (stored) =>
-      mapProbe(readFile(path), (found) => {
-        if (!found && absent) return undefined;
-        if (!found && !create) return missingFile(path);
-        const [before, after] = [linesOf(found), linesOf(edit(found))];
-        const { original = placesOf(before, concerns(wish)), fileExisted = found !== undefined } =
-          (stored as LineMemo | undefined) ?? {};
-        const difference = differenceBy(edit, path, found, sensitive);
-        return (
-          difference && {
-            ...difference,
-            memo: {
-              path,
-              wish,
-              sensitive,
-              fileExisted,
-              original,
-              ...modeMemo(enforced, found, stored as LineMemo | undefined),
-            } satisfies LineMemo,
-            overrules: ({ kind, name, memo }) =>
-              kind === 'line' && name === path && holds(memo as LineMemo, before) && !holds(memo as LineMemo, after),
-          }
-        );
-      }),
+    ...comparing(path, (found, stored) => {
+      if (!found && absent) return undefined;
+      if (!found && !create) return missingFile(path);
+      const [before, after] = [linesOf(found), linesOf(edit(found))];
+      const { original = placesOf(before, concerns(rule)), fileExisted = found !== undefined } =
+        (stored as LineRecord | undefined) ?? {};
+      const difference = differenceBy(edit, path, found, sensitive);
+      return (
+        difference && {
+          ...difference,
+          memo: {
+            path,
+            wish: rule,
+            sensitive,
+            fileExisted,
+            original,
+            ...modeRecord(enforced, found, stored as LineRecord | undefined),
+          } satisfies LineRecord,
+          overrules: ({ kind, name, memo }) =>
+            kind === 'line' && name === path && holds(memo as LineRecord, before) && !holds(memo as LineRecord, after),
+        }
+      );
+    }),
   };
 }
 
-export function removeLine(memo: LineMemo): Probe<Difference> {
-  const { path, wish, sensitive, fileExisted, original } = memo;
+export const lineKind: ResourceKind<LineRecord> = {
+  name: 'line',
+  schema: openObject({
+    path: absolutePath,
+    wish: openObject({}),
+    sensitive: sensitivity,
+    fileExisted: flag(),
+    original: list(openObject({})),
+  }),
+  remove: removeLine,
+  revive: reviveLine,
+};
+
+function removeLine(record: LineRecord): Probe<Difference> {
+  const { path, wish: rule, sensitive, fileExisted, original } = record;
   const restore = withOriginalMode(
-    lineEdit((lines) => withPlaces(lines, concerns(wish), original)),
-    memo,
+    lineEdit((lines) => withPlaces(lines, concerns(rule), original)),
+    record,
   );
   const edit: Edit = (current) => {
     const restored = current && restore(current);
     return fileExisted || restored?.content.length ? restored : undefined;
   };
-  return mapProbe(
-    readFile(path),
-    (found) =>
-      differenceBy(edit, path, found, sensitive) ?? { action: 'keep', summary: 'already as before', operations: [] },
-  );
+  return mapProbe(readFile(path), (found) => differenceBy(edit, path, found, sensitive) ?? kept('already as before'));
 }
 
-/** The lines that the wish is about, as the backup has them. */
-export function reviveLine(
-  memo: LineMemo,
-  today: LineMemo | undefined,
-  backup: FileContent,
-  relations: Relations,
-): Resource {
-  const { path, wish, sensitive } = memo;
-  const tests = [wish, today?.wish ?? wish].map(concerns);
+/** The lines that the rule is about, as the backup has them. */
+function reviveLine(record: LineRecord, { today, backupOf, relations }: Past<LineRecord>): Resource | undefined {
+  const { path, wish: rule, sensitive } = record;
+  const backup = backupOf(path);
+  if (!backup) return undefined;
+  const tests = [rule, today?.wish ?? rule].map(concerns);
   const isConcerned = (text: string): boolean => tests.some((test) => test(text));
   const edit = withOriginalMode(
     lineEdit((lines) => withPlaces(lines, isConcerned, placesOf(linesOf(backup), isConcerned)), backup.mode),
@@ -109,13 +117,13 @@ export function reviveLine(
   );
   return {
     kind: 'line',
-    id: idOf(path, wish),
+    id: idOf(path, rule),
     name: path,
     ...relations,
     look: () =>
       mapProbe(readFile(path), (found) => {
         const difference = differenceBy(edit, path, found, today?.sensitive || sensitive);
-        return difference && { ...difference, memo };
+        return difference && { ...difference, memo: record };
       }),
   };
 }
@@ -149,8 +157,8 @@ function lineEdit(change: (lines: string[]) => string[], mode = 0o644): Edit {
   };
 }
 
-function holds({ wish }: LineMemo, lines: string[]): boolean {
-  return wish.absent ? !lines.some(concerns(wish)) : lines.includes(wish.line ?? '');
+function holds({ wish: rule }: LineRecord, lines: string[]): boolean {
+  return rule.absent ? !lines.some(concerns(rule)) : lines.includes(rule.line ?? '');
 }
 
 function linesOf(file: FileContent | undefined): string[] {
@@ -167,6 +175,6 @@ function textOf(rawLine: string): string {
   return bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
 }
 
-function idOf(path: string, { regexp, line: text }: LineWish): string {
+function idOf(path: string, { regexp, line: text }: LineRule): string {
   return `line:${path}:${regexp ?? text}`;
 }

@@ -1,7 +1,18 @@
 import { NodeError } from '../errors.ts';
-import { jointProbe, mapProbe, type Probe } from '../remote/probe.ts';
+import { jointProbe, known, mapProbe, type Probe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
-import { type Difference, type Install, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
+import type { ResourceKind } from './kind.ts';
+import {
+  type Difference,
+  type Install,
+  type Json,
+  kept,
+  type Relations,
+  type Resource,
+  relationsOf,
+  type Step,
+  withDesiredKey,
+} from './resource.ts';
 
 /** The tag of whatever decides how a node reaches its repositories: proxy settings and trust. */
 export const NETWORK_ACCESS = 'network-access';
@@ -39,10 +50,10 @@ export function systemPackage(options: PackageOptions): Resource {
       mapProbe(readPackage(name, program, program === ''), ({ state }) => {
         if (state === 'installed' || state === 'provided') return undefined;
         if (!install || state === 'unmanaged') {
-          const obstacle = install
+          const reason = install
             ? 'the node has none of apt, dnf, yum and zypper'
             : 'the inventory says "install: false"';
-          throw new NodeError(`${program || name} is missing, and ${obstacle}`, {
+          throw new NodeError(`${program || name} is missing, and ${reason}`, {
             remedy: options.remedy ?? `Put ${program || name} on the node yourself.`,
           });
         }
@@ -62,13 +73,20 @@ export function chosenPackage(name: string, isPresent: boolean, relations: Relat
   const installed = systemPackage({ name, ...relations });
   return {
     ...installed,
-    wish: isPresent ? undefined : 'absent',
+    ...withDesiredKey(isPresent ? undefined : 'absent'),
     irreversible: true,
     interrupts: !isPresent,
-    look: (memo) =>
-      mapProbe(isPresent ? installed.look(memo) : removal, (found) => found && { ...found, memo: { name } }),
+    look: (record) =>
+      mapProbe(isPresent ? installed.look(record) : removal, (found) => found && { ...found, memo: { name } }),
   };
 }
+
+export const packageKind: ResourceKind<Json> = {
+  name: 'package',
+  schema: {},
+  remove: () => known(kept('packages are not rolled back')),
+  revive: () => undefined,
+};
 
 /** The installed packages that stand for a virtual one. None for the name of a real package. */
 export function providersOf(name: string): Probe<string[]> {

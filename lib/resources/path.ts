@@ -5,7 +5,7 @@ import { probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import { attributeChanges, formatMode } from './file-content.ts';
 import { type Difference, type Relations, type Resource, type Step, unknownUntil } from './resource.ts';
-import { type Setting, settingResource } from './setting.ts';
+import { type Setting, settingKind, settingResource } from './setting.ts';
 
 type PathState = {
   type: 'absent' | 'file' | 'directory' | 'link' | 'special';
@@ -53,7 +53,7 @@ export function absentPath({
   return settingResource(pathSetting, path, { type: 'absent', only }, relations);
 }
 
-export const pathSetting: Setting<PathState> = {
+const pathSetting: Setting<PathState> = {
   kind: 'path',
   idOf: (path) => `path:${path}`,
   read: (path, { type }) =>
@@ -68,6 +68,8 @@ export const pathSetting: Setting<PathState> = {
     return difference && { ...difference, paths: [isFollowed ? path : posix.dirname(path)] };
   },
 };
+
+export const pathKind = settingKind(pathSetting, true);
 
 function changeOf(
   path: string,
@@ -117,7 +119,7 @@ function adjust(path: string, live: PathState, wanted: Partial<PathState>): Diff
 function remove(path: string, live: PathState, { only }: Partial<PathState>): Difference | undefined {
   if (live.type === 'absent' || (live.type === 'file' && !only)) return undefined;
   if (live.type === 'special' || (only && live.type !== only)) return inTheWay(path, live, only ?? 'file');
-  // Late, so that a failure earlier in the turn still finds the content.
+  // Late, so that a failure earlier in the transaction still finds the content.
   const step: Step = live.isFull
     ? { type: 'step', label: `remove ${path}`, script: commandLine('rm', '-rf', '--one-file-system', '--', path) }
     : early(`remove ${path}`, commandLine('rm', '-d', '--', path), make(path, live));

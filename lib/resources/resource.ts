@@ -18,8 +18,10 @@ export interface Action {
   hitless?: boolean;
   /** The change itself sets it off, so it can be neither merged with a later one nor left pending. */
   inevitable?: boolean;
-  /** It waits for the last change of the turn that asks for it, not just for the first. */
+  /** It waits for the last change of the transaction that asks for it, not just for the first. */
   followsLastCause?: boolean;
+  /** In place of `script`, `unit` is stopped before the files change and started after. */
+  stopsFirst?: boolean;
 }
 
 export function actionName({ verb, subject }: Action): string {
@@ -45,17 +47,19 @@ export interface Resource extends Relations {
   name: string;
   /** Several tasks may want it, and none owns it. */
   shared?: boolean;
-  /** Two shared claims are merged only when this is equal. */
+  /** Stands for all that it wants. Two shared claims are merged only when this is equal. */
+  desiredKey?: string;
+  /** @deprecated Use `desiredKey`. */
   wish?: string;
-  /** Set on the steps of a playbook: it waits for all pending changes of lower stages. */
+  /** @deprecated It waits for the task's resources of lower stages. Use `needs` and `provides`, or steps. */
   stage?: number;
-  /** Any earlier step may change what it finds, not only an opaque one. */
+  /** @deprecated With `stage`: it is compared again after any earlier change. Use a `command` step with `unless`. */
   volatile?: boolean;
   /** Its change will be `disruptive` and not `hitless`. That counts even while the change is unknown. */
   interrupts?: boolean;
-  /** It hides a part of a file that others may edit too. */
+  /** It puts a secret into a file, so no diff of that file is shown. */
   isSecret?: boolean;
-  /** What it would do, for the seal of a plan that cannot know its operations yet. It is never stored. */
+  /** What it would do, for the digest of a plan that cannot know its operations yet. It is never stored. */
   intent?: string;
   /** No rollback takes a change of it back. */
   irreversible?: boolean;
@@ -65,8 +69,8 @@ export interface Resource extends Relations {
   isGenerated?: boolean;
   /** What it would write, for `render` and for finding placeholders. */
   rendered?: { path: string; content: Buffer; mode: number; bulk?: Bulk };
-  /** Observes the node and compares. `memo` is what the node kept from the last change. */
-  look(memo: Json): Probe<Difference | undefined>;
+  /** Observes the node and compares. `record` is the `memo` of its last change. */
+  look(record: Json): Probe<Difference | undefined>;
 }
 
 /** How a node differs from a resource, and how to close the gap. */
@@ -76,7 +80,7 @@ export interface Difference {
   /** Both sides, with secrets already hidden. */
   diff?: { before: string; after: string };
   operations: Operation[];
-  /** Kept on the node, so that the resource can be removed without its task. */
+  /** The resource's record. The node keeps it, so that the resource can be removed without its task. */
   memo?: Json;
   /** Someone else wrote what would be replaced. `--adopt` allows it. */
   foreign?: NodeError;
@@ -96,9 +100,7 @@ export interface Difference {
   irreversible?: boolean;
   /** The node lacks something that it needs. That is an error, unless an earlier step is about to change the node. */
   unmet?: NodeError;
-  /** Only a change that may affect this very resource lifts `unmet`. */
-  isFirm?: boolean;
-  /** There is nothing to do, unless an earlier step changes the node. */
+  /** @deprecated There is nothing to do, unless an earlier step changes the node. Use an `assert` step. */
   onlyAfterChanges?: boolean;
   /** Once it is committed, the node deletes all its backups. */
   deletesBackups?: boolean;
@@ -106,6 +108,11 @@ export interface Difference {
   forgets?: string[];
   /** Whether it would undo what the node remembers of another resource. */
   overrules?: (other: { kind: string; name: string; memo: Json }) => boolean;
+}
+
+/** A change that takes no work. */
+export function kept(summary: string): Difference {
+  return { action: 'keep', summary, operations: [] };
 }
 
 /** For a step that cannot be worked out while the node lacks something. */
@@ -166,7 +173,7 @@ export interface Step {
   remedy?: string;
 }
 
-/** The controller does it, since no transaction outlives it. It follows all else in the node's turn. */
+/** The controller does it, since no transaction outlives it. It follows all else in the node's phase. */
 export interface Reboot {
   type: 'reboot';
   timeoutSeconds: number;
@@ -191,6 +198,11 @@ export const STATE_FOLDER = '/var/lib/provision';
 /** Whether provision keeps the file for itself, as it does an original. */
 export function isInternal(path: string): boolean {
   return path.startsWith(`${STATE_FOLDER}/`);
+}
+
+/** Both names of the field, since programs read the released one. */
+export function withDesiredKey(desiredKey: string | undefined): Pick<Resource, 'desiredKey' | 'wish'> {
+  return { desiredKey, wish: desiredKey };
 }
 
 export function relationsOf({ needs, provides, releases, notify }: Relations): Relations {

@@ -1,6 +1,8 @@
-import { allProbes, jointProbe, mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { flag, openObject, text } from '../document/fields.ts';
+import { allProbes, jointProbe, known, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import { type Enabling, fullName, type Links, maskedError, readEnabling, switchTo } from './enabling.ts';
+import type { ResourceKind } from './kind.ts';
 import { type Action, type Difference, type Relations, type Resource, relationsOf, type Step } from './resource.ts';
 
 export interface ServiceOptions extends Relations {
@@ -15,7 +17,7 @@ export interface ServiceOptions extends Relations {
   stopsHitless?: boolean;
 }
 
-export type ServiceMemo = {
+export type ServiceRecord = {
   unit: string;
   wasRunning: boolean;
   wasEnabled: boolean;
@@ -34,7 +36,7 @@ export function service(options: ServiceOptions): Resource {
     id: `service:${unit}`,
     name: unit,
     ...relationsOf(options),
-    look: (memo) =>
+    look: (record) =>
       mapProbe(readUnit(unit), (live) => {
         const { running, isEnabled: enabled, mask } = live;
         if (running && enabled) return undefined;
@@ -48,20 +50,20 @@ export function service(options: ServiceOptions): Resource {
             step(
               `enable ${unit}`,
               `${systemctl('unmask', '--runtime', unit)} && ${systemctl('enable', live.name)}`,
-              enabled && memo ? undefined : disable,
+              enabled && record ? undefined : disable,
             ),
             ...(running ? [] : [step(`start ${unit}`, start, systemctl('stop', unit))]),
           ],
           // Debian enables a unit on installing it, which says nothing about what the operator wanted.
           memo:
-            memo ??
+            record ??
             ({
               unit,
               wasRunning: running,
               wasEnabled: running && enabled,
               stopsHitless: options.stopsHitless,
               ...(running && isPartial && { links: live.links }),
-            } satisfies ServiceMemo),
+            } satisfies ServiceRecord),
           disruptive: options.disruptive && !running,
           hitless: options.hitless,
           unit: { name: unit, running: true },
@@ -71,7 +73,15 @@ export function service(options: ServiceOptions): Resource {
   };
 }
 
-export function removeService({ unit, wasRunning, wasEnabled, links, stopsHitless }: ServiceMemo): Probe<Difference> {
+export const serviceKind: ResourceKind<ServiceRecord> = {
+  name: 'service',
+  schema: openObject({ unit: text(), wasRunning: flag(), wasEnabled: flag() }),
+  remove: removeService,
+  revive: ({ unit, stopsHitless }, { exists, relations }) =>
+    exists ? undefined : service({ unit, disruptive: true, hitless: true, stopsHitless, ...relations }),
+};
+
+function removeService({ unit, wasRunning, wasEnabled, links, stopsHitless }: ServiceRecord): Probe<Difference> {
   return mapProbe(readUnit(unit), (live) => {
     const { running } = live;
     const stops = running && !wasRunning;
@@ -108,7 +118,7 @@ export function restart(unit: string, verify = ''): Action {
 export const reloadSystemd: Action = { verb: 'reload', subject: 'systemd', script: 'systemctl daemon-reload' };
 
 export function runningUnits(units: string[]): Probe<Set<string>> {
-  if (units.length === 0) return { scripts: [], parse: () => new Set() };
+  if (units.length === 0) return known(new Set());
   // is-active exits 3 or 4 for units that are not running. Any other failure means that systemd gave no answer.
   const script = `${commandLine('systemctl', 'is-active', '--', ...units)}; case $? in 0 | 3 | 4) ;; *) exit 1 ;; esac`;
   return probe(script, (output) => {
@@ -120,7 +130,7 @@ export function runningUnits(units: string[]): Probe<Set<string>> {
 export function readUnit(unit: string): Probe<LiveUnit> {
   // systemd knows a template only by its instances.
   const shown: Probe<string> = /@\.\w+$/.test(fullName(unit))
-    ? { scripts: [], parse: () => 'LoadState=not-found' }
+    ? known('LoadState=not-found')
     : jointProbe('lib/resources/shell/read-units.sh', [unit], String);
   return mapProbe(allProbes([shown, readEnabling(unit)]), ([output, enabling]) => ({
     ...enabling,
@@ -129,7 +139,7 @@ export function readUnit(unit: string): Probe<LiveUnit> {
   }));
 }
 
-export function isRunning(state: string | undefined): boolean {
+function isRunning(state: string | undefined): boolean {
   return state === 'active' || state === 'reloading';
 }
 
@@ -139,6 +149,17 @@ export function runUnit(verb: 'start' | 'restart' | 'reload', unit: string): str
 
 export function systemctl(...args: string[]): string {
   return commandLine('systemctl', '--quiet', ...args);
+}
+
+/** Stops a unit before the files change, and starts it after. */
+export function stopAndStart(unit: string): [Step, Step] {
+  const [stop, start] = [systemctl('stop', '--', unit), runUnit('start', unit)];
+  return [{ ...step(`stop ${unit}`, stop, start), early: true }, step(`start ${unit}`, start, stop)];
+}
+
+/** A unit's name without ".service", so that both spellings compare equal. */
+export function shortName(unit: string): string {
+  return unit.replace(/\.service$/, '');
 }
 
 function step(label: string, script: string, undo: string | undefined): Step {

@@ -1,5 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
+import { openObject, text } from '../document/fields.ts';
 import { mapProbe, type Probe } from '../remote/probe.ts';
-import { type Difference, type Json, type Relations, type Resource, relationsOf } from './resource.ts';
+import type { ResourceKind } from './kind.ts';
+import {
+  type Difference,
+  type Json,
+  kept,
+  type Relations,
+  type Resource,
+  relationsOf,
+  withDesiredKey,
+} from './resource.ts';
 
 export type State = { [key: string]: Json };
 
@@ -12,7 +23,7 @@ export interface Setting<S extends State = State> {
   change(name: string, live: S, wanted: Partial<S>, isUndoing: boolean): Difference | undefined;
 }
 
-export type SettingMemo = { name: string; wanted: State; original: State };
+export type SettingRecord = { name: string; wanted: State; original: State };
 
 export function settingResource<S extends State>(
   setting: Setting<S>,
@@ -27,34 +38,35 @@ export function settingResource<S extends State>(
     id: setting.idOf(name),
     name,
     shared: true,
-    wish: JSON.stringify(wanted),
+    ...withDesiredKey(JSON.stringify(wanted)),
     ...relationsOf(relations),
-    look: (memo) =>
+    look: (record) =>
       mapProbe(setting.read(name, wanted), (live) => {
         const difference = setting.change(name, live, wanted, isUndoing);
         // What comes or goes as a whole is remembered as a whole.
         const isWhole = 'type' in wanted && wanted.type !== live.type;
-        const original = { ...pick(live, (key) => isWhole || key in wanted), ...(memo as SettingMemo)?.original };
+        const original = { ...pick(live, (key) => isWhole || key in wanted), ...(record as SettingRecord)?.original };
         return difference && { ...difference, memo: { name, wanted, original } };
       }),
   };
 }
 
-export function removeSetting(setting: Setting, { name, original }: SettingMemo): Probe<Difference> {
-  return mapProbe(
-    setting.read(name, original),
-    (live) =>
-      setting.change(name, live, original, true) ?? { action: 'keep', summary: 'already as before', operations: [] },
-  );
-}
-
-export function reviveSetting(
-  setting: Setting,
-  { name, wanted }: SettingMemo,
-  today: SettingMemo | undefined,
-  relations: Relations,
-): Resource {
-  return settingResource(setting, name, { ...today?.original, ...wanted }, relations, true);
+/** With `keepsEdits`, a rollback refuses to undo what someone else has changed since. */
+export function settingKind<S extends State>(typed: Setting<S>, keepsEdits = false): ResourceKind<SettingRecord> {
+  const setting = typed as Setting;
+  const compare = (name: string, wanted: State, isUndoing: boolean): Probe<Difference | undefined> =>
+    mapProbe(setting.read(name, wanted), (live) => setting.change(name, live, wanted, isUndoing));
+  return {
+    name: setting.kind,
+    schema: openObject({ name: text(), wanted: openObject({}), original: openObject({}) }),
+    remove: ({ name, original }) =>
+      mapProbe(compare(name, original, true), (found) => found ?? kept('already as before')),
+    revive: (record, { today, relations }) =>
+      isDeepStrictEqual(record, today)
+        ? undefined
+        : settingResource(setting, record.name, { ...today?.original, ...record.wanted }, relations, true),
+    isAltered: keepsEdits ? ({ name, wanted }) => mapProbe(compare(name, wanted, false), Boolean) : undefined,
+  };
 }
 
 function pick(state: Partial<State>, isKept: (key: string) => boolean): State {

@@ -1,7 +1,9 @@
+import { openObject, optional, text } from '../document/fields.ts';
 import { NodeError } from '../errors.ts';
-import { allProbes, mapProbe, type Probe, probe } from '../remote/probe.ts';
+import { allProbes, known, mapProbe, type Probe, probe } from '../remote/probe.ts';
 import { quote } from '../remote/quote.ts';
-import { type FileMemo, file, removeFile } from './file.ts';
+import { type FileRecord, file, fileKind } from './file.ts';
+import { anyText, type ResourceKind } from './kind.ts';
 import { type Difference, type Relations, type Resource, relationsOf, type Step, unknownUntil } from './resource.ts';
 import {
   type BootSettings,
@@ -19,13 +21,13 @@ export interface SysctlOptions extends Relations {
   sensitive?: boolean;
 }
 
-export type SysctlMemo = {
+export type SysctlRecord = {
   key: string;
   value: string;
   original: string;
-  file: FileMemo | undefined;
+  file: FileRecord | undefined;
   /** A second file, which is read after another that sets the key too. */
-  override?: FileMemo;
+  override?: FileRecord;
 };
 
 /** A kernel setting, now and after a reboot. */
@@ -33,10 +35,20 @@ export function sysctl(options: SysctlOptions): Resource {
   return setting(options, true);
 }
 
-/** A setting as it once was, whatever other files say of it today. */
-export function reviveSysctl({ key, value, file: kept, override }: SysctlMemo, relations: Relations): Resource {
-  return setting({ key, value, sensitive: kept?.sensitive === true, ...relations }, false, override !== undefined);
-}
+export const sysctlKind: ResourceKind<SysctlRecord> = {
+  name: 'sysctl',
+  schema: openObject({
+    key: text(),
+    value: anyText,
+    original: anyText,
+    file: optional(fileKind.schema),
+    override: optional(fileKind.schema),
+  }),
+  remove: removeSysctl,
+  // It comes back as it was, whatever other files say of it today.
+  revive: ({ key, value, file: kept, override }, { relations }) =>
+    setting({ key, value, sensitive: kept?.sensitive === true, ...relations }, false, override !== undefined),
+};
 
 function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = false): Resource {
   const { key, value } = options;
@@ -47,13 +59,13 @@ function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = 
     rendered: filesOf(options).usual.rendered,
     ...relationsOf(options),
     look(stored) {
-      const memo = stored as SysctlMemo | undefined;
-      const { usual, last } = filesOf({ ...options, sensitive: options.sensitive || memo?.file?.sensitive === true });
-      const dropsOverride = !outranksOthers && !hadOverride && memo?.override;
+      const record = stored as SysctlRecord | undefined;
+      const { usual, last } = filesOf({ ...options, sensitive: options.sensitive || record?.file?.sensitive === true });
+      const dropsOverride = !outranksOthers && !hadOverride && record?.override;
       const overriding: Probe<Difference | undefined> = dropsOverride
-        ? removeFile(dropsOverride)
-        : last.look(memo?.override);
-      const all = allProbes([readValue(key), usual.look(memo?.file), overriding, readBootSettings()]);
+        ? fileKind.remove(dropsOverride)
+        : last.look(record?.override);
+      const all = allProbes([readValue(key), usual.look(record?.file), overriding, readBootSettings()]);
       return mapProbe(all, ([live, onDisk, ofOverride, boot]) => {
         if (live === undefined) {
           return unknownUntil(
@@ -71,7 +83,7 @@ function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = 
             }),
           );
         }
-        const override = memo?.override || (outranksOthers ? rival : hadOverride) ? ofOverride : undefined;
+        const override = record?.override || (outranksOthers ? rival : hadOverride) ? ofOverride : undefined;
         if (live === value && !onDisk && !override) return undefined;
         const holds = !boot.isMasked && (!rival || (!winner && (outranksOthers || hadOverride)));
         return {
@@ -84,10 +96,10 @@ function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = 
           memo: {
             key,
             value,
-            original: memo?.original ?? live,
-            file: (onDisk?.memo as FileMemo | undefined) ?? memo?.file,
-            ...(!dropsOverride && { override: (override?.memo as FileMemo | undefined) ?? memo?.override }),
-          } satisfies SysctlMemo,
+            original: record?.original ?? live,
+            file: (onDisk?.memo as FileRecord | undefined) ?? record?.file,
+            ...(!dropsOverride && { override: (override?.memo as FileRecord | undefined) ?? record?.override }),
+          } satisfies SysctlRecord,
         };
       });
     },
@@ -141,16 +153,16 @@ export function absentSysctl(options: Omit<SysctlOptions, 'value'>): Resource {
     id,
     name: options.key,
     ...relationsOf(options),
-    look: (memo) =>
-      memo
-        ? mapProbe(removeSysctl(memo as SysctlMemo), (removal) => ({ ...removal, forgets: [id] }))
-        : { scripts: [], parse: () => undefined },
+    look: (record) =>
+      record
+        ? mapProbe(removeSysctl(record as SysctlRecord), (removal) => ({ ...removal, forgets: [id] }))
+        : known(undefined),
   };
 }
 
-export function removeSysctl({ key, original, file: usual, override }: SysctlMemo): Probe<Difference> {
+function removeSysctl({ key, original, file: usual, override }: SysctlRecord): Probe<Difference> {
   return mapProbe(
-    allProbes([readValue(key), allProbes([usual, override].flatMap((kept) => (kept ? removeFile(kept) : [])))]),
+    allProbes([readValue(key), allProbes([usual, override].flatMap((kept) => (kept ? fileKind.remove(kept) : [])))]),
     ([live = original, onDisk]) => ({
       action: 'restore',
       summary: `${live} to ${original}`,

@@ -3,28 +3,41 @@ import { allProbes, mapProbe } from '../remote/probe.ts';
 import { quote, shellScript } from '../remote/quote.ts';
 import { type Enabled, fullName, maskedError, type Switch, switchTo } from './enabling.ts';
 import type { Action, Relations, Resource, Step } from './resource.ts';
-import { type LiveUnit, readUnit, runUnit, systemctl } from './service.ts';
-import { type Setting, type SettingMemo, settingResource } from './setting.ts';
+import { type LiveUnit, readUnit, runUnit, shortName, systemctl } from './service.ts';
+import { type Setting, type SettingRecord, settingKind, settingResource } from './setting.ts';
 
 type UnitState = LiveUnit & {
-  /** In a memo's `wanted`: `enabled` covers the Also= units. Memos without it call an indirect unit enabled. */
+  /** In a record's `wanted`: `enabled` covers the Also= units. Records without it call an indirect unit enabled. */
   withAlso?: boolean;
-  /** In a memo's `original`: how the unit was when a run found it no longer fully enabled, and enabled it again. */
+  /** In a record's `original`: how the unit was when a run found it no longer fully enabled, and enabled it again. */
   beforeRepair?: Enabled;
 };
 
+export interface UnitOptions extends Relations {
+  unit: string;
+  running?: boolean;
+  enabled?: boolean;
+}
+
 /** A unit that runs or not, and starts at boot or not. What is left out stays as it is. */
-export function unitState(options: Relations & { unit: string; running?: boolean; enabled?: boolean }): Resource {
+export function unitState(options: UnitOptions): Resource {
+  return unitStateAfter(undefined, options);
+}
+
+/** The same, for a unit that an earlier step leaves running or stopped, whatever it does now. */
+export function unitStateAfter(isRunning: boolean | undefined, options: UnitOptions): Resource {
   const { unit, running, enabled } = options;
-  const resource = settingResource(unitSetting, unit, { running, enabled }, options);
+  const change: typeof unitSetting.change = (name, live, ...rest) =>
+    unitSetting.change(name, { ...live, running: isRunning ?? live.running }, ...rest);
+  const resource = settingResource({ ...unitSetting, change }, unit, { running, enabled }, options);
   return {
     ...resource,
     interrupts: running === false,
     look: (stored) =>
       mapProbe(allProbes([resource.look(stored), readUnit(unit)]), ([difference, live]) => {
         if (!difference || enabled === undefined) return difference;
-        const { name, wanted, original } = difference.memo as SettingMemo;
-        const wasWanted = enabled && (stored as SettingMemo | undefined)?.wanted.enabled === true;
+        const { name, wanted, original } = difference.memo as SettingRecord;
+        const wasWanted = enabled && (stored as SettingRecord | undefined)?.wanted.enabled === true;
         const beforeRepair = wasWanted ? (live.isEnabled ? original.beforeRepair : live.enabled) : undefined;
         return {
           ...difference,
@@ -54,9 +67,9 @@ export function cycleUnit(verb: 'restart' | 'reload', unit: string): string {
   return `if systemctl --quiet is-active -- ${quote(unit)}; then\n${runUnit('reload', unit)}\nelse\n${restart}\nfi`;
 }
 
-export const unitSetting: Setting<UnitState> = {
+const unitSetting: Setting<UnitState> = {
   kind: 'unit',
-  idOf: (unit) => `service:${unit.replace(/\.service$/, '')}`,
+  idOf: (unit) => `service:${shortName(unit)}`,
   read: readUnit,
   change(unit, live, wanted, isUndoing) {
     const { running = live.running } = wanted;
@@ -85,10 +98,13 @@ export const unitSetting: Setting<UnitState> = {
       operations: steps,
       disruptive: live.running && !running,
       stops: live.running && !running ? unit : undefined,
-      unmet: isUndoing || !brings ? undefined : obstacleTo(unit, live, running),
+      unit: isUndoing ? { name: unit, running } : undefined,
+      unmet: isUndoing || !brings ? undefined : unmetFor(unit, live, running),
     };
   },
 };
+
+export const unitKind = settingKind(unitSetting);
 
 function switchOf(live: LiveUnit, wanted: Partial<UnitState>, isUndoing: boolean): Switch | undefined {
   const { enabled, beforeRepair, withAlso } = wanted;
@@ -98,7 +114,7 @@ function switchOf(live: LiveUnit, wanted: Partial<UnitState>, isUndoing: boolean
   return withAlso || (live.isDisabled && !live.isIndirect) ? switchTo(live, true) : undefined;
 }
 
-function obstacleTo(unit: string, live: LiveUnit, shouldRun: boolean): NodeError | undefined {
+function unmetFor(unit: string, live: LiveUnit, shouldRun: boolean): NodeError | undefined {
   if (!live.exists)
     return new NodeError(`it has no unit ${unit}`, { remedy: 'Check the name, or install it in an earlier step.' });
   if (live.mask !== undefined) return maskedError(unit, live.mask);

@@ -4,7 +4,7 @@ import { NodeError } from '../errors.ts';
 import { probe } from '../remote/probe.ts';
 import { commandLine, shellScript } from '../remote/quote.ts';
 import type { Difference, Relations, Resource } from './resource.ts';
-import { type Setting, settingResource } from './setting.ts';
+import { type Setting, settingKind, settingResource } from './setting.ts';
 
 type Account = {
   uid?: number;
@@ -42,7 +42,7 @@ export function user({ name, absent, needs, provides, releases, notify, ...accou
   return settingResource(userSetting, name, wanted, { needs, provides, releases, notify });
 }
 
-export const userSetting: Setting<UserState> = {
+const userSetting: Setting<UserState> = {
   kind: 'user',
   idOf: (name) => `user:${name}`,
   read: (name) => probe(shellScript('lib/resources/shell/read-user.sh', name), (output) => parseUser(name, output)),
@@ -73,6 +73,8 @@ export const userSetting: Setting<UserState> = {
     return change('update', modification(target), modification(live), summary);
   },
 };
+
+export const userKind = settingKind(userSetting, true);
 
 function creation(name: string, account: Partial<UserState>): string {
   const { system = false, createHome = !system, group = name } = account;

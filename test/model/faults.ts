@@ -6,7 +6,7 @@ export const FAULTS = {
     to: 'false',
   },
   'overwrites a hand edit': {
-    file: 'lib/engine/rollback/evaluate.ts',
+    file: 'lib/engine/rollback/hand-edits.ts',
     from: 'if (lost.length === 0) return difference;',
     to: 'return difference;',
   },

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { line } from '../../lib/resources/line.ts';
-import { concerns, placesOf, withPlaces, withWish } from '../../lib/resources/line-edits.ts';
+import { concerns, placesOf, withPlaces, withRule } from '../../lib/resources/line-edits.ts';
 
 const text = fc.constantFrom('a=1', 'a=2', '#a=1', 'b', 'c', '');
 const pattern = fc.option(fc.constantFrom('^a=', '^#a', 'b', 'z'), { nil: undefined });
@@ -12,8 +12,8 @@ describe('a line in a file', () => {
   it('is settled after one change', () => {
     fc.assert(
       fc.property(lines, wish, (before, wanted) => {
-        const once = withWish(before, wanted);
-        expect(withWish(once, wanted)).to.eql(once);
+        const once = withRule(before, wanted);
+        expect(withRule(once, wanted)).to.eql(once);
         expect(once.includes(wanted.line)).to.equal(!wanted.absent);
       }),
     );
@@ -23,16 +23,16 @@ describe('a line in a file', () => {
     fc.assert(
       fc.property(lines, wish, (before, wanted) => {
         const isConcerned = concerns(wanted);
-        expect(withPlaces(withWish(before, wanted), isConcerned, placesOf(before, isConcerned))).to.eql(before);
+        expect(withPlaces(withRule(before, wanted), isConcerned, placesOf(before, isConcerned))).to.eql(before);
       }),
       { numRuns: 2000 },
     );
   });
 
   it('goes where it is told', () => {
-    expect(withWish(['a', 'b', 'a'], { line: 'x', insertAfter: '^a' })).to.eql(['a', 'b', 'a', 'x']);
-    expect(withWish(['a', 'b'], { line: 'x', insertBefore: '^b' })).to.eql(['a', 'x', 'b']);
-    expect(withWish(['a'], { line: 'x', insertBefore: 'BOF' })).to.eql(['x', 'a']);
+    expect(withRule(['a', 'b', 'a'], { line: 'x', insertAfter: '^a' })).to.eql(['a', 'b', 'a', 'x']);
+    expect(withRule(['a', 'b'], { line: 'x', insertBefore: '^b' })).to.eql(['a', 'x', 'b']);
+    expect(withRule(['a'], { line: 'x', insertBefore: 'BOF' })).to.eql(['x', 'a']);
   });
 
   it("keeps a file's line endings, and bytes that are not UTF-8", () => {

@@ -10,7 +10,7 @@ import { shellScript } from '../../remote/quote.ts';
 import { LEASE_FILE, NO_LEASE, type Shell } from '../../remote/shell.ts';
 import type { RunEvent } from '../events.ts';
 import { Mask } from './mask.ts';
-import type { RunRequest } from '../request.ts';
+import type { RunSettings } from '../request.ts';
 import { type NodeState, readState } from '../state/state.ts';
 import type { Fact } from '../task.ts';
 
@@ -40,10 +40,10 @@ export interface Activity {
 
 /** Gives `work` the connections of a run. What it returns or throws leaves with the run's secrets masked. */
 export async function withConnections<T>(
-  request: RunRequest,
+  settings: RunSettings,
   work: (connections: Connections) => Promise<T>,
 ): Promise<T> {
-  const connections = new Connections(request);
+  const connections = new Connections(settings);
   try {
     return connections.mask.apply(await work(connections));
   } catch (error) {
@@ -59,16 +59,16 @@ export class Connections {
   readonly failures = new Map<Node, Failure>();
   readonly secrets = new Map<Secret, string>();
   readonly mask: Mask;
-  readonly #options: RunRequest;
+  readonly #settings: RunSettings;
   readonly #limit: LimitFunction;
   readonly #shells: Shell[] = [];
   #connector: Connector | undefined;
 
-  constructor(options: RunRequest) {
-    this.#options = options;
-    this.mask = new Mask(options.inventory, options.tasks);
-    this.mask.add([options.sudoPassword], 'prose');
-    this.#limit = pLimit(options.concurrency ?? DEFAULT_CONCURRENCY);
+  constructor(settings: RunSettings) {
+    this.#settings = settings;
+    this.mask = new Mask(settings);
+    this.mask.add([settings.sudoPassword], 'prose');
+    this.#limit = pLimit(settings.concurrency ?? DEFAULT_CONCURRENCY);
   }
 
   /** Logs in, takes the locks, and reads facts and state: one round trip after the login. */
@@ -90,7 +90,7 @@ export class Connections {
         this.#open(connector, node, needed.get(node) ?? [], toLock.has(node)),
       );
       nodes = nodes.filter((node) => this.failures.get(node)?.status === 'unreachable');
-      const { prompter, signal } = this.#options;
+      const { prompter, signal } = this.#settings;
       if (
         !prompter ||
         signal?.aborted ||
@@ -110,14 +110,18 @@ export class Connections {
     if (untried.length > 0) await this.connect(new Map(untried.map((node) => [node, []])), new Set());
   }
 
+  withoutFailed(nodes: Iterable<Node>): Node[] {
+    return [...nodes].filter((node) => !this.failures.has(node));
+  }
+
   emit(event: RunEvent): void {
-    this.#options.emit?.(this.mask.apply(event));
+    this.#settings.emit?.(this.mask.apply(event));
   }
 
   /** How the nodes name this run to another that finds them locked. */
   holder(): string {
     const since = new Date().toISOString().slice(0, 19).replace('T', ' ');
-    return this.mask.apply(`${operator()} (${this.#options.command ?? 'provision'}), since ${since} UTC`);
+    return this.mask.apply(`${operator()} (${this.#settings.command ?? 'provision'}), since ${since} UTC`);
   }
 
   /** Works on the nodes in parallel. A NodeError fails only its node; `work` may return a word on what it did. */
@@ -145,7 +149,7 @@ export class Connections {
       ),
     );
     emit({ type: 'activity-finished', ok: results.every((result) => result.status === 'fulfilled' && result.value) });
-    // A bug surfaces only now, when no changeset is in flight any more.
+    // A bug surfaces only now, when no transaction is in flight any more.
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 
@@ -180,11 +184,11 @@ export class Connections {
     const { password, sudoPassword, ...plain } = node.ssh;
     let shell: Shell;
     try {
-      shell = await (this.#options.openShell?.(node) ??
+      shell = await (this.#settings.openShell?.(node) ??
         connector.open({
           ...plain,
           password: password && this.secrets.get(password),
-          sudoPassword: sudoPassword ? this.secrets.get(sudoPassword) : this.#options.sudoPassword,
+          sudoPassword: sudoPassword ? this.secrets.get(sudoPassword) : this.#settings.sudoPassword,
         }));
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
@@ -200,7 +204,7 @@ export class Connections {
       takesLock && lock(shell, this.holder()),
       ask(shell, allProbes([readState, allProbes(facts.map(({ probe }) => probe))])),
     ]);
-    refuseOtherCluster(state, this.#options);
+    refuseOtherCluster(state, this.#settings);
     this.sessions.set(node, { shell, state, facts: new Map(facts.map(({ name }, index) => [name, values[index]])) });
   }
 }
@@ -214,7 +218,7 @@ export function operator(): string {
   }
 }
 
-function refuseOtherCluster({ cluster }: NodeState, { inventory, adopt }: RunRequest): void {
+function refuseOtherCluster({ cluster }: NodeState, { inventory, adopt }: RunSettings): void {
   const { name } = inventory.cluster;
   if (adopt || name === undefined || cluster === undefined || name === cluster) return;
   throw new NodeError(`it belongs to the cluster "${cluster}", not to "${name}"`, {

@@ -1,9 +1,8 @@
 // The one place where text leaves the engine. Whatever a run reports, emits or throws passes through here.
 import { InputError } from '../../errors.ts';
-import type { Inventory } from '../../inventory/inventory.ts';
 import { type Secret, valueAtHand } from '../../inventory/secrets.ts';
-import { type PlaybookKeys, playbookKeys } from '../../playbook/read/inventory-keys.ts';
 import { maskUrlLogins, valueMask } from '../../resources/masking.ts';
+import type { RunSettings } from '../request.ts';
 import type { Task } from '../task.ts';
 
 // Programs go by these, and a password that happens to be "worker" must not garble them.
@@ -30,11 +29,10 @@ export class Mask {
   #hide: Record<'data' | 'prose', (text: string) => string> | undefined;
 
   /** Those at hand count too: a run may meet on a node what another run has put there. */
-  constructor(inventory: Inventory, tasks: Task[]) {
-    const keys = inventory.settings.get(playbookKeys.name) as PlaybookKeys | undefined;
+  constructor({ inventory, tasks, secretVars = [] }: RunSettings) {
     const managed = tasks.filter(({ name }) => inventory.settings.get(name) !== undefined);
     const ofTask = (task: Task): Secret[] => task.secrets?.(inventory.settings.get(task.name)) ?? [];
-    this.add([...(keys?.secrets.values() ?? []), ...managed.flatMap(ofTask)].map(valueAtHand));
+    this.add([...secretVars, ...managed.flatMap(ofTask)].map(valueAtHand));
   }
 
   /** With `prose`, they are hidden only in messages, outputs and diffs. */

@@ -1,135 +1,110 @@
+// Packs a node's changes, and the actions that they cause, into changesets.
 import { groupBy, remember, unique } from '../../collections.ts';
-import { type Action, actionName, type Difference } from '../../resources/resource.ts';
-import type { PlannedResource, Comparison } from './observe.ts';
-import { unknownItems } from '../../playbook/runner/unknowns.ts';
+import { actionName } from '../../resources/resource.ts';
+import { shortName } from '../../resources/service.ts';
+import type { Change, Changeset, Observation, PendingAction, PlannedResource } from '../model.ts';
 import type { NodeState } from '../state/state.ts';
 
-export interface Change {
-  item: PlannedResource;
-  /** Undefined when it looks right now, but an earlier phase may change that. */
-  difference: Difference | undefined;
-}
+type PhaseOf = (planned: PlannedResource) => number;
 
-export interface PendingAction {
-  owner: string;
-  action: Action;
-  /** An earlier run left it undone. */
-  wasPending?: boolean;
-}
-
-/** What one node does in one phase: completely, or not at all. */
-export interface Changeset {
-  phase: number;
-  changes: Change[];
-  actions: PendingAction[];
-  /** Caused here, but merged into a later changeset, or left pending by `--no-restart`. */
-  postponed: PendingAction[];
-  disruptive: boolean;
-}
-
-export interface Observation extends Comparison {
-  items: PlannedResource[];
-  owners: string[];
-  /** The playbooks of this run. They prune nothing, but do what they still owe. */
-  playbooks?: string[];
-  state: NodeState;
-}
-
-export function planChangesets(
-  survey: Observation,
-  phaseOf: (item: PlannedResource) => number,
-  noRestart = false,
-): Changeset[] {
-  const changesets = new Map<number, Changeset>();
-  const changesetIn = (phase: number): Changeset =>
-    remember(changesets, phase, () => ({ phase, changes: [], actions: [], postponed: [], disruptive: false }));
-  const changes = changesOf(survey);
-  for (const change of changes) changesetIn(phaseOf(change.item)).changes.push(change);
+export function planChangesets(observation: Observation, phaseOf: PhaseOf, noRestart = false): Changeset[] {
+  const byIndex = new Map<number, Changeset>();
+  const changesetAt = (index: number): Changeset =>
+    remember(byIndex, index, () => ({
+      index,
+      phase: index,
+      changes: [],
+      actions: [],
+      postponed: [],
+      disruptive: false,
+    }));
+  const changes = changesOf(observation);
+  for (const change of changes) changesetAt(phaseOf(change.planned)).changes.push(change);
 
   const causes = [
-    ...pendingActions(survey).map((owed) => ({ ...owed, phase: 0 })),
-    ...changes.flatMap(({ item }) =>
-      item.notify.map((action) => ({ owner: item.resource?.ownedBy ?? item.owner, action, phase: phaseOf(item) })),
+    ...pendingActions(observation).map((pending) => ({ ...pending, phase: 0 })),
+    ...changes.flatMap(({ planned }) =>
+      planned.notify.map((action) => ({
+        owner: planned.resource?.ownedBy ?? planned.owner,
+        action,
+        phase: phaseOf(planned),
+      })),
     ),
-  ].filter(({ action, phase }) => action.unit === undefined || runsThrough(action.unit, phase, survey, phaseOf));
+  ].filter(({ action, phase }) => action.unit === undefined || runsThrough(action.unit, phase, observation, phaseOf));
 
   for (const sameAction of groupBy(causes, ({ action }) => actionName(action)).values()) {
     const byPhase = [...groupBy(sameAction, ({ phase }) => phase)].toSorted(([a], [b]) => a - b);
-    for (const [index, [phase, [{ phase: _, ...owed }]]] of byPhase.entries()) {
+    for (const [index, [phase, [{ phase: _, ...pending }]]] of byPhase.entries()) {
       // One restart after the last cause serves them all. What prepares later phases cannot wait.
-      const { disruptive, followsLastCause, hitless, inevitable } = owed.action;
-      const isMerged = (disruptive || followsLastCause) && index < byPhase.length - 1;
+      const { disruptive, followsLastCause, hitless, inevitable, stopsFirst } = pending.action;
+      const isMerged = (disruptive || followsLastCause) && !stopsFirst && index < byPhase.length - 1;
       const canWait = !inevitable && (isMerged || (disruptive && noRestart && !hitless));
-      if (!canWait) changesetIn(phase).actions.push(owed);
-      else if (changesets.has(phase)) changesetIn(phase).postponed.push(owed);
+      if (!canWait) changesetAt(phase).actions.push(pending);
+      else if (byIndex.has(phase)) changesetAt(phase).postponed.push(pending);
     }
   }
 
-  for (const changeset of changesets.values()) {
+  const changesets = [...byIndex.values()].toSorted((a, b) => a.index - b.index);
+  const phaseWith = new Map<object, number>();
+  for (const changeset of changesets) {
     changeset.actions.sort((a, b) => Number(a.action.disruptive ?? false) - Number(b.action.disruptive ?? false));
     changeset.disruptive =
       changeset.actions.some(({ action }) => action.disruptive) ||
       changeset.changes.some((change) => change.difference?.disruptive || interrupts(change));
+    for (const together of changeset.changes.flatMap(({ planned }) => planned.together ?? []))
+      changeset.phase = remember(phaseWith, together, () => changeset.phase);
   }
-  return [...changesets.values()].toSorted((a, b) => a.phase - b.phase);
+  // What lies between two that go together goes with them.
+  changesets.reduceRight((later, changeset) => (changeset.phase = Math.min(later, changeset.phase)), Infinity);
+  return changesets;
 }
 
 /** Whether a change takes something down, or may. Waves, guards and `--no-restart` all go by this. */
-export function interrupts({ item, difference }: Change): boolean {
-  return item.resource?.interrupts === true || (difference?.disruptive === true && !difference.hitless);
+export function interrupts({ planned, difference }: Change): boolean {
+  return planned.resource?.interrupts === true || (difference?.disruptive === true && !difference.hitless);
 }
 
-/** The names of the actions that will still be owed after these changesets. */
-export function leftPending(survey: Observation, changesets: Changeset[]): string[] {
+function changesOf({ resources, differences, unknown }: Observation): Change[] {
+  return resources
+    .filter((planned) => differences.has(planned) || unknown.has(planned))
+    .map((planned) => ({ planned, difference: differences.get(planned) }));
+}
+
+/** The names of the actions that will still be pending after these changesets. */
+export function leftPending(observation: Observation, changesets: Changeset[]): string[] {
   const done = changesets.flatMap(({ actions }) => actions.map(({ action }) => actionName(action)));
-  const owed = [...pendingActions(survey), ...changesets.flatMap(({ postponed }) => postponed)].map(
-    ({ action }) => action,
-  );
-  return unique(owed.filter(({ unit }) => stillMatters(unit, survey)).map(actionName)).filter(
-    (name) => !done.includes(name),
-  );
+  const due = [...pendingActions(observation), ...changesets.flatMap(({ postponed }) => postponed)]
+    .map(({ action }) => action)
+    .filter(({ unit }) => !isObsolete(unit, observation));
+  return unique(due.map(actionName)).filter((name) => !done.includes(name));
 }
 
-/** What the node owes for tasks and playbooks that take no part in this run. */
-export function pendingForOthers(survey: Observation): NodeState['pending'] {
-  const own = pendingActions(survey).map(({ action }) => actionName(action));
-  return survey.state.pending.filter(
-    ({ action }) => !own.includes(action) && stillMatters(survey.state.actions[action]?.unit, survey),
-  );
+/** The pending actions of owners that take no part in this run. */
+export function pendingForOthers(observation: Observation): NodeState['pending'] {
+  const { pending, actions } = observation.state;
+  const own = pendingActions(observation).map(({ action }) => actionName(action));
+  return pending.filter(({ action }) => !own.includes(action) && !isObsolete(actions[action]?.unit, observation));
 }
 
-/** An action on a unit that is not running is moot. */
-function stillMatters(unit: string | undefined, { running }: Observation): boolean {
-  return unit === undefined || running.has(unit);
-}
-
-function changesOf(survey: Observation): Change[] {
-  const unknown = new Set(unknownItems(survey));
-  return survey.items
-    .map((item) => ({ item, difference: survey.differences.get(item) }))
-    .filter(({ item, difference }) => difference ?? unknown.has(item));
+/** An action on a unit that is not running has nothing to do. */
+export function isObsolete(unit: string | undefined, { running }: Observation): boolean {
+  return unit !== undefined && !running.has(unit);
 }
 
 // Today's definition of an action replaces the one that the node remembers.
-function pendingActions({ state, owners, playbooks = [], items }: Observation): PendingAction[] {
-  const current = new Map(items.flatMap(({ notify }) => notify).map((action) => [actionName(action), action]));
+function pendingActions({ state, owners, resources }: Observation): PendingAction[] {
+  const current = new Map(resources.flatMap(({ notify }) => notify).map((action) => [actionName(action), action]));
   return state.pending.flatMap(({ owner, action: name }) => {
     const action = current.get(name) ?? state.actions[name];
-    return action && ([...owners, ...playbooks].includes(owner) || current.has(name))
-      ? [{ owner, action, wasPending: true }]
-      : [];
+    return action && (owners.includes(owner) || current.has(name)) ? [{ owner, action, wasPending: true }] : [];
   });
 }
 
 /** A unit that starts in this phase reads the new files anyway, and one that stops need not. */
-function runsThrough(
-  unit: string,
-  phase: number,
-  survey: Observation,
-  phaseOf: (item: PlannedResource) => number,
-): boolean {
-  const [item, difference] = [...survey.differences].find(([, found]) => found.unit?.name === unit) ?? [];
-  const runsNow = survey.running.has(unit);
-  if (!item || !difference?.unit) return runsNow;
-  return difference.unit.running ? runsNow || phaseOf(item) < phase : runsNow && phaseOf(item) > phase;
+function runsThrough(unit: string, phase: number, { differences, running }: Observation, phaseOf: PhaseOf): boolean {
+  const [planned, difference] =
+    [...differences].find(([, found]) => found.unit && shortName(found.unit.name) === shortName(unit)) ?? [];
+  const runsNow = running.has(unit);
+  if (!planned || !difference?.unit) return runsNow;
+  return difference.unit.running ? runsNow || phaseOf(planned) < phase : runsNow && phaseOf(planned) > phase;
 }

@@ -4,13 +4,7 @@ import { remember } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import type { FileContent, Operation } from '../../resources/resource.ts';
 import type { Connections } from '../cluster/connections.ts';
-import type { NodePlan, Plan } from './plan.ts';
-
-/** Stands for one node's plan in a plan file: for what was found there, and for what would be done. */
-export interface PlanDigest {
-  found: string;
-  wanted: string;
-}
+import type { NodePlan, Plan, PlanDigest } from '../model.ts';
 
 export async function digestPlan(plan: Plan, salt: string): Promise<Record<string, PlanDigest>> {
   // Most of a file is known, so a fast digest would let a password in it be guessed. Equal nodes share the cost.
@@ -33,12 +27,12 @@ export async function refuseUnreviewed(
   salt: string,
   reviewed: Record<string, PlanDigest>,
 ): Promise<boolean> {
-  const seals = await digestPlan(plan, salt);
+  const digests = await digestPlan(plan, salt);
   const stale = [...plan.nodes.keys()].filter(
-    ({ name }) => seals[name]?.found !== reviewed[name]?.found || seals[name]?.wanted !== reviewed[name]?.wanted,
+    ({ name }) => digests[name]?.found !== reviewed[name]?.found || digests[name]?.wanted !== reviewed[name]?.wanted,
   );
   for (const node of stale) {
-    const isOnlyInput = seals[node.name]?.found === reviewed[node.name]?.found;
+    const isOnlyInput = digests[node.name]?.found === reviewed[node.name]?.found;
     const message = isOnlyInput
       ? 'the inventory, a secret or provision itself has changed since the plan was made'
       : 'the node, or what the inventory wants of it, has changed since the plan was made';
@@ -51,17 +45,17 @@ function contentsOf({ changesets }: NodePlan): { found: unknown; wanted: unknown
   const plain = (file: FileContent | undefined): unknown =>
     file && [file.bulk?.digest ?? file.content.toString('base64'), file.mode, file.owner, file.group];
   const changes = changesets.flatMap((changeset) => changeset.changes);
-  const fixed = changes.filter(({ item }) => !item.resource?.isGenerated);
+  const fixed = changes.filter(({ planned }) => !planned.resource?.isGenerated);
   const operationsOf = (some: typeof changes): Operation[] =>
     some.flatMap(({ difference }) => difference?.operations ?? []);
   return {
     found: [
-      changes.map(({ item, difference }) => [item.id, difference?.action]),
+      changes.map(({ planned, difference }) => [planned.id, difference?.action]),
       operationsOf(changes).map((operation) => (operation.type === 'edit' ? plain(operation.observed) : null)),
     ],
     wanted: [
-      fixed.map(({ item }) => item.resource?.rendered?.content.toString('base64')),
-      fixed.map(({ item }) => [item.resource?.wish, item.resource?.intent]),
+      fixed.map(({ planned }) => planned.resource?.rendered?.content.toString('base64')),
+      fixed.map(({ planned }) => [planned.resource?.desiredKey, planned.resource?.intent]),
       operationsOf(fixed).map((operation) =>
         operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation,
       ),

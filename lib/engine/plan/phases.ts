@@ -1,33 +1,41 @@
 import { groupBy } from '../../collections.ts';
 import { InputError } from '../../errors.ts';
+import type { PlannedResource, Position } from '../model.ts';
 
-export interface Ordered {
-  needs: string[];
-  provides: string[];
-  goesLast: boolean;
-  /** Its place in the playbook's order. Default 0. */
-  rank?: number;
+type Ordered = Pick<PlannedResource, 'position' | 'needs' | 'provides' | 'goesLast'>;
+
+export function precedes(a: Pick<Ordered, 'position'>, b: Pick<Ordered, 'position'>): boolean {
+  return comparePositions(a.position, b.position) < 0;
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  for (let index = 0; index < Math.max(a.length, b.length); index++) {
+    const [left = 0, right = 0] = [a[index], b[index]];
+    if (left !== right) return left < right ? -1 : 1;
+  }
+  return 0;
 }
 
 /**
- * Returns the phase of a resource, counted from 0. Each rank with a pending or an unknown change has phases of its
- * own, after those of all lower ranks.
+ * Returns the phase of a resource, counted from 0. Each position with a pending or an unknown change has phases of its
+ * own, after those of all lower positions.
  */
 export function phaser(pending: Ordered[], unknown: Ordered[] = []): (item: Ordered) => number {
-  const rankOf = ({ rank = 0 }: Ordered): number => rank;
-  const pendingByRank = groupBy(pending, rankOf);
-  const phasers = new Map<number, (item: Ordered) => number>();
+  const keyOf = ({ position }: Ordered): string => position.slice(0, position.findLastIndex(Boolean) + 1).join();
+  const pendingAt = groupBy(pending, keyOf);
+  const phasers = new Map<string, (item: Ordered) => number>();
+  const all = [...groupBy([...pending, ...unknown], keyOf)];
   let next = 0;
-  for (const [rank, items] of [...groupBy([...pending, ...unknown], rankOf)].toSorted(([a], [b]) => a - b)) {
-    const [first, byTags] = [next, tagPhaser(pendingByRank.get(rank) ?? [])];
-    phasers.set(rank, (item) => first + byTags(item));
+  for (const [key, items] of all.toSorted(([, [a]], [, [b]]) => comparePositions(a.position, b.position))) {
+    const [first, byTags] = [next, tagPhaser(pendingAt.get(key) ?? [])];
+    phasers.set(key, (item) => first + byTags(item));
     next += highest(items.map(byTags)) + 1;
   }
-  return (item) => phasers.get(rankOf(item))?.(item) ?? 0;
+  return (item) => phasers.get(keyOf(item))?.(item) ?? 0;
 }
 
 /**
- * Within a rank, a resource's phase is one after the latest pending change that provides something it
+ * At one position, a resource's phase is one after the latest pending change that provides something it
  * needs. The changes of all nodes count, so that the same resource is in the same phase everywhere.
  */
 function tagPhaser(pending: Ordered[]): (item: Ordered) => number {

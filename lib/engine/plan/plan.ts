@@ -1,154 +1,133 @@
 import { groupBy, uniqueBy } from '../../collections.ts';
-import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
-import type { PlaybookGroup } from '../../playbook/playbook.ts';
-import { allProbes, ask } from '../../remote/probe.ts';
-import {
-  contextFactory,
-  evaluator,
-  factsNeeded,
-  knowledgeOf,
-  rolloutGroups,
-  secretsNeeded,
-  type DesiredState,
-} from './evaluate.ts';
+import { allProbes, ask, known } from '../../remote/probe.ts';
 import type { Connections } from '../cluster/connections.ts';
-import type { RolloutGroup } from '../rollout/groups.ts';
-import { refuseInterruptions, refuseRiskyPlan } from '../rollout/quorum.ts';
-import { refuseForeignLinks } from './links.ts';
-import { holdsPlaceholder, type PlannedResource, itemsFor, observe, ownItem, unitsAtStake } from './observe.ts';
-import { isPlaybook } from './ownership.ts';
-import { phaser } from './phases.ts';
-import { activeTasks, type RunRequest } from '../request.ts';
-import { retirementItems } from './retirement.ts';
-import { rollbackEvaluator } from '../rollback/evaluate.ts';
-import { settle, unknownItems } from '../../playbook/runner/unknowns.ts';
-import { hiddenNames, type NodeState } from '../state/state.ts';
-import { type Observation, planChangesets, type Changeset } from './changesets.ts';
+import type { DesiredState, NodePlan, Phase, Plan, PlannedResource } from '../model.ts';
+import type { RunSettings } from '../request.ts';
+import { type ListedGroup, type RolloutGroup, resolveGroup } from '../rollout/groups.ts';
+import { refuseInterruptions, refuseRisky } from '../rollout/quorum.ts';
 import { planWaves } from '../rollout/waves.ts';
+import { hiddenNames, type NodeState } from '../state/state.ts';
+import { planChangesets } from './changesets.ts';
+import { compare, hideSecretDiffs, markUnknownByTags, refuseUnmet, unitsAtStake } from './compare.ts';
+import { refuseForeignLinks } from './links.ts';
+import { refuseRivals } from './ownership.ts';
+import { phaser } from './phases.ts';
+import { holdsPlaceholder, ownResource, resourcesFor } from './resources.ts';
+import { retirementOf } from './retirement.ts';
 
-export interface NodePlan {
-  node: Node;
-  wanted: DesiredState;
-  survey: Observation;
-  /** Not compared, because their secrets were skipped. */
-  unchecked: PlannedResource[];
-  changesets: Changeset[];
+/** What a run is to do. */
+export interface Work {
+  /** It throws a NodeError to refuse the node. */
+  desiredOn: (node: Node) => DesiredState | Promise<DesiredState>;
+  listedGroups: ListedGroup[];
+  /** Asked once the nodes are compared. */
+  otherGroups: () => RolloutGroup[];
 }
 
-export interface Phase {
-  changesets: Map<Node, Changeset>;
-  /** Nodes on which nothing running is disturbed. They change first, all at once. */
-  quiet: Node[];
-  waves: Node[][];
-}
+type Observed = Omit<NodePlan, 'changesets'>;
 
-export interface Plan {
-  nodes: Map<Node, NodePlan>;
-  phases: Phase[];
-  groups: RolloutGroup[];
-  /** Those of the groups that playbooks list, for the nodes' record of the run. */
-  listedGroups: PlaybookGroup[];
-  /** Why no node could be planned. */
-  refusal?: NodeError;
-}
-
-/** Reads the nodes and works out every change. It writes nothing; with `takesLocks` the plan stays true for `apply`. */
-export async function makePlan(request: RunRequest, connections: Connections, takesLocks: boolean): Promise<Plan> {
-  const active = activeTasks(request);
-  const { hosts, lockedPeers = [], rollback, skipSecrets } = request;
-  await connections.connect(
-    factsNeeded(request, active),
-    new Set(takesLocks ? [...hosts, ...lockedPeers] : []),
-    skipSecrets || rollback ? [] : secretsNeeded(active),
-  );
-  const knowledge = knowledgeOf(connections);
-  let evaluate: (node: Node) => DesiredState | Promise<DesiredState>;
-  try {
-    evaluate = rollback
-      ? await rollbackEvaluator(request, active, connections, contextFactory(request, knowledge))
-      : evaluator(request, active, knowledge);
-  } catch (refusal) {
-    if (!(refusal instanceof NodeError)) throw refusal;
-    return { nodes: new Map(), phases: [], groups: [], listedGroups: [], refusal };
-  }
-
-  const surveyed = new Map<Node, Omit<NodePlan, 'changesets'>>();
-  const connected = hosts.filter((node) => !connections.failures.has(node));
-  await connections.each({ title: 'Compare', nodes: connected }, async (node) => {
-    const { shell, state } = connections.sessionOf(node);
-    if (rollback) connections.mask.add(hiddenNames(state.resources));
-    const wanted = await evaluate(node);
-    // A run that wants a resource knows the secrets in its name.
-    const claimed = new Set(wanted.claims.map(({ resource }) => resource.id));
-    connections.mask.add(hiddenNames(state.resources.filter(({ id }) => !claimed.has(id))));
-    const all = [
-      ...renamingOf(state, request),
-      ...itemsFor(wanted, state, node.retired),
-      ...(node.retired ? retirementItems(wanted, state, request) : []),
-    ];
-    const unchecked = skipSecrets ? all.filter(holdsPlaceholder) : [];
-    const items = all.filter((item) => !unchecked.includes(item));
-    const differences = await ask(shell, observe(items));
-    const foreign = settle(items, differences, state, wanted.owners);
-    for (const [item, difference] of differences)
-      differences.set(item, wanted.review?.(item, difference) ?? difference);
-    const playbooks = [...(wanted.ranks?.keys() ?? [])].filter(isPlaybook);
-    const changing = [...differences.keys(), ...unknownItems({ items, differences })];
-    // A refused link leaves no plan, since its diff would show a file that the link's owner may not read.
-    const [running] = await ask(
-      shell,
-      allProbes([unitsAtStake(changing, state), refuseForeignLinks([...differences.values()])]),
-    );
-    const survey = { differences, running, items, owners: wanted.owners, playbooks, state };
-    surveyed.set(node, { node, wanted, unchecked, survey });
+/** Compares the connected nodes and works out every change. It writes nothing. */
+export async function makePlan(work: Work, settings: RunSettings, connections: Connections): Promise<Plan> {
+  const { hosts, inventory, batch, shard, noRestart, force } = settings;
+  const observed = new Map<Node, Observed>();
+  await connections.each({ title: 'Compare', nodes: connections.withoutFailed(hosts) }, async (node) => {
+    const { refuse, ...entry } = await observe(node, await work.desiredOn(node), settings, connections);
     // From here on the node keeps its plan, so that the diff shows what --adopt or --force would replace.
-    if (foreign && !request.adopt) throw foreign;
-    const objections = [...differences.values()].flatMap(({ objection }) => objection ?? []);
-    if (objections[0] && !request.force) throw objections[0];
-    wanted.warnings.push(...objections.map(({ message }) => message));
-    if (request.noRestart) refuseInterruptions(changing, survey);
+    observed.set(node, entry);
+    refuse();
   });
 
-  const inOrder = request.hosts.flatMap((node) => surveyed.get(node) ?? []);
+  const inOrder = hosts.flatMap((node) => observed.get(node) ?? []);
   const phaseOf = phaser(
-    inOrder.flatMap(({ survey }) => [...survey.differences.keys()]),
-    inOrder.flatMap(({ survey }) => unknownItems(survey)),
+    inOrder.flatMap(({ observation }) => [...observation.differences.keys()]),
+    inOrder.flatMap(({ observation }) => [...observation.unknown]),
   );
-  const nodes = new Map(
-    inOrder.map((entry) => [
-      entry.node,
-      { ...entry, changesets: planChangesets(entry.survey, phaseOf, request.noRestart) },
-    ]),
-  );
+  const plans = inOrder.map((entry) => ({
+    ...entry,
+    changesets: planChangesets(entry.observation, phaseOf, noRestart),
+  }));
   const listedGroups = uniqueBy(
-    [...request.playbook.rollout, ...inOrder.flatMap(({ wanted }) => wanted.groups ?? [])],
+    [...work.listedGroups, ...plans.flatMap(({ desired }) => desired.rollback?.groups ?? [])],
     (group) => JSON.stringify(group),
   );
-  const groups = rolloutGroups(request, active, knowledge, listedGroups);
-  if (!request.force)
-    await refuseRiskyPlan(new Map([...nodes].map(([node, { changesets }]) => [node, changesets])), groups, connections);
-  return { nodes, groups, listedGroups, phases: arrangePhases([...nodes.values()], groups) };
+  const groups = [
+    ...listedGroups.map((group) => resolveGroup(group, inventory.nodes, batch, shard)),
+    ...work.otherGroups(),
+  ];
+  if (!force)
+    await refuseRisky('plan', new Map(plans.map((plan) => [plan.node, plan.changesets])), groups, connections);
+  return {
+    nodes: new Map(plans.map((plan) => [plan.node, plan])),
+    groups,
+    listedGroups,
+    phases: phasesOf(plans, groups),
+  };
 }
 
-function arrangePhases(plans: NodePlan[], groups: RolloutGroup[]): Phase[] {
-  const byPhase = groupBy(
-    plans.flatMap(({ node, changesets }) => changesets.map((changeset) => [node, changeset] as const)),
-    ([, { phase }]) => phase,
+/** `refuse` throws what the operator may overrule. */
+async function observe(
+  node: Node,
+  desired: DesiredState,
+  settings: RunSettings,
+  connections: Connections,
+): Promise<Observed & { refuse: () => void }> {
+  const { shell, state } = connections.sessionOf(node);
+  // A run that claims a resource knows the secrets in its name.
+  const claimed = new Set(desired.segments.flatMap(({ claims }) => claims.map(({ resource }) => resource.id)));
+  connections.mask.add(hiddenNames(state.resources.filter(({ id }) => !claimed.has(id))));
+  const all = [
+    ...renamingOf(state, settings),
+    ...resourcesFor(desired, state, node.retired),
+    ...(node.retired ? retirementOf(desired, state, settings) : []),
+  ];
+  const unchecked = settings.skipSecrets ? all.filter(holdsPlaceholder) : [];
+  const resources = all.filter((planned) => !unchecked.includes(planned));
+  const differences = await ask(shell, compare(resources, state));
+  const comparison = { resources, differences, unknown: new Set<PlannedResource>() };
+  desired.review?.(comparison);
+  markUnknownByTags(comparison);
+  refuseUnmet(comparison);
+  hideSecretDiffs(differences, resources, state);
+  const foreign = refuseRivals(differences, state, desired);
+
+  const changing = [...differences.keys(), ...comparison.unknown];
+  // A refused link leaves no plan, since its diff would show a file that the link's owner may not read.
+  const [running] = await ask(
+    shell,
+    allProbes([unitsAtStake(changing, state), refuseForeignLinks([...differences.values()])]),
   );
-  return [...byPhase]
+  const observation = { ...comparison, running, owners: desired.owners, state };
+  const refuse = (): void => {
+    if (foreign && !settings.adopt) throw foreign;
+    const objections = [...differences.values()].flatMap(({ objection }) => objection ?? []);
+    if (objections[0] && !settings.force) throw objections[0];
+    desired.warnings.push(...objections.map(({ message }) => message));
+    if (settings.noRestart) refuseInterruptions(changing, observation);
+  };
+  return { node, desired, unchecked, observation, refuse };
+}
+
+function phasesOf(plans: NodePlan[], groups: RolloutGroup[]): Phase[] {
+  const all = plans.flatMap(({ node, changesets }) =>
+    [...groupBy(changesets, ({ phase }) => phase)].map(([phase, own]) => ({ node, phase, own })),
+  );
+  return [...groupBy(all, ({ phase }) => phase)]
     .toSorted(([a], [b]) => a - b)
     .map(([, entries]) => {
-      const nodesWhere = (disruptive: boolean): Node[] =>
-        entries.filter(([, changeset]) => changeset.disruptive === disruptive).map(([node]) => node);
-      return { changesets: new Map(entries), quiet: nodesWhere(false), waves: planWaves(nodesWhere(true), groups) };
+      const nodesWhere = (isDisturbed: boolean): Node[] =>
+        entries.filter(({ own }) => own.some(({ disruptive }) => disruptive) === isDisturbed).map(({ node }) => node);
+      return {
+        changesets: new Map(entries.map(({ node, own }) => [node, own])),
+        quiet: nodesWhere(false),
+        waves: planWaves(nodesWhere(true), groups),
+      };
     });
 }
 
-// Every changeset records the cluster's name, so this change needs no operation of its own.
-function renamingOf(state: NodeState, { inventory }: RunRequest): PlannedResource[] {
+// Every transaction records the cluster's name, so this change needs no operation of its own.
+function renamingOf(state: NodeState, { inventory }: RunSettings): PlannedResource[] {
   const { name } = inventory.cluster;
   if (name === undefined || name === state.cluster || (state.cluster ?? state.resources[0]) === undefined) return [];
-  const difference = { action: 'set', summary: name, operations: [] };
-  return [ownItem('cluster', 'cluster name', { scripts: [], parse: () => difference })];
+  return [ownResource('cluster', 'cluster name', known({ action: 'set', summary: name, operations: [] }))];
 }

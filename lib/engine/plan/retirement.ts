@@ -1,33 +1,32 @@
 import { unique } from '../../collections.ts';
 import { probe } from '../../remote/probe.ts';
 import type { Difference } from '../../resources/resource.ts';
-import type { DesiredState } from './evaluate.ts';
-import { type PlannedResource, ownItem, removalItem } from './observe.ts';
-import { isPlaybook } from './ownership.ts';
-import type { RunRequest } from '../request.ts';
+import type { DesiredState, PlannedResource } from '../model.ts';
+import type { RunSettings } from '../request.ts';
 import { RUNS_FOLDER } from '../state/run-record.ts';
-import type { NodeState, ResourceRecord } from '../state/state.ts';
+import { isAdoptable, type NodeState, type ResourceRecord } from '../state/state.ts';
+import { ownResource, removalOf } from './resources.ts';
 
 /**
  * A retired node keeps no secret. Once its tasks have removed what they own, the secrets that playbooks wrote go, and
  * then its backups. Until then the backups stay, since they hold the originals that a removal needs.
  */
-export function retirementItems(
-  wanted: DesiredState,
+export function retirementOf(
+  desired: DesiredState,
   state: NodeState,
-  { rollback, only, noRestart }: RunRequest,
+  { only, noRestart }: RunSettings,
 ): PlannedResource[] {
-  const left = state.resources.filter(({ owner }) => !wanted.owners.includes(owner));
-  if (rollback) return [];
-  const unmanaged = unique(left.map(({ owner }) => owner).filter((owner) => only || !isPlaybook(owner)));
+  const left = state.resources.filter(({ owner }) => !desired.pruning.has(owner));
+  if (desired.rollback) return [];
+  const unmanaged = unique(left.map(({ owner }) => owner).filter((owner) => only || !isAdoptable(owner)));
   if (unmanaged.length > 0) {
-    wanted.warnings.push(
+    desired.warnings.push(
       `it keeps its backups, and what ${unmanaged.join(', ')} installed, since this run does not manage that. Both may hold secrets`,
     );
     return [];
   }
   if (noRestart) {
-    wanted.warnings.push('it keeps its backups, which may hold secrets, until an apply without --no-restart');
+    desired.warnings.push('it keeps its backups, which may hold secrets, until an apply without --no-restart');
     return [];
   }
   // Taking back the removal of a secret file would bring it back.
@@ -44,8 +43,8 @@ export function retirementItems(
     output !== '' || state.resources.length > 0 ? difference : undefined,
   );
   return [
-    ...secrets.toReversed().map((record) => removalItem(record, state, true)),
-    { ...ownItem('backups', 'backups', look), rank: Infinity },
+    ...secrets.toReversed().map((record) => removalOf(record, state, true)),
+    { ...ownResource('backups', 'backups', look), position: [Infinity] },
   ];
 }
 

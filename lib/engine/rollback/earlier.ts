@@ -37,13 +37,13 @@ export async function readEarlier(
   const start = history.findIndex(({ run, expiry }) => undone.has(run) || (expiry === 'dropped' && doubtful.has(run)));
   const since = start === -1 ? [] : history.slice(start);
   since.filter(({ isSwitch }) => !isSwitch).forEach(refuseUnusable);
-  const standing = since.flatMap(({ record, ...transaction }) =>
+  const inEffect = since.flatMap(({ record, ...transaction }) =>
     transaction.stands && record ? [{ ...transaction, record }] : [],
   );
-  if (standing.every(({ isSwitch }) => isSwitch)) return undefined;
+  if (inEffect.every(({ isSwitch }) => isSwitch)) return undefined;
 
-  const manifests = await ask(shell, allProbes(standing.map(({ folder, record }) => readManifest(folder, record))));
-  const all = standing.map((transaction, index) => ({ ...transaction, manifest: manifests[index] as Manifest }));
+  const manifests = await ask(shell, allProbes(inEffect.map(({ folder, record }) => readManifest(folder, record))));
+  const all = inEffect.map((transaction, index) => ({ ...transaction, manifest: manifests[index] as Manifest }));
   if (all.at(-1)?.folder === since.findLast(({ stands }) => stands)?.folder) refuseOtherState(all.at(-1), today);
   const transactions = all.filter(({ isSwitch }) => !isSwitch);
   const first = transactions[0] as UndoneTransaction;

@@ -1,112 +1,102 @@
-import { isDeepStrictEqual } from 'node:util';
 import { groupBy, unique } from '../../collections.ts';
-import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
-import type { FileMemo } from '../../resources/file.ts';
 import { secretsIn } from '../../resources/masking.ts';
-import type { Difference, FileContent, Resource } from '../../resources/resource.ts';
-import { revive } from '../../resources/revival.ts';
-import type { DesiredState } from '../plan/evaluate.ts';
 import type { Connections } from '../cluster/connections.ts';
+import type { ActiveTask, Contexts } from '../cluster/context.ts';
+import type { Claim, DesiredState } from '../model.ts';
 import { type NodeHistory, readHistory } from '../state/history.ts';
-import type { PlannedResource } from '../plan/observe.ts';
-import type { ActiveTask, RunRequest } from '../request.ts';
 import { hiddenNames, type NodeState, type ResourceRecord } from '../state/state.ts';
-import type { Description, NodeContext, Restoration } from '../task.ts';
-import { type ChosenRun, chooseRun } from './choose-run.ts';
+import type { Restoration } from '../task.ts';
+import { chooseRun } from './choose-run.ts';
 import { type Earlier, readEarlier } from './earlier.ts';
-import { type Evidence, hasChanged, lossesBy } from './hand-edits.ts';
-import { type Left, readLeft } from './left.ts';
-
-/** A task that owns something on the node, and takes part in the rollback. */
-type Owner = ActiveTask & { context: NodeContext<unknown> };
+import { type Evidence, withLosses } from './hand-edits.ts';
+import { readLeft } from './left.ts';
+import { describeEarlier, type Owner, recordedValidations, touchedRecords, unlessRefused } from './revive.ts';
+import { historyWarnings, irreversibleWarnings } from './warnings.ts';
 
 /**
- * Returns the function that says what a node must have to be as before the request's run and all later ones.
- * Throws a NodeError when the nodes cannot tell which run that is.
+ * Returns the function that says what a node must have to be as before the run `typed`, or the last one, and all later
+ * ones. Throws a NodeError when the nodes cannot tell which run that is.
  */
 export async function rollbackEvaluator(
-  request: RunRequest,
+  typed: string | undefined,
+  hosts: Node[],
   active: ActiveTask[],
   connections: Connections,
-  contextOf: (node: Node, task: ActiveTask) => NodeContext<unknown>,
+  contexts: Contexts,
 ): Promise<(node: Node) => Promise<DesiredState>> {
   const histories = new Map<string, NodeHistory>();
-  const connected = request.hosts.filter((node) => connections.sessions.has(node));
-  await connections.each({ title: undefined, nodes: connected }, async (node) => {
+  await connections.each({ title: undefined, nodes: connections.withoutFailed(hosts) }, async (node) => {
     histories.set(node.name, await ask(connections.sessionOf(node).shell, readHistory));
   });
-  const typed = request.rollback?.run;
-  const unread = request.hosts.map(({ name }) => name).filter((name) => !histories.has(name));
+  const unread = hosts.map(({ name }) => name).filter((name) => !histories.has(name));
   const chosen = chooseRun(histories, unread, typed);
 
   return async (node) => {
     const { shell, state } = connections.sessionOf(node);
+    connections.mask.add(hiddenNames(state.resources));
     const history = histories.get(node.name) as NodeHistory;
-    const warnings = historyWarnings(history, chosen);
-    const wanted: DesiredState = {
-      owners: [],
-      rollbackOf: chosen.run,
-      claims: [],
-      validations: [],
-      warnings,
-      notes: [],
-    };
     const earlier = await readEarlier(shell, history, state, chosen);
-    if (!earlier) return wanted;
+    const touched = earlier ? touchedRecords(earlier, state) : new Set<ResourceRecord>();
+    const owners = unique([...touched].map(({ owner }) => owner));
+    const claims: Claim[] = [];
+    const desired: DesiredState = {
+      segments: [{ position: [], claims }],
+      owners,
+      pruning: new Map(owners.map((owner) => [owner, []])),
+      validations: [],
+      warnings: historyWarnings(history, chosen),
+      notes: [],
+      rollback: { run: chosen.run, groups: earlier?.transactions.flatMap(({ manifest }) => manifest.groups) ?? [] },
+    };
+    if (!earlier) return desired;
+
+    const { validations, warnings, notes } = desired;
     connections.mask.add(hiddenNames(earlier.state.resources));
     connections.mask.add(secretsInFiles(earlier, state), 'prose');
-    wanted.notes.push(
+    notes.push(
       `this goes back to before the run ${chosen.run} (${chosen.command}). Packages stay installed, and the next apply follows the inventory again`,
     );
     if (chosen.shard && typed === undefined)
       warnings.push(
         `that run was shard ${chosen.shard} alone. To undo all shards, name the earliest of their runs from \`provision history\`, without --shard`,
       );
-    const lasting = earlier.transactions.flatMap(({ record }) =>
-      record.changes.filter(({ irreversible }) => irreversible),
-    );
-    warnings.push(...unique(lasting.map(({ action, resource }) => `"${action} ${resource}" cannot be rolled back`)));
+    warnings.push(...irreversibleWarnings(earlier));
 
-    const touched = touchedRecords(earlier, state);
-    wanted.owners = unique([...touched].map(({ owner }) => owner));
     const ownerOf = (name: string): Owner | undefined => {
       const entry = node.retired ? undefined : active.find(({ task }) => task.name === name);
-      return entry && { ...entry, context: contextOf(node, entry) };
+      return entry && { task: entry.task, context: contexts.ofNode(node, entry.settings) };
     };
-    const recordsOf = groupBy(earlier.state.resources, (record) => record.owner);
-    for (const owner of unique([...recordsOf.keys(), ...wanted.owners]).filter((name) =>
-      wanted.owners.includes(name),
-    )) {
-      const description = describeEarlier(recordsOf.get(owner) ?? [], touched, earlier, state, ownerOf(owner));
-      const validations = description.validations ?? recordedValidations(owner, earlier);
-      wanted.claims.push(...description.resources.map((resource) => ({ owner, resource })));
-      wanted.validations.push(...validations.map((validation) => ({ ...validation, owner })));
+    const byOwner = groupBy(earlier.state.resources, (record) => record.owner);
+    for (const owner of unique([...byOwner.keys(), ...owners]).filter((name) => owners.includes(name))) {
+      const description = describeEarlier(byOwner.get(owner) ?? [], touched, earlier, state, ownerOf(owner));
+      const own = description.validations ?? recordedValidations(owner, earlier);
+      claims.push(...description.resources.map((resource) => ({ owner, resource })));
+      validations.push(...own.map((validation) => ({ ...validation, owner })));
       warnings.push(...(description.warnings ?? []));
-      wanted.notes.push(...(description.notes ?? []));
+      notes.push(...(description.notes ?? []));
     }
-    const standing = state.resources.filter((record) => touched.has(record));
-    const left = await ask(shell, readLeft(earlier, standing));
+    const current = state.resources.filter((record) => touched.has(record));
+    const left = await ask(shell, readLeft(earlier, current));
     return {
-      ...wanted,
-      groups: earlier.transactions.flatMap(({ manifest }) => manifest.groups),
-      review: (item, difference) =>
-        withLosses(item, difference, { earlier, left, owner: ownerOf(item.owner), warnings }),
+      ...desired,
+      review({ differences }) {
+        for (const [planned, difference] of differences) {
+          const evidence = { earlier, left, isSwitched: switchTest(ownerOf(planned.owner)) };
+          differences.set(planned, withLosses(planned, difference, evidence, warnings));
+        }
+      },
     };
   };
 }
 
-function historyWarnings(history: NodeHistory, { run, doubtful }: ChosenRun): string[] {
-  const unclear = history.filter(
-    (transaction) => doubtful.has(transaction.run) && transaction.stands && !transaction.isSwitch,
-  );
-  return unique([
-    ...unclear.map(
-      (transaction) => `the run ${transaction.run} may have come after ${run}, but stays: name it to roll it back`,
-    ),
-    ...history.flatMap(({ damage }) => damage?.message ?? []),
-  ]);
+function switchTest(owner: Owner | undefined): Evidence['isSwitched'] {
+  return (path, written, found) => {
+    const { kept, contents }: Restoration =
+      unlessRefused(() => owner?.task.restore?.(owner.context, new Map([[path, String(written.content)]]))) ?? {};
+    return kept?.includes(path) || (found !== undefined && contents?.[path] === String(found.content));
+  };
 }
 
 // A rollback resolves no secret, and a program that fails may quote the files that come and go.
@@ -116,135 +106,4 @@ function secretsInFiles({ state, backups, current }: Earlier, today: NodeState):
       file ? secretsIn(String(file.content), Object(memo).sensitive ?? false) : [],
     ),
   );
-}
-
-/** The records, earlier ones and today's, that the runs changed. All else on the node is left alone. */
-function touchedRecords({ state, transactions }: Earlier, today: NodeState): Set<ResourceRecord> {
-  const essenceOf = ({ resources }: NodeState): Map<string, unknown> =>
-    new Map(resources.map(({ id, kind, owner, memo }) => [id, [kind, owner, memo]]));
-  const [before, after] = [essenceOf(state), essenceOf(today)];
-  return new Set(
-    [...state.resources, ...today.resources].filter(
-      (record) =>
-        !isDeepStrictEqual(before.get(record.id), after.get(record.id)) ||
-        transactions.some((transaction) => hasChanged(transaction, record)),
-    ),
-  );
-}
-
-function describeEarlier(
-  records: ResourceRecord[],
-  touched: Set<ResourceRecord>,
-  earlier: Earlier,
-  today: NodeState,
-  owner: Owner | undefined,
-): Description {
-  const files = records.flatMap(({ kind, name }) => {
-    const backup = kind === 'file' && earlier.backups.get(name);
-    return backup ? [[name, String(backup.content)] as const] : [];
-  });
-  const restoration = records.length > 0 ? owner?.task.restore?.(owner.context, new Map(files)) : undefined;
-  const { contents = {}, kept = [], before = [], after = [], notes } = restoration ?? {};
-  const backupOf = (path: string): FileContent | undefined => {
-    const backup = kept.includes(path) ? undefined : earlier.backups.get(path);
-    const content = contents[path];
-    return backup && content !== undefined && !backup.bulk ? { ...backup, content: Buffer.from(content) } : backup;
-  };
-  const wasMissing = (path: string): boolean =>
-    !kept.includes(path) && earlier.backups.has(path) && !earlier.backups.get(path);
-  const resources = records.flatMap((record): Resource[] => {
-    const { id, kind, name, memo, needs, provides, releases } = record;
-    const current = today.resources.find((other) => other.id === id);
-    const exists = current !== undefined;
-    const notify = record.notify.flatMap((action) => earlier.state.actions[action] ?? []);
-    const relations = { needs, provides, releases, notify };
-    const past = { kind, memo, exists, today: current?.kind === kind ? current.memo : undefined, backupOf, wasMissing };
-    const revived = touched.has(record) ? revive({ ...past, ...relations }) : undefined;
-    // What those runs did not touch is claimed as it is, so that it is neither removed nor repaired.
-    return revived
-      ? [{ ...revived, id }]
-      : exists
-        ? [{ kind, id, name, wish: record.wish, ...relations, look: () => ({ scripts: [], parse: () => undefined }) }]
-        : [];
-  });
-  return {
-    resources: [...before, ...resources, ...after],
-    // What is removed altogether has nothing left to check.
-    validations: owner && (records.length > 0 ? validationsOf(owner) : []),
-    warnings: records.flatMap((record) => (touched.has(record) ? warningsOf(record, earlier) : [])),
-    notes,
-  };
-}
-
-// A playbook's checks are those that the runs themselves used, since the playbook may have changed or be elsewhere.
-function recordedValidations(
-  name: string,
-  { transactions, backups }: Earlier,
-): NonNullable<Description['validations']> {
-  return transactions
-    .toReversed()
-    .flatMap(({ manifest }) => manifest.validations)
-    .filter(({ owner, paths }) => owner === name && (paths?.some((path) => backups.get(path)) ?? true))
-    .map((validation) => ({
-      ...validation,
-      remedy: 'The earlier content does not pass this check today. Mend the cause, or apply the content that you want.',
-    }));
-}
-
-function withLosses(
-  item: PlannedResource,
-  difference: Difference,
-  { earlier, left, owner, warnings }: { earlier: Earlier; left: Left; owner: Owner | undefined; warnings: string[] },
-): Difference {
-  const isSwitched: Evidence['isSwitched'] = (path, written, found) => {
-    const { kept, contents }: Restoration =
-      unlessRefused(() => owner?.task.restore?.(owner.context, new Map([[path, String(written.content)]]))) ?? {};
-    return kept?.includes(path) || (found !== undefined && contents?.[path] === String(found.content));
-  };
-  const { lost, unknown } = lossesBy(item, difference, { earlier, left, isSwitched });
-  warnings.push(
-    ...unknown.map(
-      (path) => `${path} is not as provision wrote it. A command of that run may have changed it, or a person`,
-    ),
-  );
-  if (lost.length === 0) return difference;
-  return {
-    ...difference,
-    summary: [difference.summary, 'changed by hand since'].filter(Boolean).join('; '),
-    objection: new NodeError(
-      `${lost.join(', ')} was changed by hand after that run, and the rollback would lose that`,
-      {
-        remedy: '`provision rollback --dry-run` shows the difference. Save what you want to keep, then pass --force.',
-      },
-    ),
-  };
-}
-
-function validationsOf({ task, context }: Owner): Description['validations'] {
-  return unlessRefused(() => task.describe(context).validations ?? []);
-}
-
-// That a task refuses today's inventory is no reason to keep the node from going back.
-function unlessRefused<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof NodeError) return undefined;
-    throw error;
-  }
-}
-
-function warningsOf({ kind, name, memo }: ResourceRecord, { backups, current }: Earlier): string[] {
-  const backup = backups.get(name);
-  if (!backup || (kind !== 'file' && kind !== 'block')) return [];
-  const { sensitive, summary } = memo as FileMemo;
-  const today = String(current.get(name)?.content ?? '');
-  const isGone = (text: string): boolean => !today.includes(text);
-  const certificates = String(backup.content).match(/-----BEGIN CERTIFICATE-----[^-]*/g) ?? [];
-  return [
-    ...(secretsIn(String(backup.content), sensitive).some(isGone)
-      ? [`this brings back old credentials in ${name}, which may no longer work or be safe`]
-      : []),
-    ...(certificates.some(isGone) ? [`this brings back a certificate that was removed: ${summary ?? name}`] : []),
-  ];
 }

@@ -1,8 +1,9 @@
 // Finds what someone has changed since a run, and what a rollback of that run would therefore lose.
 import { unique } from '../../collections.ts';
+import { NodeError } from '../../errors.ts';
 import { digestOf, type Fingerprint, fingerprintOf, matches } from '../../resources/file-content.ts';
 import { type Difference, type FileContent, type FileEdit, isInternal } from '../../resources/resource.ts';
-import type { PlannedResource } from '../plan/observe.ts';
+import type { PlannedResource } from '../model.ts';
 import type { Earlier, UndoneTransaction } from './earlier.ts';
 import { gapsIn, type Left, ranCommands, type Write, writesTo } from './left.ts';
 
@@ -25,21 +26,42 @@ export function hasChanged(
   );
 }
 
+/** Adds to a change of the rollback what it would lose. `warnings` gets the files for which that cannot be told. */
+export function withLosses(
+  planned: PlannedResource,
+  difference: Difference,
+  evidence: Evidence,
+  warnings: string[],
+): Difference {
+  const { lost, unknown } = lossesBy(planned, difference, evidence);
+  for (const path of unknown)
+    warnings.push(`${path} is not as provision wrote it. A command of that run may have changed it, or a person`);
+  if (lost.length === 0) return difference;
+  const message = `${lost.join(', ')} was changed by hand after that run, and the rollback would lose that`;
+  return {
+    ...difference,
+    summary: [difference.summary, 'changed by hand since'].filter(Boolean).join('; '),
+    objection: new NodeError(message, {
+      remedy: '`provision rollback --dry-run` shows the difference. Save what you want to keep, then pass --force.',
+    }),
+  };
+}
+
 /** The names of what this change of the rollback would take from someone, and of files for which that cannot be told. */
-export function lossesBy(
-  item: PlannedResource,
+function lossesBy(
+  planned: PlannedResource,
   { operations }: Difference,
   evidence: Evidence,
 ): Record<'lost' | 'unknown', string[]> {
   const edits = operations.filter((operation) => operation.type === 'edit').filter(({ path }) => !isInternal(path));
-  const verdicts = edits.map((edit) => ({ path: edit.path, verdict: verdictOn(edit, item, evidence) }));
+  const verdicts = edits.map((edit) => ({ path: edit.path, verdict: verdictOn(edit, planned, evidence) }));
   const pathsWith = (wanted: Verdict): string[] =>
     unique(verdicts.filter(({ verdict }) => verdict === wanted).map(({ path }) => path));
-  const isChangedSetting = evidence.left.changedSettings.has(item.id) && operations.length > 0;
-  return { lost: [...pathsWith('lost'), ...(isChangedSetting ? [item.name] : [])], unknown: pathsWith('unknown') };
+  const isChangedSetting = evidence.left.changedSettings.has(planned.id) && operations.length > 0;
+  return { lost: [...pathsWith('lost'), ...(isChangedSetting ? [planned.name] : [])], unknown: pathsWith('unknown') };
 }
 
-function verdictOn(edit: FileEdit, item: PlannedResource, evidence: Evidence): Verdict {
+function verdictOn(edit: FileEdit, planned: PlannedResource, evidence: Evidence): Verdict {
   const { path, observed } = edit;
   const { earlier, left } = evidence;
   const result = edit.edit(observed);
@@ -47,9 +69,9 @@ function verdictOn(edit: FileEdit, item: PlannedResource, evidence: Evidence): V
   if (writes.length === 0 || matches(observed, result && fingerprintOf(result))) return undefined;
   // Removing it would take the file that the link leads to.
   if (!result && left.linked.has(path)) return 'lost';
-  const isPart = /^(block|line):/.test(item.id);
+  const isPart = /^(block|line):/.test(planned.id);
   // Other resources may have changed their own parts of the file since.
-  const last = ((isPart && writes.findLast(({ transaction }) => hasChanged(transaction, item))) ||
+  const last = ((isPart && writes.findLast(({ transaction }) => hasChanged(transaction, planned))) ||
     writes.at(-1)) as Write;
   const dropped = without(linesOf(observed), result);
   const written = left.contents.get(last.copy);

@@ -1,11 +1,10 @@
 // Reads what is needed to tell a person's changes from those of the runs that a rollback takes back.
 import { unique } from '../../collections.ts';
-import { allProbes, mapProbe, type Probe, probe } from '../../remote/probe.ts';
+import { allProbes, known, mapProbe, type Probe, probe } from '../../remote/probe.ts';
 import { commandLine, quote } from '../../remote/quote.ts';
 import { type Fingerprint, matches, readAnyFile, verified } from '../../resources/file-content.ts';
+import { kindCalled } from '../../resources/kinds.ts';
 import { type FileContent, isInternal } from '../../resources/resource.ts';
-import type { SettingMemo } from '../../resources/setting.ts';
-import { SETTINGS } from '../../resources/settings.ts';
 import type { ResourceRecord } from '../state/state.ts';
 import type { Earlier, UndoneTransaction } from './earlier.ts';
 
@@ -31,9 +30,6 @@ export interface Write {
   copy: string;
 }
 
-// A unit that has stopped or a module that was loaded is nobody's work.
-const WRITTEN_SETTINGS = ['path', 'user'];
-
 export function readLeft({ transactions, current, backups }: Earlier, records: ResourceRecord[]): Probe<Left> {
   const paths = [...current.keys()].filter((path) => !isInternal(path));
   const differs = (path: string): boolean => !matches(current.get(path), writesTo(path, transactions).at(-1)?.after);
@@ -51,7 +47,7 @@ export function readLeft({ transactions, current, backups }: Earlier, records: R
   });
   const parts = allProbes([
     allProbes(copies),
-    allProbes(records.filter(({ kind }) => WRITTEN_SETTINGS.includes(kind)).map(changedSetting)),
+    allProbes(records.map(ifAltered)),
     allProbes(paths.filter(differs).map((path) => changedDuring(path, transactions.filter(ranCommands)))),
     allProbes(paths.filter((path) => !backups.get(path)).map(ifLink)),
   ]);
@@ -84,10 +80,8 @@ export function ranCommands({ record }: UndoneTransaction): boolean {
   return record.changes.some(({ action }) => action === 'run' || action === 'install');
 }
 
-function changedSetting({ id, kind, memo }: ResourceRecord): Probe<string[]> {
-  const setting = SETTINGS[kind] as NonNullable<(typeof SETTINGS)[string]>;
-  const { name, wanted } = memo as SettingMemo;
-  return mapProbe(setting.read(name, wanted), (live) => (setting.change(name, live, wanted, false) ? [id] : []));
+function ifAltered({ id, kind, memo }: ResourceRecord): Probe<string[]> {
+  return mapProbe(kindCalled(kind).isAltered?.(memo) ?? known(false), (isAltered) => (isAltered ? [id] : []));
 }
 
 function changedDuring(path: string, transactions: UndoneTransaction[]): Probe<string[]> {
@@ -96,7 +90,7 @@ function changedDuring(path: string, transactions: UndoneTransaction[]): Probe<s
   const spans = transactions.map(({ folder }) =>
     allProbes([timeOf('%.6Y', `${folder}/new.state.begun`), timeOf('%.6Y', `${folder}/outcome`)]),
   );
-  if (spans.length === 0) return { scripts: [], parse: () => [] };
+  if (spans.length === 0) return known([]);
   return mapProbe(allProbes([timeOf('%.6Z', path), allProbes(spans)]), ([time, found]) =>
     found.some(([start, end]) => start <= time && time <= end) ? [path] : [],
   );

@@ -4,7 +4,7 @@ import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
 import type { Connections } from '../cluster/connections.ts';
 import type { ClusterCheck, RolloutGroup } from './groups.ts';
-import type { Phase } from '../plan/plan.ts';
+import type { Phase } from '../model.ts';
 
 const POLL_MS = 200;
 
@@ -12,10 +12,10 @@ const POLL_MS = 200;
 export function groupsToCheck(groups: RolloutGroup[], phases: Phase[], phase: Phase): RolloutGroup[] {
   return groups.filter(({ check, members }) => {
     const touches = ({ changesets }: Phase): boolean =>
-      members.some((node) => {
-        const { changes = [], actions = [] } = changesets.get(node) ?? {};
-        return [...changes.map(({ item }) => item), ...actions].some(({ owner }) => check?.watches.includes(owner));
-      });
+      members
+        .flatMap((node) => changesets.get(node) ?? [])
+        .flatMap(({ changes, actions }) => [...changes.map(({ planned }) => planned), ...actions])
+        .some(({ owner }) => check?.watches.includes(owner));
     return phases.findLast(touches) === phase;
   });
 }

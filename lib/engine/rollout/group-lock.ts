@@ -35,19 +35,19 @@ export class GroupLock {
       a.address < b.address ? -1 : 1,
     );
     await this.#connections.connectPeers(members);
-    let obstacle = await this.#tryAll(members);
-    if (obstacle === undefined) return undefined;
+    let blocker = await this.#tryAll(members);
+    if (blocker === undefined) return undefined;
 
-    this.#connections.emit({ type: 'activity-started', title: `Wait for ${obstacle}`, nodes: [], changesNodes: false });
+    this.#connections.emit({ type: 'activity-started', title: `Wait for ${blocker}`, nodes: [], changesNodes: false });
     const deadline = performance.now() + WAIT_MINUTES * 60_000;
-    while (obstacle !== undefined && !signal?.aborted && performance.now() < deadline) {
+    while (blocker !== undefined && !signal?.aborted && performance.now() < deadline) {
       // By chance, so that two runs that have each let go do not meet again.
       await pause(RETRY_MS * (0.5 + Math.random()));
-      obstacle = await this.#tryAll(members);
+      blocker = await this.#tryAll(members);
     }
-    this.#connections.emit({ type: 'activity-finished', ok: obstacle === undefined });
-    if (obstacle === undefined || signal?.aborted) return undefined;
-    return new NodeError(`its wave has waited ${WAIT_MINUTES} minutes for ${obstacle}`, {
+    this.#connections.emit({ type: 'activity-finished', ok: blocker === undefined });
+    if (blocker === undefined || signal?.aborted) return undefined;
+    return new NodeError(`its wave has waited ${WAIT_MINUTES} minutes for ${blocker}`, {
       remedy: 'Wait for that to end, and run the command again.',
     });
   }
@@ -61,8 +61,8 @@ export class GroupLock {
   // The first member goes alone, so that of two runs one gets all. The other holds none while it waits.
   async #tryAll(members: Node[]): Promise<string | undefined> {
     for (const nodes of [members.slice(0, 1), members.slice(1)]) {
-      const obstacle = (await Promise.all(nodes.map((node) => this.#try(node)))).find(Boolean);
-      if (obstacle) return this.release().then(() => obstacle);
+      const blocker = (await Promise.all(nodes.map((node) => this.#try(node)))).find(Boolean);
+      if (blocker) return this.release().then(() => blocker);
     }
     return undefined;
   }

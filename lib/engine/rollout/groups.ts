@@ -1,11 +1,14 @@
 import { unique } from '../../collections.ts';
+import type { Static } from '../../document/fields.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
 import { inShard, type Shard } from '../../inventory/shard.ts';
 import { familyOf } from '../../network.ts';
-import type { PlaybookGroup } from '../../playbook/playbook.ts';
 import type { Probe } from '../../remote/probe.ts';
 import { commandLine, shellScript } from '../../remote/quote.ts';
+import type { groupSchema } from './group-schema.ts';
+
+export type ListedGroup = Static<typeof groupSchema>;
 
 /** Rules for disturbing a set of nodes. The engine knows no roles: tasks and playbooks supply these. */
 export interface RolloutGroup {
@@ -21,7 +24,7 @@ export interface RolloutGroup {
   ranks?: Record<string, number>;
   /** A member that is unreachable at the start does not stop the run. */
   skipUnreachable?: boolean;
-  /** Those that pass before a member's changeset must pass again after it, or the changeset is undone. */
+  /** Those that pass before a member changes must pass again afterwards, or the change is undone. */
   gates?: (node: Node) => NodeScript[];
   /** A restart that would leave fewer healthy members than this needs `--force`. */
   minimum?: {
@@ -30,7 +33,7 @@ export interface RolloutGroup {
     /** A member on which one of these is left stopped does not come back. */
     units?: string[];
   };
-  /** Around a changeset that disturbs a member. `after` runs whatever the outcome. */
+  /** Around a transaction that disturbs a member. `after` runs whatever the outcome. */
   before?: GroupHook[];
   after?: GroupHook[];
   check?: ClusterCheck;
@@ -58,7 +61,7 @@ export interface ClusterCheck<T = unknown> {
   timeoutSeconds: number;
 }
 
-export function groupFromPlaybook(group: PlaybookGroup, nodes: Node[], batch?: string, shard?: Shard): RolloutGroup {
+export function resolveGroup(group: ListedGroup, nodes: Node[], batch?: string, shard?: Shard): RolloutGroup {
   const { name, canary, skipUnreachable, keep, healthUrls = [], servingUnits = [] } = group;
   const members = evaluateSelector(group.hosts, nodes).nodes;
   const answers = (node: Node, urls: string[]): string =>

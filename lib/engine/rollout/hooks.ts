@@ -15,7 +15,7 @@ interface Ending {
   output: string;
 }
 
-/** Runs one part of an hook for a node, wherever it belongs. Returns the first failure. */
+/** Runs one part of a hook for a node, wherever it belongs. Returns the first failure. */
 export async function runHook(
   hook: Hook,
   part: 'before' | 'after',
@@ -79,12 +79,12 @@ async function runThere(shell: Shell, script: string, timeoutSeconds: number): P
 async function runHere(script: string, timeoutSeconds: number): Promise<Ending> {
   const { execa } = await import('execa');
   // In a process group of its own, so that the deadline ends what the script has started too.
-  const hook = execa('sh', ['-c', 'eval "$(cat)"'], { input: script, reject: false, all: true, detached: true });
+  const child = execa('sh', ['-c', 'eval "$(cat)"'], { input: script, reject: false, all: true, detached: true });
   let timedOut = false;
   const end = (signal: NodeJS.Signals): void => {
     timedOut = true;
     try {
-      process.kill(-Number(hook.pid), signal);
+      process.kill(-Number(child.pid), signal);
     } catch {
       // It has just ended by itself.
     }
@@ -93,7 +93,7 @@ async function runHere(script: string, timeoutSeconds: number): Promise<Ending> 
     setTimeout(end, timeoutSeconds * 1000, 'SIGTERM'),
     setTimeout(end, (timeoutSeconds + KILL_SECONDS) * 1000, 'SIGKILL'),
   ];
-  const { exitCode, all } = await hook;
+  const { exitCode, all } = await child;
   timers.forEach(clearTimeout);
   return { status: timedOut ? TIMED_OUT : (exitCode ?? 1), output: all };
 }

@@ -6,39 +6,22 @@ import { actionName } from '../../resources/resource.ts';
 import type { Connections } from '../cluster/connections.ts';
 import { IS_GROUP_LOCKED } from './group-lock.ts';
 import type { RolloutGroup } from './groups.ts';
-import type { PlannedResource, Comparison } from '../plan/observe.ts';
-import { type Change, interrupts, type Changeset } from '../plan/changesets.ts';
+import { shortName } from '../../resources/service.ts';
+import type { Change, Changeset, Observation, PlannedResource } from '../model.ts';
+import { interrupts } from '../plan/changesets.ts';
 
 type Minimum = NonNullable<RolloutGroup['minimum']>;
 
-/** Fails the nodes whose plan would take their group's quorum, or its last healthy member. */
-export function refuseRiskyPlan(
-  plans: Map<Node, Changeset[]>,
-  groups: RolloutGroup[],
-  connections: Connections,
-): Promise<void> {
-  return refuseLosses(plans, groups, connections, false);
-}
-
-/** The same for nodes that are about to go together. */
-export function refuseRiskyWave(
-  wave: Map<Node, Changeset>,
-  groups: RolloutGroup[],
-  connections: Connections,
-): Promise<void> {
-  return refuseLosses(new Map([...wave].map(([node, changeset]) => [node, [changeset]])), groups, connections, true);
-}
-
-/** Under `--no-restart` a handler can stay owed, but a step cannot, since later steps may count on it. */
-export function refuseInterruptions(changing: PlannedResource[], { differences, running }: Comparison): void {
-  const item = changing.find(
+/** Under `--no-restart` a handler can stay pending, but a step cannot, since later steps may count on it. */
+export function refuseInterruptions(changing: PlannedResource[], { differences, running }: Observation): void {
+  const planned = changing.find(
     (candidate) =>
-      interrupts({ item: candidate, difference: differences.get(candidate) }) ||
+      interrupts({ planned: candidate, difference: differences.get(candidate) }) ||
       candidate.notify.some(({ inevitable, unit = '' }) => inevitable && running.has(unit)),
   );
-  if (!item) return;
+  if (!planned) return;
   throw new NodeError(
-    `a step would ${differences.get(item)?.action ?? 'interrupt'} ${item.name}, and --no-restart is given`,
+    `a step would ${differences.get(planned)?.action ?? 'interrupt'} ${planned.name}, and --no-restart is given`,
     { remedy: 'Leave out --no-restart, or the step with --skip-tags.' },
   );
 }
@@ -50,12 +33,14 @@ export function lossByRestart(keep: 'quorum' | 'one', members: number, healthy: 
   return keep === 'quorum' && healthy >= quorum && healthy - going < quorum ? 'the quorum' : undefined;
 }
 
-async function refuseLosses(
+/** Fails the nodes that would take their group's quorum, or its last healthy member. Those of a wave go together. */
+export async function refuseRisky(
+  scope: 'plan' | 'wave',
   plans: Map<Node, Changeset[]>,
   groups: RolloutGroup[],
   connections: Connections,
-  areTogether: boolean,
 ): Promise<void> {
+  const areTogether = scope === 'wave';
   const interruptions = [...plans].flatMap(([node, changesets]) => {
     const name = interruptionIn(changesets);
     return name && !connections.failures.has(node) ? [{ node, name, changesets }] : [];
@@ -106,15 +91,17 @@ function interruptionIn(changesets: Changeset[]): string | undefined {
 // A later command may start the unit again. If it does not, the next wave finds the member unhealthy.
 function lastingStopIn(changesets: Changeset[], { units = [] }: Minimum): string | undefined {
   const changes = changesets.flatMap((changeset) => changeset.changes);
-  const plain = (unit: string): string => unit.replace(/\.service$/, '');
-  const index = changes.findLastIndex(({ difference }) => units.map(plain).includes(plain(difference?.stops ?? '')));
+  const index = changes.findLastIndex(({ difference }) =>
+    units.map(shortName).includes(shortName(difference?.stops ?? '')),
+  );
   const stop = changes[index];
-  const mayStart = ({ item, difference }: Change): boolean => item.resource?.kind === 'command' && !difference?.stops;
-  return stop?.item.resource && changes.slice(index + 1).some(mayStart) ? undefined : stop && nameOf(stop);
+  const mayStart = ({ planned, difference }: Change): boolean =>
+    planned.resource?.kind === 'command' && !difference?.stops;
+  return stop?.planned.resource && changes.slice(index + 1).some(mayStart) ? undefined : stop && nameOf(stop);
 }
 
-function nameOf({ item, difference }: Change): string {
-  return `${difference?.action ?? 'change'} ${item.name}`;
+function nameOf({ planned, difference }: Change): string {
+  return `${difference?.action ?? 'change'} ${planned.name}`;
 }
 
 // A plan need not refuse for what another run is doing right now, since each wave waits for that run and asks again.

@@ -3,17 +3,18 @@ import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { quote } from '../../remote/quote.ts';
 import type { Hook, Reboot } from '../../resources/resource.ts';
-import { runHook } from './hooks.ts';
 import type { Connections } from '../cluster/connections.ts';
-import type { NodeScript } from './groups.ts';
+import type { Changeset } from '../model.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import type { StagedTransaction } from '../transaction/stage.ts';
-import type { Changeset } from '../plan/changesets.ts';
+import { firstFailing, passing } from './gates.ts';
+import type { NodeScript } from './groups.ts';
+import { runHook } from './hooks.ts';
 
 const POLL_MS = 500;
 const BOOT_ID = 'cat /proc/sys/kernel/random/boot_id';
 
-interface Order {
+interface RebootOrder {
   node: Node;
   reboot: Reboot;
   gates: NodeScript[];
@@ -27,12 +28,11 @@ export function rebootIn({ changes }: Changeset): Reboot | undefined {
 }
 
 /** A `committed` outcome with an error means that the node was rebooted, and that something after that failed. */
-export async function commitAndReboot(order: Order, staged: StagedTransaction): Promise<Outcome> {
+export async function commitAndReboot(order: RebootOrder, staged: StagedTransaction): Promise<Outcome> {
   const { node, reboot, connections } = order;
   const { shell } = connections.sessionOf(node);
   const bootId = String((await shell.run(BOOT_ID)).stdout);
-  const passing = await Promise.all(order.gates.map(({ script }) => passes(script, order)));
-  const gates = order.gates.filter((_, index) => passing[index]);
+  const gates = await passing(shell, order.gates);
   const begun: Hook[] = [];
   // Whatever fails, each hook gets its try; the first failure is the one to report.
   const finish = async (outcome: Outcome): Promise<Outcome> => {
@@ -66,35 +66,25 @@ export async function commitAndReboot(order: Order, staged: StagedTransaction): 
 }
 
 /** Returns what was still wrong when time was up. */
-async function awaitReturn(order: Order, oldBootId: string, gates: NodeScript[]): Promise<string | undefined> {
+async function awaitReturn(order: RebootOrder, oldBootId: string, gates: NodeScript[]): Promise<string | undefined> {
   const { node, reboot, connections } = order;
   const deadline = performance.now() + reboot.timeoutSeconds * 1000;
+  const booted = { label: 'it has not gone down', script: `[ "$(${BOOT_ID})" != ${quote(oldBootId.trim())} ]` };
   const checks = [
-    { trouble: 'it is still starting', script: "systemctl is-system-running | grep -qxE 'running|degraded'" },
-    ...gates.map(({ label, script }) => ({ trouble: `the health check ${label} fails`, script })),
+    { label: 'it is still starting', script: "systemctl is-system-running | grep -qxE 'running|degraded'" },
+    ...gates.map(({ label, script }) => ({ label: `the health check ${label} fails`, script })),
   ];
   let hasBooted = false;
   const look = async (): Promise<string | undefined> => {
-    if (!hasBooted) {
-      const error = await connections.reconnect(node);
-      if (error) return error.message;
-      hasBooted = await passes(`[ "$(${BOOT_ID})" != ${quote(oldBootId.trim())} ]`, order);
-      if (!hasBooted) return 'it has not gone down';
-    }
-    for (const { trouble, script } of checks) if (!(await passes(script, order))) return trouble;
-    return undefined;
+    const error = hasBooted ? undefined : await connections.reconnect(node);
+    if (error) return error.message;
+    const failing = await firstFailing(connections.sessionOf(node).shell, hasBooted ? checks : [booted, ...checks]);
+    hasBooted = failing !== booted;
+    return failing?.label;
   };
   for (;;) {
     await pause(POLL_MS);
     const trouble = await look();
     if (!trouble || performance.now() >= deadline) return trouble;
   }
-}
-
-async function passes(script: string, { node, connections }: Order): Promise<boolean> {
-  const reply = await connections
-    .sessionOf(node)
-    .shell.run(script)
-    .catch(() => undefined);
-  return reply?.status === 0;
 }

@@ -2,18 +2,17 @@ import { remember } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { shardName } from '../../inventory/shard.ts';
-import { awaitCheck, groupsToCheck } from './cluster-check.ts';
 import { type Connections, operator } from '../cluster/connections.ts';
-import { GroupLock } from './group-lock.ts';
-import { groupsOf } from './groups.ts';
-import { refuseRiskyWave } from './quorum.ts';
-import { refreshChangeset, type StagedChangeset, stageChangeset, surroundingsOf } from '../transaction/prepare.ts';
-import type { NodePlan, Phase, Plan } from '../plan/plan.ts';
-import { commitAndReboot, rebootIn } from './reboot.ts';
-import type { RunRequest } from '../request.ts';
+import type { Changeset, NodePlan, Phase, Plan } from '../model.ts';
+import type { RunSettings } from '../request.ts';
 import { newRunId } from '../state/run-record.ts';
 import { FORMAT_VERSION } from '../state/stored.ts';
-import type { Changeset } from '../plan/changesets.ts';
+import type { Outcome } from '../transaction/outcome.ts';
+import { awaitCheck, groupsToCheck } from './cluster-check.ts';
+import { GroupLock } from './group-lock.ts';
+import { groupsOf } from './groups.ts';
+import { NodePhase, type PhaseContext } from './node-phase.ts';
+import { refuseRisky } from './quorum.ts';
 
 /** Carries out a plan, phase by phase: stage everywhere, commit in waves, check the cluster. */
 export class Rollout {
@@ -21,18 +20,20 @@ export class Rollout {
   readonly done = new Map<Node, Changeset[]>();
   /** Why it ended early. */
   stopped: NodeError | undefined;
-  readonly #request: RunRequest;
+  readonly #settings: RunSettings;
   readonly #connections: Connections;
   readonly #plan: Plan;
   readonly #lock: GroupLock;
   readonly #startedAt: string;
   readonly #id: string;
+  /** How many numbers the earlier phases have used for their transactions. */
+  #numbersUsed = 0;
 
-  constructor(request: RunRequest, connections: Connections, plan: Plan) {
-    this.#request = request;
+  constructor(settings: RunSettings, connections: Connections, plan: Plan) {
+    this.#settings = settings;
     this.#connections = connections;
     this.#plan = plan;
-    this.#startedAt = (request.clock?.() ?? new Date()).toISOString();
+    this.#startedAt = (settings.clock?.() ?? new Date()).toISOString();
     this.#id = newRunId(this.#startedAt);
     this.#lock = new GroupLock(connections, plan.groups);
   }
@@ -47,7 +48,7 @@ export class Rollout {
 
   /** Whether an interrupt or too many failures forbid any further change. */
   mustStop(): boolean {
-    const { signal, maxFailures = 0, hosts } = this.#request;
+    const { signal, maxFailures = 0, hosts } = this.#settings;
     const failed = hosts.filter((node) => this.#countsAsFailure(node)).map(({ name }) => name);
     if (signal?.aborted) {
       this.stopped ??= new NodeError('interrupted', { remedy: 'Run the command again to carry on.' });
@@ -66,152 +67,107 @@ export class Rollout {
   }
 
   async #runPhase(phase: Phase, number: number): Promise<void> {
+    const connections = this.#connections;
     const prefix = this.#plan.phases.length > 1 ? `Phase ${number}/${this.#plan.phases.length}: ` : '';
     const staged = await this.#stage(phase, number, `${prefix}Stage and validate`);
     const uncommitted = new Map(staged);
     const committed: Node[][] = [];
-    for (const [index, wave] of [phase.quiet, ...phase.waves].entries()) {
-      if (index > 0)
-        await this.#guard(
-          phase,
-          wave.filter((node) => staged.has(node)),
-        );
-      const nodes = wave.filter((node) => staged.has(node) && !this.#connections.failures.has(node));
+    for (const [index, planned] of [phase.quiet, ...phase.waves].entries()) {
+      const wave = planned.filter((node) => staged.has(node));
+      if (index > 0) await this.#guard(phase, wave);
+      const nodes = connections.withoutFailed(wave);
       if (nodes.length === 0 || this.mustStop()) continue;
       const title = `${prefix}${index === 0 ? 'Change' : `Wave ${index}/${phase.waves.length}`}`;
-      await this.#connections.each({ title, nodes, changesNodes: true }, async (node) => {
+      await connections.each({ title, nodes, changesNodes: true }, async (node) => {
         // A wave may be wider than --concurrency.
-        if (this.#request.signal?.aborted) return 'not reached';
+        if (this.#settings.signal?.aborted) return 'not reached';
         uncommitted.delete(node);
-        return this.#commit(node, staged.get(node) as StagedChangeset);
+        const part = staged.get(node) as NodePhase;
+        this.#note(node, await part.commit());
+        return part.summary();
       });
-      committed.push(nodes.filter((node) => !uncommitted.has(node) && !this.#connections.failures.has(node)));
+      committed.push(connections.withoutFailed(nodes).filter((node) => !uncommitted.has(node)));
     }
-    await Promise.all([...uncommitted.values()].map((changeset) => changeset.discard()));
-    if ([...uncommitted.keys()].some((node) => !this.#connections.failures.has(node))) this.mustStop();
-    else if (committed.flat().length > 0) await this.#checkCluster(phase, prefix, committed, staged);
+    await Promise.all([...uncommitted.values()].map((part) => part.discard()));
+    if (connections.withoutFailed(uncommitted.keys()).length > 0) return void this.mustStop();
+    const fault = committed.flat().length > 0 && (await this.#checkCluster(phase, prefix));
+    if (!fault) return;
+
+    this.stopped = new NodeError('a cluster check failed, so the phase was undone');
+    for (const nodes of committed.toReversed()) {
+      await connections.each({ title: `${prefix}Undo`, nodes, changesNodes: true }, async (node) =>
+        this.#note(node, await (staged.get(node) as NodePhase).undo(fault)),
+      );
+    }
+  }
+
+  #note(node: Node, { status, error }: Outcome): void {
+    if (error || status !== 'committed')
+      this.#connections.fail(node, error, status === 'rolled-back' ? status : 'failed');
   }
 
   // Health is asked again before each wave, and under the lock: a peer may have failed, or be another run's to change.
   async #guard({ changesets }: Phase, wave: Node[]): Promise<void> {
-    const { force, signal } = this.#request;
+    const { force, signal } = this.#settings;
     if (wave.length === 0 || this.mustStop()) return;
-    const obstacle = await this.#lock.take(wave, signal);
-    if (obstacle) for (const node of wave) this.#connections.fail(node, obstacle);
-    else if (!force && !signal?.aborted)
-      await refuseRiskyWave(
-        new Map(wave.map((node) => [node, changesets.get(node) as Changeset])),
-        this.#plan.groups,
-        this.#connections,
-      );
+    const blocker = await this.#lock.take(wave, signal);
+    if (blocker) for (const node of wave) this.#connections.fail(node, blocker);
+    if (blocker || force || signal?.aborted) return;
+    const going = new Map(wave.map((node) => [node, changesets.get(node) ?? []]));
+    await refuseRisky('wave', going, this.#plan.groups, this.#connections);
   }
 
-  async #stage(phase: Phase, number: number, title: string): Promise<Map<Node, StagedChangeset>> {
-    const { inventory, adopt = false, command, shard, isSwitch } = this.#request;
-    const record = {
-      version: FORMAT_VERSION,
-      run: this.#id,
-      phase: number,
-      startedAt: this.#startedAt,
-      operator: operator(),
-      command,
-      shard: shard && shardName(shard),
-      isSwitch,
-      rollbackOf: [...this.#plan.nodes.values()][0]?.wanted.rollbackOf,
-    };
-    const name = `${this.#id}.${String(number).padStart(3, '0')}`;
-    const context = {
-      groups: this.#plan.groups,
-      listedGroups: this.#plan.listedGroups,
-      mask: this.#connections.mask,
-      cluster: inventory.cluster.name,
-      adopt,
-      name,
-      record,
-      validators: new Map<string, Node>(),
-    };
-    const staged = new Map<Node, StagedChangeset>();
-    await this.#connections.each(
-      { title, nodes: [...phase.changesets.keys()].filter((node) => !this.#connections.failures.has(node)) },
-      async (node) => {
-        const { shell, state } = this.#connections.sessionOf(node);
-        const plan = this.#plan.nodes.get(node) as NodePlan;
-        const planned = phase.changesets.get(node) as Changeset;
-        const changeset = await refreshChangeset(shell, plan, planned, this.done.get(node) ?? [], adopt);
-        if (changeset.changes.length + changeset.actions.length === 0)
-          return void remember(this.done, node, () => []).push(changeset);
-        staged.set(node, await stageChangeset(shell, plan, changeset, state, context));
-      },
-    );
+  async #stage({ changesets }: Phase, number: number, title: string): Promise<Map<Node, NodePhase>> {
+    const context = this.#contextOf(number);
+    this.#numbersUsed += [...changesets.values()].reduce((most, { length }) => Math.max(most, length), 1);
+    const staged = new Map<Node, NodePhase>();
+    await this.#connections.each({ title, nodes: this.#connections.withoutFailed(changesets.keys()) }, async (node) => {
+      const done = remember(this.done, node, () => []);
+      const part = new NodePhase(this.#plan.nodes.get(node) as NodePlan, changesets.get(node) ?? [], done, context);
+      if (await part.stage()) staged.set(node, part);
+    });
     // The others skipped that validation, so no allowance for failures lets them go on.
     const failed = [...context.validators.values()].find((node) => !staged.has(node));
     if (failed) this.stopped ??= new NodeError(`${failed.name} was to try the change for the others, and failed`);
     return staged;
   }
 
-  async #commit(node: Node, staged: StagedChangeset): Promise<string | undefined> {
-    const reboot = rebootIn(staged.changeset);
-    const plan = this.#plan.nodes.get(node) as NodePlan;
-    const { status, error } = await (reboot
-      ? commitAndReboot(
-          {
-            node,
-            reboot,
-            gates: surroundingsOf(plan, staged.changeset, this.#plan.groups).gates,
-            connections: this.#connections,
-          },
-          staged,
-        )
-      : staged.commit());
-    if (status !== 'committed') {
-      this.#connections.fail(node, error, status === 'rolled-back' ? status : 'failed');
-      return undefined;
-    }
-    this.#connections.sessionOf(node).state = staged.stateAfter;
-    remember(this.done, node, () => []).push(staged.changeset);
-    if (error) this.#connections.fail(node, error);
-    return describeChangeset(staged.changeset);
+  #contextOf(phase: number): PhaseContext {
+    const { inventory, adopt = false, command, shard, isSwitch } = this.#settings;
+    const { groups, listedGroups, nodes } = this.#plan;
+    const first = this.#numbersUsed + 1;
+    return {
+      connections: this.#connections,
+      groups,
+      listedGroups,
+      cluster: inventory.cluster.name,
+      adopt,
+      validators: new Map(),
+      folderOf: (place) => `${this.#id}.${String(first + place).padStart(3, '0')}`,
+      record: {
+        version: FORMAT_VERSION,
+        run: this.#id,
+        phase,
+        startedAt: this.#startedAt,
+        operator: operator(),
+        command,
+        shard: shard && shardName(shard),
+        isSwitch,
+        rollbackOf: [...nodes.values()][0]?.desired.rollback?.run,
+      },
+    };
   }
 
-  async #checkCluster(
-    phase: Phase,
-    prefix: string,
-    committed: Node[][],
-    staged: Map<Node, StagedChangeset>,
-  ): Promise<void> {
+  /** Returns what is wrong. */
+  async #checkCluster(phase: Phase, prefix: string): Promise<NodeError | undefined> {
     for (const { check, members } of groupsToCheck(this.#plan.groups, this.#plan.phases, phase)) {
       if (!check) continue;
-      this.#connections.emit({
-        type: 'activity-started',
-        title: `${prefix}Check that ${check.name}`,
-        nodes: [],
-        changesNodes: false,
-      });
+      const title = `${prefix}Check that ${check.name}`;
+      this.#connections.emit({ type: 'activity-started', title, nodes: [], changesNodes: false });
       const fault = await awaitCheck(check, members, this.#connections);
       this.#connections.emit({ type: 'activity-finished', ok: !fault });
-      if (!fault) continue;
-
-      this.stopped = new NodeError('a cluster check failed, so the phase was undone');
-      for (const nodes of committed.toReversed()) {
-        await this.#connections.each({ title: `${prefix}Undo`, nodes, changesNodes: true }, async (node) => {
-          const { status, error } = await (staged.get(node) as StagedChangeset).undo();
-          this.done.get(node)?.pop();
-          const both = error && new NodeError(`${fault.message}, and ${error.message}`, error);
-          this.#connections.fail(node, both ?? fault, status === 'rolled-back' ? status : 'failed');
-        });
-      }
-      return;
+      if (fault) return fault;
     }
+    return undefined;
   }
-}
-
-function describeChangeset({ changes, actions }: Changeset): string {
-  const files = changes.filter(({ item }) => /^(file|block):/.test(item.id));
-  return [
-    ...(files.length > 0 ? [`${files.length} ${files.length === 1 ? 'file' : 'files'}`] : []),
-    ...changes
-      .filter((change) => !files.includes(change))
-      .map(({ item, difference }) => `${difference?.action} ${item.name}`),
-    ...actions.map(({ action }) => `${action.verb} ${action.subject}`),
-  ].join(', ');
 }

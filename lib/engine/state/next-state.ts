@@ -1,39 +1,43 @@
-import { uniqueBy } from '../../collections.ts';
+import { groupBy, unique, uniqueBy } from '../../collections.ts';
 import { actionName, type Json } from '../../resources/resource.ts';
-import type { PlannedResource } from '../plan/observe.ts';
-import type { NodeState, ResourceRecord } from './state.ts';
-import type { Observation, Changeset } from '../plan/changesets.ts';
+import type { Changeset, Observation, PlannedResource } from '../model.ts';
+import { isObsolete } from '../plan/changesets.ts';
+import { type NodeState, type ResourceRecord, recordsOf } from './state.ts';
 
 export interface StateChange {
   before: NodeState;
-  /** Written before any file: it owns the old and the new, and owes every action. A run cut short resumes from it. */
+  /** Written before any file: it owns the old and the new, and has every action pending. A run cut short resumes from it. */
   during: NodeState;
   after: NodeState;
 }
 
 export function nextState(
-  { state, items, running, owners }: Observation,
+  observation: Observation,
   changeset: Changeset,
   cluster: string | undefined,
   holdsSecret: (text: string) => boolean = () => false,
 ): StateChange {
+  const { state, owners } = observation;
   const changed = new Map(
-    changeset.changes.flatMap(({ item, difference }) => (difference ? [[item, difference] as const] : [])),
+    changeset.changes.flatMap(({ planned, difference }) => (difference ? [[planned, difference] as const] : [])),
   );
-  const records = new Map(state.resources.map((record) => [record.id, record]));
+  const records = new Map(recordsOf(state));
   const actions = { ...state.actions };
-  for (const item of items) {
-    const memo = changed.get(item)?.memo ?? (item.isBorrowed ? undefined : records.get(item.id)?.memo);
-    if (!item.resource || item.resource.ownedBy || memo === undefined) continue;
-    const isNameSecret = holdsSecret(item.name) || undefined;
-    records.set(item.id, { ...recordOf(item, memo), isNameSecret });
-    for (const action of item.notify) actions[actionName(action)] = action;
+  const owned = observation.resources.filter(({ resource }) => resource && !resource.ownedBy);
+  for (const [id, claims] of groupBy(owned, (planned) => planned.id)) {
+    const last = claims.findLast((planned) => changed.get(planned)?.memo !== undefined) ?? claims.at(-1) ?? claims[0];
+    const memo = changed.get(last)?.memo ?? (last.isBorrowed ? undefined : records.get(id)?.memo);
+    if (memo === undefined) continue;
+    const caused = claims.flatMap(({ notify, onRollback = [] }) => [...notify, ...onRollback]);
+    const isNameSecret = holdsSecret(last.name) || undefined;
+    records.set(id, { ...recordOf(last, unique(caused.map(actionName)), memo), isNameSecret });
+    for (const action of caused) actions[actionName(action)] = action;
   }
 
-  const owed = [...changeset.actions, ...changeset.postponed];
-  for (const { action } of owed) actions[actionName(action)] = action;
+  const due = [...changeset.actions, ...changeset.postponed];
+  for (const { action } of due) actions[actionName(action)] = action;
   const pending = uniqueBy(
-    [...state.pending, ...owed.map(({ owner, action }) => ({ owner, action: actionName(action) }))],
+    [...state.pending, ...due.map(({ owner, action }) => ({ owner, action: actionName(action) }))],
     ({ owner, action }) => `${owner} ${action}`,
   );
   const during = { ...state, cluster: cluster ?? state.cluster, resources: [...records.values()], pending, actions };
@@ -42,11 +46,8 @@ export function nextState(
     [...changed].flatMap(([{ id, resource }, { forgets = [] }]) => (resource ? forgets : [id, ...forgets])),
   );
   const done = new Set(changeset.actions.map(({ action }) => actionName(action)));
-  const isStillPending = ({ owner, action }: NodeState['pending'][number]): boolean => {
-    const unit = actions[action]?.unit;
-    const isObsolete = owners.includes(owner) && unit !== undefined && !running.has(unit);
-    return !done.has(action) && !isObsolete;
-  };
+  const isStillPending = ({ owner, action }: NodeState['pending'][number]): boolean =>
+    !done.has(action) && !(owners.includes(owner) && isObsolete(actions[action]?.unit, observation));
   const resources = during.resources.filter(({ id }) => !removed.has(id));
   // A node that holds nothing of ours is free to join another cluster.
   const isEmptied = resources.length === 0 && removed.size > 0;
@@ -62,7 +63,7 @@ export function nextState(
   };
 }
 
-function recordOf({ id, name, owner, resource, notify }: PlannedResource, memo: Json): ResourceRecord {
-  const { kind = '', wish, needs, provides, releases } = resource ?? {};
-  return { id, kind, name, owner, wish, needs, provides, releases, notify: notify.map(actionName), memo };
+function recordOf({ id, name, owner, resource }: PlannedResource, notify: string[], memo: Json): ResourceRecord {
+  const { kind = '', desiredKey: wish, needs, provides, releases } = resource ?? {};
+  return { id, kind, name, owner, wish, needs, provides, releases, notify, memo };
 }

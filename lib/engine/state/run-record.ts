@@ -1,10 +1,10 @@
 // What the folder of a transaction records, for `history` and `rollback`.
 import { createHash } from 'node:crypto';
 import { flag, formatVersion, integer, list, openObject, optional, type Static, text } from '../../document/fields.ts';
-import type { PlaybookGroup } from '../../playbook/playbook.ts';
 import type { Fingerprint } from '../../resources/file-content.ts';
+import { anyText } from '../../resources/kind.ts';
 import { STATE_FOLDER } from '../../resources/resource.ts';
-import { anyText } from './schema.ts';
+import type { ListedGroup } from '../rollout/groups.ts';
 import type { Validation } from '../task.ts';
 
 export const RUNS_FOLDER = `${STATE_FOLDER}/runs`;
@@ -45,7 +45,7 @@ export interface Manifest {
   resources: { id?: string; owner: string; name: string }[];
   validations: (Validation & { owner: string })[];
   /** The rollout groups of the run's playbook. */
-  groups: PlaybookGroup[];
+  groups: ListedGroup[];
 }
 
 export function digestOfText(content: string | Buffer): string {

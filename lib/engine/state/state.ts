@@ -1,3 +1,4 @@
+import { remember } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import { type Probe, probe } from '../../remote/probe.ts';
 import { type Action, type Json, STATE_FOLDER } from '../../resources/resource.ts';
@@ -7,7 +8,7 @@ import { FORMAT_VERSION, parseStored } from './stored.ts';
 
 export const STATE_FILE = `${STATE_FOLDER}/state.json`;
 
-/** What a node remembers. It says who owns what and what is owed, never what a file contains. */
+/** What a node remembers. It says who owns what and what is pending, never what a file contains. */
 export interface NodeState {
   version: number;
   cluster?: string;
@@ -26,12 +27,27 @@ export interface ResourceRecord {
   owner: string;
   /** The name holds a secret, which a later run may not be given. */
   isNameSecret?: boolean;
+  /** The resource's `desiredKey`. */
   wish?: string;
   needs?: string[];
   provides?: string[];
   releases?: string[];
   notify: string[];
   memo: Json;
+}
+
+/** How the names of playbooks begin among the owners. */
+export const PLAYBOOK_OWNER = 'playbook ';
+
+/** A playbook removes nothing that it stops claiming, so its records may be stale, and others may take them over. */
+export function isAdoptable(owner: string): boolean {
+  return owner.startsWith(PLAYBOOK_OWNER);
+}
+
+const indexes = new WeakMap<NodeState, Map<string, ResourceRecord>>();
+
+export function recordsOf(state: NodeState): ReadonlyMap<string, ResourceRecord> {
+  return remember(indexes, state, () => new Map(state.resources.map((record) => [record.id, record])));
 }
 
 export function emptyState(): NodeState {

@@ -2,15 +2,17 @@ import { groupBy, unique } from '../../collections.ts';
 import { attributeChanges } from '../../resources/file-content.ts';
 import { installStep } from '../../resources/package.ts';
 import { actionName, isInternal, type Operation, type Step } from '../../resources/resource.ts';
+import { stopAndStart } from '../../resources/service.ts';
 import type { NodeScript } from '../rollout/groups.ts';
 import { LINK_REMEDY, pathsOf } from '../plan/links.ts';
 import type { StateChange } from '../state/next-state.ts';
 import type { RunRecord } from '../state/run-record.ts';
 import { STATE_FILE, serializeState } from '../state/state.ts';
 import { type Call, type FileWrite, JOURNAL_FAILED, type Runnable, TransactionScript, WRITE_REMEDY } from './script.ts';
-import type { Change, Changeset } from '../plan/changesets.ts';
+import type { Change, Changeset } from '../model.ts';
 
-export interface Surroundings {
+/** What a node's rollout groups add to a transaction. */
+export interface GroupScripts {
   gates: NodeScript[];
   before: NodeScript[];
   after: NodeScript[];
@@ -31,7 +33,7 @@ export interface Transaction {
 export function buildTransaction(
   changeset: Changeset,
   state: StateChange,
-  around: Surroundings,
+  around: GroupScripts,
   { isSwitch, rollbackOf }: Pick<RunRecord, 'isSwitch' | 'rollbackOf'>,
 ): Transaction {
   const operations = changeset.changes.flatMap(({ difference }) => difference?.operations ?? []);
@@ -93,7 +95,7 @@ export function buildTransaction(
   ];
   const undo = [
     ...settings,
-    // After a commit the node owes nothing, and must again until the old files are in effect.
+    // After a commit nothing is pending, and must be again until the old files are in effect.
     ...(final === interim ? [] : [`[ -z "\${state_is_final-}" ] || ${during}`]),
     ...internal.filter(({ write }) => !write.after).map(({ back }) => back),
     ...opening.map(({ forward }) => forward),
@@ -138,37 +140,43 @@ function orderSteps(
   const overwritten = new Set(changeset.changes.flatMap((change) => overwrittenSteps(change, changeset, writes)));
   const isEarly = (step: Step): boolean => step.early === true && !overwritten.has(step);
   const installs = operations.filter((operation) => operation.type === 'install');
-  const owed = new Map(changeset.actions.map(({ action }) => [actionName(action), action]));
+  const actions = changeset.actions.map(({ action }) => action);
+  const stopped = actions.flatMap(({ stopsFirst, unit }) => (stopsFirst && unit ? [stopAndStart(unit)] : []));
+  const due = new Map(actions.filter(({ stopsFirst }) => !stopsFirst).map((action) => [actionName(action), action]));
   const take = (name: string): Runnable[] => {
-    const action = owed.get(name);
-    owed.delete(name);
+    const action = due.get(name);
+    due.delete(name);
     return action ? [{ label: name, script: action.script, repeatsOnUndo: true }] : [];
   };
   const lastCauses = new Map(
-    changeset.changes.flatMap(({ item }, index) => item.notify.map((action) => [actionName(action), index] as const)),
+    changeset.changes.flatMap(({ planned }, index) =>
+      planned.notify.map((action) => [actionName(action), index] as const),
+    ),
   );
   const late: Runnable[] = [
-    ...changeset.actions
-      .filter(({ action }) => !action.disruptive && !action.followsLastCause)
-      .flatMap(({ action }) => take(actionName(action))),
+    ...actions
+      .filter(({ disruptive, followsLastCause }) => !disruptive && !followsLastCause)
+      .map(actionName)
+      .flatMap(take),
     ...(installs.length > 0 ? [installStep(installs)] : []),
-    ...changeset.changes.flatMap(({ item, difference }, index) => [
+    ...changeset.changes.flatMap(({ planned, difference }, index) => [
       ...stepsIn(difference?.operations ?? []).filter((step) => !isEarly(step)),
-      ...item.notify
+      ...planned.notify
         .filter((action) => !action.followsLastCause || lastCauses.get(actionName(action)) === index)
         .map(actionName)
         .flatMap(take),
     ]),
-    ...[...owed.keys()].flatMap(take),
+    ...[...due.keys()].flatMap(take),
+    ...stopped.map(([, start]) => start).toReversed(),
   ];
-  return { early: stepsIn(operations).filter(isEarly), late };
+  return { early: [...stopped.map(([stop]) => stop), ...stepsIn(operations).filter(isEarly)], late };
 }
 
 // A file is written with the mode and owner that the plan saw, so a step that sets them must follow the write.
-function overwrittenSteps({ item, difference }: Change, { changes }: Changeset, writes: FileWrite[]): Step[] {
-  const { before, after } = (item.id.startsWith('path:') && writes.find(({ path }) => path === item.name)) || {};
+function overwrittenSteps({ planned, difference }: Change, { changes }: Changeset, writes: FileWrite[]): Step[] {
+  const { before, after } = (planned.id.startsWith('path:') && writes.find(({ path }) => path === planned.name)) || {};
   if (!before || !after) return [];
-  const comesLast = changes.findLast((other) => other.item.name === item.name)?.item === item;
+  const comesLast = changes.findLast((other) => other.planned.name === planned.name)?.planned === planned;
   return comesLast || attributeChanges(before, after).length === 0 ? stepsIn(difference?.operations ?? []) : [];
 }
 

@@ -46,7 +46,7 @@ export function readOutcome(report: string, stderr: string, folder: string, tran
   );
   const remedies = [
     ...failures.map(({ remedy, output }) => remedy && sharpen(remedy, output)),
-    left.length > 0 ? 'What is still owed is recorded: the next apply tries again.' : '',
+    left.length > 0 ? 'What is still pending is recorded: the next apply tries again.' : '',
     status === 'refused' ? '' : log,
   ];
   const error = new NodeError([...causes, ...notUndone].join(', and '), {

@@ -1,16 +1,12 @@
-import {
-  commandLine,
-  type Difference,
-  mapProbe,
-  NodeError,
-  type Resource,
-  shellScript,
-  statusWithin,
-} from '../../task-api.ts';
-import { areAssumed, system } from '../template/facts.ts';
-import { type Built, defineModule, type StepContext } from './module.ts';
-import { alias, anyText, choice, integer, listOf, matching, oneLine, path, script, seconds } from './params.ts';
-import { SLOT } from '../runner/segments.ts';
+import { NodeError } from '../../errors.ts';
+import { mapProbe } from '../../remote/probe.ts';
+import { commandLine, shellScript } from '../../remote/quote.ts';
+import { statusWithin } from '../../resources/condition.ts';
+import type { Difference, Resource } from '../../resources/resource.ts';
+import { areAssumed } from '../template/facts.ts';
+import { type Built, defineModule, SLOT, type ModuleContext } from './module.ts';
+import { choice, integer, list } from '../../document/fields.ts';
+import { alias, anyText, matching, oneLine, path, script, seconds } from './params.ts';
 import { commandScript } from './command.ts';
 
 const placement = { slot: SLOT.scripts, isBlind: true };
@@ -24,7 +20,7 @@ export const waitFor = defineModule({
     path,
     url: matching(/^https?:\/\/\S+$/, 'a URL'),
     command: script,
-    state: choice(['present', 'absent'], { started: 'present', stopped: 'absent' }),
+    state: choice(['present', 'absent'], { aliases: { started: 'present', stopped: 'absent' } }),
     timeout: seconds,
   },
   build({ port, host = '127.0.0.1', path: file, url, command, state, timeout = 300 }, context) {
@@ -43,9 +39,9 @@ export const waitFor = defineModule({
   },
 });
 
-export const assertKind = defineModule({
+export const assertModule = defineModule({
   name: 'assert',
-  params: { that: { ...listOf(anyText), isCondition: true }, command: script, fail_msg: alias(oneLine, 'msg') },
+  params: { that: { ...list(anyText), isCondition: true }, command: script, fail_msg: alias(oneLine, 'msg') },
   shorthand: 'that',
   build({ that = [], command, fail_msg: remedy }, context) {
     if (that.length === 0 && !command) context.refuse(undefined, 'expected "that" or "command"');
@@ -53,7 +49,7 @@ export const assertKind = defineModule({
       new NodeError(`the assertion at ${context.placeOf().split(': ')[0]} failed: ${what}`, { remedy });
     const broken = that.find((condition) => !context.scope.holds(condition, () => context.placeOf('that')));
     // `validate` and `render` make the facts up, and must not fail by them.
-    const isGuess = /facts|ansible_/.test(broken ?? '') && areAssumed(context.task.factOf(context.task.node, system));
+    const isGuess = /facts|ansible_/.test(broken ?? '') && areAssumed(context.facts);
     if (broken !== undefined && !isGuess) throw failure(broken);
     if (!command) return { resources: [], placement };
     const name = context.name ?? (context.isSensitive() ? 'a hidden command' : command.trim());
@@ -70,8 +66,8 @@ interface Check extends Pick<Difference, 'action' | 'unmet'> {
   remedy?: string;
 }
 
-// It is part of the changeset before it, so that its failure undoes that changeset. What holds and follows no change is no change.
-function check({ playbook }: StepContext, { action, name, test, unmet, ...step }: Check): Built {
+// It is part of the transaction before it, so that its failure undoes that.
+function check({ playbook }: ModuleContext, { action, name, test, unmet, ...step }: Check): Built {
   const operations = [{ type: 'step' as const, label: `${action} ${name}`, ...step }];
   const resource: Resource = {
     kind: 'command',

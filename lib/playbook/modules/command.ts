@@ -1,32 +1,27 @@
-import {
-  type CommandOptions,
-  command,
-  commandLine,
-  type Difference,
-  mapProbe,
-  quote,
-  type Resource,
-} from '../../task-api.ts';
-import { defineModule, type StepContext } from './module.ts';
-import { flag, listOf, path, scalar, script, seconds } from './params.ts';
+import { mapProbe } from '../../remote/probe.ts';
+import { commandLine, quote } from '../../remote/quote.ts';
+import { type CommandOptions, command } from '../../resources/command.ts';
+import type { Difference, Resource } from '../../resources/resource.ts';
+import { defineModule, SLOT, type ModuleContext } from './module.ts';
+import { flag, list } from '../../document/fields.ts';
+import { matching, path, script, seconds } from './params.ts';
 import { pathTest } from './path-test.ts';
-import { SLOT } from '../runner/segments.ts';
 
-const word = scalar('a word', (typed) => (typed.includes('\0') ? undefined : typed));
+const word = matching(/^[^\0]*$/, 'a word', true);
 
-export const commandKind = defineModule({
+export const commandModule = defineModule({
   name: 'command',
   aliases: ['shell'],
   params: {
     cmd: script,
-    argv: listOf(word),
+    argv: list(word),
     chdir: path,
     creates: path,
     removes: path,
     unless: script,
     undo: script,
     timeout: seconds,
-    disruptive: flag,
+    disruptive: flag(),
   },
   shorthand: 'cmd',
   build(values, context) {
@@ -58,7 +53,7 @@ export const commandKind = defineModule({
       resources: [
         {
           ...scripted(context, options, { summary: summary || undefined }),
-          volatile: guards.length > 0,
+          guard: guards.length === 0 ? undefined : creates && guards.length === 1 ? 'creates' : 'script',
           interrupts: disruptive,
         },
       ],
@@ -70,7 +65,7 @@ export const commandKind = defineModule({
 /** The script stops at its first failure. */
 export function commandScript(
   { cmd, argv, chdir = '/' }: { cmd?: string; argv?: string[]; chdir?: string },
-  { refuse, isSensitive }: StepContext,
+  { refuse, isSensitive }: ModuleContext,
 ): string {
   if ((cmd === undefined) === !argv?.length) refuse(undefined, 'expected either "cmd" or "argv"');
   const hush = isSensitive() ? 'exec >/dev/null 2>&1\n' : '';
@@ -78,12 +73,12 @@ export function commandScript(
 }
 
 /** A command of this playbook, which the plan words as `wording` says. */
-export function scripted({ playbook }: StepContext, options: CommandOptions, wording: Partial<Difference>): Resource {
+export function scripted({ playbook }: ModuleContext, options: CommandOptions, wording: Partial<Difference>): Resource {
   const resource = command(options);
   return {
     ...resource,
     id: `command:${playbook.name}:${options.name}`,
     irreversible: options.undo === undefined,
-    look: (memo) => mapProbe(resource.look(memo), (found) => found && { ...found, ...wording }),
+    look: (record) => mapProbe(resource.look(record), (found) => found && { ...found, ...wording }),
   };
 }

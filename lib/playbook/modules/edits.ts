@@ -1,12 +1,13 @@
-import { absentBlock, block, line } from '../../task-api.ts';
-import { defineModule } from './module.ts';
-import { alias, anyText, flag, matching, mode, oneLine, pattern, presence } from './params.ts';
-import { SLOT } from '../runner/segments.ts';
+import { absentBlock, block } from '../../resources/block.ts';
+import { line } from '../../resources/line.ts';
+import { defineModule, SLOT } from './module.ts';
+import { flag } from '../../document/fields.ts';
+import { alias, anyText, matching, mode, oneLine, pattern, presence } from './params.ts';
 import { effectsOf, target } from './files.ts';
 
 const placement = { slot: SLOT.files };
 
-export const lineKind = defineModule({
+export const lineModule = defineModule({
   name: 'line',
   aliases: ['lineinfile'],
   params: {
@@ -15,7 +16,7 @@ export const lineKind = defineModule({
     regexp: pattern,
     insertafter: pattern,
     insertbefore: pattern,
-    create: flag,
+    create: flag(),
     mode,
     state: presence,
   },
@@ -34,7 +35,7 @@ export const lineKind = defineModule({
   },
 });
 
-export const blockKind = defineModule({
+export const blockModule = defineModule({
   name: 'block',
   aliases: ['blockinfile'],
   params: {
@@ -42,7 +43,7 @@ export const blockKind = defineModule({
     content: alias(anyText, 'block'),
     marker: matching(/^[^\p{Cc}{}]+$/u, 'a few words that name the block'),
     section: matching(/^[^\p{Cc}[\]]+$/u, 'the name of an INI section'),
-    create: flag,
+    create: flag(),
     mode,
     state: presence,
   },

@@ -1,20 +1,25 @@
 import { posix } from 'node:path';
+import { decodeText, readUserFile } from '../../document/text-file.ts';
+import { absentFile, file } from '../../resources/file.ts';
+import { localFile } from '../../resources/local-file.ts';
+import { absentPath, attributes, directory, link } from '../../resources/path.ts';
+import type { Action } from '../../resources/resource.ts';
+import { reloadSystemd } from '../../resources/service.ts';
+import { type Built, defineModule, SLOT, type ModuleContext } from './module.ts';
+import { choice } from '../../document/fields.ts';
 import {
-  absentFile,
-  absentPath,
-  type Action,
-  attributes,
-  decodeText,
-  directory,
-  file,
-  link,
-  localFile,
-  readUserFile,
-  reloadSystemd,
-} from '../../task-api.ts';
-import { type Built, defineModule, type StepContext } from './module.ts';
-import { account, alias, anyText, choice, mode, oneLine, path, presence, required, scalar } from './params.ts';
-import { SLOT } from '../runner/segments.ts';
+  account,
+  alias,
+  anyText,
+  converted,
+  mode,
+  normalPath,
+  oneLine,
+  path,
+  presence,
+  required,
+  typedPath,
+} from './params.ts';
 
 type Target = { path: string; mode?: number; owner?: string; group?: string };
 
@@ -34,15 +39,12 @@ const staticPodsRestart: Action = {
 const placement = { slot: SLOT.files };
 export const target = required(path, 'dest');
 const fileOrFolder = required(
-  scalar(path.expected, (typed) => {
-    const parsed = path.parse(typed);
-    return parsed === undefined ? undefined : { path: parsed, isFolder: typed.endsWith('/') };
-  }),
+  converted(typedPath, (typed) => ({ path: normalPath(typed), isFolder: typed.endsWith('/') })),
   'dest',
 );
 const ownership = { mode, owner: account, group: account };
 
-export const fileKind = defineModule({
+export const fileModule = defineModule({
   name: 'file',
   aliases: ['copy'],
   params: {
@@ -50,10 +52,10 @@ export const fileKind = defineModule({
     content: anyText,
     src: oneLine,
     ...ownership,
-    state: choice(['present', 'absent', 'directory', 'link'], { file: 'present' }),
+    state: choice(['present', 'absent', 'directory', 'link'], { aliases: { file: 'present' } }),
   },
-  build({ content, src, state, path: typedPath, ...rest }, context) {
-    const where = { ...typedPath, ...rest };
+  build({ content, src, state, path: given, ...rest }, context) {
+    const where = { ...given, ...rest };
     const { refuse } = context;
     if (state === 'absent') return absent(removalOf(where, src), undefined, context);
     if (content !== undefined && (src !== undefined || (state ?? 'present') !== 'present'))
@@ -73,11 +75,11 @@ export const fileKind = defineModule({
   },
 });
 
-export const templateKind = defineModule({
+export const templateModule = defineModule({
   name: 'template',
   params: { path: fileOrFolder, src: oneLine, ...ownership, state: presence },
-  build({ src, state, path: typedPath, ...rest }, context) {
-    const where = { ...typedPath, ...rest };
+  build({ src, state, path: given, ...rest }, context) {
+    const where = { ...given, ...rest };
     if (state === 'absent') return absent(removalOf(where, src), undefined, context);
     const typed = src ?? context.refuse(undefined, 'it has no "src"', 'Name the template, relative to the playbook.');
     const { text, name } = context.source('src', typed, 'templates', (found) => {
@@ -90,7 +92,7 @@ export const templateKind = defineModule({
   },
 });
 
-export const directoryKind = defineModule({
+export const directoryModule = defineModule({
   name: 'directory',
   params: { path: target, ...ownership, state: presence },
   shorthand: 'path',
@@ -98,7 +100,7 @@ export const directoryKind = defineModule({
     state === 'absent' ? absent(where.path, 'directory', context) : { resources: [directory(where)], placement },
 });
 
-export const linkKind = defineModule({
+export const linkModule = defineModule({
   name: 'link',
   params: { path: target, target: alias(oneLine, 'src', 'to'), state: presence },
   build: (values, context) =>
@@ -120,17 +122,17 @@ function removalOf(where: Target & { isFolder: boolean }, source: string | undef
   return (source === undefined ? where : into(where, source)).path;
 }
 
-function written(where: Target, body: { content: string | Buffer }, { isSensitive }: StepContext): Built {
+function written(where: Target, body: { content: string | Buffer }, { isSensitive }: ModuleContext): Built {
   const options = { ...where, ...body, keepsAttributes: true, sensitive: isSensitive(), notify: effectsOf(where.path) };
   return { resources: [file(options)], placement, validates: where.path };
 }
 
-function linked(at: string, to: string | undefined, { refuse }: StepContext): Built {
+function linked(at: string, to: string | undefined, { refuse }: ModuleContext): Built {
   const options = { path: at, target: to || refuse(undefined, 'the link has no target', 'Add `src`.') };
   return { resources: [link({ ...options, notify: effectsOf(at) })], placement };
 }
 
-function absent(at: string, only: 'directory' | 'link' | undefined, { refuse, isSensitive }: StepContext): Built {
+function absent(at: string, only: 'directory' | 'link' | undefined, { refuse, isSensitive }: ModuleContext): Built {
   // An empty variable changesets "/etc/{{ name }}" into "/etc".
   if (ESSENTIAL.includes(at)) refuse('path', `the system needs ${at}`, 'Check the path, and the variables in it.');
   const notify = effectsOf(at);

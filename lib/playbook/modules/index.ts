@@ -1,24 +1,24 @@
-import { assertKind, waitFor } from './checks.ts';
-import { commandKind } from './command.ts';
-import { blockKind, lineKind } from './edits.ts';
-import { directoryKind, fileKind, linkKind, templateKind } from './files.ts';
+import { assertModule, waitFor } from './checks.ts';
+import { commandModule } from './command.ts';
+import { blockModule, lineModule } from './edits.ts';
+import { directoryModule, fileModule, linkModule, templateModule } from './files.ts';
 import { reboot } from './reboot.ts';
-import { kernelModuleKind, packageKind, serviceKind, sysctlKind, userKind } from './system.ts';
+import { modprobeModule, packageModule, serviceModule, sysctlModule, userModule } from './system.ts';
 
 export const MODULES = [
-  fileKind,
-  directoryKind,
-  linkKind,
-  templateKind,
-  lineKind,
-  blockKind,
-  packageKind,
-  serviceKind,
-  sysctlKind,
-  kernelModuleKind,
-  userKind,
-  commandKind,
+  fileModule,
+  directoryModule,
+  linkModule,
+  templateModule,
+  lineModule,
+  blockModule,
+  packageModule,
+  serviceModule,
+  sysctlModule,
+  modprobeModule,
+  userModule,
+  commandModule,
   waitFor,
-  assertKind,
+  assertModule,
   reboot,
 ];

@@ -1,87 +1,78 @@
+// A module's keys are described by the same schemas as the inventory's. They are checked after their templates are
+// rendered, so that any value can come from a variable.
 import { posix } from 'node:path';
+import type { Type } from 'typebox';
+import { coerceText } from '../../document/coerce.ts';
+import { choice, integer, list, type Schema, type Static, text } from '../../document/fields.ts';
+import type { Shape } from '../../document/shape.ts';
+import { findViolations, type Violation } from '../../document/validate.ts';
 
-/** One key of a step. It is parsed after its templates are rendered, so that any value can come from a variable. */
-export interface Param<T> {
-  /** Completes "expected ...". */
-  expected: string;
-  /** Undefined when the value is not what is expected. */
-  parse(value: unknown): T | undefined;
+export interface Param extends Shape {
   isRequired?: boolean;
   /** Ansible's other words for the key. */
-  aliases?: string[];
+  otherNames?: string[];
   /** It holds expressions, which are not rendered as text. */
   isCondition?: boolean;
+  /** In a list: text may hold several items with this between them. */
+  separator?: string;
+  /** Makes of the valid value what the module gets. */
+  convert?: (value: never) => unknown;
 }
 
-export type Params = Record<string, Param<unknown>>;
+export type Params = Record<string, Schema>;
 export type Values<P extends Params> = {
-  [K in keyof P]: P[K] extends Param<infer T> ? (P[K] extends { isRequired: true } ? T : T | undefined) : never;
+  [K in keyof P]: P[K] extends { isRequired: true } ? Static<P[K]> : Static<P[K]> | undefined;
 };
 
-export function required<T>(param: Param<T>, ...aliases: string[]): Param<T> & { isRequired: true } {
-  return { ...param, aliases, isRequired: true };
+export function readParam(param: Param, given: unknown, isSensitive: boolean): { value: unknown } | Violation {
+  const value = coerce(given, param);
+  const [violation] = findViolations(value, param, isSensitive);
+  return violation ?? { value: param.convert ? param.convert(value as never) : value };
 }
 
-export function alias<T>(param: Param<T>, ...aliases: string[]): Param<T> {
-  return { ...param, aliases };
+function coerce(given: unknown, param: Param): unknown {
+  const { items, separator } = param;
+  if (!items)
+    return ['string', 'number', 'boolean'].includes(typeof given) ? coerceText(String(given), param) : (given ?? null);
+  const all = typeof given === 'string' && separator ? given.split(separator).filter(Boolean) : [given].flat(2);
+  return all.map((item) => coerce(item, items));
 }
 
-export function scalar<T>(expected: string, parse: (text: string) => T | undefined): Param<T> {
-  return {
-    expected,
-    parse: (value) => (['string', 'number', 'boolean'].includes(typeof value) ? parse(String(value)) : undefined),
-  };
+export function required<S extends Schema>(schema: S, ...otherNames: string[]): S & { isRequired: true } {
+  return { ...schema, otherNames, isRequired: true };
 }
 
-export function matching(pattern: RegExp, expected: string): Param<string> {
-  return scalar(expected, (typed) => (pattern.test(typed.trim()) ? typed.trim() : undefined));
+export function alias<S extends Schema>(schema: S, ...otherNames: string[]): S {
+  return { ...schema, otherNames };
 }
 
-export function choice<const C extends string>(choices: C[], aliases: Record<string, NoInfer<C>> = {}): Param<C> {
-  const words = new Map([...choices.map((word) => [word, word] as const), ...Object.entries(aliases)]);
-  return scalar(`one of ${choices.join(', ')}`, (typed) => words.get(typed.trim().toLowerCase()));
+export function converted<T>(schema: Type.TString, convert: (typed: string) => T): Type.TUnsafe<T> {
+  return { ...schema, convert } as never;
 }
 
-export function integer(minimum: number, maximum: number): Param<number> {
-  return scalar(`a whole number from ${minimum} to ${maximum}`, (typed) =>
-    /^\s*\d+\s*$/.test(typed) && Number(typed) >= minimum && Number(typed) <= maximum ? Number(typed) : undefined,
-  );
+export function matching({ source: pattern }: RegExp, expected: string, verbatim = false): Type.TString {
+  return text({ pattern, expected, verbatim, minLength: 0 });
 }
 
-/** A single value is a list of one. With `separator`, text may hold several. */
-export function listOf<T>(item: Param<T>, separator?: string): Param<T[]> {
-  return {
-    expected: `${item.expected}, or a list of them`,
-    parse(value) {
-      const typed = typeof value === 'string' && separator ? value.split(separator).filter(Boolean) : [value].flat(2);
-      const items = typed.map((one) => item.parse(one));
-      return items.includes(undefined) ? undefined : (items as T[]);
-    },
-  };
+export function commaList(item: Type.TString): Type.TArray<Type.TString> {
+  return { ...list(item), separator: ',' } as never;
 }
 
-export const anyText = scalar('text', (typed) => typed);
-export const script = scalar('a command', (typed) => (typed.trim() && !typed.includes('\0') ? typed : undefined));
-export const oneLine = scalar('one line of text', (typed) =>
-  /[\0\r\n]/.test(typed.replace(/\n$/, '')) ? undefined : typed.replace(/\n$/, ''),
-);
-export const flag = scalar('true or false', (typed) =>
-  /^(true|yes|on|false|no|off)$/i.test(typed) ? /^(true|yes|on)$/i.test(typed) : undefined,
+export function normalPath(typed: string): string {
+  return posix.normalize(typed).replace(/(?<=.)\/$/, '');
+}
+
+export const anyText = text({ verbatim: true, minLength: 0 });
+export const script = matching(/^(?=\s*\S)[^\0]*$/, 'a command', true);
+export const oneLine = converted(matching(/^[^\0\r\n]*\n?$/, 'one line of text', true), (typed) =>
+  typed.replace(/\n$/, ''),
 );
 export const seconds = integer(1, 86_400);
-export const presence = choice(['present', 'absent'], { installed: 'present', removed: 'absent' });
+export const presence = choice(['present', 'absent'], { aliases: { installed: 'present', removed: 'absent' } });
 export const account = matching(/^\w[\w.@-]*\$?$/, 'the name or number of a user or group');
-export const mode = scalar('a mode in octal, such as 0644', (typed) =>
-  /^(0o?)?[0-7]{3,4}$/.test(typed.trim()) ? Number.parseInt(typed.replace('o', ''), 8) : undefined,
+export const mode = converted(matching(/^(0o?)?[0-7]{3,4}$/, 'a mode in octal, such as 0644'), (typed) =>
+  Number.parseInt(typed.replace('o', ''), 8),
 );
-export const path = scalar('an absolute path', (typed) =>
-  typed.startsWith('/') && !/\p{Cc}/u.test(typed) ? posix.normalize(typed).replace(/(?<=.)\/$/, '') : undefined,
-);
-export const pattern = scalar('a regular expression', (typed) => {
-  try {
-    RegExp(typed);
-    return typed;
-  } catch {
-    return undefined;
-  }
-});
+export const typedPath = matching(/^\/\P{Cc}*$/u, 'an absolute path', true);
+export const path = converted(typedPath, normalPath);
+export const pattern = text({ format: 'regex', expected: 'a regular expression', verbatim: true, minLength: 0 });

@@ -1,4 +1,4 @@
-import { quote } from '../../task-api.ts';
+import { quote } from '../../remote/quote.ts';
 
 const WILDCARD = /(\*|\?|\[!?[^/][^/\]]*\])/;
 

@@ -1,20 +1,12 @@
-import {
-  boundedTest,
-  type Difference,
-  type Hook,
-  evaluateSelector,
-  type Inventory,
-  type Node,
-  mapProbe,
-  type RolloutGroup,
-} from '../../task-api.ts';
-import { balancerOf } from '../../../tasks/haproxy/index.ts';
-import { drainHooks } from '../../../tasks/traffic/hooks.ts';
-import { system } from '../template/facts.ts';
-import { defineModule, type StepContext } from './module.ts';
-import { flag, integer, matching, script, seconds } from './params.ts';
-import type { Step } from '../read/step.ts';
-import { SLOT } from '../runner/segments.ts';
+import type { RolloutGroup } from '../../engine/rollout/groups.ts';
+import type { Node } from '../../inventory/inventory.ts';
+import { evaluateSelector } from '../../inventory/select.ts';
+import { mapProbe } from '../../remote/probe.ts';
+import { boundedTest } from '../../resources/condition.ts';
+import type { Difference, Hook } from '../../resources/resource.ts';
+import { defineModule, type ModuleContext, type Site, SLOT } from './module.ts';
+import { flag, integer } from '../../document/fields.ts';
+import { matching, script, seconds } from './params.ts';
 import { commandScript } from './command.ts';
 
 const CONTROLLER = 'localhost';
@@ -26,33 +18,31 @@ export const reboot = defineModule({
     before: script,
     after: script,
     delegate_to: matching(/\S/, 'localhost or a selector'),
-    hooks: flag,
+    hooks: flag(),
     hook_timeout: seconds,
-    drain: flag,
+    drain: flag(),
     drain_timeout: integer(0, 86_400),
     reboot_timeout: seconds,
   },
   build(values, context) {
     const { only_if, before, after, hooks = true, hook_timeout = 600, drain = true } = values;
     const { drain_timeout = 60, reboot_timeout = 600 } = values;
-    const { task, refuse } = context;
-    const { node } = task;
-    const inventory = task.settings as Inventory;
+    const { node, inventory, facts, refuse } = context;
     const hasPodRole = node.roles.includes('worker') || node.roles.includes('control-plane');
-    if (hooks && !(before && after) && (hasPodRole || task.factOf(node, system)?.runs_kubelet)) {
+    if (hooks && !(before && after) && (hasPodRole || facts?.runs_kubelet)) {
       refuse(
         undefined,
         `${node.name} is a Kubernetes node, and nothing moves its pods before the reboot`,
         'Give `before` and `after`, as the shipped rolling-reboot.yaml does with kubectl, or say `hooks: false`.',
       );
     }
-    const place = placeOfHooks(values.delegate_to, inventory, context);
+    const place = placeOfHooks(values.delegate_to, context);
     const hook = (label: string, cmd: string | undefined): Hook['before'] =>
       cmd && hooks
         ? { label, script: place.on === 'controller' ? `set -e\n${cmd}` : commandScript({ cmd }, context) }
         : undefined;
     const around: Hook[] = [
-      ...(drain ? drainHooks(node, inventory, drain_timeout, reboot_timeout + 2 * hook_timeout) : []),
+      ...(drain ? context.drain.hooks(node, inventory, drain_timeout, reboot_timeout + 2 * hook_timeout) : []),
       {
         ...place,
         before: hook('the before hook', before),
@@ -60,7 +50,7 @@ export const reboot = defineModule({
         timeoutSeconds: hook_timeout,
       },
     ];
-    const labels = around.flatMap((hook) => hook.before?.label ?? []);
+    const labels = around.flatMap((one) => one.before?.label ?? []);
     const difference: Difference = {
       action: 'reboot',
       summary:
@@ -80,7 +70,7 @@ export const reboot = defineModule({
           id: 'reboot',
           name: 'the node',
           intent: JSON.stringify([test, difference]),
-          volatile: true,
+          guard: 'script',
           interrupts: true,
           irreversible: true,
           look: () => look,
@@ -89,22 +79,19 @@ export const reboot = defineModule({
       placement: { slot: SLOT.scripts, opens: true, isLast: true },
     };
   },
+  peers: rebootPeers,
+  rollout: rebootOrder,
 });
 
-/** The nodes on which the hooks of these steps may run. */
-export function rebootPeers(steps: Step[], inventory: Inventory): Node[] {
-  const selectors = steps
-    .map(({ args }) => args.get('delegate_to')?.value)
-    .filter((typed) => typeof typed === 'string');
-  // Where a template decides, any node may be meant.
-  const delegates = selectors.flatMap(
-    (typed) => evaluateSelector(typed.includes('{{') ? 'all' : typed, inventory.nodes).nodes,
-  );
-  return [...balancerOf(inventory).nodes, ...delegates];
+/** The nodes on which the step's hooks may run. Where a template decides, any node may be meant. */
+function rebootPeers({ delegate_to: typed }: Record<string, unknown>, { inventory, drain }: Site): Node[] {
+  const delegates =
+    typeof typed === 'string' ? evaluateSelector(typed.includes('{{') ? 'all' : typed, inventory.nodes).nodes : [];
+  return [...drain.peers(inventory), ...delegates];
 }
 
 /** A node's hooks run on balancers and control planes, so those must not be rebooting at the same time. */
-export function rebootOrder({ nodes }: Inventory): RolloutGroup {
+function rebootOrder({ inventory: { nodes } }: Site): RolloutGroup {
   const rankOf = ({ roles }: Node): number =>
     roles.includes('balancer') ? 2 : roles.includes('control-plane') ? 0 : 1;
   return {
@@ -118,14 +105,13 @@ export function rebootOrder({ nodes }: Inventory): RolloutGroup {
 
 function placeOfHooks(
   selector: string | undefined,
-  { nodes }: Inventory,
-  { task, refuse }: StepContext,
+  { node: own, inventory: { nodes }, refuse }: ModuleContext,
 ): Pick<Hook, 'on' | 'once'> {
-  if (selector === undefined) return { on: [task.node.name] };
+  if (selector === undefined) return { on: [own.name] };
   if (selector === CONTROLLER) return { on: 'controller' };
   const { nodes: found, problems } = evaluateSelector(selector, nodes);
   if (problems[0] || found.length === 0)
     refuse('delegate_to', problems[0]?.message ?? `"${selector}" matches no node`, problems[0]?.remedy);
-  const others = found.filter((node) => node !== task.node);
+  const others = found.filter((node) => node !== own);
   return { on: (others.length > 0 ? others : found).map(({ name }) => name), once: true };
 }

@@ -1,6 +1,7 @@
-import { type Action, type SourcePlay, suggest, unitHandler } from '../../task-api.ts';
-import type { Iteration } from '../runner/iterations.ts';
-import { commandScript } from '../modules/command.ts';
+import type { SourcePlay } from './playbook.ts';
+import type { Action } from '../../resources/resource.ts';
+import { unitHandler } from '../../resources/unit.ts';
+import { suggest } from '../../suggest.ts';
 import { parseStep, type Step } from './step.ts';
 
 const IMPLIED = /^(restart|reload) (\w[\w@:.\\-]*)$/;
@@ -15,8 +16,8 @@ export function parseHandlers({ handlers, playbook: { findings } }: SourcePlay):
     if (data.name === undefined) findings.error([...path, 'name'], 'missing; `notify` finds a handler by its name');
     else if (byName.has(data.name)) findings.error([...path, 'name'], 'two handlers have this name', 'Rename one.');
     else byName.set(data.name, step);
-    if (step && !['service', 'command'].includes(step.kind.name))
-      findings.error(step.kindPath, 'a handler is a `service` or a `command`', 'Make this a step of the play.');
+    if (step && !['service', 'command'].includes(step.module.name))
+      findings.error(step.modulePath, 'a handler is a `service` or a `command`', 'Make this a step of the play.');
     const extras = [...(step?.args ?? [])]
       .filter(([key]) => NOT_FOR_HANDLERS.includes(key))
       .map(([, given]) => given.path);
@@ -40,15 +41,4 @@ export function checkNotify({ data, path }: Step, handlers: Map<string, unknown>
 export function impliedHandler(name: string): Action | undefined {
   const [, verb, unit = ''] = IMPLIED.exec(name) ?? [];
   return verb ? unitHandler(verb as 'restart' | 'reload', unit) : undefined;
-}
-
-export function actionOf(handler: Step, { values, context }: Iteration, play: SourcePlay, round: number): Action {
-  if (handler.kind.name === 'command') {
-    const subject = `${handler.data.name}${round > 0 ? ` ${round + 1}` : ''} (${play.name})`;
-    const disruptive = (values.disruptive as boolean | undefined) ?? true;
-    return { verb: 'run', subject, script: commandScript(values, context), disruptive, followsLastCause: true };
-  }
-  if (values.state !== 'restarted' && values.state !== 'reloaded')
-    return context.refuse('state', 'a handler restarts or reloads', 'Write `state: restarted` or `state: reloaded`.');
-  return unitHandler(values.state === 'restarted' ? 'restart' : 'reload', values.name as string);
 }

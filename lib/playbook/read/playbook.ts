@@ -3,11 +3,12 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import { uniqueBy } from '../../collections.ts';
 import { type Findings, readDocument, type SourceDocument } from '../../document/document.ts';
 import type { Path } from '../../document/shape.ts';
+import type { ListedGroup } from '../../engine/rollout/groups.ts';
 import { InputError, type Problem } from '../../errors.ts';
 import { reportRepeats } from '../../inventory/repeats.ts';
 import { resolveUserPath } from '../../paths.ts';
 import { suggest } from '../../suggest.ts';
-import { type PlaybookData, type PlaybookGroup, type PlayData, playbookSchema, type StepData } from './schema.ts';
+import { type PlaybookData, type PlayData, playbookSchema, type StepData } from './schema.ts';
 import { findPlaybook, shippedPlaybooks } from './shipped.ts';
 import { mergeVariables, type Variables, variablesAt } from './variables.ts';
 
@@ -37,7 +38,7 @@ export interface SourcePlay {
 /** A playbook with all that it imports. */
 export interface PlaybookSource {
   plays: SourcePlay[];
-  rollout: PlaybookGroup[];
+  rollout: ListedGroup[];
   /** Throws the errors of all its files, or returns the warnings. */
   finish: () => Problem[];
 }

@@ -3,38 +3,14 @@ import {
   either,
   flag,
   formatVersion,
-  integer,
   list,
   object,
   optional,
   type Static,
   text,
   variables,
-  choice,
 } from '../../document/fields.ts';
-
-const width = either([integer(1, 100_000), text({ pattern: '^(100|[1-9]\\d?)%$', expected: 'a share such as 25%' })]);
-
-const group = object({
-  name: text(),
-  hosts: text({ description: 'A selector.' }),
-  width: { ...width, description: 'How many members may be disturbed at a time.' },
-  canary: optional(integer(1, 100_000, { description: 'The width of the first wave.' })),
-  skipUnreachable: optional(flag({ description: 'A member that is unreachable at the start does not stop the run.' })),
-  keep: optional(
-    choice(['quorum', 'one'], {
-      description:
-        'A restart that would leave fewer healthy members needs `--force`. A member is healthy when the first of `healthUrls` answers.',
-    }),
-  ),
-  servingUnits: optional(list(text(), { description: 'A member that runs one of these counts as healthy too.' })),
-  healthUrls: optional(
-    list(text({ pattern: '^https?://', expected: 'a URL' }), {
-      blankIsAbsent: true,
-      description: "Those that answered before a node's changeset must answer after it.",
-    }),
-  ),
-});
+import { groupSchema, width } from '../../engine/rollout/group-schema.ts';
 
 const words = optional(list(text(), { blankIsAbsent: true }));
 
@@ -55,7 +31,7 @@ const stepKeys = {
 
 export const STEP_KEYS = Object.keys(stepKeys);
 
-// The key that says what a step does is checked with the steps' code, which most runs never load.
+// The key that says what a step does is checked by read/step.ts, since its values may be templates.
 const step = { ...object(stepKeys, { expected: 'a step' }), additionalProperties: anything('text') };
 
 const play = object({
@@ -77,7 +53,7 @@ const mapping = object(
     name: optional(text()),
     defaults: optional(variables()),
     vars: optional(variables()),
-    rollout: optional(list(group, { blankIsAbsent: true })),
+    rollout: optional(list(groupSchema, { blankIsAbsent: true })),
     plays: list(play, { minItems: 1 }),
   },
   { allowsAnchorKeys: true },
@@ -90,4 +66,3 @@ export const playbookSchema = either([mapping, list(play, { minItems: 1 })], {
 export type PlaybookData = Static<typeof mapping>;
 export type PlayData = Static<typeof play>;
 export type StepData = Static<typeof step> & Record<string, unknown>;
-export type PlaybookGroup = Static<typeof group>;

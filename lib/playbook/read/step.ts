@@ -1,8 +1,13 @@
-import { type Entry, type Findings, type Path, STEP_KEYS, suggest } from '../../task-api.ts';
+import type { Findings } from '../../document/document.ts';
+import type { Path } from '../../document/shape.ts';
+import type { Entry } from './playbook.ts';
+import { STEP_KEYS } from './schema.ts';
+import { suggest } from '../../suggest.ts';
+import { expectation } from '../../document/shape.ts';
 import { checkSyntax, isTemplate, TemplateError } from '../template/jinja.ts';
 import type { Module } from '../modules/module.ts';
 import { MODULES } from '../modules/index.ts';
-import type { Param } from '../modules/params.ts';
+import { type Param, readParam } from '../modules/params.ts';
 
 export interface Argument {
   value: unknown;
@@ -10,11 +15,11 @@ export interface Argument {
 }
 
 /** A step whose keys are known, and whose values are valid as far as they are no templates. */
-export interface Step extends Entry {
-  kind: Module;
-  /** By the kind's own name for each key. */
+export interface Step extends Omit<Entry, 'module'> {
+  module: Module;
+  /** By the module's own name for each key. */
   args: Map<string, Argument>;
-  kindPath: Path;
+  modulePath: Path;
   validate: Argument | undefined;
 }
 
@@ -41,10 +46,10 @@ export function parseStep(entry: Entry, findings: Findings): Step | undefined {
   };
   const { data, path } = entry;
   const keys = Object.keys(data).filter((key) => !STEP_KEYS.includes(key));
-  const [key, rival] = keys.filter(kindCalled);
-  for (const unknown of keys.filter((other) => !kindCalled(other))) {
+  const [key, rival] = keys.filter(moduleCalled);
+  for (const unknown of keys.filter((other) => !moduleCalled(other))) {
     const candidates = key ? STEP_KEYS : [...MODULES.map(({ name }) => name), ...STEP_KEYS];
-    const isParam = key && paramCalled(kindCalled(key) as Module, unknown);
+    const isParam = key && paramCalled(moduleCalled(key) as Module, unknown);
     const remedy = Object.hasOwn(NO_SUCH_KEY, unknown) ? NO_SUCH_KEY[unknown] : suggest(unknown, candidates);
     error([...path, unknown], 'unknown key', isParam ? `Indent it under "${key}".` : remedy);
   }
@@ -52,50 +57,47 @@ export function parseStep(entry: Entry, findings: Findings): Step | undefined {
     error([...path, rival], `a step does one thing, and this one has "${key}" already`, 'Start a new step with "- ".');
   if (keys.length === 0)
     error(path, 'this step does nothing', `Add one of: ${MODULES.map(({ name }) => name).join(', ')}.`);
-  const kind = key && kindCalled(key);
-  if (!kind) return undefined;
+  const module = key && moduleCalled(key);
+  if (!module) return undefined;
 
-  const kindPath = [...path, key];
-  const given = argumentsOf(kind, data[key], kindPath, error);
+  const modulePath = [...path, key];
+  const given = argumentsOf(module, data[key], modulePath, error);
   const args = new Map<string, Argument>();
   let validate =
     data.validate === undefined ? undefined : { value: data.validate as unknown, path: [...path, 'validate'] };
   for (const [typed, argument] of given ?? []) {
-    const name = paramCalled(kind, typed);
+    const name = paramCalled(module, typed);
     if (typed === 'validate') validate = argument;
     else if (!name)
       error(
         argument.path,
         'unknown key',
-        STEP_KEYS.includes(typed) ? `Put it beside "${key}", not under it.` : suggest(typed, Object.keys(kind.params)),
+        STEP_KEYS.includes(typed)
+          ? `Put it beside "${key}", not under it.`
+          : suggest(typed, Object.keys(module.params)),
       );
     else if (args.has(name))
       error(argument.path, `this is another word for "${name}", which is given already`, 'Keep one of the two.');
     else args.set(name, argument);
   }
   const hasUnknownKeys = !isValid;
-  for (const [name, param] of Object.entries(kind.params)) {
+  for (const [name, param] of Object.entries<Param>(module.params)) {
     const argument = args.get(name);
     if (!argument && param.isRequired && !hasUnknownKeys)
-      error([...kindPath, name], `missing; expected ${param.expected}`);
+      error([...modulePath, name], `missing; expected ${expectation(param)}`);
     if (!argument) continue;
-    if (param.isCondition) checkTemplates(conditionsOf(argument.value), argument.path, error);
-    else if (!checkTemplates(argument.value, argument.path, error) && param.parse(argument.value) === undefined)
-      error(argument.path, mismatch(param, argument.value, Boolean(data.sensitive ?? data.no_log)));
+    const templates = param.isCondition ? conditionsOf(argument.value) : argument.value;
+    if (checkTemplates(templates, argument.path, error) || param.isCondition) continue;
+    const read = readParam(param, argument.value, Boolean(data.sensitive ?? data.no_log));
+    if ('message' in read) error(argument.path, read.message, read.remedy);
   }
   checkTemplates(conditionsOf(data.when), [...path, 'when'], error);
   for (const other of ['name', 'loop', 'with_items']) checkTemplates(data[other], [...path, other], error);
-  return isValid ? { ...entry, kind, args, kindPath, validate } : undefined;
-}
-
-export function mismatch({ expected }: Param<unknown>, value: unknown, isSensitive: boolean): string {
-  if (value === null || value === undefined || value === '') return `expected ${expected}, found nothing`;
-  if (typeof value === 'object' && !Array.isArray(value)) return `expected ${expected}, found a mapping`;
-  return `expected ${expected}, found ${isSensitive ? 'something else' : JSON.stringify(value).replace(/(?<=^.{77}).{4,}/s, '...')}`;
+  return isValid ? { ...entry, module, args, modulePath, validate } : undefined;
 }
 
 function argumentsOf(
-  kind: Module,
+  module: Module,
   body: unknown,
   path: Path,
   error: Findings['error'],
@@ -103,20 +105,20 @@ function argumentsOf(
   if (body === null) return [];
   if (typeof body === 'object' && !Array.isArray(body))
     return Object.entries(body as object).map(([key, value]) => [key, { value, path: [...path, key] }]);
-  const isOldStyle = typeof body === 'string' && kind.name !== 'command' && /^\w+=[^=]/.test(body);
+  const isOldStyle = typeof body === 'string' && module.name !== 'command' && /^\w+=[^=]/.test(body);
   const [, inline] =
     /(?:^|\s)(chdir|creates|removes|executable)=/.exec(
-      kind.name === 'command' && typeof body === 'string' ? body : '',
+      module.name === 'command' && typeof body === 'string' ? body : '',
     ) ?? [];
   if (inline) {
     error(path, `"${inline}=" would become an argument of the command`, NO_SUCH_KEY.args);
     return undefined;
   }
-  if (kind.shorthand && !isOldStyle) return [[kind.shorthand, { value: body, path }]];
-  const isGroup = kind.name === 'block' && Array.isArray(body);
+  if (module.shorthand && !isOldStyle) return [[module.shorthand, { value: body, path }]];
+  const isGroup = module.name === 'block' && Array.isArray(body);
   error(
     path,
-    `expected a mapping with the keys ${Object.keys(kind.params).join(', ')}`,
+    `expected a mapping with the keys ${Object.keys(module.params).join(', ')}`,
     isGroup ? '`block` is a block of lines in a file. Steps are grouped by plays.' : 'Write { key: value, ... }.',
   );
   return undefined;
@@ -148,11 +150,11 @@ function conditionsOf(value: unknown): unknown[] {
     );
 }
 
-function kindCalled(typed: string): Module | undefined {
+function moduleCalled(typed: string): Module | undefined {
   const word = typed.replace(/^(ansible\.(builtin|posix)|community\.general)\./, '').replaceAll('_', '-');
   return MODULES.find(({ name, aliases = [] }) => name === word || aliases.includes(word));
 }
 
 function paramCalled({ params }: Module, typed: string): string | undefined {
-  return Object.keys(params).find((name) => name === typed || params[name]?.aliases?.includes(typed));
+  return Object.keys(params).find((name) => name === typed || (params[name] as Param).otherNames?.includes(typed));
 }

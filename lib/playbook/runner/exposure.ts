@@ -1,65 +1,89 @@
-// Keeps secrets out of files that every user can read.
-import {
-  allProbes,
-  type Difference,
-  InputError,
-  mapProbe,
-  NodeError,
-  type Resource,
-  readFile,
-} from '../../task-api.ts';
-import type { Built } from '../modules/module.ts';
+// Keeps a step's secrets out of the plan, and out of files that every user can read.
+import { InputError, NodeError } from '../../errors.ts';
+import { allProbes, mapProbe } from '../../remote/probe.ts';
+import type { WholeFile } from '../../resources/file.ts';
+import { readFile } from '../../resources/file-content.ts';
+import { type FileResource, isFileResource } from '../../resources/file-part.ts';
+import type { Difference, FileContent, Resource } from '../../resources/resource.ts';
+import type { Built, StepDifference } from '../modules/module.ts';
+import type { EvaluatedStep } from './model.ts';
 
 const READABLE_BY_OTHERS = 0o004;
 
 /**
- * For each round of a step, whether what it writes changes with the secrets. That follows a value through variables,
+ * For each iteration of a step, whether what it writes changes with the secrets. That follows a value through variables,
  * loop items and filters, and passes over a secret that only a condition or another item reads.
  */
-export function roundsWithSecret(rounds: Built[], withOtherSecrets: (obeysWhen: boolean) => Built[]): boolean[] {
+export function iterationsWithSecret(
+  iterations: Built[],
+  withOtherSecrets: (obeysWhen: boolean) => Built[],
+): boolean[] {
   const contentOf = (built: Built): Buffer =>
     Buffer.concat(built.resources.flatMap(({ rendered }) => rendered?.content ?? []));
-  if (rounds.every((built) => contentOf(built).length === 0)) return rounds.map(() => false);
+  if (iterations.every((built) => contentOf(built).length === 0)) return iterations.map(() => false);
   try {
     const chosen = withOtherSecrets(true);
-    const others = (chosen.length === rounds.length ? chosen : withOtherSecrets(false)).map(contentOf);
-    return rounds.map(contentOf).map((content) => content.length > 0 && !others.some((other) => other.equals(content)));
+    const others = (chosen.length === iterations.length ? chosen : withOtherSecrets(false)).map(contentOf);
+    return iterations
+      .map(contentOf)
+      .map((content) => content.length > 0 && !others.some((other) => other.equals(content)));
   } catch (error) {
     // A template may insist on the form of a secret.
-    if (error instanceof InputError) return rounds.map((built) => contentOf(built).length > 0);
+    if (error instanceof InputError) return iterations.map((built) => contentOf(built).length > 0);
     throw error;
   }
 }
 
-/** For a step that writes a secret and gives no mode. It is refused even where the secret is in the file already. */
-export function keptPrivate(resource: Resource, place: () => string): Resource {
-  const path = resource.rendered?.path;
-  if (path !== resource.name) return resource;
+export function protectedResources({ resources, isSensitive, placeholder, exposedAt }: EvaluatedStep): Resource[] {
+  return resources
+    .map((resource) => (exposedAt && isFileResource(resource) ? keptPrivate(resource, exposedAt) : resource))
+    .map((resource) => (isSensitive ? hidden(resource, placeholder) : resource));
+}
+
+// Files and commands hide themselves. A filter may have garbled the placeholder that marks a file as unchecked.
+function hidden(resource: Resource, placeholder: string | undefined): Resource {
+  const { rendered, kind } = resource;
+  const isGarbled = rendered && placeholder && !rendered.content.includes(placeholder);
+  const showsValues = ['sysctl', 'user', 'path'].includes(kind);
   return {
     ...resource,
-    look: (memo) =>
-      mapProbe(allProbes([resource.look(memo), readFile(path)]), ([difference, found]) => {
-        if (!found) return difference && asNewFile(difference);
-        if ((found.mode & READABLE_BY_OTHERS) === 0) return difference;
-        const what = difference ? 'would put a secret into' : 'has a secret in';
-        const unmet = new NodeError(
-          `the step at ${place().split(': ')[0]} ${what} ${path}, which every user can read`,
-          {
-            remedy: `Give the step a mode: "0600" closes the file, and "0${found.mode.toString(8)}" leaves it open.`,
-          },
-        );
-        return {
-          action: 'unknown',
-          summary: 'refused, unless an earlier step closes it to other users',
-          operations: [],
-          unmet,
-          isFirm: true,
-        };
-      }),
+    rendered: isGarbled ? { ...rendered, content: Buffer.from(`${placeholder}\n`) } : rendered,
+    look: (record) =>
+      mapProbe(resource.look(record), (found) => (found && showsValues ? { ...found, summary: 'hidden' } : found)),
   };
 }
 
-// An earlier step of the same changeset may be the one that creates it.
+/** For a step that writes a secret and gives no mode. It is refused even where the secret is in the file already. */
+function keptPrivate(resource: FileResource, place: () => string): FileResource {
+  const path = resource.name;
+  const refusal = (what: string, mode: number): NodeError =>
+    new NodeError(`the step at ${place().split(': ')[0]} ${what} ${path}, which every user can read`, {
+      remedy: `Give the step a mode: "0600" closes the file, and "0${mode.toString(8)}" leaves it open.`,
+    });
+  // Another step that is merged with this one may have given the mode.
+  const given = (resource as Partial<WholeFile>).options?.mode;
+  if (given !== undefined && given & READABLE_BY_OTHERS) throw refusal('would put a secret into', given);
+  if (given !== undefined) return resource;
+
+  const judge = (difference: Difference | undefined, found: FileContent | undefined): StepDifference | undefined => {
+    if (!found) return difference && asNewFile(difference);
+    if ((found.mode & READABLE_BY_OTHERS) === 0) return difference;
+    return {
+      action: 'unknown',
+      summary: 'refused, unless an earlier step closes it to other users',
+      operations: [],
+      unmet: refusal(difference ? 'would put a secret into' : 'has a secret in', found.mode),
+      isFirm: true,
+    };
+  };
+  return {
+    ...resource,
+    compareWith: (found, record) => judge(resource.compareWith(found, record), found),
+    look: (record) => mapProbe(allProbes([resource.look(record), readFile(path)]), (answers) => judge(...answers)),
+  };
+}
+
+// An earlier step of the same transaction may be the one that creates it.
 function asNewFile(difference: Difference): Difference {
   return {
     ...difference,

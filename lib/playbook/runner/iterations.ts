@@ -1,41 +1,32 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  causeOf,
-  InputError,
-  type NodeContext,
-  type Path,
-  quote,
-  remember,
-  resolveUserPath,
-  type SourcePlay,
-  type Validation,
-} from '../../task-api.ts';
-import type { Built, StepContext } from '../modules/module.ts';
-import type { Params, Values } from '../modules/params.ts';
-import { mismatch, type Step } from '../read/step.ts';
+import { remember } from '../../collections.ts';
+import type { Path } from '../../document/shape.ts';
+import type { Validation } from '../../engine/task.ts';
+import { causeOf, InputError } from '../../errors.ts';
+import { resolveUserPath } from '../../paths.ts';
+import type { SourcePlay } from '../read/playbook.ts';
+import { quote } from '../../remote/quote.ts';
+import type { Built, ModuleContext } from '../modules/module.ts';
+import { type Param, readParam } from '../modules/params.ts';
+import type { StepGroup } from '../playbook.ts';
+import type { Step } from '../read/step.ts';
 import type { Scope } from '../template/scope.ts';
+import type { Host } from './model.ts';
 
-export interface Setting {
-  play: SourcePlay;
-  task: NodeContext<unknown>;
-  /** The files that steps have read, by what they were read for. */
-  sources: Map<string, unknown>;
-}
-
-/** One round of a step: its values are rendered and valid. */
+/** One iteration of a step: its values are rendered and valid. */
 export interface Iteration {
-  values: Values<Params>;
-  context: StepContext;
+  values: Record<string, unknown>;
+  context: ModuleContext;
 }
 
-/** The rounds of a step that run on a node: one for each item of its loop for which its conditions hold. */
-export function iterationsOf(step: Step, outer: Scope, setting: Setting): Iteration[] {
-  const placeOf = (path: Path) => () => setting.play.playbook.findings.placeOf(path);
+/** The iterations of a step that run on a node: one for each item of its loop for which its conditions hold. */
+export function iterationsOf(step: Step, outer: Scope, group: StepGroup, host: Host): Iteration[] {
+  const placeOf = (path: Path) => () => group.play.playbook.findings.placeOf(path);
   const holds = (scope: Scope): boolean =>
     (step.data.when ?? []).every((condition) => scope.holds(condition, placeOf([...step.path, 'when'])));
   const key = 'with_items' in step.data ? 'with_items' : 'loop';
-  if (!(key in step.data)) return holds(outer) ? [iterationOf(step, outer, setting)] : [];
+  if (!(key in step.data)) return holds(outer) ? [iterationOf(step, outer, group, host)] : [];
 
   // `when: names is defined` may be what keeps `loop: "{{ names }}"` from failing.
   if (!step.data.when?.some((condition) => /\bitem\b/.test(condition)) && !holds(outer)) return [];
@@ -45,24 +36,26 @@ export function iterationsOf(step: Step, outer: Scope, setting: Setting): Iterat
     throw new InputError({ place: placeOf([...step.path, key])(), message: 'expected a list', remedy });
   }
   const scopes = (key === 'loop' ? items : items.flat()).map((item) => outer.withItem(item));
-  return scopes.filter(holds).map((scope) => iterationOf(step, scope, setting));
+  return scopes.filter(holds).map((scope) => iterationOf(step, scope, group, host));
 }
 
-function iterationOf(step: Step, scope: Scope, { play: { playbook }, task, sources }: Setting): Iteration {
-  const { kind, args, data } = step;
-  const placeOf = (key?: string): string => playbook.findings.placeOf(args.get(key ?? '')?.path ?? step.kindPath);
-  const refuse: StepContext['refuse'] = (key, message, remedy) => {
+function iterationOf(step: Step, scope: Scope, group: StepGroup, { node, facts }: Host): Iteration {
+  const { play, inventory, drain, sources } = group;
+  const { playbook } = play;
+  const { module, args, data } = step;
+  const placeOf = (key?: string): string => playbook.findings.placeOf(args.get(key ?? '')?.path ?? step.modulePath);
+  const refuse: ModuleContext['refuse'] = (key, message, remedy) => {
     throw new InputError({ place: placeOf(key), message, remedy });
   };
   const isSensitive = (): boolean => (data.sensitive ?? data.no_log ?? false) || scope.hasReadSecret;
   const name = scope.render(data.name, () => playbook.findings.placeOf([...step.path, 'name']));
   const shownName = isSensitive() || typeof name !== 'string' ? data.name : name;
   const values = [...args].map(([key, { value }]) => {
-    const param = kind.params[key] as Params[string];
-    const rendered = param.isCondition ? value : scope.render(value, () => placeOf(key));
-    return [key, param.parse(rendered) ?? refuse(key, mismatch(param, rendered, isSensitive()))];
+    const param = module.params[key] as Param;
+    const read = readParam(param, param.isCondition ? value : scope.render(value, () => placeOf(key)), isSensitive());
+    return [key, 'value' in read ? read.value : refuse(key, read.message, read.remedy)];
   });
-  const source: StepContext['source'] = (key, typed, subfolder, read) =>
+  const source: ModuleContext['source'] = (key, typed, subfolder, read) =>
     remember(sources, JSON.stringify([playbook.folder, subfolder, typed]), () => {
       const beside = resolveUserPath(typed, playbook.folder);
       const file = [resolveUserPath(typed, join(playbook.folder, subfolder)), beside].find(existsSync) ?? beside;
@@ -78,15 +71,15 @@ function iterationOf(step: Step, scope: Scope, { play: { playbook }, task, sourc
     }) as never;
   return {
     values: Object.fromEntries(values),
-    context: { task, scope, playbook, name: shownName, isSensitive, placeOf, refuse, source },
+    context: { node, facts, inventory, drain, scope, playbook, name: shownName, isSensitive, placeOf, refuse, source },
   };
 }
 
 export function validationOf(
   { validate }: Step,
   { validates: path }: Built,
-  context: StepContext,
-  { play }: Setting,
+  context: ModuleContext,
+  play: SourcePlay,
 ): Validation[] {
   if (!validate) return [];
   const place = (): string => play.playbook.findings.placeOf(validate.path);

@@ -1,38 +1,25 @@
+import type { Position } from '../../engine/model.ts';
+import type { Placement } from '../modules/module.ts';
+import type { EvaluatedStep } from './model.ts';
+
 /**
- * A node's changeset changes attributes, then files, then installs packages, then runs scripts. Steps share a changeset, and so
- * are undone together, as long as that order is the playbook's and none of them needs a look at what another has done.
+ * Returns the function that gives each of a group's steps in turn the position of its segment. `collides` tells whether
+ * the step claims something that the segment at a position claims already.
  */
-export const SLOT = { attributes: 0, files: 1, installs: 2, scripts: 3 };
-
-export interface Placement {
-  slot: number;
-  /** It must see the effect of all earlier steps. */
-  opens?: boolean;
-  /** Later steps must see its effect, unless they close with the same word or are blind. */
-  closes?: string;
-  /** What it does depends on nothing that an earlier step changes. */
-  isBlind?: boolean;
-  /** Nothing can follow it in the same changeset. */
-  isLast?: boolean;
-}
-
-/** Returns the function that gives each step in changeset its stage. */
-export function stager(): (placement: Placement, position: number) => number {
-  let stage = 0;
+export function segmenter(place: number): (step: EvaluatedStep, collides: (position: Position) => boolean) => Position {
+  let position: [number, number, number] = [place, 0, 0];
   let previous: Placement | undefined;
   let closedBy: string | undefined;
-  return (placement, position) => {
+  return ({ placement, index }, collides) => {
     const { slot, opens, closes, isBlind } = placement;
     const mustLook = closedBy !== undefined && closedBy !== closes && !isBlind;
-    if (previous && (opens || mustLook || previous.isLast || slot < previous.slot)) {
-      // Counted by position, so that nodes which skip different steps still take the others in the same phases.
-      stage = Math.max(stage + 1, position * STAGES_PER_STEP);
+    if (previous && (opens || mustLook || previous.isLast || slot < previous.slot || collides(position))) {
+      // By the step's index, so that nodes which skip different steps still take the others in the same phases.
+      position = [place, index, index === position[1] ? position[2] + 1 : 0];
       closedBy = undefined;
     }
     closedBy = closes ?? closedBy;
     previous = placement;
-    return stage;
+    return position;
   };
 }
-
-const STAGES_PER_STEP = 64;

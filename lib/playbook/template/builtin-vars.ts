@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import type { Inventory, Node } from '../../task-api.ts';
+import type { Inventory, Node } from '../../inventory/inventory.ts';
 import type { SystemFacts } from './facts.ts';
 import type { BuiltinVars } from './scope.ts';
 

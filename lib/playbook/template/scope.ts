@@ -1,4 +1,6 @@
-import { InputError, suggest, type Variables } from '../../task-api.ts';
+import { InputError } from '../../errors.ts';
+import type { Variables } from '../read/variables.ts';
+import { suggest } from '../../suggest.ts';
 import { evaluate, isTrue, renderText, renderValue, TemplateError } from './jinja.ts';
 
 /** Names that provision gives values itself. They are worked out only when a template asks. */

@@ -23,7 +23,7 @@ fetch() {
 
 # offer NAME PATH MODE OWNER GROUP: puts a received file where validations look for it, as it will be.
 offer() {
-  # The same turn may be about to create the owner.
+  # The same transaction may be about to create the owner.
   install -D -m "$3" -o "$4" -g "$5" "$folder/$1" "$folder/staged$2" 2>/dev/null ||
     install -D -m "$3" "$folder/$1" "$folder/staged$2" || exit 1
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# One node's turn: `transaction.sh commit` or `transaction.sh undo`. It follows links.sh, files.sh and runs.sh.
+# One transaction: `transaction.sh commit` or `transaction.sh undo`. It follows links.sh, files.sh and runs.sh.
 # commit.sh and undo.sh beside this file list the work, as calls of their functions and those below.
 # The file "outcome" then holds the result; and for each failure a record separator, "do|undo KEY", and the output.
 # shellcheck disable=SC1091,SC2317

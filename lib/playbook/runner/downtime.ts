@@ -1,0 +1,60 @@
+// "Stop, copy, start": a node takes all the steps between a unit's stop and its start in one wave, so the unit is never
+// down everywhere at once, and a failure brings it back with its old files.
+import { mapProbe } from '../../remote/probe.ts';
+import type { Action, Difference } from '../../resources/resource.ts';
+import { restart, shortName } from '../../resources/service.ts';
+import { SLOT } from '../modules/module.ts';
+import type { EvaluatedStep } from './model.ts';
+
+/** `units` says which units the node's earlier steps leave running, and is brought up to date. */
+export function withDowntimes(given: EvaluatedStep[], units: Map<string, boolean>): EvaluatedStep[] {
+  const steps = given.map((step) => afterEarlierSteps(step, units));
+  for (const [first, stop] of steps.entries()) {
+    const { name = '', running } = stop.unit ?? {};
+    if (running !== false) continue;
+    const last = steps.findIndex(
+      ({ unit, placement }, index) =>
+        index > first && (placement.isLast || (unit?.running && shortName(unit.name) === shortName(name))),
+    );
+    const start = steps[last];
+    // Nothing can be undone across a reboot.
+    if (!start?.unit) continue;
+    const together = stop.together ?? {};
+    for (const step of steps.slice(first, last + 1)) step.together = together;
+    for (const step of steps.slice(first + 1, last)) {
+      if (!step.unit) step.onRollback = [...(step.onRollback ?? []), stopAndStart(name)];
+    }
+    start.mayShare = makeTemporary(stop);
+  }
+  return steps;
+}
+
+function afterEarlierSteps(step: EvaluatedStep, units: Map<string, boolean>): EvaluatedStep {
+  if (!step.unit) return { ...step };
+  const { name, running, reversing } = step.unit;
+  const reverses = units.get(shortName(name)) === !running;
+  units.set(shortName(name), running);
+  if (!reverses || !reversing) return { ...step };
+  const resources = step.resources.map((resource) => ({ ...resource, look: reversing.look }));
+  return { ...step, resources, placement: { ...step.placement, isBlind: reversing.isBlind }, isAssumed: true };
+}
+
+/** A plain stop goes before the files of its transaction, which can then hold the start too. Returns whether it is one. */
+function makeTemporary(stop: EvaluatedStep): boolean {
+  const early = stop.unit?.reversing?.isBlind === true;
+  const temporary = (found: Difference): Difference => ({
+    ...found,
+    stops: undefined,
+    operations: found.operations.map((operation) => ({ ...operation, early })),
+  });
+  stop.resources = stop.resources.map(({ look, ...resource }) => ({
+    ...resource,
+    look: (record) => mapProbe(look(record), (found) => found && temporary(found)),
+  }));
+  if (early) stop.placement = { slot: SLOT.attributes };
+  return early;
+}
+
+function stopAndStart(unit: string): Action {
+  return { ...restart(unit), verb: 'stop and start', stopsFirst: true };
+}

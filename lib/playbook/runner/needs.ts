@@ -1,0 +1,53 @@
+// What a schedule needs beside its own nodes' resources: facts, peers, secrets and rollout groups.
+import { remember, unique, uniqueBy } from '../../collections.ts';
+import type { Contexts } from '../../engine/cluster/context.ts';
+import type { RolloutGroup } from '../../engine/rollout/groups.ts';
+import type { Fact } from '../../engine/task.ts';
+import type { Node } from '../../inventory/inventory.ts';
+import type { Secret } from '../../inventory/secrets.ts';
+import { evaluateSelector } from '../../inventory/select.ts';
+import { system } from '../template/facts.ts';
+import type { RunRequest } from './request.ts';
+import type { Schedule } from './schedule.ts';
+import { warningFacts } from './warnings.ts';
+
+/** The nodes to connect to, which are the selected ones and their peers, and the facts to read from each. */
+export function factsNeeded({ inventory, hosts, playbook }: RunRequest, { tasks, steps }: Schedule): Map<Node, Fact[]> {
+  const needed = new Map(hosts.map((node): [Node, Fact[]] => [node, []]));
+  const need = (nodes: Iterable<Node>, factsOf: (node: Node) => Fact[] | undefined = () => []): void => {
+    for (const node of new Set(nodes)) remember(needed, node, () => []).push(...(factsOf(node) ?? []));
+  };
+  // Whether a member may restart depends on the health of the others.
+  for (const group of playbook.rollout.filter(({ keep }) => keep)) {
+    const { nodes: members } = evaluateSelector(group.hosts, inventory.nodes);
+    if (members.some((node) => hosts.includes(node))) need(members);
+  }
+  for (const { task, settings, nodes } of tasks) {
+    const direct = task.rollout ? hosts : [...nodes.keys()];
+    const peers = direct.flatMap((node) => task.peers?.(node, settings, inventory) ?? []);
+    need([...direct, ...peers], (node) => task.facts?.(node, settings, inventory));
+  }
+  for (const { group, nodes } of steps) {
+    const facts = [system, ...warningFacts(group).map(({ fact }) => fact)];
+    need(nodes.keys(), () => facts);
+    for (const { module, args } of group.steps)
+      need(module.peers?.(Object.fromEntries([...args].map(([key, { value }]) => [key, value])), group) ?? []);
+  }
+  return new Map([...needed].map(([node, facts]) => [node, uniqueBy(facts, ({ name }) => name)]));
+}
+
+export function secretsNeeded({ tasks, steps }: Schedule): Secret[] {
+  return [
+    ...tasks.flatMap(({ task, settings, nodes }) => (nodes.size > 0 ? (task.secrets?.(settings) ?? []) : [])),
+    ...steps.flatMap(({ group }) => [...group.secretsUsed]),
+  ];
+}
+
+export function rolloutGroups({ tasks, steps }: Schedule, contexts: Contexts): RolloutGroup[] {
+  return [
+    ...tasks.flatMap(({ task, settings }) => task.rollout?.(contexts.ofCluster(settings)) ?? []),
+    ...steps.flatMap(({ group }) =>
+      unique(group.steps.map(({ module }) => module)).flatMap((module) => module.rollout?.(group) ?? []),
+    ),
+  ];
+}

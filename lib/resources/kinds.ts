@@ -1,0 +1,36 @@
+import { NodeError } from '../errors.ts';
+import { blockKind } from './block.ts';
+import { commandKind } from './command.ts';
+import { fileKind } from './file.ts';
+import { kernelModuleKind } from './kernel-module.ts';
+import type { ResourceKind } from './kind.ts';
+import { lineKind } from './line.ts';
+import { packageKind } from './package.ts';
+import { pathKind } from './path.ts';
+import type { Json } from './resource.ts';
+import { serviceKind } from './service.ts';
+import { sysctlKind } from './sysctl.ts';
+import { unitKind } from './unit.ts';
+import { userKind } from './user.ts';
+
+export const KINDS = [
+  fileKind,
+  blockKind,
+  lineKind,
+  pathKind,
+  commandKind,
+  packageKind,
+  serviceKind,
+  unitKind,
+  sysctlKind,
+  kernelModuleKind,
+  userKind,
+] as ResourceKind<Json>[];
+
+export function kindCalled(name: string): ResourceKind<Json> {
+  const kind = KINDS.find((known) => known.name === name);
+  if (kind) return kind;
+  throw new NodeError(`it records a resource of the kind "${name}", which this release cannot remove or bring back`, {
+    remedy: 'Upgrade provision.',
+  });
+}
