@@ -1,7 +1,7 @@
 import { commandLine, type Hook, type Inventory, type Node, shellScript, withPort } from '../../lib/task-api.ts';
 import { balancerOf, switchDrain, withDrain } from '../haproxy/index.ts';
 import { hostsOf, withSurvey } from '../keepalived/index.ts';
-import { isServer } from './index.ts';
+import { isServer } from './task.ts';
 
 const RETURN_SECONDS = 120;
 
@@ -35,4 +35,9 @@ export function drainHooks(node: Node, inventory: Inventory, drainSeconds: numbe
     ...(isServer(node, balancer) && balancer.nodes.length > 0 ? [fromBalancers] : []),
     ...(hostsOf(inventory.vips ?? []).includes(node) ? [fromVips] : []),
   ];
+}
+
+/** The balancers on which `drainHooks` run. */
+export function drainPeers(inventory: Inventory): Node[] {
+  return balancerOf(inventory).nodes;
 }
