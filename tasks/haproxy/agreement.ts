@@ -1,7 +1,7 @@
 // What the switches of several balancers come to, when one of them was away for a switch.
 import { type ClusterContext, type Node, unique } from '../../lib/task-api.ts';
 import { type Counter, counted, latestOf, merged, type Position } from './counters.ts';
-import type { Balancer } from './settings.ts';
+import type { Balancer } from './model.ts';
 import { DEFAULT_MESSAGE, isInMaintenance, type Switches, type SwitchState, switchesFact } from './switches.ts';
 
 export interface Report {

@@ -1,13 +1,8 @@
 import { familyOf, type Node, type Topology } from '../../lib/task-api.ts';
-import type { Balancer, Stats } from './settings.ts';
+import type { Balancer, Bind, Stats } from './model.ts';
 
 export const ANY_IPV4 = '0.0.0.0';
 export const ANY_IPV6 = '::';
-
-export interface Bind {
-  address: string;
-  port: number;
-}
 
 /** A balancer that also runs Kubernetes, whose own servers need the node's address. */
 export function isCombined({ roles }: Node): boolean {

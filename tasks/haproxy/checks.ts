@@ -10,7 +10,7 @@ import {
 } from '../../lib/task-api.ts';
 import { ANY_IPV4 } from './binds.ts';
 import { API_PORT } from './frontends.ts';
-import type { Balancer } from './settings.ts';
+import type { Balancer } from './model.ts';
 
 // Ingress controllers often show a certificate of their own on each node, so all must be asked; this bounds the wait.
 const MAX_SERVERS = 24;

@@ -3,11 +3,12 @@ import { balancerChecks } from './checks.ts';
 import { hostSecurity } from './host-security.ts';
 import { listeners } from './listeners.ts';
 import { runningRoutes } from './live-routes.ts';
+import type { Balancer } from './model.ts';
 import { describeHaproxy } from './resources.ts';
 import { routersInstalled } from './routing.ts';
 import { withAdmin } from './runtime.ts';
 import { sections } from './schema.ts';
-import { type Balancer, readBalancer, secretsOf } from './settings.ts';
+import { readBalancer, secretsOf } from './settings.ts';
 import { keepSwitches, switchesFact } from './switches.ts';
 
 // What the tasks that build on HAProxy may use.
@@ -16,17 +17,11 @@ export { frontendAddresses, isCombined, statsAddresses, vipsOf } from './binds.t
 export { API_PORT } from './frontends.ts';
 export { firewallRule, hostSecurity } from './host-security.ts';
 export { PLAIN_MARK } from './live-routes.ts';
+export type * from './model.ts';
 export { checkRawBinds } from './raw-binds.ts';
 export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
-export {
-  contribute,
-  type Loading,
-  type MaintenanceRules,
-  type Routing,
-  type RoutingPart,
-  routerPathsOf,
-} from './routing.ts';
+export { contribute, routerPathsOf } from './routing.ts';
 export {
   restartHaproxy,
   reviveHaproxy,
@@ -39,7 +34,7 @@ export {
   withDrain,
 } from './runtime.ts';
 export { logDestination, source, statsAccess, time } from './schema.ts';
-export { type Balancer, readStats, type Service, type Stats } from './settings.ts';
+export { readStats } from './settings.ts';
 export {
   businessVipsIn,
   DEFAULT_MESSAGE,

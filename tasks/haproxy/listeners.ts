@@ -1,5 +1,6 @@
 import { canonicalAddress, defineFact, field, isAddress, NodeError, probe, withPort } from '../../lib/task-api.ts';
-import { type Bind, collide } from './binds.ts';
+import { collide } from './binds.ts';
+import type { Bind } from './model.ts';
 
 const { list, object, port, text } = field;
 

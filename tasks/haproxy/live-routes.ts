@@ -14,9 +14,9 @@ import {
   type Static,
   type Action,
 } from '../../lib/task-api.ts';
-import { ROUTERS_MARK, type RoutingPart, routerPathsOf } from './routing.ts';
+import { ROUTERS_MARK, routerPathsOf } from './routing.ts';
 import { reload, switchRoutes, withAdmin } from './runtime.ts';
-import type { Balancer, Service } from './settings.ts';
+import type { Balancer, RoutingPart, Service } from './model.ts';
 import { withDrains } from './switches.ts';
 
 const { list, object, text } = field;

@@ -1,5 +1,6 @@
 import { canonicalAddress, isAddress, type ReadContext, withPort } from '../../lib/task-api.ts';
-import { ANY_IPV4, ANY_IPV6, type Bind } from './binds.ts';
+import { ANY_IPV4, ANY_IPV6 } from './binds.ts';
+import type { Bind } from './model.ts';
 
 interface BindRange {
   address: string;

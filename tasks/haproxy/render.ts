@@ -1,8 +1,8 @@
 import { type Node, type Secret, type Topology, withPort } from '../../lib/task-api.ts';
 import { ownAddresses, statsAddresses } from './binds.ts';
 import type { Frontend } from './frontends.ts';
-import { type MaintenanceRules, ROUTERS_MARK, type RoutingPart } from './routing.ts';
-import type { Balancer, Stats } from './settings.ts';
+import type { Balancer, MaintenanceRules, RoutingPart, Stats } from './model.ts';
+import { ROUTERS_MARK } from './routing.ts';
 import { pathsOf } from './switches.ts';
 import { bindLines, type Lines, section, word } from './syntax.ts';
 

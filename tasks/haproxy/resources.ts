@@ -22,7 +22,7 @@ import { describeLiveRoutes } from './live-routes.ts';
 import { businessVips, renderConfig, SECRET_PATTERNS } from './render.ts';
 import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
-import type { Balancer } from './settings.ts';
+import type { Balancer } from './model.ts';
 import { drainedList, maintenanceMap, pathsOf, switchesFact, switchNotes, withDrains } from './switches.ts';
 
 type Context = NodeContext<Balancer>;

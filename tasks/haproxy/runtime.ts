@@ -11,7 +11,7 @@ import {
   unique,
 } from '../../lib/task-api.ts';
 import { routerPathsOf } from './routing.ts';
-import type { Service } from './settings.ts';
+import type { Service } from './model.ts';
 import { pathsOf } from './switches.ts';
 
 export interface ServerHealth {

@@ -1,9 +1,7 @@
-import type { X509Certificate } from 'node:crypto';
 import {
   causeOf,
   decodeText,
   groupBy,
-  type Node,
   type Path,
   type ReadContext,
   readUserFile,
@@ -11,32 +9,10 @@ import {
 } from '../../lib/task-api.ts';
 import { readChain } from '../certificates/index.ts';
 import { frontendAddresses, isCombined, statsAddresses } from './binds.ts';
-import { type Frontend, readFrontends } from './frontends.ts';
+import { readFrontends } from './frontends.ts';
+import type { Balancer, Service, Stats } from './model.ts';
 import { checkRawBinds } from './raw-binds.ts';
-import type { Routing } from './routing.ts';
 import type { BalancerSection } from './schema.ts';
-
-export type Service = Required<NonNullable<BalancerSection['service']>>;
-
-export interface Stats {
-  port: number;
-  listen: 'loopback' | 'node' | 'all';
-  login: { username: string; password: Secret } | undefined;
-  prometheus: boolean;
-}
-
-export interface Balancer extends Pick<BalancerSection, 'timeouts' | 'maxconn' | 'threads' | 'logging' | 'raw'> {
-  /** The nodes that run HAProxy. All others are cleaned of it. */
-  nodes: Node[];
-  frontends: Frontend[];
-  stats: Stats | undefined;
-  maintenance: { retryAfter: number; tls?: { chain: X509Certificate[]; key: Secret } };
-  wholeConfig: string | undefined;
-  install: boolean;
-  service: Service;
-  /** Undefined when the inventory leaves `routers` out. */
-  routing?: Routing;
-}
 
 type Context = ReadContext<{ loadBalancer: BalancerSection | false }>;
 

@@ -11,7 +11,7 @@ import {
 } from '../../lib/task-api.ts';
 import { type Counter, counterLine, parseCounters } from './counters.ts';
 import { ROUTERS_MARK } from './routing.ts';
-import type { Balancer, Service } from './settings.ts';
+import type { Balancer, Service } from './model.ts';
 
 const { choice, flag, integer, list, mapOf, object, optional, text } = field;
 

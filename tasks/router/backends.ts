@@ -1,7 +1,7 @@
 import { type Lines, PLAIN_MARK, section } from '../haproxy/index.ts';
 import { cookieLine, kindOf, routeLines } from './route-lines.ts';
 import type { Route } from './routes.ts';
-import type { Shard } from './settings.ts';
+import type { Shard } from './model.ts';
 import type { TlsFiles } from './tls-files.ts';
 
 export interface Backend {

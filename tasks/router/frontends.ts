@@ -10,7 +10,7 @@ import {
 import { cipherOptions } from './ciphers.ts';
 import { clientCertificateLines, FORGED_HEADER_LINES, forwardedLines, headerLines } from './headers.ts';
 import { keyPrefix, PASSED_THROUGH, REDIRECT, type Scheme } from './route-map.ts';
-import type { Shard } from './settings.ts';
+import type { Shard } from './model.ts';
 
 export interface FrontendInput {
   shard: Shard;

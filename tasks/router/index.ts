@@ -1,11 +1,12 @@
 import { defineTask, type Inventory } from '../../lib/task-api.ts';
 import { type Balancer, contribute, haproxy } from '../haproxy/index.ts';
 import { ingressNginxValues } from './ingress-nginx.ts';
+import type { RouterSettings } from './model.ts';
 import { routingOf } from './routing.ts';
 import { type Sections, sections } from './schema.ts';
-import { type RouterSettings, readRouterSettings } from './settings.ts';
+import { readRouterSettings } from './settings.ts';
 
-export { type DnsRecord, dnsRecords, type RouteStatus, routeStatuses } from './report.ts';
+export { dnsRecords, type RouteStatus, routeStatuses } from './report.ts';
 
 type Settings = RouterSettings & Partial<Pick<Sections, 'ingressNginx'>>;
 

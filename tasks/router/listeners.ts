@@ -1,12 +1,14 @@
 import { type Node, type ReadContext, type Topology, uniqueBy, withPort } from '../../lib/task-api.ts';
-import { type Balancer, checkRawBinds, frontendAddresses, type Stats, statsAddresses } from '../haproxy/index.ts';
+import {
+  type Balancer,
+  type Bind,
+  checkRawBinds,
+  frontendAddresses,
+  type Stats,
+  statsAddresses,
+} from '../haproxy/index.ts';
 import type { Router } from './routers.ts';
-import type { Shard } from './settings.ts';
-
-interface Bind {
-  address: string;
-  port: number;
-}
+import type { Shard } from './model.ts';
 
 /** The frontends whose port a router may take. */
 const GIVING_WAY = ['http', 'https'];

@@ -1,7 +1,7 @@
 import { type Balancer, type Lines, section } from '../haproxy/index.ts';
 import { type Backend, backendSection, sharedChecks } from './backends.ts';
 import { COOKIE_FLAGS, type Kind, kindOf } from './route-lines.ts';
-import type { Shard } from './settings.ts';
+import type { Shard } from './model.ts';
 
 const DEFAULT_TIMEOUTS = {
   httpRequest: '10s',

@@ -2,7 +2,7 @@
 import { familyOf, groupBy, unique, uniqueBy } from '../../lib/task-api.ts';
 import { covers } from './identities.ts';
 import { idOf, type Route } from './routes.ts';
-import type { RouterSettings, Shard } from './settings.ts';
+import type { RouterSettings, Shard } from './model.ts';
 
 export interface RouteStatus {
   name: string;

@@ -2,7 +2,7 @@
 import { domainOf } from './admission.ts';
 import type { Backend } from './backends.ts';
 import type { Route } from './routes.ts';
-import type { Shard } from './settings.ts';
+import type { Shard } from './model.ts';
 
 export type Scheme = 'http' | 'https' | 'sni';
 

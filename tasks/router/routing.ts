@@ -26,7 +26,7 @@ import { addressesOf, bindsOf, metricsBindsOf, metricsOf } from './listeners.ts'
 import { backendSections } from './render.ts';
 import { warningsOf } from './report.ts';
 import { routeMap } from './route-map.ts';
-import type { RouterSettings, Shard } from './settings.ts';
+import type { RouterSettings, Shard } from './model.ts';
 import { identityPath, TlsFiles } from './tls-files.ts';
 
 /** What is the same on all balancers of a router, and so rendered once. */

@@ -1,24 +1,13 @@
 import { type ReadContext, reportRepeats } from '../../lib/task-api.ts';
 import type { Balancer } from '../haproxy/index.ts';
-import { type Admission, admit } from './admission.ts';
+import { admit } from './admission.ts';
 import { covers, tlsReader } from './identities.ts';
 import type { Labels } from './label-selector.ts';
 import { checkDisplacedLists, checkListeners } from './listeners.ts';
+import type { RouterSettings } from './model.ts';
 import { type Router, readRouters } from './routers.ts';
-import { type Route, readRoutes } from './routes.ts';
+import { readRoutes } from './routes.ts';
 import type { Sections } from './schema.ts';
-
-/** A router with its routes. */
-export interface Shard extends Router {
-  /** Every route that it selects, oldest first. */
-  admissions: Admission[];
-  admitted: Admission[];
-}
-
-export interface RouterSettings {
-  shards: Shard[];
-  routes: Route[];
-}
 
 export function readRouterSettings(context: ReadContext<Sections>, balancer: Balancer): RouterSettings {
   const { sections } = context;

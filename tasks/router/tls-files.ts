@@ -3,7 +3,7 @@ import { file, groupBy, type Resource, uniqueBy } from '../../lib/task-api.ts';
 import { describeCertificate, distinct } from '../certificates/index.ts';
 import type { Loading } from '../haproxy/index.ts';
 import type { Identity } from './keys.ts';
-import type { Shard } from './settings.ts';
+import type { Shard } from './model.ts';
 
 // A line of a crt-list holds a limited number of words and characters.
 const HOSTS_A_LINE = 100;
