@@ -1,7 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { defineTask, field } from '../../lib/task-api.ts';
 import { distinct, readCertificates } from '../certificates/index.ts';
-import { type Proxy, proxy, trialFitness, trialOn } from '../proxy/index.ts';
+import { type Proxy, proxy, trialFacts, trialOn } from '../proxy/index.ts';
 import { trustChecks } from './checks.ts';
 import { trustResources } from './resources.ts';
 import { operatingSystem, trustStoreOf } from './trust-stores.ts';
@@ -34,7 +34,7 @@ export const caCert = defineTask({
   },
   facts: (_node, settings) => [
     ...(settings.certificates.length > 0 ? [operatingSystem] : []),
-    ...(settings.proxy ? [trialFitness] : []),
+    ...(settings.proxy ? [trialFacts] : []),
   ],
   describe({ settings, node, fact }) {
     const { certificates } = settings;

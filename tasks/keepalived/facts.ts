@@ -11,7 +11,7 @@ import {
 } from '../../lib/task-api.ts';
 import { instanceSchema, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
-import { readSurvey, type Survey } from './survey.ts';
+import { readReadiness, type Readiness } from './readiness.ts';
 
 const { flag, integer, list, mapOf, object, optional, text } = field;
 
@@ -80,28 +80,28 @@ export const vrrp = defineFact({
   assume: () => ({ running: false, drained: false, heldBack: [], isOurs: false, instances: [], kept: {} }),
 });
 
-/** Where one node stands right now. */
-export interface Standing extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'> {
+/** What a host of VIPs is doing right now. */
+export interface HostState extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'> {
   addresses: string[];
   passesCheck: boolean;
   /** What Keepalived has lately logged about adverts that it rejected. */
   complaint: string;
-  survey: Survey;
+  readiness: Readiness;
 }
 
-export const standing: Probe<Standing> = mapProbe(
+export const readHostState: Probe<HostState> = mapProbe(
   allProbes([
-    // First, since it may wait for Keepalived to settle.
-    readSurvey,
+    // First, since it may wait for Keepalived to stand by.
+    readReadiness,
     readParking,
     readAddresses,
     probe(shellScript('tasks/keepalived/shell/read-health.sh', ...Object.values(CHECK_SCRIPTS)), (output) =>
       output.split('\n'),
     ),
   ]),
-  ([survey, parking, found, [verdict, complaint = '']]) => ({
+  ([readiness, parking, found, [verdict, complaint = '']]) => ({
     ...parking,
-    survey,
+    readiness,
     addresses: found.map(({ address }) => address),
     passesCheck: verdict === 'passes',
     complaint,

@@ -1,5 +1,5 @@
 import { type ClusterContext, groupBy, type RolloutGroup, unique, type Vip } from '../../lib/task-api.ts';
-import { couldHold, standsBy, survey } from './survey.ts';
+import { couldHold, standsBy, readiness } from './readiness.ts';
 import { hostsOf, liveInstance } from './transition.ts';
 
 /** For each set of hosts, a group that keeps one of them able to hold their VIPs. */
@@ -8,7 +8,7 @@ export function lastHostGuards(context: ClusterContext<{ vips: Vip[] }>): Rollou
   // VIPs that not the same hosts are ready for, as a new one is, must not hide each other's last host.
   const keyOf = (vip: Vip): string =>
     hostsOf([vip])
-      .map((node) => `${node.name} ${factOf(node, survey)?.vips[vip.ip]?.verdict === 'ready'}`)
+      .map((node) => `${node.name} ${factOf(node, readiness)?.vips[vip.ip]?.verdict === 'ready'}`)
       .toSorted()
       .join();
   return [...groupBy(settings.vips, keyOf).values()].map((vips) => {

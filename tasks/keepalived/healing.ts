@@ -13,7 +13,7 @@ import { type Balancer, reviveHaproxy } from '../haproxy/index.ts';
 import { vrrp } from './facts.ts';
 import { LEAVERS_STOPPED, needs } from './ordering.ts';
 import { WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
-import { standsBy, survey, withSurvey } from './survey.ts';
+import { standsBy, readiness, withReadiness } from './readiness.ts';
 
 type Context = NodeContext<{ balancer: Balancer }>;
 
@@ -47,7 +47,7 @@ const restartWatch: Action = {
 
 /** The service with which a node heals by itself. shell/watch.sh says how. */
 export function watchResources(): Resource[] {
-  const script = `#!/bin/sh\n${HEADER}\nmode=$1\n${withSurvey(shellScript('tasks/keepalived/shell/watch.sh'))}`;
+  const script = `#!/bin/sh\n${HEADER}\nmode=$1\n${withReadiness(shellScript('tasks/keepalived/shell/watch.sh'))}`;
   return [
     file({
       path: `/etc/systemd/system/${WATCH_UNIT}.service`,
@@ -67,16 +67,16 @@ export function watchResources(): Resource[] {
 }
 
 /** For a node that has all its files and units, and yet could not take over. */
-export function mendingSteps({ node, fact, settings: { balancer } }: Context): Resource[] {
+export function repairSteps({ node, fact, settings: { balancer } }: Context): Resource[] {
   const { isOurs, running } = fact(vrrp);
   if (!isOurs || !running) return [];
   const ipsWith = (...verdicts: string[]): string[] =>
-    Object.entries(fact(survey).vips).flatMap(([ip, { verdict }]) => (verdicts.includes(verdict) ? ip : []));
+    Object.entries(fact(readiness).vips).flatMap(([ip, { verdict }]) => (verdicts.includes(verdict) ? ip : []));
   const stuck = ipsWith('stuck', 'dead');
   const mend = command({
     name: `mend Keepalived, which could not take over ${stuck.join(', ')}`,
-    script: `${withSurvey(shellScript('tasks/keepalived/shell/mend.sh'))}\n${standsBy(75)}`,
-    disruptive: stuck.some((ip) => fact(survey).vips[ip]?.isHeld),
+    script: `${withReadiness(shellScript('tasks/keepalived/shell/mend.sh'))}\n${standsBy(75)}`,
+    disruptive: stuck.some((ip) => fact(readiness).vips[ip]?.isHeld),
     needs,
   });
   return [
@@ -89,7 +89,7 @@ export function mendingSteps({ node, fact, settings: { balancer } }: Context): R
 
 /** What no run can mend. */
 export function networkWarnings({ fact }: Context): string[] {
-  return Object.entries(fact(survey).vips).flatMap(([ip, { missing }]) =>
+  return Object.entries(fact(readiness).vips).flatMap(([ip, { missing }]) =>
     missing ? `it cannot hold ${ip} while ${missing}` : [],
   );
 }

@@ -1,12 +1,14 @@
 import type { Node, Vip } from '../../lib/task-api.ts';
-import type { Standing } from './facts.ts';
+import type { HostState } from './facts.ts';
 
-export interface Fault {
+interface Fault {
   message: string;
   remedy: string;
 }
 
-export interface Holding {
+interface Holding {
+  /** The hosts that could be asked. */
+  known: { node: Node; hostState: HostState; blocker: Fault | undefined }[];
   holders: string[];
   /** Set unless there is exactly one holder, or a good reason for none. */
   fault?: Fault;
@@ -15,9 +17,9 @@ export interface Holding {
 const APPLY = 'Run `provision apply`.';
 
 /** Why a host cannot take a VIP right now. Only Keepalived's own word counts as evidence that it can. */
-export function obstacleOf(standing: Standing, ip: string, name: string): Fault | undefined {
-  const { running, drained, heldBack, passesCheck, survey } = standing;
-  const { verdict, state, missing } = survey.vips[ip] ?? {};
+export function whyNotReady(hostState: HostState, ip: string, name: string): Fault | undefined {
+  const { running, drained, heldBack, passesCheck, readiness } = hostState;
+  const { verdict, state, missing } = readiness.vips[ip] ?? {};
   const because = (message: string, remedy = APPLY): Fault => ({ message, remedy });
   if (drained && running) return because('it is drained', `Run \`provision traffic resume ${name}\`.`);
   if (missing) return because(missing, `Mend the network of ${name}.`);
@@ -26,7 +28,7 @@ export function obstacleOf(standing: Standing, ip: string, name: string): Fault 
   if (!passesCheck) return because('its health check fails');
   if (verdict === 'ready') return undefined;
   if (verdict === 'dead') return because('Keepalived hangs');
-  if (!survey.answered)
+  if (!readiness.answered)
     return because(
       'its state is unknown, since Keepalived did not report it',
       `See \`journalctl -u keepalived\` on ${name}. It reports through a file in /tmp.`,
@@ -36,43 +38,43 @@ export function obstacleOf(standing: Standing, ip: string, name: string): Fault 
   return because(state === 'MASTER' ? 'Keepalived has lost the address' : `Keepalived is in the state ${state}`);
 }
 
-/** `standings` has no entry for a host that could not be asked. `balancers` are the nodes that run HAProxy. */
-export function judgeHolding({ ip, hosts }: Vip, standings: Map<string, Standing>, balancers: Node[]): Holding {
+/** `hostStates` has no entry for a host that could not be asked. `balancers` are the nodes that run HAProxy. */
+export function judgeHolding({ ip, hosts }: Vip, hostStates: Map<string, HostState>, balancers: Node[]): Holding {
   const known = hosts.flatMap(({ node }) => {
-    const standing = standings.get(node.name);
-    return standing ? [{ node, standing, obstacle: obstacleOf(standing, ip, node.name) }] : [];
+    const hostState = hostStates.get(node.name);
+    return hostState ? [{ node, hostState, blocker: whyNotReady(hostState, ip, node.name) }] : [];
   });
-  const holders = [...standings].filter(([, { addresses }]) => addresses.includes(ip)).map(([name]) => name);
-  const complaint = known.find(({ standing }) => standing.complaint)?.standing.complaint;
+  const holders = [...hostStates].filter(([, { addresses }]) => addresses.includes(ip)).map(([name]) => name);
+  const complaint = known.find(({ hostState }) => hostState.complaint)?.hostState.complaint;
   const logged = complaint ? `; Keepalived logs "${complaint}"` : '';
   if (holders.length > 1) {
     const message = `${holders.toSorted().join(' and ')} hold ${ip} at once${logged}`;
-    return { holders, fault: { message, remedy: splitRemedy(ip, holders.toSorted(), standings, complaint) } };
+    return { known, holders, fault: { message, remedy: splitRemedy(ip, holders.toSorted(), hostStates, complaint) } };
   }
   // A host that cannot be asked may be the holder; and an API server need not be up before the cluster exists.
   const awaitsCluster = known.every(
-    ({ node, standing }) => standing.running && !standing.passesCheck && !balancers.includes(node),
+    ({ node, hostState }) => hostState.running && !hostState.passesCheck && !balancers.includes(node),
   );
-  if (holders.length === 1 || known.length < hosts.length || awaitsCluster) return { holders };
-  const ready = known.filter(({ obstacle }) => !obstacle);
+  if (holders.length === 1 || known.length < hosts.length || awaitsCluster) return { known, holders };
+  const ready = known.filter(({ blocker }) => !blocker);
   if (ready.length > 0) {
     const stranger = ready
-      .map(({ standing }) => standing.survey.vips[ip]?.master)
-      .find((master) => master && !known.some(({ standing }) => standing.addresses.includes(master)));
+      .map(({ hostState }) => hostState.readiness.vips[ip]?.master)
+      .find((master) => master && !known.some(({ hostState }) => hostState.addresses.includes(master)));
     const remedy = stranger
       ? `They last heard ${stranger}, which is none of them, advertise the same router id: set routerId for ${ip}, or stop that machine's VRRP.`
       : 'See `journalctl -u keepalived` on them.';
-    return { holders, fault: { message: `nobody holds ${ip}, although its hosts are ready${logged}`, remedy } };
+    return { known, holders, fault: { message: `nobody holds ${ip}, although its hosts are ready${logged}`, remedy } };
   }
-  const reasons = known.map(({ node, obstacle }) => `${node.name}: ${obstacle?.message}`).join('; ');
-  const remedy = [...new Set(known.map(({ obstacle }) => obstacle?.remedy))].join(' ');
-  return { holders, fault: { message: `nobody holds ${ip}, and nobody can (${reasons})`, remedy } };
+  const reasons = known.map(({ node, blocker }) => `${node.name}: ${blocker?.message}`).join('; ');
+  const remedy = [...new Set(known.map(({ blocker }) => blocker?.remedy))].join(' ');
+  return { known, holders, fault: { message: `nobody holds ${ip}, and nobody can (${reasons})`, remedy } };
 }
 
-function splitRemedy(ip: string, holders: string[], standings: Map<string, Standing>, complaint?: string): string {
+function splitRemedy(ip: string, holders: string[], hostStates: Map<string, HostState>, complaint?: string): string {
   const views = holders.map((name) => {
-    const { running, survey } = standings.get(name) as Standing;
-    return { name, running, answered: survey.answered, ...survey.vips[ip] };
+    const { running, readiness } = hostStates.get(name) as HostState;
+    return { name, running, answered: readiness.answered, ...readiness.vips[ip] };
   });
   const stopped = views.find(({ running }) => !running);
   if (stopped) return `Keepalived does not run on ${stopped.name}: remove the address there.`;

@@ -1,21 +1,21 @@
 import { type ClusterCheck, type ClusterContext, defineTask, type RolloutGroup } from '../../lib/task-api.ts';
 import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
-import { addresses, type Standing, standing, vrrp } from './facts.ts';
+import { addresses, type HostState, readHostState, vrrp } from './facts.ts';
 import { lastHostGuards } from './guards.ts';
 import { judgeHolding } from './holders.ts';
 import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
 import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
-import { survey } from './survey.ts';
-import { hostsOf, turnOrder } from './transition.ts';
+import { readiness } from './readiness.ts';
+import { hostsOf, rolloutOrder } from './transition.ts';
 
 // What `traffic` and `status` may use.
-export { type Standing, standing } from './facts.ts';
-export { judgeHolding, obstacleOf } from './holders.ts';
+export { type HostState, readHostState } from './facts.ts';
+export { judgeHolding, whyNotReady } from './holders.ts';
 export { DRAINED_FILE, WATCH_UNIT } from './paths.ts';
 export { awaitAddresses } from './ordering.ts';
 export { drainedFile } from './resources.ts';
-export { withSurvey } from './survey.ts';
+export { withReadiness } from './readiness.ts';
 export { hostsOf } from './transition.ts';
 
 export const keepalived = defineTask({
@@ -30,20 +30,23 @@ export const keepalived = defineTask({
   secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
   facts: (node, { vips }) =>
     hostsOf(vips).includes(node)
-      ? [addresses, vrrp, survey, hostSecurity]
+      ? [addresses, vrrp, readiness, hostSecurity]
       : [...(vips.length > 0 ? [addresses] : []), vrrp],
   peers: (node, { vips }) => (node.retired || hostsOf(vips).includes(node) ? hostsOf(vips) : []),
   describe: describeKeepalived,
   retire: (context) => refuseLastToLeave(context),
   restore: restoreKeepalived,
   rollout(context): RolloutGroup[] {
-    const members = turnOrder(context);
+    const members = rolloutOrder(context);
     const ranks = Object.fromEntries(members.map(({ name }, index) => [name, index]));
     return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context) }, ...lastHostGuards(context)];
   },
 });
 
-function oneHolderEach({ settings: { vips, balancer }, factOf }: ClusterContext<VrrpSettings>): ClusterCheck<Standing> {
+function oneHolderEach({
+  settings: { vips, balancer },
+  factOf,
+}: ClusterContext<VrrpSettings>): ClusterCheck<HostState> {
   const slowest = Math.max(
     ...vips.map(
       ({ advertMilliseconds, password, version }) => advertMilliseconds ?? (password || version === 2 ? 1000 : 200),
@@ -55,12 +58,12 @@ function oneHolderEach({ settings: { vips, balancer }, factOf }: ClusterContext<
   return {
     name: 'each VIP has one holder',
     watches: ['haproxy', 'keepalived'],
-    probe: standing,
-    judge: (standings) =>
+    probe: readHostState,
+    judge: (hostStates) =>
       vips
         // `task haproxy` may come before Keepalived exists.
-        .filter(({ hosts }) => hosts.some(({ node }) => standings.get(node.name)?.running))
-        .map((vip) => judgeHolding(vip, standings, balancer.nodes).fault)
+        .filter(({ hosts }) => hosts.some(({ node }) => hostStates.get(node.name)?.running))
+        .map((vip) => judgeHolding(vip, hostStates, balancer.nodes).fault)
         .find(Boolean),
     // A standby that hears nothing claims the address after three intervals and a little.
     steadySeconds: (4 * slowest) / 1000,

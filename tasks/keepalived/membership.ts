@@ -1,6 +1,6 @@
 import { type Node, type NodeContext, NodeError, unique, type Vip } from '../../lib/task-api.ts';
 import { vrrp } from './facts.ts';
-import { survey } from './survey.ts';
+import { readiness } from './readiness.ts';
 import { holds, hostsOf, liveInstance } from './transition.ts';
 
 type Context = NodeContext<{ vips: Vip[] }>;
@@ -13,7 +13,7 @@ export function refuseLastToLeave(context: Context): void {
     const hosts = hostsOf([vip]);
     if (hosts.includes(node) || !liveInstance(node, vip, context)) continue;
     const standbys = hosts.filter((host) => liveInstance(host, vip, context) && !factOf(host, vrrp)?.drained);
-    const isReady = (host: Node): boolean => factOf(host, survey)?.vips[vip.ip]?.verdict === 'ready';
+    const isReady = (host: Node): boolean => factOf(host, readiness)?.vips[vip.ip]?.verdict === 'ready';
     // Before the cluster exists, no control plane is ready and none holds the address.
     if (holds(node, vip, context) ? standbys.some(isReady) : standbys.length > 0) continue;
     throw new NodeError(`it would give up ${vip.ip}, and no other host is known to be ready for it`, {

@@ -36,7 +36,7 @@ export function awaitAddresses(state: 'held' | 'gone', seconds: number, ips: str
   return shellScript('tasks/keepalived/shell/await-address.sh', state, seconds, ...ips);
 }
 
-// The hold is in the same turn as the configuration, so a failed validation or a rollback leaves none behind.
+// The hold is in the same transaction as the configuration, so a failed validation or a rollback leaves none behind.
 function stepsFor({ vip, parameters }: Instance, context: Context): Steps {
   const { node, fact } = context;
   const { ip } = vip;
@@ -59,7 +59,7 @@ function stepsFor({ vip, parameters }: Instance, context: Context): Steps {
   const slowest = Math.max(parameters.advertMilliseconds, liveInstance(node, vip, context)?.advertMilliseconds ?? 0);
   const seconds = Math.ceil((4 * slowest) / 1000) + 5;
   const copy = `${ip}/${familyOf(ip) === 4 ? 32 : 128}`;
-  const bridge = `${commandLine('ip', 'addr', 'replace', copy, 'dev', 'lo', 'valid_lft', seconds, 'preferred_lft', 0)}`;
+  const bridge = commandLine('ip', 'addr', 'replace', copy, 'dev', 'lo', 'valid_lft', seconds, 'preferred_lft', 0);
   const isReady = Object.values(CHECK_SCRIPTS)
     .map((path) => `{ [ ! -x ${path} ] || ${path}; }`)
     .join(' && ');

@@ -1,7 +1,7 @@
 // Where a VIP goes on a node, and whether it is free to go there.
 import { familyOf, inCidr, type Node, type NodeContext, NodeError, unique, type Vip } from '../../lib/task-api.ts';
 import { type Address, addresses, vrrp } from './facts.ts';
-import { survey } from './survey.ts';
+import { readiness } from './readiness.ts';
 
 type Context = NodeContext<{ vips: Vip[] }>;
 
@@ -49,7 +49,7 @@ function staticCopy({ ip }: Vip, node: Node, { factOf }: Context): Address | und
   );
   if (copies.length === 0) return undefined;
   const { running = false, isOurs = false, instances = [] } = factOf(node, vrrp) ?? {};
-  const { answered = false, vips = {} } = factOf(node, survey) ?? {};
+  const { answered = false, vips = {} } = factOf(node, readiness) ?? {};
   const live = vips[ip];
   // It has moved on between the two looks.
   if (live && !live.isHeld) return undefined;

@@ -3,7 +3,7 @@ import type { Address } from './facts.ts';
 import type { Instance, Parameters } from './parameters.ts';
 import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, OFFLINE_PREFIX } from './paths.ts';
 import { interfaceFor } from './placement.ts';
-import type { Survey } from './survey.ts';
+import type { Readiness } from './readiness.ts';
 import { peersOf } from './transition.ts';
 
 export interface RenderInput {
@@ -11,7 +11,7 @@ export interface RenderInput {
   instances: Instance[];
   /** The node's own addresses, without VIPs. */
   addresses: Address[];
-  live: Survey['vips'];
+  live: Readiness['vips'];
   /** Where the check script is, if there is something to check. */
   checkScript: string | undefined;
   runsHaproxy: boolean;

@@ -17,7 +17,7 @@ import {
 } from '../../lib/task-api.ts';
 import { API_PORT, type Balancer, firewallRule, hostSecurity, iproute, withAdmin } from '../haproxy/index.ts';
 import { addresses, vrrp } from './facts.ts';
-import { mendingSteps, networkWarnings, watchResources } from './healing.ts';
+import { repairSteps, networkWarnings, watchResources } from './healing.ts';
 import { parseInstances } from './live-config.ts';
 import { membershipWarnings, refuseLastToLeave, refuseToAbandonPeers } from './membership.ts';
 import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
@@ -25,7 +25,7 @@ import { type Instance, resolveParameters } from './parameters.ts';
 import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, KEPT_FILE } from './paths.ts';
 import { refuseStaticVips } from './placement.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
-import { survey } from './survey.ts';
+import { readiness } from './readiness.ts';
 import { hostsOf, peersOf } from './transition.ts';
 
 export interface VrrpSettings {
@@ -70,7 +70,7 @@ export function describeKeepalived(context: Context): Description {
     node,
     instances,
     addresses: fact(addresses).filter(({ address }) => !vips.some(({ ip }) => ip === address)),
-    live: fact(survey).vips,
+    live: fact(readiness).vips,
     checkScript: check && checkPath,
     runsHaproxy,
   });
@@ -103,7 +103,7 @@ export function describeKeepalived(context: Context): Description {
         hitless: true,
       }),
       ...watchResources(),
-      ...mendingSteps(context),
+      ...repairSteps(context),
       ...after,
     ],
     validations: [

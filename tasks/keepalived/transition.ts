@@ -35,8 +35,8 @@ export function liveInstance(node: Node, { ip }: Vip, { factOf }: Context): Live
   return state?.running ? state.instances.find((instance) => instance.addresses.includes(ip)) : undefined;
 }
 
-/** The order of turns: nodes that give up a VIP for good, then standbys, then holders. */
-export function turnOrder(context: Context): Node[] {
+/** Nodes change in this order: those that give up a VIP for good, then standbys, then holders. */
+export function rolloutOrder(context: Context): Node[] {
   const { vips = [] } = context;
   const leaves = (node: Node): boolean =>
     vips.some((vip) => !hostsOf([vip]).includes(node) && liveInstance(node, vip, context));
@@ -46,7 +46,7 @@ export function turnOrder(context: Context): Node[] {
 
 /** Throws when the run cannot reach a host that must change with the others. */
 export function planTransition(vip: Vip, wanted: Parameters, context: Context): Transition {
-  const hosts = turnOrder(context).filter((node) => hostsOf([vip]).includes(node));
+  const hosts = rolloutOrder(context).filter((node) => hostsOf([vip]).includes(node));
   const instanceOf = (node: Node): LiveInstance | undefined => liveInstance(node, vip, context);
   const active = hosts.filter(
     (node) => instanceOf(node) ?? (context.factOf(node, vrrp)?.running && holds(node, vip, context)),

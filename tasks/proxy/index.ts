@@ -4,14 +4,14 @@ import { proxyChecks, removalChecks } from './checks.ts';
 import { describeProxy } from './resources.ts';
 import { nodeKeys, sections } from './schema.ts';
 import { type ProxySettings, readProxy, secretsOf } from './settings.ts';
-import { proxySurvey } from './survey.ts';
-import { trialFitness } from './trial.ts';
+import { proxyFacts } from './facts.ts';
+import { trialFacts } from './trial.ts';
 
 export { unitsOf } from './consumers.ts';
 export { bypassOf, DIALECTS, destinationOf } from './dialects.ts';
 export { openshiftProxy, proxySecret } from './manifests.ts';
 export { type Proxy, secretsOf, valuesOf } from './settings.ts';
-export { trialFitness, trialOn } from './trial.ts';
+export { trialFacts, trialOn } from './trial.ts';
 
 export const proxy = defineTask({
   name: 'proxy',
@@ -26,7 +26,7 @@ export const proxy = defineTask({
     );
   },
   secrets: (settings) => (settings ? secretsOf(settings) : []),
-  facts: (_node, settings) => (settings ? [proxySurvey, trialFitness] : []),
+  facts: (_node, settings) => (settings ? [proxyFacts, trialFacts] : []),
   describe: ({ settings, ...context }) => (settings ? describeProxy({ ...context, settings }) : { resources: [] }),
   checks: ({ settings, ...context }) =>
     settings ? proxyChecks({ ...context, settings }) : removalChecks(context.node),

@@ -12,15 +12,15 @@ import {
 import { bypassOf, CURL, GO } from './dialects.ts';
 import * as formats from './formats.ts';
 import { type Proxy, secretsOf, valuesOf } from './settings.ts';
-import { MARKER, NEIGHBOURS_SECRETS as sensitive, type Situation } from './situation.ts';
+import { MARKER, NEIGHBOURS_SECRETS as sensitive, type WriterInput } from './writer.ts';
 
 const provides = [NETWORK_ACCESS];
 
 // apt knows exceptions only by host, so domains and ranges are matched against the node's sources here.
-export function aptResources({ survey, proxy, full }: Situation): Resource[] {
-  if (!survey.apt) return [];
+export function aptResources({ facts, proxy, full }: WriterInput): Resource[] {
+  if (!facts.apt) return [];
   const named = proxy.noProxy.filter((entry) => isHostName(entry) || isAddress(entry));
-  const direct = unique([...named, ...survey.aptHosts.filter((host) => isExcluded(proxy, host))]).filter(
+  const direct = unique([...named, ...facts.aptHosts.filter((host) => isExcluded(proxy, host))]).filter(
     (host) => familyOf(host) === 4,
   );
   const mode = secretsOf(proxy).length > 0 ? 0o600 : 0o644;
@@ -35,20 +35,20 @@ export function aptResources({ survey, proxy, full }: Situation): Resource[] {
 }
 
 /** apt separates the parts of a setting's name by colons, so it has no way to name an IPv6 address. */
-export function aptWarnings({ survey, proxy }: Situation): string[] {
-  return survey.aptHosts
+export function aptWarnings({ facts, proxy }: WriterInput): string[] {
+  return facts.aptHosts
     .filter((host) => familyOf(host) === 6 && isExcluded(proxy, host))
     .map((host) => `apt's settings cannot exempt ${host} from the proxy. Give that repository a host name`);
 }
 
-export function dnfResources({ survey, proxy, visibleTo }: Situation): Resource[] {
-  if (!survey.dnfFile) return [];
-  const direct = uniqueBy(survey.dnfRepositories, ({ file: path, id }) => `${path} ${id}`).filter(({ host }) =>
+export function dnfResources({ facts, proxy, visibleTo }: WriterInput): Resource[] {
+  if (!facts.dnfFile) return [];
+  const direct = uniqueBy(facts.dnfRepositories, ({ file: path, id }) => `${path} ${id}`).filter(({ host }) =>
     isExcluded(proxy, host),
   );
   return [
     block({
-      path: survey.dnfFile,
+      path: facts.dnfFile,
       marker: MARKER,
       section: 'main',
       content: formats.dnfSetting(visibleTo('dnf')),
@@ -61,8 +61,8 @@ export function dnfResources({ survey, proxy, visibleTo }: Situation): Resource[
   ];
 }
 
-export function zypperResources({ survey, proxy, secret }: Situation): Resource[] {
-  if (!survey.zypper) return [];
+export function zypperResources({ facts, proxy, secret }: WriterInput): Resource[] {
+  if (!facts.zypper) return [];
   const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
   const curlrc = login && formats.curlrcLogin({ username: login.username, password: secret(login.password) });
   return [

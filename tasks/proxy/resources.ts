@@ -3,9 +3,9 @@ import { type Consumer, PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
 import * as formats from './formats.ts';
 import { aptResources, aptWarnings, dnfResources, zypperResources } from './package-managers.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
-import { MARKER, NEIGHBOURS_SECRETS, type Situation } from './situation.ts';
-import { proxySurvey } from './survey.ts';
-import { trialFitness, trialOn } from './trial.ts';
+import { MARKER, NEIGHBOURS_SECRETS, type WriterInput } from './writer.ts';
+import { proxyFacts } from './facts.ts';
+import { trialFacts, trialOn } from './trial.ts';
 import { unitResources } from './units.ts';
 
 const SUDOERS_FILE = '/etc/sudoers.d/provision-proxy';
@@ -13,14 +13,14 @@ const PAM_LINE_LIMIT = 1023;
 
 const described = new WeakMap<Proxy, Map<string, Description>>();
 
-/** Like nodes share one description. Each holds NO_PROXY several times, and that can list the whole fleet. */
+/** Like nodes share one description. Each holds NO_PROXY several times, and that can list every node. */
 export function describeProxy(context: NodeContext<Proxy>): Description {
   const { settings: proxy, node, fact, secret } = context;
   const known = described.get(proxy) ?? new Map<string, Description>();
   const key = JSON.stringify([
     [...proxy.consumersOf(node)],
-    fact(proxySurvey),
-    fact(trialFitness),
+    fact(proxyFacts),
+    fact(trialFacts),
     secretsOf(proxy).map(secret),
   ]);
   const description = known.get(key) ?? describeNode(context);
@@ -33,30 +33,30 @@ function describeNode(context: NodeContext<Proxy>): Description {
   const { settings: proxy, node, secret } = context;
   const consumers = proxy.consumersOf(node);
   if (consumers.size === 0) return { resources: [] };
-  const survey = context.fact(proxySurvey);
+  const facts = context.fact(proxyFacts);
   const full = valuesOf(proxy, secret);
-  const situation: Situation = {
+  const input: WriterInput = {
     proxy,
-    survey,
+    facts,
     full,
     secret,
     visibleTo: (consumer) => (proxy.exposed.includes(consumer) ? full : valuesOf(proxy)),
   };
 
-  const warnings = survey.rivals
+  const warnings = facts.rivals
     .filter(({ consumer }) => consumers.has(consumer))
     .map(
       ({ consumer, place }) =>
         `${place} sets a proxy too. Delete that setting, or leave it in charge with proxy.consumers.${consumer}: false`,
     );
-  if (consumers.has('apt')) warnings.push(...aptWarnings(situation));
-  if (consumers.has('environment') && isTooLongForPam(situation.visibleTo('environment'))) {
+  if (consumers.has('apt')) warnings.push(...aptWarnings(input));
+  if (consumers.has('environment') && isTooLongForPam(input.visibleTo('environment'))) {
     consumers.delete('environment');
     warnings.push(
       `/etc/environment gets no proxy: PAM would cut a line at ${PAM_LINE_LIMIT} characters. Shorten proxy.noProxy with ranges and domains, or set proxy.consumers.environment: false`,
     );
   }
-  const written = new Map([...consumers].map((consumer) => [consumer, WRITERS[consumer]?.(situation) ?? []]));
+  const written = new Map([...consumers].map((consumer) => [consumer, WRITERS[consumer]?.(input) ?? []]));
   const withoutLogin = PUBLIC_CONSUMERS.filter(
     (name) => secretsOf(proxy).length > 0 && written.get(name)?.length && !proxy.exposed.includes(name),
   );
@@ -82,11 +82,11 @@ function describeNode(context: NodeContext<Proxy>): Description {
   };
 }
 
-const WRITERS: Partial<Record<Consumer, (situation: Situation) => Resource[]>> = {
-  systemd: ({ visibleTo, survey }) => [
+const WRITERS: Partial<Record<Consumer, (input: WriterInput) => Resource[]>> = {
+  systemd: ({ visibleTo, facts }) => [
     file({
       path: '/etc/systemd/system.conf.d/provision-proxy.conf',
-      content: formats.managerDropIn(visibleTo('systemd'), survey.systemdVersion),
+      content: formats.managerDropIn(visibleTo('systemd'), facts.systemdVersion),
       notify: [reloadSystemd],
     }),
   ],
@@ -101,8 +101,8 @@ const WRITERS: Partial<Record<Consumer, (situation: Situation) => Resource[]>> =
       sensitive: NEIGHBOURS_SECRETS,
     }),
   ],
-  sudo: ({ survey, proxy }) =>
-    survey.sudo
+  sudo: ({ facts, proxy }) =>
+    facts.sudo
       ? [file({ path: SUDOERS_FILE, content: formats.sudoers(proxy.exposed.includes('sudo')), mode: 0o440 })]
       : [],
   apt: aptResources,

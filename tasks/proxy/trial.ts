@@ -8,7 +8,7 @@ export const PROBE_HOST = 'provision.invalid';
 const runtimeProxy = `runtime_proxy() {\n${shellScript('tasks/proxy/shell/runtime-proxy.sh')}}`;
 
 /** What a node can contribute to the trial. */
-export const trialFitness = defineFact({
+export const trialFacts = defineFact({
   name: 'trial',
   schema: field.object({ hasCurl: field.flag(), hasProxy: field.flag() }),
   probe: probe(
@@ -27,7 +27,7 @@ export function trialOn(
   proxy: Proxy,
   paths?: string[],
 ): { validations: Validation[]; warnings: string[] } {
-  const { hasCurl, hasProxy } = fact(trialFitness);
+  const { hasCurl, hasProxy } = fact(trialFacts);
   if (!hasCurl)
     return {
       validations: [],

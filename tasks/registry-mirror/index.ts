@@ -3,8 +3,6 @@ import { containerdConfig, DEFAULT_FOLDER, enableHostFiles } from './containerd-
 import { hostFiles } from './host-files.ts';
 import { type Mirror, readMirror, section } from './settings.ts';
 
-export type { Mirror } from './settings.ts';
-
 export const registryMirror = defineTask({
   name: 'registry-mirror',
   summary: "containerd's registry mirrors, each with its own CA",

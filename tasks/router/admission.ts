@@ -31,7 +31,7 @@ export function admit(router: Router, routes: Route[], labelsOf: (namespace: str
     });
   const candidates = admissions.filter(({ rejection }) => !rejection);
   for (const claims of groupBy(candidates, ({ host }) => domainOf(host)).values()) {
-    const conflicts = settleDomain(claims, router.given.namespaceOwnership ?? true);
+    const conflicts = domainConflicts(claims, router.given.namespaceOwnership ?? true);
     for (const [claim, message] of conflicts) claim.rejection = { reason: 'HostAlreadyClaimed', message };
   }
   return admissions;
@@ -64,12 +64,13 @@ function objectionTo(route: Route, host: string, { given }: Router): Rejection |
 }
 
 /** The namespace of a domain's oldest route may claim it with a wildcard, and that evicts all others. */
-function settleDomain(claims: [Admission, ...Admission[]], checksNamespaces: boolean): Map<Admission, string> {
-  if (!checksNamespaces || !claims.some(({ route }) => route.isWildcard)) return settleHosts(claims, checksNamespaces);
+function domainConflicts(claims: [Admission, ...Admission[]], checksNamespaces: boolean): Map<Admission, string> {
+  if (!checksNamespaces || !claims.some(({ route }) => route.isWildcard))
+    return hostConflicts(claims, checksNamespaces);
   const [{ route: oldest, host }] = claims;
   const isOwners = ({ route }: Admission): boolean => route.namespace === oldest.namespace;
   const own = claims.filter(isOwners);
-  const ownConflicts = settleHosts(own, true);
+  const ownConflicts = hostConflicts(own, true);
   const wildcard = own.find((claim) => claim.route.isWildcard && !ownConflicts.has(claim));
   if (wildcard) {
     const message = `${wildcard.served} belongs to the wildcard route ${idOf(wildcard.route)}`;
@@ -81,7 +82,7 @@ function settleDomain(claims: [Admission, ...Admission[]], checksNamespaces: boo
   const message = `${domainOf(host)} belongs to the namespace of its oldest route, ${idOf(oldest)}`;
   const wildcards = claims.filter(({ route }) => route.isWildcard);
   return new Map([
-    ...settleHosts(
+    ...hostConflicts(
       claims.filter(({ route }) => !route.isWildcard),
       true,
     ),
@@ -90,7 +91,7 @@ function settleDomain(claims: [Admission, ...Admission[]], checksNamespaces: boo
 }
 
 /** The namespace of a host's oldest route owns it, and on one path the oldest wins. */
-function settleHosts(claims: Admission[], checksNamespaces: boolean): Map<Admission, string> {
+function hostConflicts(claims: Admission[], checksNamespaces: boolean): Map<Admission, string> {
   const conflicts = new Map<Admission, string>();
   const owners = new Map<string, Route>();
   const paths = new Map<string, Route>();

@@ -1,4 +1,14 @@
-import { allProbes, commandLine, groupBy, mapProbe, type Node, type Probe, probe, unique } from '../../lib/task-api.ts';
+import {
+  allProbes,
+  commandLine,
+  groupBy,
+  mapProbe,
+  type Node,
+  type Probe,
+  type Problem,
+  probe,
+  unique,
+} from '../../lib/task-api.ts';
 import {
   disagreementsOf,
   isInMaintenance,
@@ -9,11 +19,6 @@ import {
   type SwitchState,
   switchesFact,
 } from '../haproxy/index.ts';
-
-export interface Problem {
-  message: string;
-  remedy?: string;
-}
 
 /** A balancer's switch files, and what its HAProxy goes by. */
 export interface Switched {

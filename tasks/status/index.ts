@@ -5,13 +5,14 @@ import {
   type Node,
   groupBy,
   type Probe,
+  type Problem,
   runningUnits,
   unique,
 } from '../../lib/task-api.ts';
 import { installedCertificates } from '../ca-cert/index.ts';
 import { dayOf, daysLeft, SOON_DAYS, subjectOf } from '../certificates/index.ts';
 import { balancerOf, pathsOf, type ServerHealth, serverHealth } from '../haproxy/index.ts';
-import { hostsOf, type Standing, standing, WATCH_UNIT } from '../keepalived/index.ts';
+import { hostsOf, type HostState, readHostState, WATCH_UNIT } from '../keepalived/index.ts';
 import {
   type Backend,
   backendProblems,
@@ -19,7 +20,6 @@ import {
   disabledUnits,
   type Maintenance,
   maintenanceOf,
-  type Problem,
   type Switched,
   serverProblems,
   switchedProbe,
@@ -32,7 +32,7 @@ export { maintenanceOf, switchedProbe, switchProblems } from './balancers.ts';
 export interface NodeStatus {
   certificates: { subject: string; expires: string; daysLeft: number }[];
   balancer?: Switched & { servers: ServerHealth[] | undefined };
-  standing?: Standing;
+  hostState?: HostState;
   /** The units that would not start at boot. */
   disabled: string[];
   /** It holds VIPs, and would not heal after a change of its network. */
@@ -66,7 +66,7 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
   const probes = allProbes([
     installedCertificates([pathsOf(service).certificate, ...(isBalancer ? (routing?.certificatePaths ?? []) : [])]),
     when(isBalancer, allProbes([switchedProbe(service), serverHealth(service)])),
-    when(isHost, allProbes([standing, runningUnits([WATCH_UNIT])])),
+    when(isHost, allProbes([readHostState, runningUnits([WATCH_UNIT])])),
     when(units.length > 0, disabledUnits(units)),
   ]);
   return mapProbe(probes, ([certificates, balancer, host, disabled = []]) => ({
@@ -76,7 +76,7 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
       daysLeft: daysLeft(certificate),
     })),
     balancer: balancer && { ...balancer[0], servers: balancer[1] },
-    standing: host?.[0],
+    hostState: host?.[0],
     disabled,
     isUnwatched: host?.[1].size === 0,
   }));
@@ -92,13 +92,13 @@ export function summarize(
   const all = [...answers, ...peers];
   const allBalancers = all.flatMap(([name, answer]) => (answer?.balancer ? [{ name, ...answer.balancer }] : []));
   const balancers = allBalancers.filter(({ name }) => answers.has(name));
-  const standings = new Map(
-    all.flatMap(([name, answer]) => (answer?.standing ? [[name, answer.standing] as const] : [])),
+  const hostStates = new Map(
+    all.flatMap(([name, answer]) => (answer?.hostState ? [[name, answer.hostState] as const] : [])),
   );
 
   const vips = (inventory.vips ?? [])
     .filter((vip) => hostsOf([vip]).some(({ name }) => answers.has(name)))
-    .map((vip) => judgeVip(vip, standings, nodes, (name) => answers.has(name)));
+    .map((vip) => judgeVip(vip, hostStates, nodes, (name) => answers.has(name)));
   const backends = backendsOf(balancers.flatMap(({ servers = [] }) => servers));
   const problems = [
     ...vips.flatMap((vip) => vip.problems),
@@ -132,7 +132,7 @@ export function summarize(
   }
   const drained = unique([
     ...balancers.flatMap(({ switches }) => switches.drained),
-    ...[...standings].filter(([, found]) => found.drained).map(([name]) => name),
+    ...[...hostStates].filter(([, found]) => found.drained).map(([name]) => name),
   ]);
   const maintenance = maintenanceOf(balancers);
   return { vips: vips.map(({ status }) => status), maintenance, backends, drained, certificates, problems, warnings };

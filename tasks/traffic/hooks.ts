@@ -1,6 +1,6 @@
 import { commandLine, type Hook, type Inventory, type Node, shellScript, withPort } from '../../lib/task-api.ts';
 import { balancerOf, switchDrain, withDrain } from '../haproxy/index.ts';
-import { hostsOf, withSurvey } from '../keepalived/index.ts';
+import { hostsOf, withReadiness } from '../keepalived/index.ts';
 import { isServer } from './task.ts';
 
 const RETURN_SECONDS = 120;
@@ -24,7 +24,7 @@ export function drainHooks(node: Node, inventory: Inventory, drainSeconds: numbe
     timeoutSeconds: drainSeconds + RETURN_SECONDS + 30,
     remedy: '`provision status` shows the backends. `drain: false` reboots without regard to them.',
   };
-  const handOver = (verb: string): string => withSurvey(shellScript('tasks/traffic/shell/hand-over.sh', verb));
+  const handOver = (verb: string): string => withReadiness(shellScript('tasks/traffic/shell/hand-over.sh', verb));
   const fromVips: Hook = {
     on: [node.name],
     before: { label: 'hand over its VIPs', script: handOver('leave') },

@@ -41,9 +41,9 @@ import {
   drainedFile,
   hostsOf,
   keepalived,
-  obstacleOf,
-  type Standing,
-  standing,
+  whyNotReady,
+  type HostState,
+  readHostState,
 } from '../keepalived/index.ts';
 
 export interface TrafficOrder {
@@ -77,7 +77,7 @@ export function trafficTask(order: TrafficOrder, inventory: Inventory): { task: 
     read: () => balancer,
     facts: (node) => [
       ...(balancers.includes(node) ? [switchesFact(balancer.service), facts.configs, facts.health] : []),
-      ...(hostsOf(ownVips).includes(node) ? [facts.standing] : []),
+      ...(hostsOf(ownVips).includes(node) ? [facts.hostState] : []),
     ],
     peers: () => hostsOf(ownVips),
     describe(context): Description {
@@ -87,7 +87,7 @@ export function trafficTask(order: TrafficOrder, inventory: Inventory): { task: 
           balancers.map((node) => context.factOf(node, facts.health) ?? []),
         );
         for (const vip of ownVips)
-          refuseLastHost(target, vip.ip, hostsOf([vip]), (node) => context.factOf(node, facts.standing));
+          refuseLastHost(target, vip.ip, hostsOf([vip]), (node) => context.factOf(node, facts.hostState));
       }
       const isHost = context.node === target && ownVips.length > 0;
       return {
@@ -180,17 +180,12 @@ function refuseLastServer({ name }: Node, views: ServerHealth[][]): void {
   }
 }
 
-function refuseLastHost(
-  target: Node,
-  ip: string,
-  hosts: Node[],
-  standingOf: (node: Node) => Standing | undefined,
-): void {
+function refuseLastHost(target: Node, ip: string, hosts: Node[], stateOf: (node: Node) => HostState | undefined): void {
   const canHold = (node: Node): boolean => {
-    const found = standingOf(node);
-    return found !== undefined && obstacleOf(found, ip, node.name) === undefined;
+    const found = stateOf(node);
+    return found !== undefined && whyNotReady(found, ip, node.name) === undefined;
   };
-  const holds = standingOf(target)?.addresses.includes(ip);
+  const holds = stateOf(target)?.addresses.includes(ip);
   if ((holds || canHold(target)) && !hosts.some((node) => node !== target && canHold(node))) {
     throw new NodeError(`${target.name} is the last healthy host of ${ip}`, { remedy: FORCE });
   }
@@ -199,7 +194,7 @@ function refuseLastHost(
 function factsOf({ service }: Balancer): {
   configs: Fact<Record<string, string>>;
   health: Fact<ServerHealth[] | undefined>;
-  standing: Fact<Standing>;
+  hostState: Fact<HostState>;
 } {
   const paths = [service.config, ...pathsOf(service).maintenanceConfigs];
   return {
@@ -214,6 +209,6 @@ function factsOf({ service }: Balancer): {
       ),
     ),
     health: liveFact('server-health', serverHealth(service)),
-    standing: liveFact('vrrp-standing', standing),
+    hostState: liveFact('vrrp-host-state', readHostState),
   };
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Follows survey.sh. Passes when this node holds, or could take, each of the VIPs in "$@".
+# Follows readiness.sh. Passes when this node holds, or could take, each of the VIPs in "$@".
 # shellcheck disable=SC2154
 settled_survey
 for vip in "$@"; do

@@ -17,7 +17,7 @@ read_unit() {
 # Prints "answered", then "VIP STATE MASTER" for each address. STATE is DEAF where the instance has no socket. Prints
 # "hung" when Keepalived does not take the signal, and nothing when its answer cannot be had.
 read_instances() (
-  # Readers take turns, since they share the one file that Keepalived writes. It holds the passwords, so it must not stay.
+  # Readers go one at a time, since they share the one file that Keepalived writes. It holds the passwords, so it must not stay.
   exec 7<"$config"
   flock -w 5 7 || exit 0
   # Told directly, the VRRP process is the only one that writes a file.

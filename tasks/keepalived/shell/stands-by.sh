@@ -1,5 +1,5 @@
 #!/bin/sh
-# Follows survey.sh. Fails while nothing but Keepalived itself keeps this node from a VIP. $1 is how often to look.
+# Follows readiness.sh. Fails while nothing but Keepalived itself keeps this node from a VIP. $1 is how often to look.
 # shellcheck disable=SC2154
 settled_survey "$1"
 has stuck dead || exit 0

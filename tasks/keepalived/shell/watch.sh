@@ -1,5 +1,5 @@
 #!/bin/sh
-# Follows survey.sh, and runs as a service on every host of a VIP.
+# Follows readiness.sh, and runs as a service on every host of a VIP.
 # Keepalived misses some changes of the network and miscounts others. Without its address it hears no peer, and takes a
 # VIP that it cannot serve; after others it stays in FAULT, or without a socket, for good. So this holds an instance in
 # FAULT for as long as its network is incomplete, and has Keepalived start afresh afterwards.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Follows the survey of Keepalived.
+# Follows Keepalived's readiness.sh.
 # "leave": a Keepalived that stops tells its peers, who take over at once, while HAProxy still answers here.
 # "return": waits until this node could hold an address again, so that the next one may leave.
 systemctl --quiet is-enabled keepalived 2>/dev/null || exit 0

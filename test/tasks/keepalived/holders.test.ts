@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { judgeHolding } from '../../../tasks/keepalived/holders.ts';
-import { parseSurvey } from '../../../tasks/keepalived/survey.ts';
+import { parseReadiness } from '../../../tasks/keepalived/readiness.ts';
 import { judgeVip } from '../../../tasks/status/vips.ts';
 
 const ip = '192.0.2.250';
@@ -13,14 +13,14 @@ const found = (verdict, rest, answered = 'answered') => ({
   addresses: rest.startsWith('held') ? [ip] : ['192.0.2.12'],
   passesCheck: verdict !== 'unhealthy',
   complaint: '',
-  survey: parseSurvey(`${answered}\n${verdict} ${ip} eth0 ${rest}\n`),
+  readiness: parseReadiness(`${answered}\n${verdict} ${ip} eth0 ${rest}\n`),
 });
 const standby = found('ready', 'free BACKUP 192.0.2.12');
 const holder = found('ready', 'held MASTER -');
 const failing = found('unhealthy', 'free FAULT -');
 
-function faultOf(standings, balancers = nodes) {
-  const { fault } = judgeHolding(vip, new Map(Object.entries(standings)), balancers);
+function faultOf(hostStates, balancers = nodes) {
+  const { fault } = judgeHolding(vip, new Map(Object.entries(hostStates)), balancers);
   return fault && `${fault.message} ${fault.remedy}`;
 }
 
@@ -39,7 +39,7 @@ describe('the holders of a VIP', () => {
   });
 
   const noCarrier = found('offline', 'free FAULT - eth1 has no carrier');
-  for (const [cause, standings] of Object.entries({
+  for (const [cause, hostStates] of Object.entries({
     'IP protocol 112': { a: holder, b: holder },
     'Keepalived logs "invalid passwd"': { a: holder, b: { ...holder, complaint: 'invalid passwd' } },
     'Keepalived does not run on b': { a: holder, b: { ...holder, running: false } },
@@ -54,7 +54,7 @@ describe('the holders of a VIP', () => {
     'a: its health check fails; b: it is drained': { a: failing, b: { ...standby, drained: true } },
   })) {
     it(`name only the cause that was found: ${cause}`, () => {
-      const fault = faultOf(standings);
+      const fault = faultOf(hostStates);
       expect(fault).to.include(cause);
       for (const guess of ['router id', 'protocol 112', 'firewall'].filter((words) => !cause.includes(words)))
         expect(fault).not.to.include(guess);
@@ -63,8 +63,8 @@ describe('the holders of a VIP', () => {
 });
 
 describe('the status of a VIP', () => {
-  const statusOf = (standings, balancers = nodes) =>
-    judgeVip(vip, new Map(Object.entries(standings)), balancers, () => true);
+  const statusOf = (hostStates, balancers = nodes) =>
+    judgeVip(vip, new Map(Object.entries(hostStates)), balancers, () => true);
 
   it('has a standby on the word of its Keepalived', () => {
     expect(statusOf({ a: holder, b: standby })).to.deep.nested.include({ 'status.standbys': ['b'], problems: [] });

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { parseInstances } from '../../../tasks/keepalived/live-config.ts';
-import { parseSurvey } from '../../../tasks/keepalived/survey.ts';
+import { parseReadiness } from '../../../tasks/keepalived/readiness.ts';
 import { render } from '../../support/describe.ts';
 
 const VIP = '192.0.2.250';
@@ -30,7 +30,7 @@ describe("a VIP's interface", () => {
 
   it("is the one that is given, that is in use, or that has the node's address", () => {
     expect(outcomeOf({ lb: { addresses } }, { ip: VIP, interface: 'eth2' })).to.equal('eth2');
-    const inUse = parseSurvey(`ready ${VIP} eth2 free BACKUP -`);
+    const inUse = parseReadiness(`ready ${VIP} eth2 free BACKUP -`);
     expect(outcomeOf({ lb: { addresses, 'vrrp-instances': inUse } })).to.equal('eth2');
     expect(outcomeOf({ lb: { addresses: [on('eth1', '10.0.0.9/24'), OWN] } }, { ip: '10.0.0.250' })).to.equal('eth0');
   });
@@ -38,7 +38,7 @@ describe("a VIP's interface", () => {
   it('stays the one in use while that lacks its address', () => {
     const facts = {
       addresses: [OWN, on('eth1', 'fe80::1/64')],
-      'vrrp-instances': parseSurvey(`ready ${VIP} eth1 free BACKUP -`),
+      'vrrp-instances': parseReadiness(`ready ${VIP} eth1 free BACKUP -`),
     };
     expect(outcomeOf({ lb: facts })).to.equal('eth1');
   });
@@ -55,7 +55,7 @@ describe('a VIP that a node has already', () => {
     lb: {
       addresses: [OWN, ...prefixes.map((prefix) => on('eth0', `${VIP}/${prefix}`))],
       vrrp: { running: true, drained: false, heldBack: [], isOurs: true, instances, kept: {}, ...vrrp },
-      'vrrp-instances': parseSurvey(state ? `answered\nready ${VIP} - held ${state} -` : ''),
+      'vrrp-instances': parseReadiness(state ? `answered\nready ${VIP} - held ${state} -` : ''),
     },
   });
   const bare = { running: false, isOurs: false, instances: [] };

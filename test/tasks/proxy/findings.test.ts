@@ -2,9 +2,9 @@ import { expect } from 'chai';
 import { judgeUnits } from '../../../tasks/proxy/checks.ts';
 import { aptWarnings } from '../../../tasks/proxy/package-managers.ts';
 import { judgeStaticPods } from '../../../tasks/proxy/static-pods.ts';
-import { parseSurvey } from '../../../tasks/proxy/survey.ts';
+import { parseFacts } from '../../../tasks/proxy/facts.ts';
 
-describe("the survey of a node's proxy settings", () => {
+describe("the facts of a node's proxy settings", () => {
   for (const [file, line, consumer] of [
     ['/etc/environment', 'https_proxy=http://old', 'environment'],
     ['/etc/systemd/system.conf', 'DefaultEnvironment="NO_PROXY=.old"', 'systemd'],
@@ -19,7 +19,7 @@ describe("the survey of a node's proxy settings", () => {
     ['/etc/default/kubelet', 'KUBELET_EXTRA_ARGS=--proxy-mode=ipvs'],
   ]) {
     it(`takes ${line.trim()} for ${consumer ? `a rival of ${consumer}` : 'no rival'}`, () => {
-      expect(parseSurvey(`${file}:3:${line}\n`).rivals).to.eql(consumer ? [{ consumer, place: `${file}:3` }] : []);
+      expect(parseFacts(`${file}:3:${line}\n`).rivals).to.eql(consumer ? [{ consumer, place: `${file}:3` }] : []);
     });
   }
 
@@ -31,21 +31,21 @@ describe("the survey of a node's proxy settings", () => {
       'HTTP_PROXY=http://old',
     ];
     const output = lines.map((line, index) => `/etc/environment:${index + 1}:${line}`).join('\n');
-    expect(parseSurvey(output).rivals).to.eql([{ consumer: 'environment', place: '/etc/environment:4' }]);
+    expect(parseFacts(output).rivals).to.eql([{ consumer: 'environment', place: '/etc/environment:4' }]);
   });
 
   it('leaves a dnf repository that has a proxy of its own alone', () => {
     const lines = ['[a]', 'baseurl=http://a.test/$basearch', '[b]', 'baseurl=http://b.test', 'proxy=http://old'];
-    const { dnfRepositories } = parseSurvey(lines.map((line) => `/etc/yum.repos.d/x.repo:1:${line}`).join('\n'));
+    const { dnfRepositories } = parseFacts(lines.map((line) => `/etc/yum.repos.d/x.repo:1:${line}`).join('\n'));
     expect(dnfRepositories).to.eql([{ file: '/etc/yum.repos.d/x.repo', id: 'a', host: 'a.test' }]);
   });
 
   it('leads to a warning for an exclusion that apt cannot express', () => {
-    const survey = parseSurvey('/etc/apt/sources.list:1:deb [trusted=yes] http://[2001:db8::9]/debian stable main');
-    expect(aptWarnings({ survey, proxy: { noProxy: ['2001:db8::/64'] } }).join()).to.include(
+    const facts = parseFacts('/etc/apt/sources.list:1:deb [trusted=yes] http://[2001:db8::9]/debian stable main');
+    expect(aptWarnings({ facts, proxy: { noProxy: ['2001:db8::/64'] } }).join()).to.include(
       'cannot exempt 2001:db8::9',
     );
-    expect(aptWarnings({ survey, proxy: { noProxy: [] } })).to.eql([]);
+    expect(aptWarnings({ facts, proxy: { noProxy: [] } })).to.eql([]);
   });
 });
 

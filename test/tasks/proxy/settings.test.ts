@@ -6,7 +6,7 @@ import { inventoryWith, PROXY } from './inventory.ts';
 const LOGIN = { username: 'svc', password: 'pw123' };
 const filesWith = (proxy, facts?) => render(inventoryWith(proxy), { facts: { 'w-1': { proxy: facts } } })['w-1'];
 const unitsIn = (files) => Object.keys(files).flatMap((path) => /([\w-]+)\.service\.d/.exec(path)?.[1] ?? []);
-const survey = (changes) => ({
+const facts = (changes) => ({
   sudo: true,
   apt: true,
   zypper: false,
@@ -83,7 +83,7 @@ describe('the proxy section', () => {
   });
 
   it("keeps the login to root's files, unless a consumer is listed", () => {
-    const everything = survey({ zypper: true, dnfFile: '/etc/dnf/dnf.conf' });
+    const everything = facts({ zypper: true, dnfFile: '/etc/dnf/dnf.conf' });
     const holders = (proxy) =>
       Object.entries(filesWith(proxy, everything)).flatMap(([path, text]) => (text.includes('svc:') ? path : []));
     const rootOnly = ['/etc/provision/proxy.env', '/etc/apt/apt.conf.d/90provision-proxy', '/root/.curlrc'];
@@ -106,7 +106,7 @@ describe('the proxy section', () => {
       .slice(1);
     const files = filesWith(
       { noProxy: '.corp.test' },
-      survey({ aptHosts: hosts, dnfFile: '/etc/yum.conf', dnfRepositories }),
+      facts({ aptHosts: hosts, dnfFile: '/etc/yum.conf', dnfRepositories }),
     );
     const apt = files['/etc/apt/apt.conf.d/90provision-proxy'];
     expect(hosts.map((host) => apt.includes(`https::Proxy::${host} "DIRECT"`))).to.eql([true, true, false]);

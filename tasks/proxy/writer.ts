@@ -1,15 +1,15 @@
 import type { NodeContext } from '../../lib/task-api.ts';
 import type { PublicConsumer } from './consumers.ts';
 import type { Proxy, ProxyValues } from './settings.ts';
-import type { Survey } from './survey.ts';
+import type { ProxyFacts } from './facts.ts';
 
 /** Names provision's block in files that belong to others. */
 export const MARKER = 'proxy';
 
 /** What the writer of one consumer's settings goes by. */
-export interface Situation {
+export interface WriterInput {
   proxy: Proxy;
-  survey: Survey;
+  facts: ProxyFacts;
   /** With the login. */
   full: ProxyValues;
   /** With the login only if the inventory exposes it to that consumer. */

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Follows instances.sh. Tells whether this node could hold its VIPs, and mends Keepalived where only that is in the way.
+# This text is part of a file on the nodes: any change but of a comment is a change on every host of a VIP.
 # shellcheck disable=SC2154
 drained=$1
 hold_prefix=$2
@@ -70,7 +71,7 @@ settled_survey() {
   while found=$(survey) && has stuck && [ $((tries -= 1)) -gt 0 ]; do sleep 0.2; done
 }
 
-# has VERDICT...: whether the survey in $found gives a VIP one of these.
+# has VERDICT...: whether the output in $found gives a VIP one of these.
 has() {
   for wanted in "$@"; do
     case $newline$found in *"$newline$wanted "*) return 0 ;; esac

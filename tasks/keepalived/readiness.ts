@@ -4,8 +4,8 @@ import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HOLD_PREFIX, OF
 
 const { flag, mapOf, object, optional, text } = field;
 
-const readinessSchema = object({
-  /** One of those of `judge` in shell/survey.sh. */
+const vipSchema = object({
+  /** One of those of `judge` in shell/readiness.sh. */
   verdict: text(),
   interface: optional(text()),
   isHeld: flag(),
@@ -16,41 +16,43 @@ const readinessSchema = object({
   /** What the network lacks. */
   missing: optional(text()),
 });
+
+const readinessSchema = object({ answered: flag(), vips: mapOf(vipSchema) });
 export type Readiness = Static<typeof readinessSchema>;
 
-const surveySchema = object({ answered: flag(), vips: mapOf(readinessSchema) });
-export type Survey = Static<typeof surveySchema>;
-
-/** A script that may call the functions of shell/survey.sh. */
-export function withSurvey(script: string): string {
+/** A script that may call the functions of shell/readiness.sh. */
+export function withReadiness(script: string): string {
   const marks = [DRAINED_FILE, HOLD_PREFIX, HAPROXY_DOWN_FILE, OFFLINE_PREFIX];
   return [
     shellScript('tasks/keepalived/shell/network.sh', CONFIG),
     shellScript('tasks/keepalived/shell/instances.sh'),
-    shellScript('tasks/keepalived/shell/survey.sh', ...marks, ...Object.values(CHECK_SCRIPTS)),
+    shellScript('tasks/keepalived/shell/readiness.sh', ...marks, ...Object.values(CHECK_SCRIPTS)),
     script,
   ].join('\n');
 }
 
-export const readSurvey: Probe<Survey> = probe(withSurvey(`settled_survey\nprintf '%s\\n' "$found"`), parseSurvey);
+export const readReadiness: Probe<Readiness> = probe(
+  withReadiness(`settled_survey\nprintf '%s\\n' "$found"`),
+  parseReadiness,
+);
 
-export const survey = defineFact({
+export const readiness = defineFact({
   name: 'vrrp-instances',
-  schema: surveySchema,
-  probe: readSurvey,
+  schema: readinessSchema,
+  probe: readReadiness,
   assume: () => ({ answered: false, vips: {} }),
 });
 
 export function couldHold(ips: string[]): string {
-  return withSurvey(shellScript('tasks/keepalived/shell/could-hold.sh', ...ips));
+  return withReadiness(shellScript('tasks/keepalived/shell/could-hold.sh', ...ips));
 }
 
 /** Looks up to `tries` times, five a second. */
 export function standsBy(tries: number): string {
-  return withSurvey(shellScript('tasks/keepalived/shell/stands-by.sh', tries));
+  return withReadiness(shellScript('tasks/keepalived/shell/stands-by.sh', tries));
 }
 
-export function parseSurvey(output: string): Survey {
+export function parseReadiness(output: string): Readiness {
   const known = (word: string | undefined): string | undefined => (word && word !== '-' ? word : undefined);
   const rows = [...output.matchAll(/^(\w+) (\S+) (\S+) (held|free) (\S+) (\S+) ?(.*)$/gm)];
   return {

@@ -15,22 +15,22 @@ const schema = object({
   rivals: list(object({ consumer: choice(CONSUMERS), place: text() })),
 });
 
-export type Survey = Static<typeof schema>;
+export type ProxyFacts = Static<typeof schema>;
 
 /** The node's package managers and repositories, and the proxy settings that someone else made. */
-export const proxySurvey = defineFact({
+export const proxyFacts = defineFact({
   name: 'proxy',
   schema,
-  probe: probe(shellScript('tasks/proxy/shell/survey.sh', ...unitsOf(CONSUMERS)), parseSurvey),
+  probe: probe(shellScript('tasks/proxy/shell/facts.sh', ...unitsOf(CONSUMERS)), parseFacts),
   assume: () => ({ sudo: true, apt: true, zypper: false, aptHosts: [], dnfRepositories: [], rivals: [] }),
 });
 
 const SETS_A_PROXY = /https?[_-]?proxy"?\s*[=:]\s*["']?\w|\bproxy\s+"\w|proxy-?auto-?detect|^proxy\s*=\s*\w+:/i;
 const SETS_EXCLUSIONS = /no[_-]?proxy"?\s*[=:]\s*["']?[\w.*]/i;
 
-export function parseSurvey(output: string): Survey {
+export function parseFacts(output: string): ProxyFacts {
   const has = (name: string): boolean => output.split('\n').includes(`has ${name}`);
-  const survey: Survey = {
+  const facts: ProxyFacts = {
     sudo: has('sudo'),
     apt: has('apt'),
     zypper: has('zypper'),
@@ -50,23 +50,23 @@ export function parseSurvey(output: string): Survey {
     section = /^\s*\[(.+)\]/.exec(line)?.[1] ?? section;
     const hosts = [...line.matchAll(/https?:\/\/\S+/g)].flatMap(([url]) => destinationOf(url)?.host ?? []);
     if (file.startsWith('/etc/apt/sources.list')) {
-      survey.aptHosts.push(...hosts);
+      facts.aptHosts.push(...hosts);
     } else if (file.startsWith('/etc/yum.repos.d/')) {
       if (/^\s*proxy\s*=/.test(line)) withOwnProxy.add(section);
-      else if (hosts[0]) survey.dnfRepositories.push({ file, id: section, host: hosts[0] });
+      else if (hosts[0]) facts.dnfRepositories.push({ file, id: section, host: hosts[0] });
     } else if (isRival(file, line)) {
-      const isNamed = survey.rivals.some(({ place }) => place.startsWith(`${file}:`));
+      const isNamed = facts.rivals.some(({ place }) => place.startsWith(`${file}:`));
       if (!isNamed)
-        survey.rivals.push({
+        facts.rivals.push({
           consumer: consumerOf(file) ?? consumerOf(loaders.get(file)) ?? 'systemd',
           place: `${file}:${number}`,
         });
     }
   }
   return {
-    ...survey,
-    aptHosts: unique(survey.aptHosts).toSorted(),
-    dnfRepositories: survey.dnfRepositories.filter(({ id }) => !withOwnProxy.has(id)),
+    ...facts,
+    aptHosts: unique(facts.aptHosts).toSorted(),
+    dnfRepositories: facts.dnfRepositories.filter(({ id }) => !withOwnProxy.has(id)),
   };
 }
 
