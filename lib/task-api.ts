@@ -30,6 +30,7 @@ export { resolveUserPath } from './paths.ts';
 export type { Entry, SourcePlay } from './playbook/read/playbook.ts';
 export { STEP_KEYS } from './playbook/read/schema.ts';
 export type { Variables } from './playbook/read/variables.ts';
+export { osRelease } from './remote/os-release.ts';
 export { allProbes, mapProbe, type Probe, probe } from './remote/probe.ts';
 export { commandLine, quote, shellScript } from './remote/quote.ts';
 export { absentBlock, block } from './resources/block.ts';

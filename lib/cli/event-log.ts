@@ -1,5 +1,6 @@
 import { appendFileSync, openSync } from 'node:fs';
-import { causeOf, InputError } from '../errors.ts';
+import { causeOf } from '../errors.ts';
+import { writing } from '../project/writing.ts';
 import { printError } from './output.ts';
 import { problemLines } from './views/problems.ts';
 
@@ -8,16 +9,7 @@ export type Log = (entry: { type: string; [key: string]: unknown }) => void;
 /** JSON lines, each written at once, so that a killed run leaves all that it got to. */
 export function openLog(file: string | undefined): Log {
   if (file === undefined) return () => {};
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(file, 'a', 0o600);
-  } catch (error) {
-    throw new InputError({
-      place: '--log',
-      message: `cannot write ${file}: ${causeOf(error)}`,
-      remedy: 'Name another file.',
-    });
-  }
+  let descriptor: number | undefined = writing('--log', file, () => openSync(file, 'a', 0o600));
   return (entry) => {
     try {
       if (descriptor !== undefined)

@@ -73,7 +73,7 @@ export const OPTIONS = {
     ),
 } satisfies Record<string, () => Option>;
 
-export function wholeNumber(minimum: number): (text: string) => number {
+function wholeNumber(minimum: number): (text: string) => number {
   return (text) => {
     if (/^\d{1,9}$/.test(text) && Number(text) >= minimum) return Number(text);
     throw new InvalidArgumentError(`Expected a whole number from ${minimum} up.`);

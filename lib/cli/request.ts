@@ -1,9 +1,6 @@
-import { balancerOf } from '../../tasks/haproxy/index.ts';
-import { hostsOf } from '../../tasks/keepalived/index.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
-import type { Task } from '../engine/task.ts';
 import { InputError } from '../errors.ts';
-import type { Inventory, Node } from '../inventory/inventory.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import { selectHosts } from '../inventory/select.ts';
 import { type Choice, type Composition, compose, composeSite } from '../project/compose.ts';
 import { openInventoryFile } from '../project/open.ts';
@@ -27,24 +24,6 @@ export function openInventory(positional: string | undefined, options: Inventory
 
 export function inventoryPath(positional: string | undefined, options: InventoryOptions): string {
   return positional ?? options.inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml');
-}
-
-/** The run of one task that a command has made, under the rollout rules of `request`. */
-export function switchRequest(request: RunRequest, task: Task, hosts: Node[]): RunRequest {
-  const { inventory, playbook, tasks } = request;
-  return {
-    ...request,
-    inventory: { ...inventory, settings: new Map(inventory.settings).set(task.name, balancerOf(inventory)) },
-    playbook: { ...playbook, plays: [...playbook.plays, { name: task.summary, hosts: 'all', tasks: [task.name] }] },
-    tasks: [...tasks, task],
-    only: [task.name],
-    isSwitch: true,
-    // Two runs that each count on the other's node to hold a VIP must not both go ahead.
-    lockedPeers: hostsOf(inventory.vips ?? []),
-    hosts,
-    // A dead balancer must not keep the others from switching.
-    maxFailures: Infinity,
-  };
 }
 
 /** The run of site.yaml that the command line asks for. */

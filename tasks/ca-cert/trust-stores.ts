@@ -1,5 +1,5 @@
 import type { X509Certificate } from 'node:crypto';
-import { defineFact, field, NodeError, probe, shellScript } from '../../lib/task-api.ts';
+import { defineFact, field, mapProbe, NodeError, osRelease } from '../../lib/task-api.ts';
 
 export interface TrustStore {
   /** Values of ID and ID_LIKE in os-release. */
@@ -47,9 +47,7 @@ export const FILE_PREFIX = 'provision-ca-';
 export const operatingSystem = defineFact({
   name: 'os',
   schema: field.list(field.text(), { description: 'ID, then the words of ID_LIKE.' }),
-  probe: probe(shellScript('tasks/ca-cert/shell/os-release.sh'), (output) =>
-    output.toLowerCase().split(/\s+/).filter(Boolean),
-  ),
+  probe: mapProbe(osRelease, ({ id, like }) => `${id} ${like}`.toLowerCase().split(/\s+/).filter(Boolean)),
   assume: () => ['debian'],
 });
 

@@ -23,15 +23,16 @@ export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
 export { contribute, routerPathsOf } from './routing.ts';
 export {
+  ANSWERS,
+  atRuntime,
   restartHaproxy,
   reviveHaproxy,
   runningMode,
   type ServerHealth,
   serverHealth,
-  switchDrain,
   switchMaintenance,
   withAdmin,
-  withDrain,
+  withServers,
 } from './runtime.ts';
 export { logDestination, source, statsAccess, time } from './schema.ts';
 export { readStats } from './settings.ts';

@@ -8,7 +8,6 @@ import {
   quote,
   type Resource,
   shellScript,
-  unique,
 } from '../../lib/task-api.ts';
 import { routerPathsOf } from './routing.ts';
 import type { Service } from './model.ts';
@@ -19,9 +18,10 @@ export interface ServerHealth {
   server: string;
   isUp: boolean;
   isDrained: boolean;
-  /** Why its last check failed. */
-  detail: string;
 }
+
+/** A shell condition for the scripts of `withAdmin`. */
+export const ANSWERS = `[ -n "$(admin 'show info')" ]`;
 
 /** A script that may call `admin COMMAND`. */
 export function withAdmin({ socket }: Service, script: string): string {
@@ -29,7 +29,7 @@ export function withAdmin({ socket }: Service, script: string): string {
 }
 
 /** A script that may also call the functions of shell/servers.sh. */
-function withServers(service: Service, script: string): string {
+export function withServers(service: Service, script: string): string {
   return withAdmin(
     service,
     `${shellScript('tasks/haproxy/shell/servers.sh', routerPathsOf(service).spares)}\n${script}`,
@@ -79,38 +79,14 @@ export function reviveHaproxy(service: Service, needs: string[]): Resource {
 }
 
 export function switchMaintenance(service: Service): Action {
-  return atRuntime(
-    service,
-    'the maintenance mode',
-    shellScript('tasks/haproxy/shell/sync-map.sh', pathsOf(service).map),
-  );
-}
-
-/** A script that may also call the functions of shell/drain-server.sh. */
-export function withDrain(service: Service, name: string, script: string): string {
-  return withServers(service, `${shellScript('tasks/haproxy/shell/drain-server.sh', name, service.config)}\n${script}`);
-}
-
-/** A guarded one refuses to drain the last healthy server. */
-export function switchDrain(service: Service, name: string, isGuarded = false): Action {
-  const script = shellScript('tasks/haproxy/shell/sync-drain.sh', pathsOf(service).drained, isGuarded ? 'guarded' : '');
-  return {
-    verb: 'switch',
-    subject: `the traffic of ${name}`,
-    unit: service.unit,
-    script: orReload(service, withDrain(service, name, script)),
-  };
+  const script = shellScript('tasks/haproxy/shell/sync-map.sh', pathsOf(service).map);
+  return atRuntime(service, 'the maintenance mode', script);
 }
 
 /** It rolls like a reload, standby first. */
 export function switchRoutes(service: Service): Action {
   const script = shellScript('tasks/haproxy/shell/sync-routes.sh', service.config, routerPathsOf(service).routes);
-  return {
-    ...reload(service),
-    verb: 'switch',
-    subject: 'the routes',
-    script: orReload(service, withServers(service, script)),
-  };
+  return { ...reload(service), ...atRuntime(service, 'the routes', script) };
 }
 
 /** Undefined when HAProxy does not answer, or has no business VIP to stop. */
@@ -123,63 +99,35 @@ export function runningMode(service: Service): Probe<string | undefined> {
 
 /** Undefined when HAProxy does not answer. */
 export function serverHealth(service: Service): Probe<ServerHealth[] | undefined> {
-  return probe(
-    withAdmin(
-      service,
-      `[ -n "$(admin 'show info')" ] && admin 'show stat -1 4 -1' 30 && admin 'show map ${routerPathsOf(service).spares}'; true`,
-    ),
-    parseServerHealth,
-  );
-}
-
-/** Reads `show stat`, followed by the entries of the map of spare backends. */
-export function parseServerHealth(output: string): ServerHealth[] | undefined {
-  const [header, ...rows] = output
-    .split('\n')
-    .filter((line) => line.includes(','))
-    .map((line) => line.replace(/^# /, '').split(','));
-  if (!header?.includes('svname')) return undefined;
-  const routes = new Map([...output.matchAll(/^0x\S+ (\S+) (\S+)$/gm)].map(([, route, spare]) => [spare, route]));
-  return rows.flatMap((row): ServerHealth[] => {
-    const cell = (name: string): string => row[header.indexOf(name)] ?? '';
-    const backend = routes.get(cell('pxname')) ?? cell('pxname');
-    const health = {
-      backend,
-      server: cell('svname'),
-      isUp: /^(UP|DRAIN|no check)/.test(cell('status')),
-      isDrained: cell('weight') === '0',
-      detail: unique([cell('check_status').replace(/^\* /, ''), cell('check_code')])
-        .join(' ')
-        .trim(),
-    };
-    const [, router, namespace, name] = /^(?:https?|tcp):(.+):(.+):(.+)$/.exec(backend) ?? [];
-    if (!router) return backend.startsWith('provision:') ? [] : [health];
-    const isOff = cell('status').startsWith('MAINT');
-    // A server that was taken off its route stays in the worker until the next reload.
-    if (isOff && cell('uweight') === '0') return [];
-    const host = health.server.replace(/:\d+$/, '');
-    return [
-      {
-        ...health,
-        backend: `${namespace}/${name}@${router}`,
-        server: isAddress(host) ? cell('addr') : host,
-        isDrained: isOff || health.isDrained,
-      },
-    ];
+  const script = `${ANSWERS} && servers && ${ANSWERS} && echo end; true`;
+  return probe(withServers(service, script), (output) => {
+    const lines = output.trimEnd().split('\n');
+    return lines.pop() === 'end' ? lines.flatMap(parseServer) : undefined;
   });
 }
 
-// A refusal (status 3) is no reason to try a reload instead.
-function orReload(service: Service, script: string): string {
-  return `(\n${script}\n)\ncase $? in 0) exit ;; 3) exit 1 ;; esac\n${controlScript(service, 'reload')}`;
-}
-
-// The running worker keeps its connections and its health checks. Whatever is not read back falls to a reload.
-function atRuntime(service: Service, subject: string, script: string): Action {
+/**
+ * Changes the running worker, which keeps its connections and its health checks. If the script fails, HAProxy is
+ * reloaded instead; but status 3 is a refusal, and fails the action.
+ */
+export function atRuntime(service: Service, subject: string, script: string): Action {
   return {
     verb: 'switch',
     subject,
     unit: service.unit,
-    script: `(\n${withServers(service, script)}\n) && exit\n${controlScript(service, 'reload')}`,
+    script: `(\n${withServers(service, script)}\n)\ncase $? in 0) exit ;; 3) exit 1 ;; esac\n${controlScript(service, 'reload')}`,
   };
+}
+
+/** Reads a line of `servers` in shell/servers.sh, which is the one reader of `show stat`. */
+function parseServer(line: string): ServerHealth[] {
+  const [backend = '', health, server = '', weight, , address = ''] = line.split(' ');
+  const isUp = health === 'healthy' || health === 'unknown';
+  const [, router, namespace, name] = /^(?:https?|tcp):(.+):(.+):(.+)$/.exec(backend) ?? [];
+  if (!router) return [{ backend, server, isUp, isDrained: weight === '0' }];
+  // A server that was taken off its route stays in the worker until the next reload.
+  if (health === 'off' && weight === '0') return [];
+  const host = server.replace(/:\d+$/, '');
+  const isDrained = health === 'off' || weight === '0';
+  return [{ backend: `${namespace}/${name}@${router}`, server: isAddress(host) ? address : host, isUp, isDrained }];
 }

@@ -42,6 +42,7 @@ import {
   switchMaintenance,
   withAdmin,
 } from '../haproxy/index.ts';
+import { withConnections } from '../traffic/index.ts';
 
 export interface MaintenanceOrder {
   on: boolean;
@@ -190,10 +191,11 @@ function endConnections(
   const ports = unique([...frontends, ...(routing?.binds(context.node) ?? [])].map(({ port }) => port));
   const addresses = businessVips(context).map((ip) => `src ${familyOf(ip) === 6 ? `[${ip}]` : ip}`);
   const filter = `( ${addresses.join(' or ')} ) and ( ${ports.map((port) => `sport = :${port}`).join(' or ')} )`;
+  const script = shellScript('tasks/maintenance/shell/end-connections.sh', drainSeconds);
   return command({
     name: `end established business connections after ${drainSeconds} s`,
     unless: maintenance ? `[ -z "$(${commandLine('ss', '-Htn', 'state', 'established', filter)})" ]` : undefined,
-    script: withAdmin(service, shellScript('tasks/maintenance/shell/end-connections.sh', drainSeconds, filter)),
+    script: withAdmin(service, withConnections(filter, script)),
     timeoutSeconds: drainSeconds + 120,
     remedy: 'Maintenance is on all the same. Restarting HAProxy would end them, and technical connections too.',
     needs: [SWITCHED],

@@ -1,14 +1,15 @@
-import { defineTask } from '../../lib/task-api.ts';
+import { defineTask, InputError, type Inventory } from '../../lib/task-api.ts';
 import { registryMirror } from '../registry-mirror/index.ts';
 import { proxyChecks, removalChecks } from './checks.ts';
 import { describeProxy } from './resources.ts';
 import { nodeKeys, sections } from './schema.ts';
-import { type ProxySettings, readProxy, secretsOf } from './settings.ts';
+import { type Proxy, type ProxySettings, readProxy, secretsOf } from './settings.ts';
 import { proxyFacts } from './facts.ts';
 import { trialFacts } from './trial.ts';
 
 export { unitsOf } from './consumers.ts';
-export { bypassOf, DIALECTS, destinationOf } from './dialects.ts';
+export { destinationOf } from './dialects.ts';
+export { explainProxy } from './explain.ts';
 export { openshiftProxy, proxySecret } from './manifests.ts';
 export { type Proxy, secretsOf, valuesOf } from './settings.ts';
 export { trialFacts, trialOn } from './trial.ts';
@@ -31,3 +32,10 @@ export const proxy = defineTask({
   checks: ({ settings, ...context }) =>
     settings ? proxyChecks({ ...context, settings }) : removalChecks(context.node),
 });
+
+/** For the commands that make no sense without one. */
+export function proxyOf({ settings, file }: Inventory): Proxy {
+  const found = settings.get(proxy.name) as ProxySettings | undefined;
+  if (found) return found;
+  throw new InputError({ place: file, message: 'the inventory sets no proxy', remedy: 'Add a "proxy" section.' });
+}

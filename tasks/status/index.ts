@@ -27,9 +27,9 @@ import {
 } from './balancers.ts';
 import { judgeVip, type VipStatus } from './vips.ts';
 
-export { maintenanceOf, switchedProbe, switchProblems } from './balancers.ts';
+export { type Maintenance, maintenanceOf, switchedProbe, switchProblems } from './balancers.ts';
 
-export interface NodeStatus {
+interface NodeStatus {
   certificates: { subject: string; expires: string; daysLeft: number }[];
   balancer?: Switched & { servers: ServerHealth[] | undefined };
   hostState?: HostState;
@@ -82,14 +82,13 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
   }));
 }
 
-/** `answers` holds the selected nodes that could be asked, and `peers` those of `statusPeers`. */
-export function summarize(
-  answers: Map<string, NodeStatus>,
-  inventory: Inventory,
-  peers: Map<string, NodeStatus | undefined> = new Map(),
-): Status {
+/** `found` holds the selected nodes and then their `peers`, without a value where one could not be asked. */
+export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[], inventory: Inventory): Status {
   const { nodes, service } = balancerOf(inventory);
-  const all = [...answers, ...peers];
+  const all = [...found].map(([{ name }, answer]) => [name, answer] as const);
+  const answers = new Map(
+    [...found].flatMap(([node, answer]) => (answer && !peers.includes(node) ? [[node.name, answer] as const] : [])),
+  );
   const allBalancers = all.flatMap(([name, answer]) => (answer?.balancer ? [{ name, ...answer.balancer }] : []));
   const balancers = allBalancers.filter(({ name }) => answers.has(name));
   const hostStates = new Map(
@@ -112,12 +111,10 @@ export function summarize(
       })),
     ),
   ];
-  const warnings = all.flatMap(([name, answer]) => {
-    if (!answer) return [`${name}, a peer of the selected nodes, could not be asked`];
+  const warnings = [...found].flatMap(([node, answer]) => {
+    if (!answer) return peers.includes(node) ? `${node.name}, a peer of the selected nodes, could not be asked` : [];
     return answer.isUnwatched
-      ? [
-          `${WATCH_UNIT} does not run on ${name}, so it would not heal after a change of its network: run \`provision apply\``,
-        ]
+      ? `${WATCH_UNIT} does not run on ${node.name}, so it would not heal after a change of its network: run \`provision apply\``
       : [];
   });
 

@@ -1,11 +1,12 @@
 import { expect } from 'chai';
 import { execa } from 'execa';
-import { parseResult, resultLines } from '../../lib/cli/commands/exec.ts';
+import { resultLines } from '../../lib/cli/commands/exec.ts';
+import { parseResult } from '../../lib/project/exec.ts';
 import { shellScript } from '../../lib/remote/quote.ts';
 
 const LIMIT = 8 * 1024 * 1024;
 const run = async (script) =>
-  parseResult((await execa('sh', ['-c', shellScript('lib/cli/shell/exec.sh', 15, script)])).stdout);
+  parseResult((await execa('sh', ['-c', shellScript('lib/project/shell/exec.sh', 15, script)])).stdout);
 const letters = (count) => `head -c ${count} /dev/zero | tr '\\0' x`;
 
 describe('the output of exec', () => {

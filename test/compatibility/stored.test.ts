@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { reviewedRequest } from '../../lib/cli/plan-file.ts';
+import { reviewedRequest } from '../../lib/project/plan-file.ts';
 import { parseState } from '../../lib/engine/state/state.ts';
 import { frozenReleases, NODES } from './support/releases.ts';
 

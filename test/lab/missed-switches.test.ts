@@ -121,6 +121,27 @@ describe('two balancers with a router', () => {
       expect(await everywhere()).to.eql(BOTH);
     });
 
+    it('drain it again in the new worker after a reload', async () => {
+      const run = provisionJson(['apply', '--hosts', 'w-1', ...held()], inventory);
+      await isDrained('w-1');
+      const holder = await holderOf(ROUTED);
+      const ask = async (command) =>
+        (await lab.exec(holder, `echo ${command} | socat - /var/lib/haproxy/provision.sock`)).stdout;
+      const worker = async () => /^Pid: \d+/m.exec(await ask('show info'))?.[0];
+      const old = await worker();
+      try {
+        await lab.exec(holder, 'systemctl reload haproxy');
+        await waitFor('a new worker', async () => ![old, undefined].includes(await worker()));
+        await waitFor('the drain', async () => (await everywhere()).flat().every((body) => body === 'w-2:80'));
+      } finally {
+        await lab.exec('w-1', 'touch /run/go');
+        await run;
+      }
+      expect(await everywhere()).to.eql(BOTH);
+      const left = "ls /run | grep -E 'provision-(drain|resume)-'; systemctl list-units -q 'provision-drain-*'";
+      expect((await lab.exec(holder, left)).stdout).to.equal('');
+    });
+
     it('end the drain of a controller that has died [long]', async () => {
       const flags = held({ before: 'touch /run/drained; sleep 3', hook_timeout: 4, reboot_timeout: 1 });
       const run = provision(['apply', '--hosts', 'w-1', ...flags], inventory);

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.ts';
+import { reviewedRequest } from '../../project/plan-file.ts';
 import { converge } from '../converge.ts';
 import type { ChangeOptions } from '../options.ts';
-import { reviewedRequest } from '../plan-file.ts';
 import { choiceOf, playbookRequest } from '../request.ts';
 
 export async function run(inventory: string | undefined, options: ChangeOptions & { plan?: string }): Promise<number> {

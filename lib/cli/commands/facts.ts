@@ -1,26 +1,15 @@
-import { system } from '../../playbook/template/facts.ts';
-import { inspect } from '../../engine/cluster/inspect.ts';
-import { attend } from '../attend.ts';
-import { EXIT } from '../exit-status.ts';
+import { readFacts } from '../../project/query.ts';
 import type { ConnectionOptions } from '../options.ts';
-import { paint, print, printError, printJson } from '../output.ts';
+import { paint, print, printError } from '../output.ts';
 import { inService, siteRequest } from '../request.ts';
-import { errorKeys } from '../views/json.ts';
+import { runQuery } from '../result.ts';
 import { failureLines } from '../views/problems.ts';
 import { table } from '../views/words.ts';
 
 export function run(file: string | undefined, options: ConnectionOptions): Promise<number> {
-  return attend(inService(siteRequest(file, options), options), options, async (request) => {
-    const answers = await inspect({ ...request, emit: undefined }, (askAll) => askAll(() => system.probe));
-    const nodes = answers.map(({ node, value, error }) => ({ name: node.name, facts: value, error }));
-    const ok = nodes.every(({ error }) => !error);
-    if (options.json) {
-      printJson({ ok, nodes: nodes.map(({ name, facts, error }) => ({ name, facts, ...errorKeys(error) })) });
-    } else {
-      print(nodes.flatMap(({ name, facts }) => (facts ? [paint('bold', name), ...table(rowsOf('facts', facts))] : [])));
-      printError(failureLines(nodes));
-    }
-    return ok ? EXIT.done : EXIT.failed;
+  return runQuery(inService(siteRequest(file, options), options), options, readFacts, ({ nodes }) => {
+    print(nodes.flatMap(({ name, facts }) => (facts ? [paint('bold', name), ...table(rowsOf('facts', facts))] : [])));
+    printError(failureLines(nodes));
   });
 }
 

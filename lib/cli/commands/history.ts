@@ -1,35 +1,17 @@
 import { groupBy, unique } from '../../collections.ts';
-import { mergeHistories, type PastRun, readHistory } from '../../engine/state/history.ts';
-import { inspect } from '../../engine/cluster/inspect.ts';
-import { reportError } from '../../engine/report.ts';
-import { attend } from '../attend.ts';
-import { EXIT } from '../exit-status.ts';
+import type { PastRun } from '../../engine/state/history.ts';
+import { readRuns } from '../../project/query.ts';
 import type { ConnectionOptions } from '../options.ts';
-import { paint, print, printError, printJson, type Text } from '../output.ts';
+import { paint, print, printError, type Text } from '../output.ts';
 import { siteRequest } from '../request.ts';
-import { errorKeys } from '../views/json.ts';
+import { runQuery } from '../result.ts';
 import { failureLines } from '../views/problems.ts';
 import { listNames } from '../views/words.ts';
 
 export function run(options: ConnectionOptions): Promise<number> {
-  return attend(siteRequest(undefined, options), options, async (request) => {
-    const answers = await inspect(request, (askAll) => askAll(() => readHistory));
-    await request.settle();
-    const runs = mergeHistories(
-      new Map(answers.flatMap(({ node, value }) => (value ? [[node.name, value] as const] : []))),
-    );
-    const nodes = answers.map(({ node, value, error }) => {
-      const damage = value?.find((transaction) => transaction.damage)?.damage;
-      return { name: node.name, error: error ?? (damage && reportError(damage)) };
-    });
-    const ok = nodes.every(({ error }) => !error);
-    if (options.json) {
-      printJson({ ok, runs, nodes: nodes.map(({ name, error }) => ({ name, ...errorKeys(error) })) });
-    } else {
-      print(runs.length > 0 ? runs.flatMap(runLines) : ['The nodes remember no run.']);
-      printError(failureLines(nodes));
-    }
-    return ok ? EXIT.done : EXIT.failed;
+  return runQuery(siteRequest(undefined, options), options, readRuns, ({ runs, nodes }) => {
+    print(runs.length > 0 ? runs.flatMap(runLines) : ['The nodes remember no run.']);
+    printError(failureLines(nodes));
   });
 }
 

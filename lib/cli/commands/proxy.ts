@@ -1,8 +1,6 @@
-import { bypassOf, DIALECTS, destinationOf } from '../../../tasks/proxy/index.ts';
+import { destinationOf, explainProxy, proxyOf } from '../../../tasks/proxy/index.ts';
 import { InputError } from '../../errors.ts';
-import { withPort } from '../../network.ts';
 import { EXIT } from '../exit-status.ts';
-import { managedProxy } from '../managed-proxy.ts';
 import type { InventoryOptions } from '../options.ts';
 import { paint, print, printJson } from '../output.ts';
 import { openInventory } from '../request.ts';
@@ -15,22 +13,17 @@ export function run(_action: 'explain', url: string, options: InventoryOptions):
       message: 'that is no http:// or https:// URL',
       remedy: 'For example: provision proxy explain https://registry.example.test:5000',
     });
-  const { servers, noProxy } = managedProxy(openInventory(undefined, options));
-  const { scheme, host, port } = destination;
-  const via = servers[scheme]?.origin;
-  const clients = DIALECTS.map((dialect) => {
-    const entry = via === undefined ? undefined : bypassOf(dialect, noProxy, destination);
-    return { name: dialect.name, clients: dialect.clients, usesProxy: via !== undefined && entry === undefined, entry };
-  });
-  const target = `${scheme}://${withPort(host, port)}`;
+  const explanation = explainProxy(proxyOf(openInventory(undefined, options)), destination);
   if (options.json) {
-    printJson({ ok: true, url: target, proxy: via, noProxy, clients });
+    printJson({ ok: true, ...explanation });
     return EXIT.done;
   }
+  const { scheme, host } = destination;
+  const { proxy: via, noProxy, clients } = explanation;
   const reasonOf = (entry: string | undefined): string =>
     via === undefined ? `proxy.${scheme} is not set` : entry === undefined ? 'no entry matches' : `by ${entry}`;
   print([
-    paint('bold', target),
+    paint('bold', explanation.url),
     ...table(
       clients.map((client) => [
         client.clients,

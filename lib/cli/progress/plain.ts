@@ -15,6 +15,6 @@ export function plainProgress(): Progress {
         print([[`  ${event.node} `, outcome, event.detail ? `: ${event.detail}` : '']]);
       }
     },
-    settle: async () => {},
+    flush: async () => {},
   };
 }

@@ -3,5 +3,5 @@ import type { Emit } from '../../engine/events.ts';
 export interface Progress {
   emit: Emit;
   /** Resolves when everything emitted so far is drawn, and the screen is free. */
-  settle: () => Promise<void>;
+  flush: () => Promise<void>;
 }

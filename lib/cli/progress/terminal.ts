@@ -3,7 +3,7 @@ import { formatText } from '../output.ts';
 import { listNames } from '../views/words.ts';
 import type { Progress } from './progress.ts';
 
-// listr2 redraws on every change, which would stall SSH traffic on a large fleet.
+// listr2 redraws on every change, which would stall SSH traffic with many nodes.
 const REDRAW_MS = 100;
 
 interface Row {
@@ -35,7 +35,7 @@ export function terminalProgress(): Progress {
         row?.finish(event.ok);
       }
     },
-    settle: () => drawn,
+    flush: () => drawn,
   };
 }
 

@@ -1,6 +1,7 @@
 import { groupBy } from '../../collections.ts';
-import type { Remark, ReportedError } from '../../engine/report.ts';
+import type { Remark } from '../../engine/report.ts';
 import type { Problem } from '../../errors.ts';
+import type { NodeResult } from '../../project/query.ts';
 import { paint, type Style, splitLines, type Text } from '../output.ts';
 import { listNames } from './words.ts';
 
@@ -20,7 +21,7 @@ export function remarkLines(level: keyof typeof STYLES, remarks: Remark[]): Text
 }
 
 /** Each failure once, with all the nodes that share it. The output is that of the first. */
-export function failureLines(nodes: { name: string; error?: ReportedError }[]): Text[] {
+export function failureLines(nodes: NodeResult[]): Text[] {
   const failed = nodes.flatMap(({ name, error }) => (error ? [{ name, error }] : []));
   return [...groupBy(failed, ({ error }) => `${error.message}\n${error.remedy}`).values()].flatMap((same) =>
     problemLines('error', { ...same[0].error, place: listNames(same.map(({ name }) => name)) }),

@@ -1,11 +1,10 @@
-import type { Status } from '../../../tasks/status/index.ts';
-import type { Remark } from '../../engine/report.ts';
+import type { ClusterStatus } from '../../project/status.ts';
 import { paint, type Text } from '../output.ts';
-import { problemLines } from './problems.ts';
+import { failureLines, problemLines } from './problems.ts';
 import { count, listNames, table } from './words.ts';
 
-export function statusLines(status: Status, pending: Remark[]): Text[] {
-  const { vips, backends, maintenance, drained, certificates, problems, warnings } = status;
+export function statusLines(status: ClusterStatus): Text[] {
+  const { vips, backends, maintenance, drained, certificates, problems, warnings, pending } = status;
   const part = (title: string, rows: Text[][]): Text[] =>
     rows.length > 0 ? [paint('bold', title), ...table(rows), ''] : [];
   const named = (label: string, names: string[]): string => (names.length > 0 ? `${label} ${listNames(names, 6)}` : '');
@@ -43,7 +42,7 @@ export function statusLines(status: Status, pending: Remark[]): Text[] {
     ...part(
       'Pending',
       pending.length > 0
-        ? pending.map(({ message, nodes }) => [paint('yellow', message), listNames(nodes)])
+        ? pending.map(({ action, nodes }) => [paint('yellow', action), listNames(nodes)])
         : [['no restarts']],
     ),
     ...part(
@@ -56,5 +55,7 @@ export function statusLines(status: Status, pending: Remark[]): Text[] {
     ),
     ...warnings.flatMap((message) => problemLines('warning', { message })),
     ...problems.flatMap((problem) => problemLines('error', problem)),
+    ...failureLines(status.nodes),
+    status.ok ? paint('green', 'Healthy.') : paint('red', 'Not healthy.'),
   ];
 }

@@ -4,7 +4,7 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-/** A list that stays short on a large fleet. */
+/** A list that stays short with many nodes. */
 export function listNames(names: string[], limit = 12): string {
   if (names.length <= limit + 1) return names.join(', ');
   return `${names.slice(0, limit).join(', ')} and ${names.length - limit} more`;

@@ -1,4 +1,4 @@
-import { defineFact, field, probe, type Static, shellScript } from '../../task-api.ts';
+import { allProbes, defineFact, field, mapProbe, osRelease, probe, type Static, shellScript } from '../../task-api.ts';
 
 const { flag, integer, list, object, text } = field;
 const word = text({ minLength: 0 });
@@ -24,11 +24,14 @@ export type SystemFacts = Static<typeof schema>;
 export const system = defineFact({
   name: 'system',
   schema,
-  probe: probe(shellScript('lib/playbook/template/shell/facts.sh'), parseFacts),
+  probe: mapProbe(
+    allProbes([osRelease, probe(shellScript('lib/playbook/template/shell/facts.sh'), String)]),
+    parseFacts,
+  ),
   assume({ name, address }) {
-    const usual =
-      'id debian\nversion 12\ncodename bookworm\nkernel 6.1.0\narchitecture x86_64\ncpus 2\nmanager apt-get';
-    const facts = { ...parseFacts(usual), hostname: name, memory_mb: 4096, addresses: [address] };
+    const usual = 'kernel 6.1.0\narchitecture x86_64\ncpus 2\nmanager apt-get';
+    const os = { id: 'debian', like: '', version: '12', codename: 'bookworm' };
+    const facts = { ...parseFacts([os, usual]), hostname: name, memory_mb: 4096, addresses: [address] };
     assumed.add(facts);
     return facts;
   },
@@ -40,18 +43,21 @@ export function areAssumed(facts: SystemFacts | undefined): boolean {
   return facts !== undefined && assumed.has(facts);
 }
 
-function parseFacts(output: string): SystemFacts {
+function parseFacts([{ id, like, version, codename }, output]: [
+  ReturnType<typeof osRelease.parse>,
+  string,
+]): SystemFacts {
   const all = (key: string): string[] =>
     [...output.matchAll(new RegExp(`^${key} (.*)$`, 'gm'))].map(([, value = '']) => value);
   const one = (key: string): string => all(key)[0] ?? '';
   const megabytes = (key: string): number => Math.floor((Number.parseInt(one(key), 10) || 0) / 1024);
-  const kin = `${one('id')} ${one('like')}`;
+  const kin = `${id} ${like}`;
   const family = Object.entries({ debian: /debian|ubuntu/, redhat: /rhel|fedora|centos/, suse: /suse/ }).find(
     ([, test]) => test.test(kin),
   );
   return {
     hostname: one('hostname'),
-    os: { id: one('id'), family: family?.[0] ?? one('id'), version: one('version'), codename: one('codename') },
+    os: { id, family: family?.[0] ?? id, version, codename },
     kernel: one('kernel'),
     architecture: one('architecture'),
     cpus: Number(one('cpus')),

@@ -1,11 +1,22 @@
 #!/bin/sh
 # Brings the running worker's routes and their servers to what the configuration in $1 and the map in $2 say, and reads
 # them back. Exits 3, before any traffic has moved, when a route would lose its last healthy server.
+#
+# The commands are worked out here and not by the controller, because they are the difference between two things that
+# only the node knows when this runs: the files, which an undo or a rollback may have replaced, and the running worker,
+# which an earlier attempt may have changed half-way. Saved plans vouch for this text, comments aside.
 # shellcheck disable=SC2154
 config=$1
 routes=$2
 
-# pending STAGE: prints what that stage still has to do.
+# pending STAGE: compares the files with the worker, and prints for that stage:
+#   prepare    commands that move no traffic: take spare backends, add servers at weight 0
+#   unchecked  the servers that have not had their first health check
+#   lost       the routes that would be left without a healthy server
+#   open       commands that send traffic to new servers and routes
+#   close      commands that take traffic from old ones
+#   all        every command, and what no command can change
+# The first block of rules reads what is wanted from the files, and the second what runs.
 pending() {
   {
     admin 'show backend' 10 | sed 's/^/backend /'
@@ -50,6 +61,7 @@ pending() {
     }
 
     END {
+      # The servers that are wanted. A route without a backend in this worker gets a spare one.
       for (i = 1; i <= backend_count; i++) if (!(backends[i] in running)) running[backends[i]] = spare_for(backends[i])
       for (i = 1; i <= server_count; i++) {
         key = wanted[i]; split(key, part, SUBSEP); backend = part[1]; server = running[backend] "/" part[2]
@@ -66,6 +78,7 @@ pending() {
         if (live_weight[key] != weight[key]) emit(weight[key] > 0 ? "open" : "close", "set weight " server " " weight[key])
         if (health[key] != "off" && drained[key]) emit("close", "set server " server " state maint")
       }
+      # The map of routes.
       for (key in target) {
         backend = target[key]
         had_healthy = backend in was_served || (key in live_target && live_target[key] in was_served)
@@ -74,6 +87,7 @@ pending() {
         else if (live_target[key] != target[key]) emit("open", "set map " routes " " escaped(key) " " target[key])
       }
       for (key in live_target) if (!(key in target)) emit("close", "del map " routes " " escaped(key))
+      # Servers that are no longer wanted stay, switched off, until the next reload.
       for (key in health) if (!(key in address) && (health[key] != "off" || live_weight[key] != 0)) {
         split(key, part, SUBSEP); server = running[part[1]] "/" part[2]
         emit("close", "set server " server " state maint")

@@ -1,22 +1,8 @@
 #!/bin/sh
-# end-connections.sh SECONDS FILTER: gives the established connections that the ss filter matches that long, then ends
-# them. Later ones are left alone: they are being answered with 503.
+# Follows connections.sh. Gives the established connections $1 seconds, then ends them. Later ones are left alone: they
+# are being answered with 503.
 # shellcheck disable=SC2034
-deadline=$(($(date +%s) + $1))
-filter=$2
-
-# Prints "LOCAL PEER" for each.
-established() {
-  ss -Htn state established "$filter" | awk '{ print $3, $4 }'
-}
-
-remaining() {
-  { printf '%s\n' "$old" && established; } | sort | uniq -d
-}
-
-old=$(established)
-while [ -n "$(remaining)" ] && [ "$(date +%s)" -le "$deadline" ]; do sleep 0.2; done
-[ -n "$(remaining)" ] || exit 0
+await_connections "$1" && exit
 
 # The kernel can end them in old workers too, if it was built with INET_DIAG_DESTROY.
 remaining | while read -r own peer; do ss -HK state established "src $own and dst $peer" >/dev/null 2>&1; done

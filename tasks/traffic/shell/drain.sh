@@ -1,12 +1,14 @@
 #!/bin/sh
-# On a balancer, after drain-server.sh: "drain RESUME SECONDS ADDRESS LEASE" or "resume RESUME SECONDS".
-# RESUME is the script that sets the node's servers back to what the operators have chosen.
+# On a balancer, after drain-server.sh and connections.sh: "drain RESUME SECONDS KEEP LEASE" or "resume RESUME SECONDS".
+# RESUME is the script that sets the node's servers back to what the operators have chosen, and KEEP is keep-drained.sh.
 # shellcheck disable=SC2154
 verb=$1
 resume=$2
 deadline=$(($(date +%s) + $3))
 unit=provision-resume-$node
 was_up=/run/$unit
+keeper=provision-drain-$node
+stop_keeper="systemctl --quiet stop $keeper.service 2>/dev/null; rm -f /run/$keeper.sh"
 
 # Prints "BACKEND HEALTH ADDRESS" for each of the node's servers that was healthy before the drain, and is not now.
 not_healthy() {
@@ -26,17 +28,10 @@ not_back() {
 }
 
 await_return() {
-  while missing=$(not_back) && [ -n "$missing" ] && has_time; do :; done
+  while missing=$(not_back) && [ -n "$missing" ] && [ "$(date +%s)" -lt "$deadline" ]; do sleep 0.2; done
 }
 
-connections() {
-  ss -Htnp state established dst "$1" | awk '/"haproxy"/ { print $3 }'
-}
-
-has_time() {
-  [ "$(date +%s)" -lt "$deadline" ] && sleep 0.2
-}
-
+sh -c "$stop_keeper"
 [ -n "$(admin 'show info')" ] || exit 0
 
 if [ "$verb" = resume ]; then
@@ -59,16 +54,10 @@ refuse_last_server spared || exit
 systemctl --quiet stop "$unit.timer" "$unit.service" 2>/dev/null
 # Added to, since an earlier drain that nobody ended has switched servers off.
 servers_by_owner | awk '$1 == "own" && ($4 == "healthy" || $4 == "unknown") { print $3, $5 }' >>"$was_up"
-printf 'rm -f %s %s\n%s\n' "$was_up" "$was_up.sh" "$resume" >"$was_up.sh"
-if ! systemd-run --quiet --collect --unit="$unit" --on-active="$5" --timer-property=AccuracySec=1s /bin/sh "$was_up.sh"; then
-  exit 1
-fi
+printf '%s\n' "$stop_keeper" "rm -f $was_up $was_up.sh" "$resume" >"$was_up.sh"
+printf '%s\n' "$4" >"/run/$keeper.sh"
+systemd-run --quiet --collect --unit="$unit" --on-active="$5" --timer-property=AccuracySec=1s /bin/sh "$was_up.sh" || exit
+systemd-run --quiet --collect --unit="$keeper.service" /bin/sh "/run/$keeper.sh" || exit
 switch_servers 1 || { echo "HAProxy did not take $node out of its backends." && exit 1; }
 unlock_drains
-
-# Only the connections of the first look count, since health checks come and go.
-open=$(connections "$4")
-while [ -n "$open" ] && has_time; do
-  open=$(connections "$4" | grep -xF -e "$open")
-done
-exit 0
+await_connections "$3" || true

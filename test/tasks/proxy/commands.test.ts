@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { parse, parseAllDocuments } from 'yaml';
-import { bypassOf, DIALECTS, destinationOf, valuesOf } from '../../../tasks/proxy/index.ts';
+import { bypassOf, DIALECTS, destinationOf } from '../../../tasks/proxy/dialects.ts';
+import { valuesOf } from '../../../tasks/proxy/index.ts';
 import { makeCertificate } from '../../support/certificates.ts';
 import { provision, succeed } from '../../support/cli.ts';
 import { inventoryWith, PROXY, proxyOf } from './inventory.ts';

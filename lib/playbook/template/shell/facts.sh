@@ -1,10 +1,5 @@
 #!/bin/sh
 # Prints one fact a line: a key, a space, and the value.
-for file in /etc/os-release /usr/lib/os-release; do
-  # shellcheck disable=SC1090
-  [ -r "$file" ] && . "$file" && break
-done
-printf '%s %s\n' id "${ID-}" like "${ID_LIKE-}" version "${VERSION_ID-}" codename "${VERSION_CODENAME-}"
 uname -nrm | {
   read -r hostname kernel architecture
   printf '%s %s\n' hostname "$hostname" kernel "$kernel" architecture "$architecture"

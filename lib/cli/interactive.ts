@@ -9,22 +9,22 @@ import { plainProgress } from './progress/plain.ts';
 import type { Progress } from './progress/progress.ts';
 import { terminalPrompter } from './prompter.ts';
 
-export interface Attended extends RunRequest {
+export interface InteractiveRequest extends RunRequest {
   signal: AbortSignal;
   /** Resolves when the progress display has let go of the screen. */
-  settle: () => Promise<void>;
+  flush: () => Promise<void>;
   log: Log;
 }
 
 /** Gives a run its progress display, its prompts and its Ctrl-C, and returns the exit status. */
-export async function attend(
+export async function runInteractive(
   request: RunRequest,
   options: ConnectionOptions & { watch?: boolean },
-  work: (request: Attended) => Promise<number>,
+  work: (request: InteractiveRequest) => Promise<number>,
 ): Promise<number> {
   const log = openLog(options.log);
   log({ type: 'started', command: request.command });
-  const { emit, settle } = await chooseProgress(options);
+  const { emit, flush } = await chooseProgress(options);
   const interruption = new AbortController();
   const { signal } = interruption;
   let isChanging = false;
@@ -37,7 +37,7 @@ export async function attend(
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   try {
-    const prompter = process.stdin.isTTY ? terminalPrompter(settle, signal) : undefined;
+    const prompter = process.stdin.isTTY ? terminalPrompter(flush, signal) : undefined;
     const status = await work({
       ...request,
       sudoPassword: options.askSudoPassword ? await askSudoPassword(prompter) : undefined,
@@ -48,12 +48,12 @@ export async function attend(
       },
       prompter,
       signal,
-      settle,
+      flush,
       log,
     });
     return signal.aborted ? EXIT.interrupted : status;
   } finally {
-    await settle();
+    await flush();
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
 }
@@ -68,7 +68,7 @@ function askSudoPassword(prompter: Prompter | undefined): Promise<string> {
 }
 
 async function chooseProgress({ json, watch }: { json?: boolean; watch?: boolean }): Promise<Progress> {
-  if (json || watch) return { emit: () => {}, settle: async () => {} };
+  if (json || watch) return { emit: () => {}, flush: async () => {} };
   // Serial consoles and some CI runners report no width at all.
   if (!process.stdout.isTTY || process.env.TERM === 'dumb' || process.stdout.columns < 30) return plainProgress();
   return (await import('./progress/terminal.ts')).terminalProgress();

@@ -1,0 +1,43 @@
+import { type Status, statusPeers, statusProbe, summarize } from '../../tasks/status/index.ts';
+import { unique } from '../collections.ts';
+import { inspect } from '../engine/cluster/inspect.ts';
+import { grouped } from '../engine/report.ts';
+import { readState } from '../engine/state/state.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
+import { allProbes } from '../remote/probe.ts';
+import { hasNoError, type NodeResult, nodeResult } from './query.ts';
+
+export interface ClusterStatus extends Status {
+  ok: boolean;
+  pending: { action: string; nodes: string[] }[];
+  nodes: NodeResult[];
+}
+
+/** Reads the status of the hosts in service, and again for as long as `show` returns true. */
+export async function watchStatus(
+  request: RunRequest,
+  show: (status: ClusterStatus) => Promise<boolean>,
+): Promise<void> {
+  const { inventory } = request;
+  const hosts = request.hosts.filter(({ retired }) => !retired);
+  const peers = statusPeers(hosts, inventory);
+  const overOneLogin = (): Promise<boolean> =>
+    inspect({ ...request, hosts: [...hosts, ...peers] }, async (askAll) => {
+      for (;;) {
+        const all = await askAll((node) => allProbes([statusProbe(node, inventory), readState]));
+        const answers = all.filter(({ node }) => !peers.includes(node));
+        const found = new Map(all.map(({ node, value }) => [node, value?.[0]]));
+        const status = summarize(found, peers, inventory);
+        const pending = grouped(
+          answers.flatMap(({ node, value }) =>
+            unique(value?.[1].pending.map(({ action }) => action) ?? []).map((message) => ({ node, message })),
+          ),
+        ).map(({ message, nodes }) => ({ action: message, nodes }));
+        const ok = hasNoError(answers) && status.problems.length === 0;
+        const wantsMore = await show({ ok, ...status, pending, nodes: answers.map(nodeResult) });
+        // Only a new login lets a lost node come back.
+        if (!wantsMore || !hasNoError(all)) return wantsMore;
+      }
+    });
+  while (await overOneLogin());
+}

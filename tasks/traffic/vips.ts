@@ -1,0 +1,53 @@
+// A node as a host of VIPs. An operator's drain is a file, and outlasts a reboot; a reboot's must not, so it is a stop.
+import {
+  file,
+  type Hook,
+  liveFact,
+  type Node,
+  type NodeContext,
+  type Resource,
+  shellScript,
+  type Vip,
+} from '../../lib/task-api.ts';
+import {
+  awaitAddresses,
+  DRAINED_FILE,
+  drainedFile,
+  hostsOf,
+  keepalived,
+  readHostState,
+  whyNotReady,
+  withReadiness,
+} from '../keepalived/index.ts';
+
+const HAND_OVER_SECONDS = 10;
+
+export const hostState = liveFact('vrrp-host-state', readHostState);
+
+/** The file that keeps a host from its VIPs, or lets it stand by again. */
+export function handOverFile(vips: Vip[], drain: boolean): Resource {
+  const ips = vips.map(({ ip }) => ip);
+  // After a rollback the file is 0 again, and there is nothing to wait for.
+  const script = `grep -q 1 ${DRAINED_FILE} || exit 0\n${awaitAddresses('gone', HAND_OVER_SECONDS, ips)}`;
+  const notify = drain ? [{ verb: 'hand over', subject: ips.join(', '), script }] : [];
+  return file({ path: DRAINED_FILE, content: drainedFile(drain), ownedBy: keepalived.name, notify });
+}
+
+export function handOverHook({ name }: Node, timeoutSeconds: number): Hook {
+  const script = (verb: string): string => withReadiness(shellScript('tasks/traffic/shell/hand-over.sh', verb));
+  return {
+    on: [name],
+    before: { label: 'hand over its VIPs', script: script('leave') },
+    after: { label: 'stand by for its VIPs again', script: script('return') },
+    timeoutSeconds,
+  };
+}
+
+export function isLastHost(target: Node, vip: Vip, { factOf }: NodeContext<unknown>): boolean {
+  const ready = hostsOf([vip]).filter((node) => {
+    const found = factOf(node, hostState);
+    return found && !whyNotReady(found, vip.ip, node.name);
+  });
+  if (ready.some((node) => node !== target)) return false;
+  return ready.length > 0 || factOf(target, hostState)?.addresses.includes(vip.ip) === true;
+}
