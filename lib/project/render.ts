@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { groupBy } from '../collections.ts';
 import { readDocument } from '../document/document.ts';
 import { object, optional, type Schema } from '../document/fields.ts';
+import { grouped, type Remark } from '../engine/report.ts';
 import { factsOfRun, type RenderedNode, renderRun } from '../playbook/runner/render.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { writing } from './writing.ts';
@@ -25,6 +26,10 @@ export function renderTo(folder: string, request: RunRequest, factsFile: string 
     for (const [path, parts] of byPath) writeParts(join(own, path), parts);
     return { ...rendered, files: [...byPath.keys()], strays: earlier.filter((path) => !byPath.has(path)) };
   });
+}
+
+export function warningsOf(rendered: Pick<RenderedNode, 'node' | 'warnings'>[]): Remark[] {
+  return grouped(rendered.flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message }))));
 }
 
 function readFacts(file: string, request: RunRequest): Map<string, Record<string, unknown>> {

@@ -9,7 +9,7 @@ export interface Report {
   switches: SwitchState;
 }
 
-export interface Disagreement {
+interface Disagreement {
   message: string;
   /** The balancers that missed the later switch. None when that cannot be told. */
   behind: string[];

@@ -41,40 +41,28 @@ export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = ''
   const isCertificate = (answer: string): boolean => answer.includes('=');
   const reached = servers.filter((_, index) => direct[index] === front);
   const isServed = direct.some((answer) => (isOpaque ? answer !== 'closed' : isCertificate(answer)));
-  if (front === 'no-openssl') return { check, status: 'skipped', message: 'the node has no openssl' };
-  if (isCertificate(front) && reached.length > 0)
-    return { check, status: 'ok', message: 'TLS is passed through to the right nodes' };
+  const finding = (status: Finding['status'], message: string): Finding => ({ check, status, message });
+  if (front === 'no-openssl') return finding('skipped', 'the node has no openssl');
+  if (isCertificate(front) && reached.length > 0) return finding('ok', 'TLS is passed through to the right nodes');
   if (isCertificate(front) && (isOpaque || servers.length > MAX_SERVERS))
-    return { check, status: 'ok', message: 'answers with TLS; its servers were not compared' };
-  if (isCertificate(front) && isServed) {
-    return {
-      check,
-      status: 'failed',
-      message: 'it shows a certificate that none of its nodes has',
-      remedy: 'Have the load balancer pass TCP through to these nodes, without ending TLS.',
-    };
-  }
+    return finding('ok', 'answers with TLS; its servers were not compared');
   if (!isServed) {
     const state = front === 'closed' ? 'the port is closed, and' : 'the port is open, but';
-    return {
-      check,
-      status: 'skipped',
-      message: `${state} no node behind it speaks plain TLS: the cluster or its ingress is not created yet`,
-    };
+    return finding(
+      'skipped',
+      `${state} no node behind it speaks plain TLS: the cluster or its ingress is not created yet`,
+    );
   }
-  return front === 'closed'
-    ? {
-        check,
-        status: 'failed',
-        message: 'the port is closed, although nodes behind it serve',
-        remedy: 'See `provision status`, and the firewalls on the way. A business VIP refuses during maintenance.',
-      }
-    : {
-        check,
-        status: 'failed',
-        message: 'it accepts connections but passes no TLS through',
-        remedy: "Check its server list, its health checks and both sides' PROXY protocol setting.",
-      };
+  if (isCertificate(front)) {
+    const remedy = 'Have the load balancer pass TCP through to these nodes, without ending TLS.';
+    return { ...finding('failed', 'it shows a certificate that none of its nodes has'), remedy };
+  }
+  if (front === 'closed') {
+    const remedy = 'See `provision status`, and the firewalls on the way. A business VIP refuses during maintenance.';
+    return { ...finding('failed', 'the port is closed, although nodes behind it serve'), remedy };
+  }
+  const remedy = "Check its server list, its health checks and both sides' PROXY protocol setting.";
+  return { ...finding('failed', 'it accepts connections but passes no TLS through'), remedy };
 }
 
 function routesOf({

@@ -3,7 +3,7 @@ import { command, defineFact, field, probe, type Resource, shellScript, type Sta
 const FIREWALLS = ['firewalld', 'ufw'] as const;
 const schema = field.object({ selinux: field.flag(), firewall: field.optional(field.choice(FIREWALLS)) });
 
-export type HostSecurity = Static<typeof schema>;
+type HostSecurity = Static<typeof schema>;
 
 export const hostSecurity = defineFact({
   name: 'security',

@@ -21,7 +21,7 @@ export type * from './model.ts';
 export { checkRawBinds } from './raw-binds.ts';
 export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
-export { contribute, routerPathsOf } from './routing.ts';
+export { routerPathsOf } from './routing.ts';
 export {
   ANSWERS,
   atRuntime,

@@ -37,7 +37,7 @@ const schema = object({
   onSpares: list(text()),
 });
 
-export type RunningRoutes = Static<typeof schema>;
+type RunningRoutes = Static<typeof schema>;
 
 export function runningRoutes(service: Service): Fact<RunningRoutes> {
   const ask = (command: string): ReturnType<typeof probe<string[]>> =>

@@ -1,14 +1,10 @@
 // How the router task takes part in HAProxy's configuration, which this task alone owns.
 import { posix } from 'node:path';
 import { defineFact, type Fact, field, type NodeContext, NodeError, probe, quote } from '../../lib/task-api.ts';
-import type { Balancer, Routing, Service } from './model.ts';
+import type { Balancer, Service } from './model.ts';
 
 /** All that follows this line in the configuration is the routers'. */
 export const ROUTERS_MARK = '# The routers of the inventory follow.\n';
-
-export function contribute(balancer: Balancer, routing: Routing): void {
-  balancer.routing = routing;
-}
 
 export function routerPathsOf({ config }: Service): Record<'folder' | 'routes' | 'spares', string> {
   const folder = `${posix.dirname(config)}/provision-router`;

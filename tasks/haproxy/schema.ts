@@ -2,7 +2,7 @@ import { field, type Static } from '../../lib/task-api.ts';
 
 const { choice, either, flag, integer, list, mapOf, object, off, optional, port, secret, text } = field;
 
-export const ALGORITHMS = ['roundrobin', 'leastconn', 'source', 'random', 'first'] as const;
+const ALGORITHMS = ['roundrobin', 'leastconn', 'source', 'random', 'first'] as const;
 
 export const time = (description: string, fallback?: string): ReturnType<typeof text> =>
   text({

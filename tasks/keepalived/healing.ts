@@ -12,12 +12,10 @@ import {
 import { type Balancer, reviveHaproxy } from '../haproxy/index.ts';
 import { vrrp } from './facts.ts';
 import { LEAVERS_STOPPED, needs } from './ordering.ts';
-import { WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
+import { HEADER, WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
 import { standsBy, readiness, withReadiness } from './readiness.ts';
 
 type Context = NodeContext<{ balancer: Balancer }>;
-
-const HEADER = '# Managed by provision.';
 
 const UNIT = `${HEADER}
 [Unit]

@@ -1,10 +1,7 @@
 import type { Node, Vip } from '../../lib/task-api.ts';
 import type { HostState } from './facts.ts';
 
-interface Fault {
-  message: string;
-  remedy: string;
-}
+type Fault = Record<'message' | 'remedy', string>;
 
 interface Holding {
   /** The hosts that could be asked. */

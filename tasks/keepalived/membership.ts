@@ -1,7 +1,7 @@
 import { type Node, type NodeContext, NodeError, unique, type Vip } from '../../lib/task-api.ts';
 import { vrrp } from './facts.ts';
 import { readiness } from './readiness.ts';
-import { holds, hostsOf, liveInstance } from './transition.ts';
+import { holds, hostsOf, liveInstance, namesOf } from './transition.ts';
 
 type Context = NodeContext<{ vips: Vip[] }>;
 
@@ -71,8 +71,4 @@ function absentAtJoining(vip: Vip, context: Context): Node[] {
   const others = hostsOf([vip]).filter((host) => host !== context.node);
   const isJoined = peers.length > 0 && others.some(({ address }) => !peers.includes(address));
   return isJoined ? others.filter((host) => peers.includes(host.address) && !context.factOf(host, vrrp)) : [];
-}
-
-function namesOf(nodes: Node[]): string {
-  return nodes.map(({ name }) => name).join(',');
 }

@@ -30,7 +30,7 @@ export interface Instance {
 const PASSWORD_RULE =
   'A VRRP password has 1 to 8 ASCII characters, and no space, quote, brace, backslash, "#", "!" or "$".';
 
-export function isUsablePassword(password: string): boolean {
+function isUsablePassword(password: string): boolean {
   return /^[!-~]{1,8}$/.test(password) && !/["'{}\\#!$]/.test(password);
 }
 

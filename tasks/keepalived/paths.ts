@@ -1,4 +1,5 @@
 export const CONFIG = '/etc/keepalived/keepalived.conf';
+export const HEADER = '# Managed by provision.';
 export const CONFIG_HEADER = '# Managed by provision: `provision apply` undoes edits made here.';
 
 /** Values that were generated or adopted once, and must stay. */

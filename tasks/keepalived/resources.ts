@@ -22,7 +22,7 @@ import { parseInstances } from './live-config.ts';
 import { membershipWarnings, refuseLastToLeave, refuseToAbandonPeers } from './membership.ts';
 import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
 import { type Instance, resolveParameters } from './parameters.ts';
-import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, KEPT_FILE } from './paths.ts';
+import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HEADER, KEPT_FILE } from './paths.ts';
 import { refuseStaticVips } from './placement.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
 import { readiness } from './readiness.ts';
@@ -35,8 +35,6 @@ export interface VrrpSettings {
 
 type Context = NodeContext<VrrpSettings>;
 
-const HEADER = '# Managed by provision.';
-
 const reload: Action = {
   verb: 'reload',
   subject: 'keepalived',
@@ -47,11 +45,8 @@ const reload: Action = {
 };
 
 export function describeKeepalived(context: Context): Description {
-  const {
-    node,
-    settings: { vips, balancer },
-    fact,
-  } = context;
+  const { node, fact } = context;
+  const { vips, balancer } = context.settings;
   refuseLastToLeave(context);
   if (!hostsOf(vips).includes(node)) return { resources: [] };
   refuseToAbandonPeers(context);
@@ -129,11 +124,8 @@ export function describeKeepalived(context: Context): Description {
 
 /** A rollback may change what peers must agree on, so it is ordered like any other change. */
 export function restoreKeepalived(context: Context, files: Map<string, string>): Restoration {
-  const {
-    node,
-    settings: { vips },
-  } = context;
-  if (!hostsOf(vips).includes(node)) return {};
+  const { vips } = context.settings;
+  if (!hostsOf(vips).includes(context.node)) return {};
   const earlier = parseInstances(files.get(CONFIG) ?? '');
   const instances = vips.flatMap((vip) =>
     earlier

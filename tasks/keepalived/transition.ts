@@ -6,7 +6,7 @@ import type { Parameters } from './parameters.ts';
 type Context = ClusterContext<unknown>;
 
 /** How one VIP gets from what runs to what is wanted, with never two holders. */
-export interface Transition {
+interface Transition {
   /** Hosts that would not hear the holder for a while. They must not take the address until all agree. */
   heldBack: Node[];
   /** The host that serves meanwhile, when its instance is replaced and so drops the address for a moment. */
@@ -24,6 +24,11 @@ export function peersOf(node: Node, vip: Vip, { unicast }: Parameters): string[]
 
 export function hostsOf(vips: Vip[]): Node[] {
   return unique(vips.flatMap(({ hosts }) => hosts.map(({ node }) => node)));
+}
+
+/** As `--hosts` takes them. */
+export function namesOf(nodes: Node[]): string {
+  return nodes.map(({ name }) => name).join(',');
 }
 
 export function holds(node: Node, { ip }: Vip, { factOf }: Context): boolean {
@@ -91,15 +96,17 @@ function agrees(live: LiveInstance | undefined, wanted: Parameters, isUnicast: b
 }
 
 function refuseToSplit({ ip }: Vip, leftOut: Node[], unknown: Node[]): void {
-  const names = (nodes: Node[]): string => nodes.map(({ name }) => name).join(',');
   if (leftOut.length > 0) {
-    throw new NodeError(`${names(leftOut)} would disagree with this node about ${ip}, and both would hold it`, {
-      remedy: `Add ${names(leftOut)} to --hosts.`,
+    throw new NodeError(`${namesOf(leftOut)} would disagree with this node about ${ip}, and both would hold it`, {
+      remedy: `Add ${namesOf(leftOut)} to --hosts.`,
     });
   }
   if (unknown.length > 0) {
-    throw new NodeError(`the VRRP settings of ${ip} change, and ${names(unknown)} would come back with the old ones`, {
-      remedy: `Bring ${names(unknown)} back first, or retire it with "state: absent".`,
-    });
+    throw new NodeError(
+      `the VRRP settings of ${ip} change, and ${namesOf(unknown)} would come back with the old ones`,
+      {
+        remedy: `Bring ${namesOf(unknown)} back first, or retire it with "state: absent".`,
+      },
+    );
   }
 }

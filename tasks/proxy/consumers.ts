@@ -10,7 +10,7 @@ export const UNITS_OF = {
   k0s: ['k0scontroller', 'k0sworker'],
 } as const;
 
-export type UnitConsumer = keyof typeof UNITS_OF;
+type UnitConsumer = keyof typeof UNITS_OF;
 export const UNIT_CONSUMERS = Object.keys(UNITS_OF) as UnitConsumer[];
 
 /** Their settings can be read by every user, so they get the login only on request. */

@@ -8,7 +8,7 @@ export interface Destination {
 }
 
 /** How one kind of client reads NO_PROXY. */
-export interface Dialect {
+interface Dialect {
   name: string;
   clients: string;
   matches(entry: string, destination: Destination): boolean;

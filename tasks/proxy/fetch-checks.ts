@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { type Finding, mapProbe, type Probe, probe, quote, shellScript } from '../../lib/task-api.ts';
+import { type Finding, type Probe, probe, quote, shellScript } from '../../lib/task-api.ts';
 import { VARIABLES, variablesOf } from './formats.ts';
 import { parseProxyUrl } from './proxy-url.ts';
 import type { ProxyValues } from './settings.ts';
@@ -8,8 +8,8 @@ import { PROBE_HOST } from './trial.ts';
 type Verdict = Omit<Finding, 'check'>;
 
 interface Fetched {
-  /** curl's exit status; undefined when the node has no curl. */
-  exit: number | undefined;
+  /** curl's exit status. */
+  exit: number;
   tunnelStatus: number;
   status: number;
   error: string;
@@ -52,17 +52,12 @@ export function checkUrl(url: string, values: ProxyValues): Probe<Finding[]> {
 }
 
 function explain407(proxyUrl = ''): Verdict {
-  return parseProxyUrl(proxyUrl)?.login
-    ? {
-        status: 'failed',
-        message: 'the proxy refuses the login (407)',
-        remedy: 'Check proxy.username and proxy.password.',
-      }
-    : {
-        status: 'failed',
-        message: 'the proxy demands a login (407)',
-        remedy: 'Set proxy.username and proxy.password.',
-      };
+  const [message, verb] = parseProxyUrl(proxyUrl)?.login ? ['refuses the login', 'Check'] : ['demands a login', 'Set'];
+  return {
+    status: 'failed',
+    message: `the proxy ${message} (407)`,
+    remedy: `${verb} proxy.username and proxy.password.`,
+  };
 }
 
 function explainDistrust(error: string, output: string): Verdict {
@@ -89,24 +84,18 @@ function fetching(
 ): Probe<Finding[]> {
   // The login travels in the environment, which unlike a command line only root can read.
   const exports = variablesOf(values).map(([name, value]) => `export ${name}=${quote(value)}\n`);
-  return mapProbe(
-    probe(
-      `unset ${VARIABLES.join(' ')}\n${exports.join('')}${shellScript('tasks/proxy/shell/fetch.sh', url)}`,
-      parseFetched,
-    ),
-    (fetched) => [{ check, ...(fetched.exit === undefined ? NO_CURL : judge(fetched)) }],
-  );
+  const script = `unset ${VARIABLES.join(' ')}\n${exports.join('')}${shellScript('tasks/proxy/shell/fetch.sh', url)}`;
+  return probe(script, (output) => {
+    const fetched = parseFetched(output);
+    return [{ check, ...(fetched ? judge(fetched) : NO_CURL) }];
+  });
 }
 
-function parseFetched(output: string): Fetched {
+/** Undefined when the node has no curl. */
+function parseFetched(output: string): Fetched | undefined {
   const [, exit, tunnelStatus, status] = /^(\d+) (\d+) (\d+)/.exec(output) ?? [];
+  if (exit === undefined) return undefined;
   // Without the time it took, the same failure reads the same on every node.
   const error = /^curl: \(\d+\) (.*)/m.exec(output)?.[1]?.replace(/ after \d+ m(illisecond)?s/, '') ?? '';
-  return {
-    exit: exit === undefined ? undefined : Number(exit),
-    tunnelStatus: Number(tunnelStatus),
-    status: Number(status),
-    error,
-    output,
-  };
+  return { exit: Number(exit), tunnelStatus: Number(tunnelStatus), status: Number(status), error, output };
 }

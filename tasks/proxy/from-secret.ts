@@ -10,7 +10,7 @@ const manifest = openObject(
   { expected: 'a Kubernetes Secret manifest' },
 );
 
-export interface SecretValues {
+interface SecretValues {
   http?: string;
   https?: string;
   noProxy?: string;

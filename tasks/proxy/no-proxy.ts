@@ -10,7 +10,7 @@ import {
   withPort,
 } from '../../lib/task-api.ts';
 
-export interface ReadEntry {
+interface ReadEntry {
   /** Absent when the typed entry cannot be used. */
   entry?: string;
   message?: string;

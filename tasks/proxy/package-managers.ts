@@ -64,29 +64,13 @@ export function dnfResources({ facts, proxy, visibleTo }: WriterInput): Resource
 export function zypperResources({ facts, proxy, secret }: WriterInput): Resource[] {
   if (!facts.zypper) return [];
   const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
-  const curlrc = login && formats.curlrcLogin({ username: login.username, password: secret(login.password) });
-  return [
-    block({
-      path: '/etc/sysconfig/proxy',
-      marker: MARKER,
-      content: formats.sysconfigProxy(valuesOf(proxy)),
-      sensitive,
-      provides,
-    }),
-    ...(curlrc
-      ? [
-          block({
-            path: '/root/.curlrc',
-            marker: MARKER,
-            content: curlrc,
-            mode: 0o600,
-            enforcesMode: true,
-            sensitive: true,
-            provides,
-          }),
-        ]
-      : []),
-  ];
+  const shared = { marker: MARKER, provides };
+  const sysconfig = formats.sysconfigProxy(valuesOf(proxy));
+  const settings = block({ ...shared, path: '/etc/sysconfig/proxy', content: sysconfig, sensitive });
+  if (!login) return [settings];
+  const content = formats.curlrcLogin({ username: login.username, password: secret(login.password) });
+  const curlrc = block({ ...shared, path: '/root/.curlrc', content, mode: 0o600, enforcesMode: true, sensitive: true });
+  return [settings, curlrc];
 }
 
 function isExcluded({ noProxy }: Proxy, host: string): boolean {

@@ -32,16 +32,8 @@ export function judgeStaticPods(output: string, wanted: Map<string, string>): Fi
   const failures = manifests.flatMap((manifest): Finding[] => {
     const [file, text = ''] = manifest.split(/\n(.*)/s);
     const stale = variablesIn(text).filter(([name, value]) => !isCurrent(name, value));
-    return stale.length === 0
-      ? []
-      : [
-          {
-            check,
-            status: 'failed',
-            message: `${file} has another ${listVariables(stale.map(([name]) => name))}`,
-            remedy,
-          },
-        ];
+    const message = `${file} has another ${listVariables(stale.map(([name]) => name))}`;
+    return stale.length === 0 ? [] : [{ check, status: 'failed', message, remedy }];
   });
   return failures.length > 0 ? failures : [{ check, status: 'ok', message: `read from ${MANIFESTS}` }];
 }

@@ -14,16 +14,9 @@ export function hostFiles(mirror: Mirror, hostsFolder: string): Resource[] {
     ...(hasCa ? [`  ca = ${JSON.stringify(caFile)}`] : []),
     ...(mirror.url.split('/').length > 3 ? ['  override_path = true'] : []),
   ];
+  const summary = mirror.certificates.map(describeCertificate).join(' and ');
   return [
-    ...(hasCa
-      ? [
-          file({
-            path: caFile,
-            content: mirror.certificates.join(''),
-            summary: mirror.certificates.map(describeCertificate).join(' and '),
-          }),
-        ]
-      : []),
+    ...(hasCa ? [file({ path: caFile, content: mirror.certificates.join(''), summary })] : []),
     file({
       path: `${folder}/hosts.toml`,
       content: `${lines.join('\n')}\n`,

@@ -14,7 +14,7 @@ export interface Admission {
   rejection?: Rejection;
 }
 
-export interface Rejection {
+interface Rejection {
   reason: 'NoHostValue' | 'InvalidHost' | 'RouteNotAdmitted' | 'HostAlreadyClaimed';
   message: string;
 }

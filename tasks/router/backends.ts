@@ -1,3 +1,4 @@
+import { remember } from '../../lib/task-api.ts';
 import { type Lines, PLAIN_MARK, section } from '../haproxy/index.ts';
 import { cookieLine, kindOf, routeLines } from './route-lines.ts';
 import type { Route } from './routes.ts';
@@ -12,7 +13,7 @@ export interface Backend {
 }
 
 /** The servers that several backends have. Each is checked once, in a backend that serves nobody. */
-export interface SharedChecks {
+interface SharedChecks {
   backend: string;
   servers: Map<string, string>;
 }
@@ -35,9 +36,7 @@ export function backendsOf(shard: Shard, files: TlsFiles): Map<Route, Backend> {
       const servers = route.servers.map((server) => `${server.name} ${server.weight}`);
       const key =
         shares && !rateLimit && !serverMaxconn ? JSON.stringify([kindOf(route), lines, cookie, servers]) : name;
-      const backend = alike.get(key) ?? { name, route, lines };
-      alike.set(key, backend);
-      return [route, backend];
+      return [route, remember(alike, key, () => ({ name, route, lines }))];
     }),
   );
 }

@@ -12,7 +12,7 @@ import { clientCertificateLines, FORGED_HEADER_LINES, forwardedLines, headerLine
 import { keyPrefix, PASSED_THROUGH, REDIRECT, type Scheme } from './route-map.ts';
 import type { Shard } from './model.ts';
 
-export interface FrontendInput {
+interface FrontendInput {
   shard: Shard;
   balancer: Balancer;
   addresses: string[];

@@ -1,6 +1,6 @@
 // Reads the certificates and keys that the inventory names.
 import type { X509Certificate } from 'node:crypto';
-import { decodeText, type Path, type ReadContext, readUserFile, uniqueBy } from '../../lib/task-api.ts';
+import { decodeText, type Path, type ReadContext, readUserFile, remember, uniqueBy } from '../../lib/task-api.ts';
 import { readChain } from '../certificates/index.ts';
 import { type Identity, keyOf } from './keys.ts';
 import type { IdentitySection } from './route-schema.ts';
@@ -17,11 +17,7 @@ const FILE_NAME = /^(?!.*-----)[^\n]*\.[^\n]*$/;
 /** Many routes share a certificate or a CA, so each is read once. */
 export function tlsReader(context: ReadContext): TlsReader {
   const known = new Map<string, unknown>();
-  const once = <T>(key: unknown[], read: () => T): T => {
-    const text = JSON.stringify(key);
-    if (!known.has(text)) known.set(text, read());
-    return known.get(text) as T;
-  };
+  const once = <T>(key: unknown[], read: () => T): T => remember(known, JSON.stringify(key), read) as T;
   return {
     identity: (given, path, label) =>
       once([given.certificate, given.key, given.caCertificate], () => readIdentity(context, given, path, label)),

@@ -1,5 +1,5 @@
 import { defineTask, type Inventory } from '../../lib/task-api.ts';
-import { type Balancer, contribute, haproxy } from '../haproxy/index.ts';
+import { type Balancer, haproxy } from '../haproxy/index.ts';
 import { ingressNginxValues } from './ingress-nginx.ts';
 import type { RouterSettings } from './model.ts';
 import { routingOf } from './routing.ts';
@@ -25,7 +25,7 @@ export const router = defineTask({
     }
     const balancer = context.settingsOf(haproxy) as Balancer;
     const settings = readRouterSettings(context, balancer);
-    contribute(balancer, routingOf(settings, balancer, context));
+    balancer.routing = routingOf(settings, balancer, context);
     return { ...settings, ingressNginx };
   },
   describe: () => ({ resources: [] }),

@@ -1,5 +1,5 @@
 import { createPrivateKey, type KeyObject, type X509Certificate } from 'node:crypto';
-import { isPlaceholder, NodeError, type Secret } from '../../lib/task-api.ts';
+import { isPlaceholder, NodeError, type Problem, type Secret } from '../../lib/task-api.ts';
 import { dateTrouble, daysLeft, subjectOf } from '../certificates/index.ts';
 
 /** A certificate that a router shows, with its key. */
@@ -12,13 +12,8 @@ export interface Identity {
   key: Secret;
 }
 
-interface Trouble {
-  message: string;
-  remedy: string;
-}
-
 /** The certificate's key, or why this text is not that. */
-export function keyOf(leaf: X509Certificate, pem: string): KeyObject | Trouble {
+export function keyOf(leaf: X509Certificate, pem: string): KeyObject | Problem {
   if (/-----BEGIN ENCRYPTED|Proc-Type: .*ENCRYPTED/.test(pem)) {
     const remedy = 'Decrypt it: openssl pkey -in KEY -out PLAIN';
     return { message: 'the key is encrypted, and HAProxy cannot ask for a passphrase', remedy };

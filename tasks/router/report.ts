@@ -22,7 +22,7 @@ export interface RouteStatus {
   }[];
 }
 
-export interface DnsRecord {
+interface DnsRecord {
   name: string;
   type: 'A' | 'AAAA' | 'CNAME';
   value: string;

@@ -38,7 +38,7 @@ export interface Router {
   given: RouterSection;
 }
 
-export interface MutualTls {
+interface MutualTls {
   auth: 'required' | 'optional';
   ca: X509Certificate[];
   crl: string | undefined;

@@ -5,7 +5,7 @@ import { identityFields, route } from './route-schema.ts';
 
 const { address, choice, either, flag, integer, list, object, off, optional, port, text } = field;
 
-export const MAX_ROUTES = 20_000;
+const MAX_ROUTES = 20_000;
 
 const mutualTls = object(
   {

@@ -4,6 +4,7 @@ import {
   type Node,
   type Path,
   type ReadContext,
+  remember,
   splitHostPort,
   suggest,
   withPort,
@@ -36,8 +37,7 @@ export function serverReader(context: ReadContext): (route: RouteSection, path: 
   };
 
   const selected = (to: string, port: number, path: Path): Target[] => {
-    const { nodes, problems } = selections.get(to) ?? evaluateSelector(to, context.allNodes);
-    selections.set(to, { nodes, problems });
+    const { nodes, problems } = remember(selections, to, () => evaluateSelector(to, context.allNodes));
     for (const { message, remedy } of problems) context.error(path, message, remedy, [['nodes']]);
     return nodes.flatMap(({ address }) => targetAt(address, port));
   };

@@ -1,5 +1,5 @@
 import { createHash, type X509Certificate } from 'node:crypto';
-import { file, groupBy, type Resource, uniqueBy } from '../../lib/task-api.ts';
+import { file, groupBy, type Resource, remember, uniqueBy } from '../../lib/task-api.ts';
 import { describeCertificate, distinct } from '../certificates/index.ts';
 import type { Loading } from '../haproxy/index.ts';
 import type { Identity } from './keys.ts';
@@ -28,11 +28,9 @@ export class TlsFiles {
 
   /** The path of a bundle of CAs. */
   authorities(certificates: X509Certificate[]): string {
-    const path =
-      this.#bundles.get(certificates) ??
-      this.#named('ca', distinct(certificates).join(''), certificates.map(describeCertificate).join(' and '));
-    this.#bundles.set(certificates, path);
-    return path;
+    return remember(this.#bundles, certificates, () =>
+      this.#named('ca', distinct(certificates).join(''), certificates.map(describeCertificate).join(' and ')),
+    );
   }
 
   /** The options of the router's TLS listener that name files. */

@@ -3,7 +3,7 @@ import { drainHooks } from '../../tasks/traffic/index.ts';
 import { provision, provisionJson, succeed } from '../support/cli.ts';
 import { load } from '../support/describe.ts';
 import { attachLab, waitFor } from './harness/index.ts';
-import { balancerInventory, setUpBalancers } from './support/nodes.ts';
+import { balancerInventory, haproxyWorker, setUpBalancers } from './support/nodes.ts';
 import { playbook } from './support/playbooks.ts';
 import { BUSINESS, get, TECHNICAL } from './support/traffic.ts';
 import { holderOf } from './support/vips.ts';
@@ -125,19 +125,17 @@ describe('two balancers with a router', () => {
       const run = provisionJson(['apply', '--hosts', 'w-1', ...held()], inventory);
       await isDrained('w-1');
       const holder = await holderOf(ROUTED);
-      const ask = async (command) =>
-        (await lab.exec(holder, `echo ${command} | socat - /var/lib/haproxy/provision.sock`)).stdout;
-      const worker = async () => /^Pid: \d+/m.exec(await ask('show info'))?.[0];
-      const old = await worker();
+      const old = await haproxyWorker(lab, holder);
       try {
         await lab.exec(holder, 'systemctl reload haproxy');
-        await waitFor('a new worker', async () => ![old, undefined].includes(await worker()));
+        await waitFor('a new worker', async () => (await haproxyWorker(lab, holder)) !== old);
         await waitFor('the drain', async () => (await everywhere()).flat().every((body) => body === 'w-2:80'));
       } finally {
         await lab.exec('w-1', 'touch /run/go');
         await run;
       }
-      expect(await everywhere()).to.eql(BOTH);
+      // A server that returns in the middle of a round may get several requests in a row.
+      await waitFor('the drain to end', async () => JSON.stringify(await everywhere()) === JSON.stringify(BOTH));
       const left = "ls /run | grep -E 'provision-(drain|resume)-'; systemctl list-units -q 'provision-drain-*'";
       expect((await lab.exec(holder, left)).stdout).to.equal('');
     });

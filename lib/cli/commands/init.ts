@@ -13,19 +13,11 @@ export function run(file = 'inventory.yaml'): number {
   try {
     writeFileSync(file, starter, { flag: 'wx' });
   } catch (error) {
-    throw new InputError(
+    const [message, remedy] =
       errorCode(error) === 'EEXIST'
-        ? {
-            place: file,
-            message: 'it exists already, and is left as it is',
-            remedy: 'Name another file, or "-" to print.',
-          }
-        : {
-            place: file,
-            message: `cannot be written: ${causeOf(error)}`,
-            remedy: 'Name a file in a folder that you can write.',
-          },
-    );
+        ? ['it exists already, and is left as it is', 'Name another file, or "-" to print.']
+        : [`cannot be written: ${causeOf(error)}`, 'Name a file in a folder that you can write.'];
+    throw new InputError({ place: file, message, remedy });
   }
   print([
     `Wrote ${file}. Put your own nodes in it, then run \`provision plan${file === 'inventory.yaml' ? '' : ` ${file}`}\`.`,

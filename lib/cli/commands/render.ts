@@ -1,6 +1,6 @@
 import { grouped } from '../../engine/report.ts';
 import { InputError } from '../../errors.ts';
-import { renderTo } from '../../project/render.ts';
+import { renderTo, warningsOf } from '../../project/render.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ChangeOptions } from '../options.ts';
 import { print, printError, printJson } from '../output.ts';
@@ -16,13 +16,12 @@ export async function run(
   const request = await playbookRequest(file, options);
   const rendered = renderTo(options.out, request, options.facts);
   const nodes = rendered.map(({ node, files, assumed }) => ({ name: node.name, files, assumed }));
-  const remarks = grouped([
-    ...rendered.flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message }))),
-    ...rendered.flatMap(({ node, strays }) => {
-      const message = `--out also holds files that this render did not write: ${listNames(strays, 3)}`;
-      return strays.length > 0 ? { node, message } : [];
-    }),
-  ]);
+  const leftOver = rendered.map(({ node, strays }) => ({
+    node,
+    warnings:
+      strays.length > 0 ? [`--out also holds files that this render did not write: ${listNames(strays, 3)}`] : [],
+  }));
+  const remarks = warningsOf([...rendered, ...leftOver]);
   printError(remarkLines('warning', remarks));
   if (options.json) {
     printJson({ ok: true, nodes, warnings: [...request.inventory.warnings, ...remarks] });

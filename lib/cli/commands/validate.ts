@@ -1,5 +1,5 @@
 import { renderRun } from '../../playbook/runner/render.ts';
-import { grouped } from '../../engine/report.ts';
+import { warningsOf } from '../../project/render.ts';
 import { EXIT } from '../exit-status.ts';
 import type { ChangeOptions } from '../options.ts';
 import { print, printError, printJson } from '../output.ts';
@@ -11,9 +11,7 @@ export async function run(file: string | undefined, options: ChangeOptions): Pro
   const request = await playbookRequest(file, options);
   const { inventory } = request;
   // Rendering finds what only shows on a node, such as two claims on one file.
-  const remarks = grouped(
-    renderRun(request).flatMap(({ node, warnings }) => warnings.map((message) => ({ node, message }))),
-  );
+  const remarks = warningsOf(renderRun(request));
   printError(remarkLines('warning', remarks));
   if (options.json)
     printJson({
