@@ -14,9 +14,9 @@ import {
   type Static,
   type Action,
 } from '../../lib/task-api.ts';
-import { ROUTERS_MARK, type RoutingPart, routerPathsOf } from './routing.ts';
+import { ROUTERS_MARK, routerPathsOf } from './routing.ts';
 import { reload, switchRoutes, withAdmin } from './runtime.ts';
-import type { Balancer, Service } from './settings.ts';
+import type { Balancer, RoutingPart, Service } from './model.ts';
 import { withDrains } from './switches.ts';
 
 const { list, object, text } = field;
@@ -37,7 +37,7 @@ const schema = object({
   onSpares: list(text()),
 });
 
-export type RunningRoutes = Static<typeof schema>;
+type RunningRoutes = Static<typeof schema>;
 
 export function runningRoutes(service: Service): Fact<RunningRoutes> {
   const ask = (command: string): ReturnType<typeof probe<string[]>> =>

@@ -1,7 +1,7 @@
 import { type Node, type NodeContext, NodeError, unique, type Vip } from '../../lib/task-api.ts';
 import { vrrp } from './facts.ts';
-import { survey } from './survey.ts';
-import { holds, hostsOf, liveInstance } from './transition.ts';
+import { readiness } from './readiness.ts';
+import { holds, hostsOf, liveInstance, namesOf } from './transition.ts';
 
 type Context = NodeContext<{ vips: Vip[] }>;
 
@@ -13,7 +13,7 @@ export function refuseLastToLeave(context: Context): void {
     const hosts = hostsOf([vip]);
     if (hosts.includes(node) || !liveInstance(node, vip, context)) continue;
     const standbys = hosts.filter((host) => liveInstance(host, vip, context) && !factOf(host, vrrp)?.drained);
-    const isReady = (host: Node): boolean => factOf(host, survey)?.vips[vip.ip]?.verdict === 'ready';
+    const isReady = (host: Node): boolean => factOf(host, readiness)?.vips[vip.ip]?.verdict === 'ready';
     // Before the cluster exists, no control plane is ready and none holds the address.
     if (holds(node, vip, context) ? standbys.some(isReady) : standbys.length > 0) continue;
     throw new NodeError(`it would give up ${vip.ip}, and no other host is known to be ready for it`, {
@@ -71,8 +71,4 @@ function absentAtJoining(vip: Vip, context: Context): Node[] {
   const others = hostsOf([vip]).filter((host) => host !== context.node);
   const isJoined = peers.length > 0 && others.some(({ address }) => !peers.includes(address));
   return isJoined ? others.filter((host) => peers.includes(host.address) && !context.factOf(host, vrrp)) : [];
-}
-
-function namesOf(nodes: Node[]): string {
-  return nodes.map(({ name }) => name).join(',');
 }

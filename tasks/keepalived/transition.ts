@@ -6,7 +6,7 @@ import type { Parameters } from './parameters.ts';
 type Context = ClusterContext<unknown>;
 
 /** How one VIP gets from what runs to what is wanted, with never two holders. */
-export interface Transition {
+interface Transition {
   /** Hosts that would not hear the holder for a while. They must not take the address until all agree. */
   heldBack: Node[];
   /** The host that serves meanwhile, when its instance is replaced and so drops the address for a moment. */
@@ -26,6 +26,11 @@ export function hostsOf(vips: Vip[]): Node[] {
   return unique(vips.flatMap(({ hosts }) => hosts.map(({ node }) => node)));
 }
 
+/** As `--hosts` takes them. */
+export function namesOf(nodes: Node[]): string {
+  return nodes.map(({ name }) => name).join(',');
+}
+
 export function holds(node: Node, { ip }: Vip, { factOf }: Context): boolean {
   return factOf(node, addresses)?.some(({ address }) => address === ip) ?? false;
 }
@@ -35,8 +40,8 @@ export function liveInstance(node: Node, { ip }: Vip, { factOf }: Context): Live
   return state?.running ? state.instances.find((instance) => instance.addresses.includes(ip)) : undefined;
 }
 
-/** The order of turns: nodes that give up a VIP for good, then standbys, then holders. */
-export function turnOrder(context: Context): Node[] {
+/** Nodes change in this order: those that give up a VIP for good, then standbys, then holders. */
+export function rolloutOrder(context: Context): Node[] {
   const { vips = [] } = context;
   const leaves = (node: Node): boolean =>
     vips.some((vip) => !hostsOf([vip]).includes(node) && liveInstance(node, vip, context));
@@ -46,7 +51,7 @@ export function turnOrder(context: Context): Node[] {
 
 /** Throws when the run cannot reach a host that must change with the others. */
 export function planTransition(vip: Vip, wanted: Parameters, context: Context): Transition {
-  const hosts = turnOrder(context).filter((node) => hostsOf([vip]).includes(node));
+  const hosts = rolloutOrder(context).filter((node) => hostsOf([vip]).includes(node));
   const instanceOf = (node: Node): LiveInstance | undefined => liveInstance(node, vip, context);
   const active = hosts.filter(
     (node) => instanceOf(node) ?? (context.factOf(node, vrrp)?.running && holds(node, vip, context)),
@@ -91,15 +96,17 @@ function agrees(live: LiveInstance | undefined, wanted: Parameters, isUnicast: b
 }
 
 function refuseToSplit({ ip }: Vip, leftOut: Node[], unknown: Node[]): void {
-  const names = (nodes: Node[]): string => nodes.map(({ name }) => name).join(',');
   if (leftOut.length > 0) {
-    throw new NodeError(`${names(leftOut)} would disagree with this node about ${ip}, and both would hold it`, {
-      remedy: `Add ${names(leftOut)} to --hosts.`,
+    throw new NodeError(`${namesOf(leftOut)} would disagree with this node about ${ip}, and both would hold it`, {
+      remedy: `Add ${namesOf(leftOut)} to --hosts.`,
     });
   }
   if (unknown.length > 0) {
-    throw new NodeError(`the VRRP settings of ${ip} change, and ${names(unknown)} would come back with the old ones`, {
-      remedy: `Bring ${names(unknown)} back first, or retire it with "state: absent".`,
-    });
+    throw new NodeError(
+      `the VRRP settings of ${ip} change, and ${namesOf(unknown)} would come back with the old ones`,
+      {
+        remedy: `Bring ${namesOf(unknown)} back first, or retire it with "state: absent".`,
+      },
+    );
   }
 }

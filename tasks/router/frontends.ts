@@ -10,9 +10,9 @@ import {
 import { cipherOptions } from './ciphers.ts';
 import { clientCertificateLines, FORGED_HEADER_LINES, forwardedLines, headerLines } from './headers.ts';
 import { keyPrefix, PASSED_THROUGH, REDIRECT, type Scheme } from './route-map.ts';
-import type { Shard } from './settings.ts';
+import type { Shard } from './model.ts';
 
-export interface FrontendInput {
+interface FrontendInput {
   shard: Shard;
   balancer: Balancer;
   addresses: string[];

@@ -5,13 +5,14 @@ import {
   type Node,
   groupBy,
   type Probe,
+  type Problem,
   runningUnits,
   unique,
 } from '../../lib/task-api.ts';
 import { installedCertificates } from '../ca-cert/index.ts';
 import { dayOf, daysLeft, SOON_DAYS, subjectOf } from '../certificates/index.ts';
 import { balancerOf, pathsOf, type ServerHealth, serverHealth } from '../haproxy/index.ts';
-import { hostsOf, type Standing, standing, WATCH_UNIT } from '../keepalived/index.ts';
+import { hostsOf, type HostState, readHostState, WATCH_UNIT } from '../keepalived/index.ts';
 import {
   type Backend,
   backendProblems,
@@ -19,7 +20,6 @@ import {
   disabledUnits,
   type Maintenance,
   maintenanceOf,
-  type Problem,
   type Switched,
   serverProblems,
   switchedProbe,
@@ -27,12 +27,12 @@ import {
 } from './balancers.ts';
 import { judgeVip, type VipStatus } from './vips.ts';
 
-export { maintenanceOf, switchedProbe, switchProblems } from './balancers.ts';
+export { type Maintenance, maintenanceOf, switchedProbe, switchProblems } from './balancers.ts';
 
-export interface NodeStatus {
+interface NodeStatus {
   certificates: { subject: string; expires: string; daysLeft: number }[];
   balancer?: Switched & { servers: ServerHealth[] | undefined };
-  standing?: Standing;
+  hostState?: HostState;
   /** The units that would not start at boot. */
   disabled: string[];
   /** It holds VIPs, and would not heal after a change of its network. */
@@ -66,7 +66,7 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
   const probes = allProbes([
     installedCertificates([pathsOf(service).certificate, ...(isBalancer ? (routing?.certificatePaths ?? []) : [])]),
     when(isBalancer, allProbes([switchedProbe(service), serverHealth(service)])),
-    when(isHost, allProbes([standing, runningUnits([WATCH_UNIT])])),
+    when(isHost, allProbes([readHostState, runningUnits([WATCH_UNIT])])),
     when(units.length > 0, disabledUnits(units)),
   ]);
   return mapProbe(probes, ([certificates, balancer, host, disabled = []]) => ({
@@ -76,29 +76,28 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
       daysLeft: daysLeft(certificate),
     })),
     balancer: balancer && { ...balancer[0], servers: balancer[1] },
-    standing: host?.[0],
+    hostState: host?.[0],
     disabled,
     isUnwatched: host?.[1].size === 0,
   }));
 }
 
-/** `answers` holds the selected nodes that could be asked, and `peers` those of `statusPeers`. */
-export function summarize(
-  answers: Map<string, NodeStatus>,
-  inventory: Inventory,
-  peers: Map<string, NodeStatus | undefined> = new Map(),
-): Status {
+/** `found` holds the selected nodes and then their `peers`, without a value where one could not be asked. */
+export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[], inventory: Inventory): Status {
   const { nodes, service } = balancerOf(inventory);
-  const all = [...answers, ...peers];
+  const all = [...found].map(([{ name }, answer]) => [name, answer] as const);
+  const answers = new Map(
+    [...found].flatMap(([node, answer]) => (answer && !peers.includes(node) ? [[node.name, answer] as const] : [])),
+  );
   const allBalancers = all.flatMap(([name, answer]) => (answer?.balancer ? [{ name, ...answer.balancer }] : []));
   const balancers = allBalancers.filter(({ name }) => answers.has(name));
-  const standings = new Map(
-    all.flatMap(([name, answer]) => (answer?.standing ? [[name, answer.standing] as const] : [])),
+  const hostStates = new Map(
+    all.flatMap(([name, answer]) => (answer?.hostState ? [[name, answer.hostState] as const] : [])),
   );
 
   const vips = (inventory.vips ?? [])
     .filter((vip) => hostsOf([vip]).some(({ name }) => answers.has(name)))
-    .map((vip) => judgeVip(vip, standings, nodes, (name) => answers.has(name)));
+    .map((vip) => judgeVip(vip, hostStates, nodes, (name) => answers.has(name)));
   const backends = backendsOf(balancers.flatMap(({ servers = [] }) => servers));
   const problems = [
     ...vips.flatMap((vip) => vip.problems),
@@ -112,12 +111,10 @@ export function summarize(
       })),
     ),
   ];
-  const warnings = all.flatMap(([name, answer]) => {
-    if (!answer) return [`${name}, a peer of the selected nodes, could not be asked`];
+  const warnings = [...found].flatMap(([node, answer]) => {
+    if (!answer) return peers.includes(node) ? `${node.name}, a peer of the selected nodes, could not be asked` : [];
     return answer.isUnwatched
-      ? [
-          `${WATCH_UNIT} does not run on ${name}, so it would not heal after a change of its network: run \`provision apply\``,
-        ]
+      ? `${WATCH_UNIT} does not run on ${node.name}, so it would not heal after a change of its network: run \`provision apply\``
       : [];
   });
 
@@ -132,7 +129,7 @@ export function summarize(
   }
   const drained = unique([
     ...balancers.flatMap(({ switches }) => switches.drained),
-    ...[...standings].filter(([, found]) => found.drained).map(([name]) => name),
+    ...[...hostStates].filter(([, found]) => found.drained).map(([name]) => name),
   ]);
   const maintenance = maintenanceOf(balancers);
   return { vips: vips.map(({ status }) => status), maintenance, backends, drained, certificates, problems, warnings };

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { drainErrands } from '../../tasks/traffic/hooks.ts';
+import { drainHooks } from '../../tasks/traffic/index.ts';
 import { provision, provisionJson, succeed } from '../support/cli.ts';
 import { load } from '../support/describe.ts';
 import { attachLab, waitFor } from './harness/index.ts';
-import { balancerInventory, setUpBalancers } from './support/nodes.ts';
+import { balancerInventory, haproxyWorker, setUpBalancers } from './support/nodes.ts';
 import { playbook } from './support/playbooks.ts';
 import { BUSINESS, get, TECHNICAL } from './support/traffic.ts';
 import { holderOf } from './support/vips.ts';
@@ -121,6 +121,25 @@ describe('two balancers with a router', () => {
       expect(await everywhere()).to.eql(BOTH);
     });
 
+    it('drain it again in the new worker after a reload', async () => {
+      const run = provisionJson(['apply', '--hosts', 'w-1', ...held()], inventory);
+      await isDrained('w-1');
+      const holder = await holderOf(ROUTED);
+      const old = await haproxyWorker(lab, holder);
+      try {
+        await lab.exec(holder, 'systemctl reload haproxy');
+        await waitFor('a new worker', async () => (await haproxyWorker(lab, holder)) !== old);
+        await waitFor('the drain', async () => (await everywhere()).flat().every((body) => body === 'w-2:80'));
+      } finally {
+        await lab.exec('w-1', 'touch /run/go');
+        await run;
+      }
+      // A server that returns in the middle of a round may get several requests in a row.
+      await waitFor('the drain to end', async () => JSON.stringify(await everywhere()) === JSON.stringify(BOTH));
+      const left = "ls /run | grep -E 'provision-(drain|resume)-'; systemctl list-units -q 'provision-drain-*'";
+      expect((await lab.exec(holder, left)).stdout).to.equal('');
+    });
+
     it('end the drain of a controller that has died [long]', async () => {
       const flags = held({ before: 'touch /run/drained; sleep 3', hook_timeout: 4, reboot_timeout: 1 });
       const run = provision(['apply', '--hosts', 'w-1', ...flags], inventory);
@@ -136,7 +155,7 @@ describe('two balancers with a router', () => {
       const loaded = load(inventory);
       const [first, second] = loaded.nodes
         .filter(({ roles }) => roles.includes('worker'))
-        .map((node) => drainErrands(node, loaded, 0, 600)[0]);
+        .map((node) => drainHooks(node, loaded, 0, 600)[0]);
       const runOn = ({ script }) => lab.exec('lb-1', 'sh -c "$(cat)"', { input: script, reject: false });
       for (let round = 0; round < 10; round++) {
         const outcomes = await Promise.all([first, second].map(({ before }) => runOn(before)));
