@@ -3,9 +3,11 @@ import type { ListedGroup } from '../engine/rollout/groups.ts';
 import type { Node } from '../inventory/inventory.ts';
 import type { Secret } from '../inventory/secrets.ts';
 import type { Site } from './modules/module.ts';
-import type { SourcePlay } from './read/playbook.ts';
+import { readPlaybook, type SourcePlay } from './read/playbook.ts';
 import type { Step } from './read/step.ts';
 import type { Variables } from './read/variables.ts';
+
+export { SITE_PLAYBOOK } from './read/shipped.ts';
 
 export interface Playbook {
   rollout: ListedGroup[];
@@ -39,4 +41,14 @@ export interface StepGroup extends StepEnvironment {
   /** The precheck finds these: the secrets that its templates may read, and the packages that it removes. */
   secretsUsed: Set<Secret>;
   removedPackages: Set<string>;
+}
+
+/** The tasks that a playbook names. Its steps are left out. */
+export function loadPlaybook(file: string, taskNames: string[]): Playbook {
+  const { rollout, plays, finish } = readPlaybook(file, taskNames);
+  finish();
+  return {
+    rollout,
+    plays: plays.map(({ name, hosts, entries }) => ({ name, hosts, tasks: entries.flatMap(({ task }) => task ?? []) })),
+  };
 }

@@ -5,7 +5,7 @@ import type { NodeContext, Task } from '../engine/task.ts';
 import { InputError, type Problem } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
-import type { Play, Playbook } from '../playbook/playbook.ts';
+import { loadPlaybook, type Play, type Playbook } from '../playbook/playbook.ts';
 import { playsOf } from '../playbook/plays.ts';
 import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../playbook/read/playbook.ts';
 import { findPlaybook, SITE_PLAYBOOK } from '../playbook/read/shipped.ts';
@@ -105,8 +105,7 @@ function groupsIn(file: string | undefined): Playbook['rollout'] {
 }
 
 function sitePlaybook(tasks: TaskList): Playbook {
-  const { rollout, plays } = readPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
-  return { rollout, plays: plays.map((play) => ({ ...play, tasks: play.entries.flatMap(({ task }) => task ?? []) })) };
+  return loadPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
 }
 
 // No playbook restarts all control planes at once by saying nothing.

@@ -8,7 +8,7 @@ const reload = { ...restart, verb: 'reload', hitless: true };
 const rebuild = { verb: 'rebuild', subject: 'store', script: 'x' };
 
 /** Each change is [phase, the actions that it causes]. */
-function surveyOf(changes, { running = ['app'], state = emptyState() } = {}) {
+function observationOf(changes, { running = ['app'], state = emptyState() } = {}) {
   const items = changes.map(([phase, notify], index) => ({
     id: `file:/${index}`,
     name: `/${index}`,
@@ -20,48 +20,48 @@ function surveyOf(changes, { running = ['app'], state = emptyState() } = {}) {
     phase,
   }));
   const differences = new Map(items.map((item) => [item, { action: 'create', operations: [], memo: {} }]));
-  return { items, differences, running: new Set(running), owners: ['task'], state };
+  return { resources: items, differences, unknown: new Set(), running: new Set(running), owners: ['task'], state };
 }
-const changesetsOf = (survey, noRestart = false) => planChangesets(survey, ({ phase }) => phase, noRestart);
+const changesetsOf = (observation, noRestart = false) => planChangesets(observation, ({ phase }) => phase, noRestart);
 const verbsOf = (changesets) => changesets.map(({ actions }) => actions.map(({ action }) => action.verb).join());
 
 describe("a node's changesets", () => {
   it('merge the restarts of several phases into the last, and prepare in each', () => {
-    const changesets = changesetsOf(surveyOf([0, 1].map((phase) => [phase, [restart, rebuild]])));
+    const changesets = changesetsOf(observationOf([0, 1].map((phase) => [phase, [restart, rebuild]])));
     expect(verbsOf(changesets)).to.eql(['rebuild', 'rebuild,restart']);
     expect(changesets.map(({ disruptive }) => disruptive)).to.eql([false, true]);
   });
 
   it('restart no unit that is not running', () => {
-    expect(verbsOf(changesetsOf(surveyOf([[0, [restart]]], { running: [] })))).to.eql(['']);
+    expect(verbsOf(changesetsOf(observationOf([[0, [restart]]], { running: [] })))).to.eql(['']);
   });
 
   it('leave restarts pending on request, but not hitless reloads', () => {
-    const survey = surveyOf([[0, [restart, reload]]]);
-    const changesets = changesetsOf(survey, true);
+    const observation = observationOf([[0, [restart, reload]]]);
+    const changesets = changesetsOf(observation, true);
     expect(verbsOf(changesets)).to.eql(['reload']);
-    expect(leftPending(survey, changesets)).to.eql(['restart app']);
+    expect(leftPending(observation, changesets)).to.eql(['restart app']);
   });
 
-  it('owe a restart from before the first file is written until it is done', () => {
-    const survey = surveyOf([[0, [restart]]]);
-    const { during, after } = nextState(survey, changesetsOf(survey)[0], 'prod');
+  it('keep a restart pending from before the first file is written until it is done', () => {
+    const observation = observationOf([[0, [restart]]]);
+    const { during, after } = nextState(observation, changesetsOf(observation)[0], 'prod');
     expect(during.pending).to.eql([{ owner: 'task', action: 'restart app' }]);
     expect(after.pending).to.eql([]);
-    expect(verbsOf(changesetsOf(surveyOf([], { state: during })))).to.eql(['restart']);
-    expect(changesetsOf(surveyOf([], { state: after }))).to.eql([]);
+    expect(verbsOf(changesetsOf(observationOf([], { state: during })))).to.eql(['restart']);
+    expect(changesetsOf(observationOf([], { state: after }))).to.eql([]);
   });
 
-  it('do what a playbook of the run still owes, although none of its steps asks for it now', () => {
+  it('do what a playbook of the run still has pending, although none of its steps asks for it now', () => {
     const pending = [{ owner: 'playbook a', action: 'restart app' }];
-    const survey = surveyOf([], { state: { ...emptyState(), pending, actions: { 'restart app': restart } } });
-    expect(pendingForOthers(survey)).to.eql(pending);
-    expect(verbsOf(changesetsOf({ ...survey, playbooks: ['playbook a'] }))).to.eql(['restart']);
+    const observation = observationOf([], { state: { ...emptyState(), pending, actions: { 'restart app': restart } } });
+    expect(pendingForOthers(observation)).to.eql(pending);
+    expect(verbsOf(changesetsOf({ ...observation, owners: ['playbook a'] }))).to.eql(['restart']);
   });
 
   it('neither merge nor postpone a restart that the change sets off by itself', () => {
-    const survey = surveyOf([0, 1].map((phase) => [phase, [{ ...restart, inevitable: true }]]));
-    expect(verbsOf(changesetsOf(survey, true))).to.eql(['restart', 'restart']);
+    const observation = observationOf([0, 1].map((phase) => [phase, [{ ...restart, inevitable: true }]]));
+    expect(verbsOf(changesetsOf(observation, true))).to.eql(['restart', 'restart']);
   });
 
   it("leave another task's pending restart to that task", () => {
@@ -70,9 +70,9 @@ describe("a node's changesets", () => {
       pending: [{ owner: 'other', action: 'restart app' }],
       actions: { 'restart app': restart },
     };
-    const survey = surveyOf([[0, []]], { state });
-    const changesets = changesetsOf(survey);
+    const observation = observationOf([[0, []]], { state });
+    const changesets = changesetsOf(observation);
     expect(verbsOf(changesets)).to.eql(['']);
-    expect(nextState(survey, changesets[0], undefined).after.pending).to.eql(state.pending);
+    expect(nextState(observation, changesets[0], undefined).after.pending).to.eql(state.pending);
   });
 });

@@ -1,7 +1,9 @@
 import { expect } from 'chai';
 import { shippedPlaybooks } from '../../lib/playbook/read/shipped.ts';
+import { secretsNeeded } from '../../lib/playbook/runner/needs.ts';
+import { scheduleOf } from '../../lib/playbook/runner/schedule.ts';
 import { blocksOf } from '../docs/pages.ts';
-import { NODES, objections, onAll, rendered, requestFor, sequenceOf, writing } from './support.ts';
+import { desiredOn, NODES, objections, onAll, rendered, requestFor, sequenceOf, writing } from './support.ts';
 
 const at = (path, more = {}) => ({ file: { path, content: '' }, ...more });
 const pathsOn = async (playbook, options?) => Object.keys((await rendered(playbook, options))['w-1']);
@@ -70,13 +72,8 @@ describe('variables', () => {
 
   it('that are secret are resolved only when a step may read them', async () => {
     const inventory = { secretVars: { used: { env: 'A' }, idle: { env: 'B' } } };
-    const { tasks } = await requestFor(onAll(writing('{{ facts.cpus }} {{ used }}')), { inventory });
-    expect(
-      tasks
-        .at(-1)
-        .secrets({})
-        .map(({ name }) => name),
-    ).to.eql(['secretVars.used']);
+    const request = await requestFor(onAll(writing('{{ facts.cpus }} {{ used }}')), { inventory });
+    expect(secretsNeeded(scheduleOf(request)).map(({ name }) => name)).to.eql(['secretVars.used']);
   });
 });
 
@@ -98,8 +95,8 @@ describe('imports and tags', () => {
 
   it("pass variables down, and leave a step with its own file's name", async () => {
     expect((await rendered(main, { files }))['w-1']['/out']).to.equal('given');
-    const { tasks } = await requestFor(main, { files });
-    expect(tasks.flatMap(({ playbook }) => playbook ?? [])).to.eql(['sub/base.yaml', 'p.yaml']);
+    const request = await requestFor(main, { files });
+    expect(desiredOn(request, request.hosts[0]).owners).to.eql(['playbook sub/base.yaml', 'playbook p.yaml']);
   });
 
   it("reach the shipped site.yaml, whose tasks' names are tags", async () => {
@@ -130,7 +127,7 @@ describe('the order of steps', () => {
       .join(' | ');
   const service = { service: { name: 's', state: 'started' } };
 
-  it('puts files, their service and its wait in one turn', async () =>
+  it('puts files, their service and its wait in one segment', async () =>
     expect(await phases({ directory: '/d' }, at('/d/a'), service, { wait_for: { path: '/w' } })).to.equal(
       '/d /d/a s /w',
     ));
@@ -142,7 +139,7 @@ describe('the order of steps', () => {
     expect(
       await phases(at('/a'), { command: 'x' }, { command: 'x' }, { command: { cmd: 'y', creates: '/y' } }),
     ).to.equal('/a x | y'));
-  it('gives a reboot a turn of its own', async () =>
+  it('gives a reboot a segment of its own', async () =>
     expect(await phases({ command: 'x' }, { reboot: { hooks: false } }, { command: 'y' })).to.equal(
       'x | the node | y',
     ));
@@ -208,13 +205,12 @@ describe('a mistake in a playbook', () => {
     expect(lines).to.match(/"wrokers" matches no node.*\n.*flie.*\n.*hosts: missing.*\nq\.yaml.*imports itself/);
   });
 
-  it('is also a tag that nothing has, two steps on one file, and `serial` around the balancers', async () => {
+  it('is also a tag that nothing has, two blocks with one marker, and `serial` around the balancers', async () => {
     expect(await objections(onAll(at('/a', { tags: 'swap' })), { skipTags: ['swop'] })).to.include(
       'Did you mean "swap"',
     );
-    expect(await objections(onAll(at('/a'), { line: { path: '/a', line: 'x' } }))).to.include(
-      'two steps of playbook p.yaml both manage /a',
-    );
+    const blocks = ['x', 'y'].map((content) => ({ block: { path: '/a', content } }));
+    expect(await objections(onAll(...blocks))).to.include('two blocks in /a have the same marker');
     expect(await objections([{ hosts: 'all', serial: 1, tasks: ['haproxy'] }])).to.include('an order of its own');
   });
 });

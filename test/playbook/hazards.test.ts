@@ -1,12 +1,10 @@
 import { expect } from 'chai';
-import { objections, onAll, requestFor } from './support.ts';
+import { hideSecretDiffs } from '../../lib/engine/plan/compare.ts';
+import { desiredOn, objections, onAll, requestFor } from './support.ts';
 
 async function resourcesOf(...steps) {
-  const { evaluator } = await import('../../lib/engine/plan/evaluate.ts');
-  const { activeTasks } = await import('../../lib/engine/request.ts');
   const request = await requestFor(onAll(...steps));
-  const evaluate = evaluator(request, activeTasks(request), { facts: new Map(), secrets: new Map() });
-  return evaluate(request.hosts[0]).claims.map(({ resource }) => resource);
+  return desiredOn(request, request.hosts[0]).segments.flatMap(({ claims }) => claims.map(({ resource }) => resource));
 }
 
 describe('a step that could do more harm than meant', () => {
@@ -42,14 +40,13 @@ describe('a step that could do more harm than meant', () => {
   });
 
   it("shows no diff of a file in which another step has a secret, even before that step's first run", async () => {
-    const { settle } = await import('../../lib/playbook/runner/unknowns.ts');
     const resources = await resourcesOf(
       { line: { path: '/a', line: 'port=1' } },
       { line: { path: '/a', line: 'password=1' }, sensitive: true },
     );
     const items = resources.map((resource) => ({ name: resource.name, resource }));
     const differences = new Map([[items[0], { operations: [], diff: { before: 'password=0', after: '' } }]]);
-    settle(items, differences, { resources: [] }, []);
+    hideSecretDiffs(differences, items, { resources: [] });
     expect(differences.get(items[0])).to.include({ diff: undefined, summary: 'content hidden' });
   });
 });

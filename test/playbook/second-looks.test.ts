@@ -1,5 +1,10 @@
 import { expect } from 'chai';
-import { requestFor } from './support.ts';
+import { refuseUnmet } from '../../lib/engine/plan/compare.ts';
+import { phaser } from '../../lib/engine/plan/phases.ts';
+import { resourcesFor } from '../../lib/engine/plan/resources.ts';
+import { emptyState } from '../../lib/engine/state/state.ts';
+import { reviewSteps } from '../../lib/playbook/runner/unknowns.ts';
+import { desiredOn, requestFor } from './support.ts';
 
 const onDisk = (content, mode = 0o644) => ({ content: Buffer.from(content), mode, owner: 'root', group: 'root' });
 const edit = (path, before, after) => ({
@@ -10,26 +15,18 @@ const does = (action, more = {}) => ({ action, operations: [{ type: 'step' }], .
 const opaque = (action) => does(action, { opaque: true });
 
 async function resourcesOf(tasks, { handlers = [], inventory = {} } = {}) {
-  const { evaluator } = await import('../../lib/engine/plan/evaluate.ts');
-  const { activeTasks } = await import('../../lib/engine/request.ts');
-  const { itemsFor } = await import('../../lib/engine/plan/observe.ts');
   const request = await requestFor([{ hosts: 'w-1', handlers, tasks }], { inventory });
-  const active = activeTasks(request);
-  const secrets = new Map(
-    active.flatMap(({ task, settings }) => task.secrets?.(settings) ?? []).map((one) => [one, 'hunter2']),
-  );
-  const wanted = evaluator(request, active, { facts: new Map(), secrets })(request.hosts[1]);
-  return itemsFor(wanted, { resources: [] }, false);
+  return resourcesFor(desiredOn(request, request.hosts[1]), emptyState(), false);
 }
 
 /** The plan's phases, given the differences by position. "?" marks what is looked at again. */
 async function phasesOf(tasks, found, options?) {
-  const { settle, unknownItems } = await import('../../lib/playbook/runner/unknowns.ts');
-  const { phaser } = await import('../../lib/engine/plan/phases.ts');
   const items = await resourcesOf(tasks, options);
   const differences = new Map(found.flatMap((difference, index) => (difference ? [[items[index], difference]] : [])));
-  settle(items, differences, { resources: [] }, []);
-  const unknown = unknownItems({ items, differences });
+  const comparison = { resources: items, differences, unknown: new Set() };
+  reviewSteps(comparison);
+  refuseUnmet(comparison);
+  const unknown = [...comparison.unknown];
   const phaseOf = phaser([...differences.keys()], unknown);
   const phases = [];
   for (const item of items.filter((one) => differences.has(one) || unknown.includes(one)))
@@ -134,7 +131,7 @@ describe('a step that looks right', () => {
 });
 
 describe('a step with a change', () => {
-  it("shares the turn of its new unit's file", async () => {
+  it("shares the transaction of its new unit's file", async () => {
     const tasks = [file(UNIT), unit('a', { state: 'started', enabled: true })];
     const found = [edit(UNIT, undefined, 'WantedBy=b'), does('start', { unmet: new Error('no unit') })];
     expect(await phasesOf(tasks, found)).to.equal(`${UNIT} a`);
@@ -151,7 +148,8 @@ describe('a step on a file that every user can read', () => {
   /** For each round: "refused", or the mode that the file gets. */
   async function outcomes(step, mode = '644') {
     const items = await resourcesOf([step], { inventory });
-    return items.map(({ look }) => {
+    return items.map((planned) => {
+      const look = planned.look(emptyState());
       const { unmet, operations } = look.parse(look.scripts.map(() => Buffer.from(`${mode} 0 0 root root\nold\n`)));
       return unmet ? 'refused' : operations.at(-1).edit(operations.at(-1).observed).mode.toString(8);
     });
@@ -183,7 +181,7 @@ describe('a step on a file that every user can read', () => {
 
   it('is refused before anything changes, unless an earlier step may close the file', async () => {
     const secret = { line: { path: '/a', line: '{{ token }}' } };
-    const [{ look }] = await resourcesOf([secret], { inventory });
+    const look = (await resourcesOf([secret], { inventory }))[0].look(emptyState());
     const refusal = look.parse(look.scripts.map(() => Buffer.from('644 0 0 root root\n')));
     const after = (step, change) =>
       phasesOf([step, secret], [change, refusal], { inventory }).catch(({ message }) => message);

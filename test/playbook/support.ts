@@ -1,4 +1,13 @@
 import { join } from 'node:path';
+import { groupBy, unique } from '../../lib/collections.ts';
+import { contextsOf } from '../../lib/engine/cluster/context.ts';
+import { comparePositions } from '../../lib/engine/plan/phases.ts';
+import { secretsNeeded } from '../../lib/playbook/runner/needs.ts';
+import { renderRun } from '../../lib/playbook/runner/render.ts';
+import { scheduleOf } from '../../lib/playbook/runner/schedule.ts';
+import { walk } from '../../lib/playbook/runner/walk.ts';
+import { compose } from '../../lib/project/compose.ts';
+import { openInventoryFile } from '../../lib/project/open.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 export const NODES = [
@@ -10,10 +19,8 @@ export const NODES = [
 export const onAll = (...tasks) => [{ hosts: 'all', tasks }];
 export const writing = (content, more = {}) => ({ file: { path: '/out', content }, ...more });
 
-/** The request for the playbook p.yaml. The steps' code is imported late, and must share the error classes. */
+/** The request for the playbook p.yaml. */
 export async function requestFor(playbook, { inventory = {}, files = {}, ...choice } = {}) {
-  const { openInventoryFile } = await import('../../lib/project/open.ts');
-  const { compose } = await import('../../lib/project/compose.ts');
   const typed = typeof inventory === 'string' ? inventory : { nodes: NODES, ...inventory };
   const folder = scratchFolder({ 'inventory.yaml': typed, 'p.yaml': playbook, ...files });
   const opened = openInventoryFile(join(folder, 'inventory.yaml'));
@@ -22,7 +29,6 @@ export async function requestFor(playbook, { inventory = {}, files = {}, ...choi
 
 /** By node, then by path. */
 export async function rendered(playbook, options?) {
-  const { renderRun } = await import('../../lib/playbook/runner/render.ts');
   return Object.fromEntries(
     renderRun(await requestFor(playbook, options)).map(({ node, files }) => [
       node.name,
@@ -44,16 +50,24 @@ export function objections(playbook, options?) {
   );
 }
 
-/** "NODE RESOURCE" for all that the playbook wants, in the groups that may share a phase. */
+/** What the request wants of a node, with "hunter2" for every secret. */
+export function desiredOn(request, node) {
+  const schedule = scheduleOf(request);
+  const secrets = new Map(secretsNeeded(schedule).map((secret) => [secret, 'hunter2']));
+  return walk(schedule, node, contextsOf(request, { sessions: new Map(), secrets }));
+}
+
+/** "NODE RESOURCE" for all that the playbook wants, segment by segment. */
 export async function sequenceOf(playbook, options?) {
-  const { evaluator } = await import('../../lib/engine/plan/evaluate.ts');
-  const { activeTasks } = await import('../../lib/engine/request.ts');
   const request = await requestFor(playbook, options);
-  const evaluate = evaluator(request, activeTasks(request), { facts: new Map(), secrets: new Map() });
-  const claims = request.hosts.flatMap((node) => evaluate(node).claims.map((claim) => ({ node: node.name, ...claim })));
-  return [...new Set(claims.map(({ rank }) => rank))]
-    .toSorted((a, b) => a - b)
-    .map((rank) => [
-      ...new Set(claims.filter((claim) => claim.rank === rank).map(({ node, resource }) => `${node} ${resource.name}`)),
-    ]);
+  const all = request.hosts.flatMap((node) =>
+    desiredOn(request, node).segments.map((segment) => ({ node, ...segment })),
+  );
+  const byPosition = groupBy(
+    all.toSorted((a, b) => comparePositions(a.position, b.position)),
+    ({ position }) => String(position),
+  );
+  return [...byPosition.values()].map((same) =>
+    unique(same.flatMap(({ node, claims }) => claims.map(({ resource }) => `${node.name} ${resource.name}`))),
+  );
 }

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { ask } from '../../lib/remote/probe.ts';
-import { removeSysctl, reviveSysctl, sysctl } from '../../lib/resources/sysctl.ts';
+import { sysctl, sysctlKind } from '../../lib/resources/sysctl.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { shellWith } from './support.ts';
 
@@ -75,7 +75,7 @@ describe('a sysctl', () => {
       ]);
       expect(node.own()).to.have.length(rival ? 2 : 1);
       expect(await node.carryOut(resource.look(memo))).to.equal(undefined);
-      await node.carryOut(removeSysctl(memo));
+      await node.carryOut(sysctlKind.remove(memo));
       expect(node.own()).to.eql([]);
     });
   }
@@ -86,7 +86,7 @@ describe('a sysctl', () => {
     node.put('/etc/sysctl.d/99-x.conf', OFF);
     const second = await node.carryOut(resource.look(first.memo));
     expect(second.summary).to.include('overrides /etc/sysctl.d/99-x.conf');
-    const back = await node.carryOut(reviveSysctl(first.memo, {}).look(second.memo));
+    const back = await node.carryOut(sysctlKind.revive(first.memo, { relations: {} }).look(second.memo));
     expect(back.summary).to.equal('1; /etc/sysctl.d/99-x.conf wins at boot');
     expect(node.own()).to.eql([`90-provision-${key}.conf`]);
   });

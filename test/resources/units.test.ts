@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync }
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { ask } from '../../lib/remote/probe.ts';
-import { lookForRemoval } from '../../lib/resources/removal.ts';
-import { revive } from '../../lib/resources/revival.ts';
+import { kindCalled } from '../../lib/resources/kinds.ts';
 import { service } from '../../lib/resources/service.ts';
 import { unitState } from '../../lib/resources/unit.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -121,7 +120,7 @@ function system() {
         await node.run(difference.operations[0].undo);
         expect(node.links()).to.eql(start);
         await node.run(difference.operations[0].script);
-        await node.carryOut(lookForRemoval('unit', difference.memo));
+        await node.carryOut(kindCalled('unit').remove(difference.memo));
         expect(node.links()).to.eql(start);
       });
     }
@@ -148,18 +147,18 @@ function system() {
     const apply = async (enabled, memo?) => (await node.carryOut(unitState({ unit: 'app', enabled }).look(memo))).memo;
     const first = await apply(true);
     const today = await apply(false, first);
-    await node.carryOut(revive({ kind: 'unit', memo: first, exists: true, today }).look(today));
+    await node.carryOut(kindCalled('unit').revive(first, { relations: {}, exists: true, today }).look(today));
     expect(node.links()).to.eql(['sockets.target.wants/app.socket']);
   });
 
-  it('that an older memo calls enabled, for being indirect, is not enabled by a rollback', async () => {
+  it('that an older record calls enabled, for being indirect, is not enabled by a rollback', async () => {
     const node = system();
     const memo = { name: 'app', wanted: { running: true, enabled: true }, original: { running: true, enabled: true } };
-    await node.carryOut(lookForRemoval('unit', memo));
+    await node.carryOut(kindCalled('unit').remove(memo));
     expect(node.links()).to.eql([]);
     const { memo: today } = await node.carryOut(unitState({ unit: 'app', enabled: true }).look(memo));
     expect(node.links()).to.have.length(1);
-    await node.carryOut(revive({ kind: 'unit', memo, exists: true, today }).look(today));
+    await node.carryOut(kindCalled('unit').revive(memo, { relations: {}, exists: true, today }).look(today));
     expect(node.links()).to.eql([]);
   });
 
@@ -170,7 +169,7 @@ function system() {
     const { memo } = await node.carryOut(resource.look(undefined));
     expect(node.links()).to.include.members(['every.service', 'sockets.target.wants/app.socket']);
     expect(await node.look(resource.look(memo))).to.equal(undefined);
-    await node.carryOut(lookForRemoval('service', memo));
+    await node.carryOut(kindCalled('service').remove(memo));
     expect(node.links()).to.eql(['other.service']);
   });
 

@@ -1,6 +1,9 @@
-import { allProbes, defineFact, field, mapProbe, osRelease, probe, type Static, shellScript } from '../../task-api.ts';
+import { flag, integer, list, object, type Static, text } from '../../document/fields.ts';
+import { defineFact } from '../../engine/task.ts';
+import { osRelease } from '../../remote/os-release.ts';
+import { allProbes, mapProbe, probe } from '../../remote/probe.ts';
+import { shellScript } from '../../remote/quote.ts';
 
-const { flag, integer, list, object, text } = field;
 const word = text({ minLength: 0 });
 const amount = integer(0, Number.MAX_SAFE_INTEGER);
 

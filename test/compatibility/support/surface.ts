@@ -65,8 +65,8 @@ function stepLines({ name, aliases, params, shorthand }) {
     ...Object.entries(params).flatMap(([key, param]) => [
       `${name}.${key}`,
       ...(param.isRequired ? [] : [`${name}.${key} is optional`]),
-      ...(param.aliases ?? []).map((alias) => `${name}.${alias} is ${key}`),
-      ...(/^one of (.*)/.exec(param.expected)?.[1].split(', ') ?? []).map((word) => `${name}.${key} = ${word}`),
+      ...(param.otherNames ?? []).map((alias) => `${name}.${alias} is ${key}`),
+      ...(param.enum ?? []).map((word) => `${name}.${key} = ${word}`),
     ]),
   ];
 }
