@@ -14,7 +14,7 @@ ssh:
 nodes:
   - { name: cp-1, address: 192.0.2.13, roles: [control-plane] }
   - { name: w-1, address: 192.0.2.16, roles: [worker] }
-  # On this one, only the container runtime uses the proxy.
+  # On this node, only the container runtime uses the proxy.
   - { name: w-2, address: 192.0.2.17, roles: [worker], proxy: { scope: runtime } }
 
 proxy:
@@ -24,6 +24,6 @@ proxy:
   password: { env: PROXY_PASSWORD } # or { file: PATH }, or { command: [pass, show, proxy] }
   noProxy: [.example.test]
 
-# The CA with which the proxy signs. This one is a stand-in whose key was thrown away: put yours in its place.
+# The proxy's CA certificate. This file is only an example, and its key was deleted. Replace it with yours.
 caCertificates:
   - certs/example-root.pem

@@ -1,6 +1,6 @@
 # Two balancers share two virtual addresses, in front of three control planes and the workers.
 cluster:
-  name: prod # nodes remember it, and refuse another cluster's inventory
+  name: prod # nodes remember this name, and refuse an inventory with a different one
   endpoint: 192.0.2.251
 
 ssh:
@@ -16,17 +16,17 @@ nodes:
   - { name: cp-3, address: 192.0.2.15, roles: [control-plane] }
   - { name: w-1, address: 192.0.2.16, roles: [worker], labels: { ingress: public } }
   - { name: w-2, address: 192.0.2.17, roles: [worker], labels: { ingress: public } }
-  # Retired: the next apply takes it out of the backends and cleans it.
+  # A retired node. The next apply takes it out of the backends, and removes what provision installed on it.
   - { name: w-3, address: 192.0.2.19, roles: [worker], state: absent }
 
 vrrpIps:
-  # `provision maintenance on` stops this one...
+  # `provision maintenance on` stops traffic to this business address.
   - { ip: 192.0.2.250, purpose: business }
-  # ...and never this one. It prefers lb-2, so that both balancers work.
+  # Maintenance never stops a technical address. This one prefers lb-2, so that both balancers carry traffic.
   - { ip: 192.0.2.251, purpose: technical, hosts: [lb-2, lb-1] }
 
 loadBalancer:
-  # Merged over the default frontends api, http and https.
+  # These keys override those of the default frontends api, http and https.
   frontends:
     api: { allow: [192.0.2.0/24, 198.51.100.0/24] }
     http: { to: ingress=public, targetPort: 30080 }

@@ -1,5 +1,5 @@
 # One load balancer in front of a small cluster: 6443 goes to the control plane, 80 and 443 go to the workers.
-# There is no proxy, certificate or virtual address here, so provision leaves those alone.
+# This file has no proxy, caCertificates or vrrpIps section, so provision does not manage those.
 ssh:
   user: ops # root, or a user with sudo; keys come from the agent and ~/.ssh
 

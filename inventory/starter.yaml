@@ -1,7 +1,7 @@
 # An inventory for provision. Only "nodes" is required, and a section that is left out is not managed.
-# `provision validate` checks this file, `provision plan` shows what would change, and `provision apply` changes it.
+# `provision validate` checks this file, `provision plan` shows what would change, and `provision apply` changes the nodes.
 
-# Defaults for all nodes. Keys come from the agent and ~/.ssh, and ~/.ssh/config fills the rest.
+# SSH settings for all nodes. Keys come from the agent and ~/.ssh. Anything not set here comes from ~/.ssh/config.
 ssh:
   user: ops # root, or a user with sudo
   # identityFile: ~/.ssh/id_ed25519
@@ -13,7 +13,7 @@ nodes:
   - { name: cp-1, address: 192.0.2.13, roles: [control-plane] }
   - { name: w-1, address: 192.0.2.16, roles: [worker] }
 
-# Free addresses that move to the other balancer when one fails. Maintenance stops only the business ones.
+# Virtual IPs are unused addresses that move to another balancer when one fails. Maintenance stops only business ones.
 # vrrpIps:
 #   - { ip: 192.0.2.250, purpose: business }
 #   - { ip: 192.0.2.251, purpose: technical }
@@ -26,7 +26,7 @@ nodes:
 #   podCIDRs: [10.32.0.0/18]
 #   serviceCIDRs: [10.96.0.0/12]
 
-# For services, container runtimes, login shells and package managers.
+# The HTTP proxy for services, container runtimes, login shells and package managers.
 # proxy:
 #   http: http://proxy.example.test:3128
 #   https: http://proxy.example.test:3128
@@ -34,6 +34,6 @@ nodes:
 #   password: { env: PROXY_PASSWORD }
 #   noProxy: [.example.test]
 
-# Certificates that the nodes are to trust, such as that of a proxy that decrypts TLS.
+# CA certificates that the nodes should trust, such as the CA of a proxy that decrypts TLS.
 # caCertificates:
 #   - certs/example-root.pem

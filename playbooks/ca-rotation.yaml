@@ -1,18 +1,18 @@
-# Replaces a corporate CA without a moment in which a node trusts neither.
+# Replaces a corporate CA. At every moment, each node trusts the old CA, the new one, or both.
 #
-# 1. Add the new CA to the inventory's caCertificates, beside the old one:
+# 1. Add the new CA to the inventory's caCertificates, keep the old one, and run:
 #      provision apply --playbook ca-rotation.yaml --var new_ca=certs/new.pem
-# 2. Move the proxy and the servers to the new CA. Take the old one out of caCertificates:
+# 2. Switch the proxy and the servers to the new CA. Remove the old one from caCertificates, and run:
 #      provision apply --playbook ca-rotation.yaml --var new_ca=certs/new.pem --tags retire \
 #        --var 'urls=["https://registry.example.test/v2/"]'
 #
-# The second phase removes nothing until every node reaches each of `urls` with the new CA alone.
+# Step 2 removes the old CA only if every node can reach all of `urls` while trusting only the new CA.
 version: 1
 name: ca-rotation
 
 vars:
   copy: /etc/provision/new-ca.pem
-  # A trust store holds the same base64 text, perhaps wrapped otherwise.
+  # Searches the trust store for the certificate's base64 text, ignoring line breaks.
   is_trusted: |
     body=$(sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/{/-----/!p;/END/q}' {{ copy }} | tr -d ' \r\n')
     [ -n "$body" ]
@@ -46,7 +46,7 @@ plays:
           fail_msg: Run the first phase, without --tags.
       - name: "{{ item }} works with the new CA alone"
         assert:
-          # As a unit, which reads the proxy settings just as containerd does.
+          # curl runs as a systemd unit, so that it gets the same proxy settings as containerd.
           command: >-
             systemd-run --quiet --pipe --wait --collect --property EnvironmentFile=-/etc/provision/proxy.env
             curl -q -sS --max-time 8 --cacert {{ copy }} --capath /nonexistent --output /dev/null {{ item | quote }}

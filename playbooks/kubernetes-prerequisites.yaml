@@ -1,4 +1,4 @@
-# What kubeadm's preflight checks and most network plugins expect of a node.
+# Prepares a node for kubeadm's preflight checks and for most network plugins.
 #
 #   provision apply --playbook kubernetes-prerequisites.yaml
 #

@@ -1,11 +1,11 @@
-# Points containerd at the inventory's `registryMirrors`, and pulls some images through them, one node first.
+# Points containerd at the inventory's `registryMirrors`. Then pulls `images` through them, on one node before the rest.
 #
 #   provision apply --playbook registry-mirror.yaml --var 'images=["registry.k8s.io/pause:3.10"]'
 version: 1
 name: registry-mirror
 
 defaults:
-  # Full names, with the registry and a tag.
+  # Full image names, with the registry and a tag.
   images: []
   hosts_folder: /etc/containerd/certs.d
 

@@ -3,18 +3,19 @@
 #   provision apply --playbook rolling-reboot.yaml --hosts workers
 #   provision apply --playbook rolling-reboot.yaml --var only_if_required=true
 #
-# A Kubernetes node leaves the balancers' traffic, is drained with kubectl, reboots, and must be Ready before the next goes.
+# Each Kubernetes node is taken out of load balancing, drained with kubectl, and rebooted.
+# It must be Ready again before the next wave starts.
 version: 1
 name: rolling-reboot
 
 defaults:
-  # Where kubectl runs: this machine, or a selector such as control-plane.
+  # Where kubectl runs: localhost, or a node that matches a selector such as control-plane.
   kubectl_on: localhost
   # On a kubeadm control plane: kubectl --kubeconfig /etc/kubernetes/admin.conf
   kubectl: kubectl
   kubernetes_name: "{{ node.name }}"
   drain_flags: --ignore-daemonsets --delete-emptydir-data --timeout=540s
-  # Reboot only the nodes whose package manager has asked for it.
+  # If true, reboot only the nodes whose package manager has requested a reboot.
   only_if_required: false
 
 vars:

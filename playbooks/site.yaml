@@ -1,4 +1,5 @@
-# What `provision apply` runs. A task whose section the inventory leaves out does nothing.
+# The default playbook of `provision apply`. If the inventory leaves out a task's section, that task does nothing.
+# The exception is haproxy, which runs on every node that has the balancer role.
 version: 1
 
 plays:
@@ -6,12 +7,12 @@ plays:
     hosts: all
     tasks: [proxy, ca-cert, registry-mirror]
 
-  # On all nodes, so that one that lost the balancer role is cleaned.
+  # This play runs on all nodes, so that it can clean up a node that no longer has the balancer role.
   - name: Load balancers
     hosts: all
     tasks: [haproxy, router, keepalived]
 
-# How restarts and reloads roll. A node in several groups obeys all of them.
+# Rollout groups set the waves for restarts and reloads. A node in several groups follows the rules of all of them.
 rollout:
   - name: balancers
     hosts: balancer
@@ -34,7 +35,7 @@ rollout:
     healthUrls: [http://127.0.0.1:2381/health]
     servingUnits: [etcd]
 
-  # --batch replaces a width that is a share.
+  # --batch overrides any width that is a percentage.
   - name: workers and other nodes
     hosts: worker,all&!control-plane&!etcd&!balancer
     canary: 1
