@@ -13,11 +13,11 @@ const SWITCHING: Flag[] = [...CONNECTING, 'yes', 'dryRun', 'force'];
 export function defineNodeCommands(define: Define): void {
   define(
     'apply [inventory]',
-    'bring the nodes to what the inventory says',
+    'change the nodes to match the inventory',
     APPLYING,
     'apply inventory.yaml --hosts workers',
     () => import('./commands/apply.ts'),
-  ).option('--plan <file>', 'do what this saved plan says, and nothing else');
+  ).option('--plan <file>', 'apply exactly this saved plan');
 
   define(
     'plan [inventory]',
@@ -48,7 +48,7 @@ export function defineNodeCommands(define: Define): void {
 
   define(
     'traffic',
-    "take a node out of the balancers' traffic, or back in",
+    'take a node out of load balancing, or put it back',
     SWITCHING,
     'traffic drain w-1',
     () => import('./commands/traffic.ts'),
@@ -67,7 +67,7 @@ export function defineNodeCommands(define: Define): void {
 
   define(
     'check [inventory]',
-    'try the proxy, trust and load balancer from the nodes',
+    'test the proxy, trust and load balancer from the nodes',
     READING,
     'check --hosts workers',
     () => import('./commands/check.ts'),
@@ -83,7 +83,7 @@ export function defineNodeCommands(define: Define): void {
 
   define(
     'facts [inventory]',
-    'show what templates know of each node',
+    'show the facts that templates can use',
     READING,
     'facts --hosts w-1',
     () => import('./commands/facts.ts'),
@@ -99,7 +99,7 @@ export function defineNodeCommands(define: Define): void {
 
   define(
     'rollback [run]',
-    'go back to before a run (default: the last one)',
+    'undo a run and all later ones (default: the last run)',
     [...READING, ...ROLLING, 'yes', 'dryRun', 'maxFailures'],
     'rollback --dry-run',
     () => import('./commands/rollback.ts'),

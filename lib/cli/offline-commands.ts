@@ -43,7 +43,7 @@ export function defineOfflineCommands(define: Define): void {
     [],
     'import cluster.yaml > inventory.yaml',
     () => import('./commands/import.ts'),
-  ).option('--keep-secrets', 'copy passwords, in place of references to variables');
+  ).option('--keep-secrets', 'copy passwords into the inventory, instead of referring to environment variables');
 
   define(
     'schema',

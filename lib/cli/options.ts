@@ -41,10 +41,12 @@ export const OPTIONS = {
     new Option('-i, --inventory <file>', 'the inventory (default: $PROVISION_INVENTORY, ./inventory.yaml)'),
   hosts: () =>
     new Option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
-  shard: () => new Option('--shard <i/n>', 'only the i-th of n stable slices of the workers').argParser(shard),
+  shard: () =>
+    new Option('--shard <i/n>', 'split the workers into n shards, and work only on shard i').argParser(shard),
   playbook: () => new Option('--playbook <file>', "run this in place of the inventory's playbook, or of site.yaml"),
   tags: () => new Option('--tags <tags>', 'only the steps and tasks with one of these tags').argParser(moreWords),
-  skipTags: () => new Option('--skip-tags <tags>', 'not those with one of these tags').argParser(moreWords),
+  skipTags: () =>
+    new Option('--skip-tags <tags>', 'skip the steps and tasks with one of these tags').argParser(moreWords),
   var: () =>
     new Option('--var <name=value>', 'set a variable; a list or a mapping is JSON; may be repeated').argParser(
       oneMoreVariable,
@@ -56,7 +58,11 @@ export const OPTIONS = {
   yes: () => new Option('-y, --yes', 'do not ask before changing nodes'),
   dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
   adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),
-  force: () => new Option('--force', 'go ahead at the cost of the last healthy node, the quorum or a hand edit'),
+  force: () =>
+    new Option(
+      '--force',
+      'continue even if that takes down the quorum or the last healthy node, or loses a manual edit',
+    ),
   noRestart: () =>
     new Option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
   batch: () =>

@@ -37,7 +37,11 @@ export const ROLE_ALIASES: Record<string, Role> = {
 
 const sshSettings = {
   user: optional(
-    text({ pattern: '^[^-\\s]\\S*$', expected: 'a user name', description: 'The login. Anyone but root needs sudo.' }),
+    text({
+      pattern: '^[^-\\s]\\S*$',
+      expected: 'a user name',
+      description: 'The login user. Any user other than root needs sudo.',
+    }),
   ),
   port: optional(port({ description: 'The SSH port.', default: 22 })),
   identityFile: optional(text({ description: "A private key. The agent's keys are tried after it." })),
@@ -58,7 +62,7 @@ const sshSettings = {
     choice(['auto', 'ssh2', 'openssh'], {
       default: 'auto',
       description:
-        "`ssh2` is the built-in client and `openssh` the system's `ssh`. `auto` turns to `ssh` only for what the built-in client cannot do.",
+        "`ssh2` is the built-in client and `openssh` the system's `ssh`. `auto` uses `ssh` only for what the built-in client cannot do.",
     }),
   ),
   password: optional(secret({ description: 'The SSH password, tried after the keys.' })),
@@ -87,11 +91,11 @@ const nodeProperties = {
   state: optional(
     choice(['present', 'absent'], {
       default: 'present',
-      description: '`absent` retires the node: out of peers and backends, then cleaned.',
+      description: '`absent` retires the node: it is taken out of peers and backends, then cleaned.',
     }),
   ),
   ssh: optional(object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' })),
-  vars: optional(variables({ description: 'Variables for playbooks. They outrank `roleVars`.' })),
+  vars: optional(variables({ description: 'Variables for playbooks. They override `roleVars`.' })),
 };
 
 const interfaceName = text({
@@ -102,7 +106,7 @@ const interfaceName = text({
 
 const vipHost = object({
   name: text({ description: 'A node.' }),
-  priority: optional(integer(1, 254, { description: 'Default: one less than the host before.' })),
+  priority: optional(integer(1, 254, { description: 'Default: one less than the previous host.' })),
   interface: optional(interfaceName),
 });
 
@@ -121,7 +125,7 @@ const vip = object({
     }),
   ),
   priority: optional(
-    integer(1, 254, { default: 250, description: "The first host's. Low priorities slow a hand-over." }),
+    integer(1, 254, { default: 250, description: 'The priority of the first host. Low priorities slow a failover.' }),
   ),
   interface: optional(interfaceName),
   routerId: optional(
@@ -130,24 +134,29 @@ const vip = object({
     }),
   ),
   password: optional(
-    secret({ description: 'Up to 8 characters. It selects VRRP version 2, and so IPv4 and slower failover.' }),
+    secret({
+      description: 'Up to 8 characters. It selects VRRP version 2, which is IPv4 only and fails over more slowly.',
+    }),
   ),
   version: optional(
     integer(2, 3, { expected: '2 or 3', description: 'The VRRP version. Default: 3, or 2 with a password.' }),
   ),
   advertMilliseconds: optional(
-    integer(50, 40_000, { description: 'Failover takes three of these. Default: 200, or 1000 in version 2.' }),
+    integer(50, 40_000, {
+      description: 'The advert interval. A failover takes three intervals. Default: 200, or 1000 in version 2.',
+    }),
   ),
   unicast: optional(
     flag({
       default: true,
-      description: "False sends adverts by multicast. So does a VIP of another family than the nodes' addresses.",
+      description:
+        '`false` uses multicast. Multicast is also used if the VIP and the nodes have different IP versions.',
     }),
   ),
   preempt: optional(
     flag({
       default: false,
-      description: 'Whether a preferred host takes it back, which cuts established connections.',
+      description: 'Whether a preferred host takes the VIP back when it recovers. That drops open connections.',
     }),
   ),
 });
@@ -157,7 +166,9 @@ const coreProperties = {
   cluster: optional(
     object(
       {
-        name: optional(identifier({ description: "Nodes remember it and refuse another cluster's inventory." })),
+        name: optional(
+          identifier({ description: 'Nodes remember this name, and refuse an inventory with a different one.' }),
+        ),
         endpoint: optional(
           text({
             format: 'host-port',
@@ -183,7 +194,7 @@ const coreProperties = {
   ssh: optional(
     object(sshSettings, {
       blankIsAbsent: true,
-      description: 'Defaults for all nodes; `~/.ssh/config` fills the rest.',
+      description: 'Defaults for all nodes. Anything not set comes from `~/.ssh/config`.',
     }),
   ),
   nodes: list(object(nodeProperties), {
@@ -206,7 +217,7 @@ const coreProperties = {
     mapOf(variables(), {
       propertyNames: choice(ROLES),
       blankIsAbsent: true,
-      description: 'Variables by role. They outrank `vars`.',
+      description: 'Variables by role. They override `vars`.',
     }),
   ),
   secretVars: optional(

@@ -108,7 +108,7 @@ function summaryOf(script: string): string {
 function unreadable(output: string): NodeError {
   return new NodeError('reading the node failed', {
     output,
-    remedy: 'Mend what the output names. A node needs a POSIX shell, coreutils, util-linux and a running systemd.',
+    remedy: 'Fix the error in the output. A node needs a POSIX shell, coreutils, util-linux and a running systemd.',
   });
 }
 

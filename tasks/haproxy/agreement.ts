@@ -66,7 +66,7 @@ export function disagreementsOf(reports: Report[], servers: Node[]): Disagreemen
 export function disagreementWarnings(reports: Report[], { nodes, isSelected }: Context): string[] {
   return disagreementsOf(reports, nodes).map(({ message, behind, remedy }) =>
     behind.length > 0 && nodes.every((node) => !behind.includes(node.name) || isSelected(node))
-      ? `${message}. ${behind.join(', ')} missed the later switch, and this run makes up for it`
+      ? `${message}. ${behind.join(', ')} missed the later switch, and this run applies it`
       : `${message}. ${remedy.replace(/\.$/, '')}`,
   );
 }
@@ -133,7 +133,7 @@ function disagreement(views: View[], latest: View | undefined, message: string, 
   const behind = namesOf(views.filter(({ value }) => latest && value !== latest.value));
   const remedy = latest
     ? `${behind.join(', ')} missed the later switch: run \`provision apply --hosts ${behind.join()}\`.`
-    : `Nothing tells which switch came later: run ${commands}.`;
+    : `It is unknown which switch came later: run ${commands}.`;
   return [{ message, behind, remedy }];
 }
 

@@ -34,7 +34,7 @@ const check = object({
     text({
       pattern: '^/\\S*$',
       expected: 'a path such as /readyz',
-      description: 'It must answer 200. Default: `/readyz` for `api`, otherwise `/`.',
+      description: 'The path that must answer 200. Default: `/readyz` for `api`, otherwise `/`.',
     }),
   ),
   port: optional(port({ description: 'Default: `targetPort`.' })),
@@ -59,14 +59,16 @@ const frontend = object(
       }),
     ),
     allow: optional(list(source, { minItems: 1, description: 'Only these sources may connect.' })),
-    deny: optional(list(source, { blankIsAbsent: true, description: 'These sources may not, whatever `allow` says.' })),
+    deny: optional(
+      list(source, { blankIsAbsent: true, description: 'These sources may not connect, even if `allow` lists them.' }),
+    ),
     check: optional(either([checkType, check], { description: 'The health check, or just its type.' })),
     timeouts: optional(object(timeouts, { blankIsAbsent: true, description: 'Overrides `loadBalancer.timeouts`.' })),
-    maxconn: optional(integer(1, 10_000_000, { description: "This frontend's share of connections." })),
+    maxconn: optional(integer(1, 10_000_000, { description: 'The connection limit of this frontend.' })),
     protocol: optional(
       choice(['http', 'https', 'tcp'], {
         description:
-          'What clients speak, which decides the maintenance answer. Default: `tcp`, except for `http` and `https`.',
+          'The protocol of the clients, which decides the response during maintenance. Default: `tcp`, except for `http` and `https`.',
       }),
     ),
     raw: optional(
@@ -75,7 +77,7 @@ const frontend = object(
           frontend: optional(rawLines('Lines for its frontend.')),
           backend: optional(rawLines('Lines for its backend.')),
         },
-        { description: 'HAProxy lines, as they are.' },
+        { description: 'HAProxy lines, copied unchanged.' },
       ),
     ),
   },
@@ -86,7 +88,7 @@ export const statsAccess = {
   listen: optional(
     choice(['loopback', 'node', 'all'], {
       default: 'loopback',
-      description: "`node` is the node's own address. Beyond loopback a login is required.",
+      description: "`node` is the node's own address. Anything but `loopback` needs a password.",
     }),
   ),
   username: optional(
@@ -134,7 +136,7 @@ const loadBalancer = object({
     mapOf(either([frontend, off()], { blankIsAbsent: true }), {
       propertyNames: field.identifier(),
       blankIsAbsent: true,
-      description: 'Merged over `api`, `http` and `https`; `false` drops one.',
+      description: 'Adds frontends, or overrides keys of `api`, `http` and `https`. `false` removes a frontend.',
     }),
   ),
   timeouts: optional(
@@ -173,7 +175,8 @@ const loadBalancer = object({
         retryAfter: optional(integer(1, 86_400, { default: 300, description: 'Seconds, for the Retry-After header.' })),
         certificate: optional(
           text({
-            description: 'A PEM file with the chain. With it `https` frontends answer 503 too; without it they refuse.',
+            description:
+              'A PEM file with the chain. With it, `https` frontends answer 503. Without it, they refuse connections.',
           }),
         ),
         key: optional(secret({ description: "The certificate's private key, as PEM." })),
@@ -188,13 +191,13 @@ const loadBalancer = object({
         defaults: optional(rawLines('Lines for `defaults`.')),
         sections: optional(text({ description: 'Whole sections, added at the end.' })),
       },
-      { blankIsAbsent: true, description: 'HAProxy lines, as they are.' },
+      { blankIsAbsent: true, description: 'HAProxy lines, copied unchanged.' },
     ),
   ),
   config: optional(text({ description: 'A whole configuration, in place of the generated one.' })),
-  configFile: optional(text({ description: 'The same, from a file.' })),
+  configFile: optional(text({ description: 'Like `config`, but read from a file.' })),
   install: optional(
-    flag({ default: true, description: 'False installs no package: HAProxy, socat and Keepalived must be there.' }),
+    flag({ default: true, description: 'With `false`, you install HAProxy, socat and Keepalived yourself.' }),
   ),
   service: optional(
     object(
@@ -204,7 +207,7 @@ const loadBalancer = object({
             pattern: '^\\w[\\w@.-]*$',
             expected: 'a unit name',
             default: 'haproxy',
-            description: 'It must support `systemctl reload`.',
+            description: 'The systemd unit. It must support `systemctl reload`.',
           }),
         ),
         config: optional(path('The file that the unit loads.', '/etc/haproxy/haproxy.cfg')),
@@ -222,7 +225,7 @@ const loadBalancer = object({
             pattern: '^\\w[\\w.-]*$',
             expected: 'a user name',
             default: 'haproxy',
-            description: 'The user and group of the workers.',
+            description: 'The user and group that HAProxy runs as.',
           }),
         ),
       },

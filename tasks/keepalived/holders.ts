@@ -20,7 +20,7 @@ export function obstacleOf(standing: Standing, ip: string, name: string): Fault 
   const { verdict, state, missing } = survey.vips[ip] ?? {};
   const because = (message: string, remedy = APPLY): Fault => ({ message, remedy });
   if (drained && running) return because('it is drained', `Run \`provision traffic resume ${name}\`.`);
-  if (missing) return because(missing, `Mend the network of ${name}.`);
+  if (missing) return because(missing, `Fix the network of ${name}.`);
   if (!running) return because('Keepalived is not running');
   if (heldBack.includes(ip)) return because('it is held back by a change that did not finish');
   if (!passesCheck) return because('its health check fails');
@@ -82,7 +82,7 @@ function splitRemedy(ip: string, holders: string[], standings: Map<string, Stand
   if (stray)
     return `Keepalived on ${stray.name} does not claim it, so something else put the address there: remove it.`;
   const offline = views.find(({ missing }) => missing);
-  if (offline) return `On ${offline.name}, ${offline.missing}: mend its network.`;
+  if (offline) return `On ${offline.name}, ${offline.missing}: fix its network.`;
   if (complaint) return "They reject each other's adverts: run `provision apply` on all of them.";
   return views.every(({ answered }) => answered)
     ? 'Keepalived is MASTER on each, so their adverts do not arrive: VRRP (IP protocol 112) must pass between them.'

@@ -12,7 +12,8 @@ const reach = {
   consumers: optional(
     object(switches as Record<Consumer, (typeof switches)[string]>, {
       blankIsAbsent: true,
-      description: 'Single switches, on top of `scope`. A unit that is off still inherits what `systemd` sets.',
+      description:
+        'Turns single consumers on or off, overriding `scope`. A unit that is off still inherits the `systemd` values.',
     }),
   ),
 };
@@ -24,10 +25,13 @@ const proxy = object({
   https: optional(
     text({ expected: 'a URL such as http://proxy.example.test:3128', description: 'The proxy for https:// URLs.' }),
   ),
-  username: optional(text({ verbatim: true, description: 'As it is, with no percent-encoding.' })),
-  password: optional(secret({ description: 'As it is, with no percent-encoding.' })),
+  username: optional(text({ verbatim: true, description: 'For the proxy login, without percent-encoding.' })),
+  password: optional(secret({ description: 'For the proxy login, without percent-encoding.' })),
   noProxy: optional(
-    list(text(), { blankIsAbsent: true, description: 'A list or one string; added to what the cluster itself needs.' }),
+    list(text(), {
+      blankIsAbsent: true,
+      description: 'A list or one string, added to the entries derived from the cluster.',
+    }),
   ),
   fromSecret: optional(
     text({ description: 'A Kubernetes Secret manifest with HTTP_PROXY, HTTPS_PROXY and NO_PROXY.' }),
@@ -35,13 +39,13 @@ const proxy = object({
   testUrls: optional(
     list(text({ pattern: '^https?://[^\\s/]\\S*$', expected: 'an http:// or https:// URL' }), {
       blankIsAbsent: true,
-      description: 'Tried before the proxy or the trust set changes, and by `provision check`.',
+      description: 'Fetched before the proxy or the CAs change, and by `provision check`.',
     }),
   ),
   exposeCredentials: optional(
     list(choice(PUBLIC_CONSUMERS), {
       blankIsAbsent: true,
-      description: 'Consumers that get the login although other users than root can then read it.',
+      description: 'Consumers that get the login even though every user can then read it.',
     }),
   ),
   ...reach,

@@ -7,7 +7,7 @@ const { either, flag, mapOf, object, optional, text } = field;
 const url = text({
   pattern: '^https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?$',
   expected: 'a URL such as https://mirror.example.test:5443',
-  description: 'With a path, it is the whole API root, such as /v2/docker-hub.',
+  description: 'The mirror. A path must be the whole API root, such as /v2/docker-hub.',
 });
 const entry = object({
   url,

@@ -12,7 +12,9 @@ const backend = {
     }),
   ),
   targetPort: optional(port({ description: "Where the servers listen. Default: the route's `targetPort`." })),
-  weight: optional(integer(0, 256, { default: 100, description: 'Its share, split among its servers.' })),
+  weight: optional(
+    integer(0, 256, { default: 100, description: 'The weight of this backend, split among its servers.' }),
+  ),
 };
 
 export const identityFields = {
@@ -22,7 +24,7 @@ export const identityFields = {
       description: "Its unencrypted key, or the name of its file. Default: the one in the certificate's file.",
     }),
   ),
-  caCertificate: optional(text({ description: 'More of the chain.' })),
+  caCertificate: optional(text({ description: 'CA certificates to add to the chain.' })),
 };
 
 const tls = object(
@@ -40,7 +42,7 @@ const tls = object(
     ),
     destinationName: optional(
       domain(
-        "For `reencrypt`: the name that servers must prove. Default: the host, or any with a CA of the route's own.",
+        'For `reencrypt`: the name to verify in server certificates. Default: the host, or none with `destinationCACertificate`.',
       ),
     ),
   },
@@ -51,7 +53,7 @@ const limit = (description: string): ReturnType<typeof integer> => integer(1, 1_
 
 export const route = object({
   name: objectName('Unique in its namespace.'),
-  namespace: optional(objectName('Who owns the host.', 'default')),
+  namespace: optional(objectName('The namespace, which decides who owns the host.', 'default')),
   labels: optional(labels("For routers' `routeSelector`.")),
   host: optional(
     domain(
@@ -63,11 +65,14 @@ export const route = object({
     text({
       pattern: "^/([\\w.~!$&'()*+,;=:@/-]|%[0-9A-Fa-f]{2}|[\\u00a1-\\ud7ff]){0,1000}$",
       expected: 'a path such as /cart, with no query, and with spaces written as %20',
-      description: 'A prefix of whole segments; the longest wins.',
+      description: 'A prefix of whole path segments. The longest match wins.',
     }),
   ),
   wildcardPolicy: optional(
-    choice(['None', 'Subdomain'], { default: 'None', description: "`Subdomain` serves any name beside the host's." }),
+    choice(['None', 'Subdomain'], {
+      default: 'None',
+      description: '`Subdomain` replaces the first label of the host with `*`.',
+    }),
   ),
   ...backend,
   targetPort: optional(port({ description: 'Where the servers listen.' })),
@@ -116,7 +121,7 @@ export const route = object({
         connectionRate: optional(limit('New connections in 3 s.')),
         requestRate: optional(limit('Requests in 10 s.')),
       },
-      { description: 'For each source address. Beyond a limit the answer is 429.' },
+      { description: 'For each source address. Requests over a limit get 429.' },
     ),
   ),
 });

@@ -21,7 +21,7 @@ const mutualTls = object(
 
 const timeouts = object(
   {
-    httpRequest: optional(time("For a request's whole head, against slowloris attacks.", '10s')),
+    httpRequest: optional(time('For receiving all request headers, against slowloris attacks.', '10s')),
     httpKeepAlive: optional(time('Between two requests.', '300s')),
     connect: optional(time('For one attempt to reach a server.', '5s')),
     client: optional(time('Until a silent client is cut off.', '30s')),
@@ -37,29 +37,37 @@ const router = object({
     expected: 'a name of up to 40 letters, digits, "_" and "-"',
     description: 'Unique.',
   }),
-  vips: optional(list(address(), { minItems: 1, description: 'Where it listens. Default: where the frontends do.' })),
+  vips: optional(
+    list(address(), {
+      minItems: 1,
+      description: 'The VIPs that it listens on. Default: the same addresses as the frontends.',
+    }),
+  ),
   nodes: optional(text({ description: 'A selector of its balancers. Default: those that may hold its VIPs.' })),
   httpPort: optional(port({ default: 80, description: 'For plain HTTP.' })),
   httpsPort: optional(port({ default: 443, description: 'For TLS.' })),
   routeSelector: optional(text({ description: 'A Kubernetes label selector of its routes.' })),
-  namespaceSelector: optional(text({ description: "The same, of its routes' namespaces." })),
+  namespaceSelector: optional(text({ description: "A label selector of its routes' namespaces." })),
   subdomain: optional(
     text({ description: 'For routes without a host: a suffix, or a template with `${name}` and `${namespace}`.' }),
   ),
   forceSubdomain: optional(flag({ default: false, description: "`subdomain` replaces the routes' own hosts too." })),
   canonicalHostname: optional(domain("The router's own name, for CNAME records.")),
   allowedDomains: optional(
-    list(domain('With its subdomains.'), { minItems: 1, description: 'Hosts must be in these.' }),
+    list(domain('With its subdomains.'), { minItems: 1, description: 'Admits only hosts in these domains.' }),
   ),
-  deniedDomains: optional(list(domain('With its subdomains.'), { description: 'Hosts must not be in these.' })),
+  deniedDomains: optional(list(domain('With its subdomains.'), { description: 'Rejects hosts in these domains.' })),
   allowWildcards: optional(flag({ default: false, description: 'Admits routes with `wildcardPolicy: Subdomain`.' })),
   namespaceOwnership: optional(flag({ default: true, description: 'False lets namespaces share a host.' })),
   defaultCertificate: optional(
     either([text(), object(identityFields)], {
-      description: 'For routes without their own. A text names one PEM file with chain and key. Default: generated.',
+      description:
+        'For routes without their own certificate. A string names one PEM file with chain and key. Default: generated.',
     }),
   ),
-  strictSni: optional(flag({ default: false, description: "Refuses handshakes that name no TLS route's host." })),
+  strictSni: optional(
+    flag({ default: false, description: 'Refuses a handshake unless its SNI is the host of a TLS route.' }),
+  ),
   ciphers: optional(
     either(
       [
@@ -83,7 +91,7 @@ const router = object({
   requestHeaders: optional(headers('Set on each request.')),
   timeouts: optional(timeouts),
   maxconn: optional(integer(1, 10_000_000, { description: 'Connections on each of its two ports.' })),
-  threads: optional(integer(1, 64, { description: "Of its balancers' HAProxy, like `loadBalancer.threads`." })),
+  threads: optional(integer(1, 64, { description: 'HAProxy threads on its balancers, like `loadBalancer.threads`.' })),
   extendedLogging: optional(
     either([object(logDestination), flag()], { default: false, description: 'Logs every request to syslog.' }),
   ),
@@ -97,7 +105,7 @@ const router = object({
     ),
   ),
   shareBackends: optional(
-    flag({ description: 'Routes with the same servers and settings share a backend. Default: beyond 1000 routes.' }),
+    flag({ description: 'Routes with the same servers and settings share a backend. Default: on above 1000 routes.' }),
   ),
   spareBackends: optional(
     integer(0, 1000, { default: 20, description: 'How many plain routes of each kind can be added between reloads.' }),
@@ -126,7 +134,10 @@ export const sections = {
   routers: list(router, { description: 'HTTP routers on the balancers. `[]` removes them.' }),
   routes: list(route, { maxItems: MAX_ROUTES, description: 'What the routers serve, oldest first.' }),
   namespaces: list(
-    object({ name: objectName('As routes give it.'), labels: optional(labels("For routers' `namespaceSelector`.")) }),
+    object({
+      name: objectName('The name that routes use in `namespace`.'),
+      labels: optional(labels("For routers' `namespaceSelector`.")),
+    }),
     { blankIsAbsent: true, description: "Labels of routes' namespaces." },
   ),
   ingressNginx,

@@ -48,7 +48,7 @@ function durationOf(value: Value): string | undefined {
   if (text === undefined) return undefined;
   const [, amount, unit = 'ms'] = /^([1-9]\d*)(us|ms|s|m|h|d)?$/.exec(text) ?? [];
   if (!amount)
-    return value.note('not carried over: OKD passes over this too, as it is no duration', 'Write one such as 30s.');
+    return value.note('not carried over: it is not a duration, so OKD ignores it too', 'Write one such as 30s.');
   const total = Math.min(LONGEST, Math.ceil(Number(amount) * (MILLISECONDS[unit] ?? 1)));
   const fitting = Object.entries(MILLISECONDS).findLast(([, size]) => size >= 1 && total % size === 0) ?? ['ms', 1];
   return `${total / fitting[1]}${fitting[0]}`;

@@ -18,7 +18,7 @@ export function convert(source: Source): Draft {
   const objects = source.documents.flatMap((document) => objectsIn(openDocument(source, document), undefined));
   const byKind = groupBy(objects, ({ kind }) => kind);
   for (const { kind, object } of objects.filter((found) => !KINDS.includes(found.kind)))
-    object.note(`passed over: its kind is "${kind}"`, `These are read: ${KINDS.join(', ')}.`);
+    object.note(`skipped: its kind is "${kind}"`, `These are read: ${KINDS.join(', ')}.`);
   const all = (kind: string): Value[] => (byKind.get(kind) ?? []).map(({ object }) => object);
   const serversOf = serverFinder(all('Endpoints'), all('EndpointSlice'));
   const served = oldestFirst(withoutRejected(all('Route')));

@@ -96,7 +96,7 @@ describe('balancers that missed a switch', () => {
       balancers.set(kind, off, ['b']);
       balancers.apply();
       expect(['a', 'b'].map((name) => balancers.valueOf(name, kind))).to.eql([on, off]);
-      expect(balancers.disagreements()[0].remedy).to.match(/^Nothing tells .* run `provision (maintenance|traffic) /);
+      expect(balancers.disagreements()[0].remedy).to.match(/^It is unknown .* run `provision (maintenance|traffic) /);
     });
   }
 
