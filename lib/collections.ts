@@ -19,11 +19,8 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 /** Remembers each key's value, so that concurrent callers share one promise. */
-export function remember<K, V>(
-  memory: Pick<Map<K, V>, 'has' | 'get'> & { set(key: K, value: V): unknown },
-  key: K,
-  make: () => V,
-): V {
-  if (!memory.has(key)) memory.set(key, make());
-  return memory.get(key) as V;
+export function remember<K, V>(memory: Map<K, V> | WeakMap<K & object, V>, key: K, make: () => V): V {
+  const values = memory as Map<K, V>;
+  if (!values.has(key)) values.set(key, make());
+  return values.get(key) as V;
 }

@@ -10,7 +10,8 @@ import { openInventoryFile } from './project/open.ts';
 
 export type { RunEvent } from './engine/events.ts';
 export type { NodeReport, NodeStatus, Report, ReportedChange } from './engine/report.ts';
-export * from './task-api.ts';
+export * from './api/deprecated.ts';
+export * from './api/tasks.ts';
 
 type Passed = 'adopt' | 'force' | 'noRestart' | 'batch' | 'maxFailures' | 'concurrency' | 'sudoPassword' | 'signal';
 

@@ -174,11 +174,11 @@ function removeFile(record: FileRecord): Probe<Difference> {
     }
     // Without a fingerprint, an empty copy may be a damaged one.
     const isDoubtful = original && !record.original && !original.bulk && original.content.length === 0;
-    const shown = summary ? { summary } : show(found, original, sensitive);
+    const restored = replacement(path, found, original, sensitive);
     return {
-      action: original ? 'restore' : 'remove',
-      ...(found || original ? shown : { summary: 'already gone' }),
-      operations: [replace(path, found, original), ...dropCopy],
+      ...restored,
+      ...(summary && (found || original) && { summary, diff: undefined }),
+      operations: [...restored.operations, ...dropCopy],
       objection: isDoubtful
         ? new NodeError(`${copy}, the original of ${path}, is empty`, {
             remedy: `If ${path} was empty before provision took it over, pass --force.`,
@@ -186,6 +186,20 @@ function removeFile(record: FileRecord): Probe<Difference> {
         : undefined,
     };
   });
+}
+
+/** Puts an earlier version of a file back, or removes one that was not there. */
+export function replacement(
+  path: string,
+  found: FileContent | undefined,
+  earlier: FileContent | undefined,
+  sensitive: Sensitivity,
+): Difference {
+  return {
+    action: earlier ? 'restore' : 'remove',
+    ...(found || earlier ? show(found, earlier, sensitive) : { summary: 'already gone' }),
+    operations: [replace(path, found, earlier)],
+  };
 }
 
 function compare(

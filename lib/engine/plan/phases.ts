@@ -50,7 +50,7 @@ function tagPhaser(pending: Ordered[]): (item: Ordered) => number {
     if (known === 'visiting') {
       throw new InputError({
         message: `resources that provide "${tag}" also need it, directly or through others`,
-        remedy: 'Break the circle.',
+        remedy: 'Take the tag out of `needs` or `provides` of one of them.',
       });
     }
     if (known !== undefined) return known;

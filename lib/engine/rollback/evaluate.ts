@@ -14,6 +14,7 @@ import { type Evidence, withLosses } from './hand-edits.ts';
 import { readLeft } from './left.ts';
 import { describeEarlier, type Owner, recordedValidations, touchedRecords, unlessRefused } from './revive.ts';
 import { historyWarnings, irreversibleWarnings } from './warnings.ts';
+import { restoreAsWhole } from './whole-files.ts';
 
 /**
  * Returns the function that says what a node must have to be as before the run `typed`, or the last one, and all later
@@ -81,7 +82,9 @@ export async function rollbackEvaluator(
     const left = await ask(shell, readLeft(earlier, current));
     return {
       ...desired,
-      review({ differences }) {
+      review(comparison) {
+        const { differences } = comparison;
+        restoreAsWhole(comparison, touched, earlier);
         for (const [planned, difference] of differences) {
           const evidence = { earlier, left, isSwitched: switchTest(ownerOf(planned.owner)) };
           differences.set(planned, withLosses(planned, difference, evidence, warnings));

@@ -70,9 +70,11 @@ function verdictOn(edit: FileEdit, planned: PlannedResource, evidence: Evidence)
   // Removing it would take the file that the link leads to.
   if (!result && left.linked.has(path)) return 'lost';
   const isPart = /^(block|line):/.test(planned.id);
-  // Other resources may have changed their own parts of the file since.
-  const last = ((isPart && writes.findLast(({ transaction }) => hasChanged(transaction, planned))) ||
-    writes.at(-1)) as Write;
+  // Later runs may have changed other parts of the file since.
+  const run = isPart
+    ? writes.findLast(({ transaction }) => hasChanged(transaction, planned))?.transaction.run
+    : undefined;
+  const last = (writes.findLast(({ transaction }) => transaction.run === run) ?? writes.at(-1)) as Write;
   const dropped = without(linesOf(observed), result);
   const written = left.contents.get(last.copy);
   const isKept = isAsLeft(edit, last, evidence) || (isPart && written && without(dropped, written).length === 0);

@@ -88,7 +88,7 @@ export function recordedValidations(
     .filter(({ owner, paths }) => owner === name && (paths?.some((path) => backups.get(path)) ?? true));
   return uniqueBy(recorded, (validation) => validation.name).map((validation) => ({
     ...validation,
-    remedy: 'The earlier content does not pass this check today. Mend the cause, or apply the content that you want.',
+    remedy: 'The earlier content does not pass this check today. Fix the cause, or apply the content that you want.',
   }));
 }
 

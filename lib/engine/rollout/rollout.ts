@@ -54,7 +54,7 @@ export class Rollout {
       this.stopped ??= new NodeError('interrupted', { remedy: 'Run the command again to carry on.' });
     } else if (failed.length > maxFailures) {
       this.stopped ??= new NodeError(`${failed.length} failed, and --max-failures is ${maxFailures}`, {
-        remedy: `Mend the cause and run again, or go on without: --hosts '${failed.map((name) => `!${name}`).join(',')}'`,
+        remedy: `Fix the cause and run again, or go on without: --hosts '${failed.map((name) => `!${name}`).join(',')}'`,
       });
     }
     return this.stopped !== undefined;
@@ -128,7 +128,7 @@ export class Rollout {
     });
     // The others skipped that validation, so no allowance for failures lets them go on.
     const failed = [...context.validators.values()].find((node) => !staged.has(node));
-    if (failed) this.stopped ??= new NodeError(`${failed.name} was to try the change for the others, and failed`);
+    if (failed) this.stopped ??= new NodeError(`${failed.name} had to validate the change for all nodes, and failed`);
     return staged;
   }
 

@@ -62,9 +62,9 @@ export class RunOrder {
     const seenLater = others.filter((other) => this.#isLater(other, run));
     const later = new Set([...seenLater, ...reach([run, ...seenLater], this.#next)]);
     const seenEarlier = others.filter((other) => !later.has(other) && this.#isLater(other, run) === false);
-    const settled = new Set([...later, ...seenEarlier, ...reach(seenEarlier, this.#previous)]);
+    const placed = new Set([...later, ...seenEarlier, ...reach(seenEarlier, this.#previous)]);
     later.delete(run);
-    return { later, doubtful: new Set(others.filter((other) => !settled.has(other))) };
+    return { later, doubtful: new Set(others.filter((other) => !placed.has(other))) };
   }
 
   #isLater(run: string, other: string): boolean | undefined {

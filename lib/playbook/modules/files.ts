@@ -133,7 +133,7 @@ function linked(at: string, to: string | undefined, { refuse }: ModuleContext): 
 }
 
 function absent(at: string, only: 'directory' | 'link' | undefined, { refuse, isSensitive }: ModuleContext): Built {
-  // An empty variable changesets "/etc/{{ name }}" into "/etc".
+  // An empty variable turns "/etc/{{ name }}" into "/etc".
   if (ESSENTIAL.includes(at)) refuse('path', `the system needs ${at}`, 'Check the path, and the variables in it.');
   const notify = effectsOf(at);
   return {

@@ -131,7 +131,7 @@ function readImport(
       `A path starts at this playbook's folder. Shipped: ${shippedPlaybooks().join(', ')}.`,
     );
   } else if (inherited.importers.includes(resolve(imported))) {
-    refuse('this playbook imports itself, directly or through others', 'Break the circle.');
+    refuse('this playbook imports itself, directly or through others', 'Delete one of the imports.');
   } else if (reading.sources.length >= MAX_FILES) {
     refuse(`more than ${MAX_FILES} playbooks are imported`, 'Look for imports that multiply each other.');
   } else {

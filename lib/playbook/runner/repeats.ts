@@ -1,4 +1,4 @@
-// A resource that is touched twice is compared with the node only once it is its turn. Until then, the plan shows what
+// A resource that is touched twice is compared with the node only when its phase comes. Until then, the plan shows what
 // follows from the steps before.
 import { groupBy } from '../../collections.ts';
 import type { Comparison, PlannedResource } from '../../engine/model.ts';

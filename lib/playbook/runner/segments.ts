@@ -3,7 +3,7 @@ import type { Placement } from '../modules/module.ts';
 import type { EvaluatedStep } from './model.ts';
 
 /**
- * Returns the function that gives each of a group's steps in turn the position of its segment. `collides` tells whether
+ * Returns the function that gives each of a group's steps, in order, the position of its segment. `collides` tells whether
  * the step claims something that the segment at a position claims already.
  */
 export function segmenter(place: number): (step: EvaluatedStep, collides: (position: Position) => boolean) => Position {

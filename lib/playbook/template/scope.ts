@@ -69,7 +69,7 @@ export class Scope {
       throw new InputError({
         place: variable.place(),
         message: `the variable refers to itself: ${circle}`,
-        remedy: 'Break the circle.',
+        remedy: 'Give one of these variables a value of its own.',
       });
     }
     this.#resolving.push(name);

@@ -7,9 +7,9 @@ import { TODAY } from './releases.ts';
 /** The types that a checkout exports, each with arguments if it needs them, and its functions. */
 export async function exportedNames(checkout) {
   const read = (file) => readFileSync(join(checkout, file), 'utf8');
-  const source = ['lib/index.ts', 'lib/task-api.ts', 'lib/network.ts'].map(read).join('\n');
+  const source = ['lib/index.ts', 'lib/api/tasks.ts', 'lib/api/deprecated.ts'].map(read).join('\n');
   const listed = [...source.matchAll(/^export (type )?\{([^}]*)\}/gm)].flatMap(([, areAllTypes, names]) =>
-    [...names.matchAll(areAllTypes ? /(\w+)/g : /type (\w+)/g)].map(([, name]) => name),
+    [...names.matchAll(areAllTypes ? /(\w+)/g : /type (?:\w+ as )?(\w+)/g)].map(([, name]) => name),
   );
   const declared = [...source.matchAll(/^export (?:interface|type) (\w+)/gm)].map(([, name]) => name);
   const { stdout: generic } = await execa('grep', ['-rhoP', '^export (interface|type) \\K\\w+(?=<)', 'lib'], {
