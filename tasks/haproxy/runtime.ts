@@ -124,7 +124,7 @@ function parseServer(line: string): ServerHealth[] {
   const [backend = '', health, server = '', weight, , address = ''] = line.split(' ');
   const isUp = health === 'healthy' || health === 'unknown';
   const [, router, namespace, name] = /^(?:https?|tcp):(.+):(.+):(.+)$/.exec(backend) ?? [];
-  if (!router) return [{ backend, server, isUp, isDrained: weight === '0' }];
+  if (!router) return backend.startsWith('provision:') ? [] : [{ backend, server, isUp, isDrained: weight === '0' }];
   // A server that was taken off its route stays in the worker until the next reload.
   if (health === 'off' && weight === '0') return [];
   const host = server.replace(/:\d+$/, '');
