@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { serverHealth } from '../../../tasks/haproxy/index.ts';
 
-const { parse } = serverHealth({ config: '/etc/haproxy/haproxy.cfg', socket: '/run/haproxy.sock' });
-const read = (...lines) => parse([Buffer.from(lines.map((line) => `${line}\n`).join(''))]);
+const question = serverHealth({ config: '/etc/haproxy/haproxy.cfg', socket: '/run/haproxy.sock' });
+const read = (...lines) => question.parse([Buffer.from(lines.map((line) => `${line}\n`).join(''))]);
 const ROUTE = 'http:public:default:shop';
 
 describe("the health of a balancer's servers", () => {

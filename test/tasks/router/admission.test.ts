@@ -104,7 +104,7 @@ describe("a router's rules", () => {
     expect(reasonsOf([{ name: 'a_b', host: undefined }], { subdomain: 'apps.test' })).to.eql(['InvalidHost']);
   });
 
-  it('settle ownership among the routes of their own shard', () => {
+  it('decide ownership among the routes of their own shard', () => {
     const routes = [
       { host: 'a.test', namespace: 'one', labels: { shard: 'x' } },
       { host: 'a.test', namespace: 'two' },
