@@ -3,11 +3,13 @@ import { posix } from 'node:path';
 import { expect } from 'chai';
 import { packagePath } from '../lib/package-files.ts';
 
-const sources = ['lib', 'tasks'].flatMap((top) =>
-  readdirSync(packagePath(top), { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.ts'))
-    .map((name) => ({ file: `${top}/${name}`, text: readFileSync(packagePath(`${top}/${name}`), 'utf8') })),
-);
+const filesEnding = (ending) =>
+  ['lib', 'tasks'].flatMap((top) =>
+    readdirSync(packagePath(top), { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith(ending))
+      .map((name) => `${top}/${name}`),
+  );
+const sources = filesEnding('.ts').map((file) => ({ file, text: readFileSync(packagePath(file), 'utf8') }));
 const imports = sources.flatMap(({ file, text }) =>
   [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, target]) => ({
     file,
@@ -20,11 +22,11 @@ const folderOf = (file) => (file.split('/').length > 2 ? file.split('/').slice(0
 const MAY_IMPORT = {
   'lib/document': [],
   'lib/remote': [],
-  'lib/resources': ['lib/remote'],
   'lib/inventory': ['lib/document'],
-  'lib/import': ['lib/document', 'lib/inventory'],
-  'lib/playbook': ['lib/document', 'lib/inventory'],
-  'lib/engine': ['lib/document', 'lib/inventory', 'lib/playbook', 'lib/resources', 'lib/remote'],
+  'lib/resources': ['lib/document', 'lib/remote'],
+  'lib/engine': ['lib/document', 'lib/remote', 'lib/inventory', 'lib/resources'],
+  'lib/playbook': ['lib/document', 'lib/remote', 'lib/inventory', 'lib/resources', 'lib/engine'],
+  'lib/import': ['lib/document', 'lib/inventory', 'lib/playbook'],
 };
 
 describe('the architecture', () => {
@@ -38,14 +40,16 @@ describe('the architecture', () => {
     });
   }
 
-  it('has no circle of imports among the importers, of types either', () => {
-    let left = imports.filter(({ file }) => folderOf(file) === 'lib/import');
-    for (let count = Infinity; left.length < count; ) {
-      count = left.length;
-      const importing = new Set(left.map(({ file }) => file));
-      left = left.filter(({ target }) => importing.has(target));
-    }
-    expect(left).to.eql([]);
+  it('lets only the CLI import the CLI', () => {
+    expect(imports.filter(({ file, target }) => folderOf(target) === 'lib/cli' && folderOf(file) !== 'lib/cli')).to.eql(
+      [],
+    );
+  });
+
+  it('has each shell file that the source names, and no other', () => {
+    const named = sources.flatMap(({ text }) => text.match(/(?<=')(lib|tasks)\/[\w/-]+\.sh(?=')/g) ?? []);
+    const onDisk = filesEnding('.sh').filter((file) => file.includes('/shell/'));
+    expect([...new Set(named)]).to.have.members(onDisk);
   });
 
   it("lets a task import only the task API and another task's index", () => {

@@ -77,7 +77,7 @@ export function validationsOf({ desired }: NodePlan, { changes }: Changeset): De
         (onlyFor?.some((resource) => resource === planned.resource) ?? true),
     ),
   );
-  return uniqueBy(due, ({ name, script }) => `${name}\n${script}`).map(({ onlyFor: _, ...validation }) => validation);
+  return uniqueBy(due, ({ name, script }) => `${name}\n${script}`).map((one) => ({ ...one, onlyFor: undefined }));
 }
 
 function manifestOf(

@@ -59,7 +59,7 @@ export interface Built {
   /** The file that `validate` checks. */
   validates?: string;
   /** The unit that it leaves running or stopped. `reversing` is the step after one that does the opposite. */
-  unit?: { name: string; running: boolean; reversing?: Pick<Resource, 'look'> & { isBlind: boolean } };
+  unit?: { name: string; running: boolean; reversing?: { resource: Resource; isBlind: boolean } };
 }
 
 export interface StepResource extends Resource {

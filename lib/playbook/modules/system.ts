@@ -43,7 +43,7 @@ export const serviceModule = defineModule({
     if (state !== 'restarted' && state !== 'reloaded') {
       const running = state && state === 'started';
       const options = { unit, enabled, running };
-      const reversing = { look: unitStateAfter(!running, options).look, isBlind: enabled === undefined };
+      const reversing = { resource: unitStateAfter(!running, options), isBlind: enabled === undefined };
       const effect = running === undefined ? undefined : { name: unit, running, reversing };
       return { resources: [unitState(options)], placement: { slot }, unit: effect };
     }

@@ -35,7 +35,7 @@ function afterEarlierSteps(step: EvaluatedStep, units: Map<string, boolean>): Ev
   const reverses = units.get(shortName(name)) === !running;
   units.set(shortName(name), running);
   if (!reverses || !reversing) return { ...step };
-  const resources = step.resources.map((resource) => ({ ...resource, look: reversing.look }));
+  const resources = step.resources.map(({ notify }) => ({ ...reversing.resource, notify }));
   return { ...step, resources, placement: { ...step.placement, isBlind: reversing.isBlind }, isAssumed: true };
 }
 
@@ -47,9 +47,9 @@ function makeTemporary(stop: EvaluatedStep): boolean {
     stops: undefined,
     operations: found.operations.map((operation) => ({ ...operation, early })),
   });
-  stop.resources = stop.resources.map(({ look, ...resource }) => ({
+  stop.resources = stop.resources.map((resource) => ({
     ...resource,
-    look: (record) => mapProbe(look(record), (found) => found && temporary(found)),
+    look: (record) => mapProbe(resource.look(record), (found) => found && temporary(found)),
   }));
   if (early) stop.placement = { slot: SLOT.attributes };
   return early;
