@@ -10,9 +10,10 @@ import {
   visit,
   type YAMLMap,
 } from 'yaml';
+import type { Problem } from '../errors.ts';
 import { LIMITS } from './limits.ts';
-import { type Slip, slipInText } from './slips.ts';
 import { branchesOf, type Path, type Shape, shapeOfKey } from './shape.ts';
+import { errorInText } from './text-errors.ts';
 
 /** Where a value and its key begin in the source, and the same for what it holds. */
 export interface Origin {
@@ -54,7 +55,7 @@ interface Walk {
   values: number;
   foreign: boolean;
   /** By offset, since an alias leads to the same text again. */
-  slips: Map<number, Slip>;
+  recoverableErrors: Map<number, Problem>;
 }
 
 /** Turns YAML into data as the schema wants it: `0644` stays text where text is expected, "80" becomes a port. */
@@ -62,17 +63,20 @@ export function convertDocument(
   document: Document | undefined,
   shape: Shape,
   mayHaveAnchors = true,
-): Converted & { slips: (Slip & { offset: number })[] } {
+): Converted & { recoverableErrors: (Problem & { offset: number })[] } {
   const anchored = findAnchors(mayHaveAnchors ? document : undefined);
   const walk: Walk = {
     anchored,
     aliased: new Set(anchored.values()),
     values: 0,
     foreign: shape.foreign === true,
-    slips: new Map(),
+    recoverableErrors: new Map(),
   };
   const converted = convert(document?.contents, shape, walk, 0);
-  return { ...converted, slips: [...walk.slips].map(([offset, slip]) => ({ offset, ...slip })) };
+  return {
+    ...converted,
+    recoverableErrors: [...walk.recoverableErrors].map(([offset, error]) => ({ offset, ...error })),
+  };
 }
 
 export function originOf(root: Origin, path: Path): Origin {
@@ -105,11 +109,11 @@ function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Conv
   if (isMap(node)) return convertMap(node, branch('object') ?? {}, walk, depth);
   const scalar = node as Scalar;
   if (walk.foreign) return { value: sourceOf(scalar), origin: { offset } };
-  const slip = slipInText(sourceOf(scalar), scalar.type === 'PLAIN');
-  if (slip) walk.slips.set(offset, slip);
+  const error = errorInText(sourceOf(scalar), scalar.type === 'PLAIN');
+  if (error) walk.recoverableErrors.set(offset, error);
   // An unquoted password that starts with "&" would otherwise lose its first word.
   if (shape.secret && scalar.anchor && !walk.aliased.has(scalar))
-    walk.slips.set(offset, {
+    walk.recoverableErrors.set(offset, {
       message: 'no alias uses this anchor',
       remedy: 'Put quotes around a value that starts with "&".',
     });
@@ -153,10 +157,10 @@ function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: 
     const name = sourceOf(key).trim();
     if (name !== '<<' || key.type !== 'PLAIN') {
       const keyOffset = key.range?.[0] ?? 0;
-      const slip = own.has(name)
+      const error = own.has(name)
         ? { message: 'this key is given twice', remedy: 'Keep one of the two.' }
-        : slipInText(name, key.type === 'PLAIN');
-      if (slip) walk.slips.set(keyOffset, slip);
+        : errorInText(name, key.type === 'PLAIN');
+      if (error) walk.recoverableErrors.set(keyOffset, error);
       own.add(name);
       pairs.set(name, { value: pair.value, keyOffset });
       continue;
@@ -231,12 +235,9 @@ function findAnchors(document: Document | undefined): Walk['anchored'] {
   const latest = new Map<string, Node>();
   const anchored: Walk['anchored'] = new Map();
   visit(document ?? null, {
-    Node(_key, node, ancestors) {
-      // Each level of a mapping adds a pair too. What lies deeper is refused when it is reached.
-      if (ancestors.length > 2 * LIMITS.depth + 4) return visit.SKIP;
+    Node(_key, node) {
       if (isAlias(node)) anchored.set(node, latest.get(node.source));
       else if (node.anchor) latest.set(node.anchor, node);
-      return undefined;
     },
   });
   return anchored;

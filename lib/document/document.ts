@@ -34,12 +34,12 @@ export function parseSource<S extends Schema>(source: string, file: string, sche
   const { value } = parsed;
   const violations = findViolations(value, shape);
   const invalid = violations.map(({ path }) => path);
-  const slipped = new Set(parsed.slips.map(({ offset }) => offset));
+  const reported = new Set(parsed.recoverableErrors.map(({ offset }) => offset));
 
-  const errors: Located[] = [...parsed.slips];
+  const errors: Located[] = [...parsed.recoverableErrors];
   const warnings: Problem[] = [];
   const add = (error: Located): void => {
-    if (!slipped.has(error.offset)) errors.push(error);
+    if (!reported.has(error.offset)) errors.push(error);
   };
   for (const { path, atKey, message, remedy } of violations) add({ ...parsed.locate(path, atKey), message, remedy });
 

@@ -1,9 +1,8 @@
-import { LineCounter, parseAllDocuments, isScalar, type Document, type YAMLError } from 'yaml';
+import { Composer, type Document, isScalar, LineCounter, type YAMLError } from 'yaml';
 import { uniqueBy } from '../collections.ts';
 import { InputError, type Problem } from '../errors.ts';
 import { ConversionError, convertDocument, originOf } from './convert.ts';
-import { LIMITS } from './limits.ts';
-import { readPlainYaml } from './plain-yaml.ts';
+import { tokensWithinLimits } from './limits.ts';
 import { formatPath, type Path, type Shape } from './shape.ts';
 
 export type Located = Problem & { offset: number };
@@ -11,7 +10,7 @@ export type Located = Problem & { offset: number };
 export interface Parsed {
   value: unknown;
   /** Mistakes that did not keep the rest from being read. */
-  slips: Located[];
+  recoverableErrors: Located[];
   /** A mapping or a list is placed at its key, and so is any value when `atKey` is set. */
   locate(path: Path, atKey?: boolean): { offset: number; place: string };
 }
@@ -40,7 +39,6 @@ interface ParsedText {
 function parseText(typed: string, file: string, shape: Shape): ParsedText {
   const source = typed.replaceAll(/\r\n?/g, '\n');
   const lines = new LineCounter();
-  const documents = parseDocuments(source, lines);
   // Looking for them takes a tenth of the time of a long file.
   const mayHaveAnchors = source.includes('&');
   const position = (offset: number): string => `${file}:${lines.linePos(offset).line}:${lines.linePos(offset).col}`;
@@ -48,11 +46,13 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
     throw new InputError({ place: position(offset), message, remedy });
   };
 
+  // No message of the composer quotes a line, which may hold a password. Its search for repeated keys is quadratic.
+  const documents = [...new Composer({ uniqueKeys: false }).compose(tokensWithinLimits(source, file, lines))];
   if (source.includes('\0')) refuse(source.indexOf('\0'), 'holds NUL bytes', 'Save the file as UTF-8 text.');
   const errors = documents.flatMap((document) => document.errors);
   if (errors.length > 0) {
-    // One of these derails the parser, and what it says about the following lines only misleads.
-    for (const { pattern, message, remedy } of DERAILERS) {
+    // After one of these, what the parser says about the following lines only misleads.
+    for (const { pattern, message, remedy } of KNOWN_MISTAKES) {
       const offsets = [...source.matchAll(pattern)].map(({ index }) => index);
       const isNear = (offset: number): boolean =>
         errors.some(({ pos }) => Math.abs(lines.linePos(pos[0]).line - lines.linePos(offset).line) <= 1);
@@ -70,10 +70,10 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
   }
   const read = (document: Document | undefined): Parsed => {
     try {
-      const { value, origin, slips } = convertDocument(document, shape, mayHaveAnchors);
+      const { value, origin, recoverableErrors } = convertDocument(document, shape, mayHaveAnchors);
       return {
         value,
-        slips: slips.map((slip) => ({ ...slip, place: position(slip.offset) })),
+        recoverableErrors: recoverableErrors.map((error) => ({ ...error, place: position(error.offset) })),
         locate(path, atKey = false) {
           const found = originOf(origin, path);
           const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
@@ -91,14 +91,6 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
   return { documents: documents.filter((document) => !isEmpty(document)), read, refuse };
 }
 
-function parseDocuments(source: string, lines: LineCounter): Document.Parsed[] {
-  const plain = source.length > LONG_FILE ? readPlainYaml(source) : undefined;
-  // Without prettyErrors no message quotes a line, which may hold a password. The library's search for repeated keys is quadratic.
-  if (!plain) return parseAllDocuments(source, { lineCounter: lines, prettyErrors: false, uniqueKeys: false });
-  for (const { index } of source.matchAll(/^/gm)) lines.addNewLine(index);
-  return [plain];
-}
-
 // In "password:hunter2" a space is missing, so the key holds the secret.
 function withoutValue(step: Path[number]): Path[number] {
   return typeof step === 'string' ? step.replace(/^(\w*(?:password|key)\w*[:=]).+/is, '$1...') : step;
@@ -108,12 +100,7 @@ function isEmpty({ contents }: Document): boolean {
   return contents === null || (isScalar(contents) && contents.value === null && !contents.source);
 }
 
-function explain({ code, message }: YAMLError): Problem {
-  if (code === 'RESOURCE_EXHAUSTION')
-    return {
-      message: `nested more than ${LIMITS.depth} levels deep`,
-      remedy: 'Look for brackets that are not closed.',
-    };
+function explain({ message }: YAMLError): Problem {
   // After a colon the library quotes the source.
   return {
     message: `not valid YAML: ${message.replace(/(?<=\w): .*/s, '')}`,
@@ -122,9 +109,8 @@ function explain({ code, message }: YAMLError): Problem {
 }
 
 const MAX_SYNTAX_ERRORS = 50;
-const LONG_FILE = 50_000;
 
-const DERAILERS = [
+const KNOWN_MISTAKES = [
   { pattern: /^```/gm, message: 'a Markdown fence is not YAML', remedy: 'Delete this line.' },
   { pattern: /^(<{7}|>{7}) /gm, message: 'a merge conflict is marked here', remedy: 'Resolve it.' },
   {

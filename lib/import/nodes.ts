@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../collections.ts';
 import type { SecretSource } from '../document/fields.ts';
 import { LIMITS } from '../document/limits.ts';
-import { FILL_IN } from '../document/slips.ts';
+import { FILL_IN } from '../document/text-errors.ts';
 import { isAddress } from '../network.ts';
 import { ROLES, type Role } from '../inventory/schema.ts';
 import { commented } from './print.ts';

@@ -2,7 +2,7 @@ import { remember } from '../collections.ts';
 import { BOOLEANS } from '../document/convert.ts';
 import type { Parsed } from '../document/parse.ts';
 import { isRecord, type Path } from '../document/shape.ts';
-import { slipInText } from '../document/slips.ts';
+import { errorInText } from '../document/text-errors.ts';
 import { causeOf } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
 import { decodeText, readUserFile } from '../document/text-file.ts';
@@ -22,7 +22,7 @@ export class Unresolved extends Error {}
 
 /** The top of a document, whose placeholders `expand` fills in. */
 export function openDocument(source: Source, document: Parsed | undefined, expand: Expand = (typed) => typed): Value {
-  for (const { place, message, remedy } of document?.slips ?? []) source.note({ place, message, remedy });
+  for (const { place, message, remedy } of document?.recoverableErrors ?? []) source.note({ place, message, remedy });
   const placeOf = (path: Path): string => document?.locate(path).place ?? source.file;
   return new Value(document?.value, [], { source, placeOf, expand });
 }
@@ -94,8 +94,8 @@ export class Value {
     this.pass();
     if (this.data === undefined) return undefined;
     if (typeof this.data !== 'string') return this.fail('expected one value');
-    const slip = slipInText(this.data, true);
-    return slip ? this.fail(slip.message, slip.remedy) : this.origin.expand(this.data, outside);
+    const error = errorInText(this.data, true);
+    return error ? this.fail(error.message, error.remedy) : this.origin.expand(this.data, outside);
   }
 
   /** Undefined, with a note, when a placeholder cannot be filled in. */

@@ -47,7 +47,7 @@ function knownNeed(login: Login, hostKeys: HostKeys): string | undefined {
   return login.opensshSettings[0];
 }
 
-// Many keys can use up MaxAuthTries before the password has had its turn.
+// Many keys can use up MaxAuthTries before the password is tried.
 async function withPasswordLast<T>(login: Login, logIn: (login: Login) => Promise<T>): Promise<T> {
   try {
     return await logIn(login);

@@ -22,9 +22,9 @@ export class FrameReader {
       const end = start === -1 ? -1 : data.indexOf('\n', start + this.#separator.length);
       if (end === -1) {
         // Only the end is searched again, which keeps a large reply linear.
-        const settled = start === -1 ? Math.max(0, data.length - this.#separator.length) : start;
-        this.#passed.push(data.subarray(0, settled));
-        this.#tail = data.subarray(settled);
+        const searched = start === -1 ? Math.max(0, data.length - this.#separator.length) : start;
+        this.#passed.push(data.subarray(0, searched));
+        this.#tail = data.subarray(searched);
         return frames;
       }
       frames.push({

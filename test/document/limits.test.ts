@@ -28,6 +28,11 @@ describe('the limits of input', () => {
     expect(problemsOf('&a { <<: *a }')[0]).to.include('refer to themselves');
   });
 
+  it('refuses too many lines or values before it parses them', () => {
+    expect(problemsOf('#\n'.repeat(LIMITS.lines + 1))[0]).to.include('it has more than 2000000 lines');
+    expect(problemsOf(`nodes: [${'"",'.repeat(LIMITS.values)}]`)[0]).to.include('it has more than 1000000 values');
+  });
+
   it('refuses too many nodes, with one error', () => {
     const problems = problemsOf(
       `x-n: &n { name: a, address: 192.0.2.1 }\nnodes: [${Array(LIMITS.nodes + 1)
@@ -35,6 +40,13 @@ describe('the limits of input', () => {
         .join()}]`,
     );
     expect(problems).to.eql(['inventory.yaml:2:1: nodes: the limit is 10000 entries']);
+  });
+
+  it('places a mistake in a long file', () => {
+    const lines = Array.from({ length: 2000 }, (_, n) => `  - { name: n${n}, address: 10.0.${n >> 8}.${n & 255} }\n`);
+    expect(problemsOf(`nodes:\n${lines.join('')}  - { name: last, address: nowhere }\n`).join()).to.match(
+      /^inventory.yaml:2002:28: nodes\[2000\].address/,
+    );
   });
 
   it('counts the errors beyond the first thousand', () => {

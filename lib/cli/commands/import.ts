@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { TASKS } from '../../../tasks/index.ts';
-import { FILL_IN } from '../../document/slips.ts';
+import { FILL_IN } from '../../document/text-errors.ts';
 import { InputError, type Problem } from '../../errors.ts';
 import { importFile } from '../../import/convert.ts';
 import type { ImportOptions } from '../../import/source.ts';

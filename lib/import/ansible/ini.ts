@@ -1,4 +1,4 @@
-import { slipInText } from '../../document/slips.ts';
+import { errorInText } from '../../document/text-errors.ts';
 import type { Source } from '../source.ts';
 import { Value } from '../value.ts';
 import { Model } from './model.ts';
@@ -20,9 +20,9 @@ export function readIni(source: Source): Model {
       });
     const here = valueAt(undefined);
     const [, name, suffix = 'hosts'] = /^\[\s*([^\s:[\]]+)(?::(\w+))?\s*\]\s*(?:[#;].*)?$/.exec(line) ?? [];
-    const slip = slipInText(line, false);
-    if (slip) {
-      here.fail(slip.message, slip.remedy);
+    const error = errorInText(line, false);
+    if (error) {
+      here.fail(error.message, error.remedy);
     } else if (name) {
       [group, kind] = [model.group(name), suffix];
       if (!['hosts', 'vars', 'children'].includes(kind)) here.fail('expected [NAME], [NAME:vars] or [NAME:children]');

@@ -1,13 +1,10 @@
-export interface Slip {
-  message: string;
-  remedy: string;
-}
+import type { Problem } from '../errors.ts';
 
 /** What `provision import` writes where its source lacks a fact. */
 export const FILL_IN = 'FILL_IN';
 
 /** Damage from editors and copying that would otherwise pass as part of the text. */
-export function slipInText(text: string, isUnquoted: boolean): Slip | undefined {
+export function errorInText(text: string, isUnquoted: boolean): Problem | undefined {
   if (text.includes('\uFFFD')) return { message: 'holds bytes that are not UTF-8', remedy: 'Save the file as UTF-8.' };
   if (!isUnquoted) return undefined;
   if (text === FILL_IN) return { message: `${FILL_IN} stands for a missing value`, remedy: 'Write the real one.' };
