@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { splitWords } from '../../lib/import/ansible/ini.ts';
 import { expandHosts } from '../../lib/import/ansible/ranges.ts';
-import { jinja } from '../../lib/import/jinja.ts';
+import { templates } from '../../lib/import/templates.ts';
 import { commented, printDraft } from '../../lib/import/print.ts';
 import { Unresolved } from '../../lib/import/value.ts';
 import { quote } from '../../lib/remote/quote.ts';
@@ -60,12 +60,56 @@ describe("the importers' parsers", () => {
     );
     const property = fc.property(texts, texts, (text, a) => {
       try {
-        expect(jinja((name) => ({ a, b: { c: '1' } })[name])(text, { env: () => 'e' })).not.to.include('{{');
+        expect(templates((name) => ({ a, b: { c: '1' } })[name])(text, { env: () => 'e' })).not.to.include('{{');
       } catch (error) {
         expect(error).to.be.instanceOf(Unresolved);
       }
     });
     fc.assert(property, { numRuns: 500 });
+  });
+
+  describe('of Jinja', () => {
+    const variables = {
+      user: 'ops',
+      empty: '',
+      index: '0',
+      env: 'prod',
+      vault: '$ANSIBLE_VAULT;1.1',
+      values: { net: '192.0.2', vip: '{{ values.net }}.250', broken: '{{ a + b }}' },
+      nodes: [{ name: 'w-1' }],
+    };
+    const env = (name) => {
+      if (name === 'PORT') return '22';
+      throw new Unresolved(`$${name} is not set`);
+    };
+    const render = (text) => templates((name) => variables[name])(text, { env });
+
+    for (const [text, expected] of Object.entries({
+      '{{ values.vip }}': '192.0.2.250',
+      "{{ nodes[0]['name'] }} {{ nodes.0.name }}": 'w-1 w-1',
+      '{{ user | default(nothing) }} {{ user | d(vault) }}': 'ops ops',
+      '{{ nothing | default(user) }} {{ nothing.deeper | trim | default(5) }}': 'ops 5',
+      "{{ empty | default('x') }}/{{ empty | default('x', true) }}": '/x',
+      "{{ env }}:{{ lookup('env', 'PORT') | int }}": 'prod:22',
+      "{{ lookup('ansible.builtin.env', 'NONE') | default('a|b', true) }}": 'a|b',
+      "a {{- 'b c' | urlencode }}": 'ab%20c',
+      'a{#b': 'a{#b',
+    })) {
+      it(`render ${text}`, () => expect(render(text)).to.equal(expected));
+    }
+
+    for (const [text, cause] of Object.entries({
+      '{{ nothing | urlencode }}': 'the variable nothing has no single value',
+      "{{ nodes | default('x') }}": 'the variable nodes has no single value',
+      "{{ vault | default('x') }}": 'it is encrypted',
+      "{{ lookup('env', 'NONE') }}": '$NONE is not set',
+      "{{ 'a' if index else 'b' }}": 'it is a Jinja expression',
+      '{{ nodes[index].name }}': 'it is a Jinja expression',
+      '{{ values.broken }}': 'it is a Jinja expression',
+      '{{ user | }}': 'it is a Jinja expression',
+    })) {
+      it(`leave out ${text}`, () => expect(() => render(text)).to.throw(Unresolved, cause));
+    }
   });
 
   it('give up on a Jinja cycle long before the stack is used up', () => {
@@ -74,7 +118,7 @@ describe("the importers' parsers", () => {
       lookUps++;
       return '{{ a }}';
     };
-    expect(() => jinja(cycle)('{{ a }}', {})).to.throw(Unresolved, 'refer to each other');
+    expect(() => templates(cycle)('{{ a }}', {})).to.throw(Unresolved, 'refer to each other');
     expect(lookUps).to.equal(64);
   });
 

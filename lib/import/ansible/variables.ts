@@ -4,7 +4,7 @@ import { remember } from '../../collections.ts';
 import { parseYamlStream } from '../../document/parse.ts';
 import { readSource } from '../../document/text-file.ts';
 import { causeOf, InputError } from '../../errors.ts';
-import { jinja } from '../jinja.ts';
+import { templates } from '../templates.ts';
 import type { Source } from '../source.ts';
 import { openDocument, type Value } from '../value.ts';
 import type { Host, Model, Variables } from './model.ts';
@@ -43,7 +43,7 @@ export function viewsOf(model: Model, source: Source): HostView[] {
       ['inventory_hostname', host.name],
       ['inventory_hostname_short', host.name.split('.')[0]],
     ]);
-    const expand = jinja((name) => own.get(name) ?? find(name)?.data);
+    const expand = templates((name) => own.get(name) ?? find(name)?.data);
     return {
       name: host.name,
       place: host.place,

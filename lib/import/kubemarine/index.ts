@@ -1,6 +1,6 @@
 import { unique } from '../../collections.ts';
 import { familyOf } from '../../network.ts';
-import { jinja } from '../jinja.ts';
+import { templates } from '../templates.ts';
 import { nodeSections } from '../nodes.ts';
 import type { Draft } from '../print.ts';
 import type { Source } from '../source.ts';
@@ -21,7 +21,7 @@ export function convert(source: Source): Draft {
   const top: Value = openDocument(
     source,
     document,
-    jinja((name) => top.child(name).data),
+    templates((name) => top.child(name).data),
   );
   const nodes = readNodes(top);
   const name = top.at('cluster_name').text();

@@ -1,7 +1,8 @@
 // MiniJinja runs as WebAssembly and is given no loader: a template reaches its variables, and nothing else.
 import { createRequire } from 'node:module';
 import type { Environment } from 'minijinja-js';
-import { quote } from '../../task-api.ts';
+import { remember } from '../../collections.ts';
+import { quote } from '../../remote/quote.ts';
 import { guardReferences, type Guarded } from './references.ts';
 
 /** What is wrong with a template. It never quotes a value. */
@@ -20,18 +21,21 @@ export class TemplateError extends Error {
 /** Gives the value of a variable, or undefined. */
 export type Lookup = (name: string) => unknown;
 
+export type Filters = Record<string, (...args: never[]) => unknown>;
+
 const WHOLE_EXPRESSION = /^\{\{((?:(?!\}\}).)*)\}\}$/s;
 const MAX_OPERATIONS = 10_000_000;
 const guarded = new Map<string, Guarded>();
-let environment: Environment | undefined;
+const environments = new Map<Filters, Environment>();
 let failure: TemplateError | undefined;
 
 export function isTemplate(text: string): boolean {
   return /\{[{%]/.test(text);
 }
 
-export function renderText(source: string, lookup: Lookup): string {
-  return run(source, lookup, (jinja, text, values) => jinja.renderStr(text, values));
+/** `filters` take the place of Ansible's, and override Jinja's own. */
+export function renderText(source: string, lookup: Lookup, filters?: Filters): string {
+  return run(source, lookup, (jinja, text, values) => jinja.renderStr(text, values), filters);
 }
 
 /** A text that is one `{{ expression }}` gives its value, which may be a list; any other gives text. */
@@ -50,17 +54,21 @@ export function checkSyntax(source: string): void {
   attempt((jinja) => jinja.addTemplate('syntax', source.replaceAll(/(?<=[\w\]])\.(\d+)/g, '[$1]')));
 }
 
-function run<T>(source: string, lookup: Lookup, work: (jinja: Environment, text: string, values: object) => T): T {
-  const { text, names } = guarded.get(source) ?? guardReferences(source);
-  guarded.set(source, { text, names });
+function run<T>(
+  source: string,
+  lookup: Lookup,
+  work: (jinja: Environment, text: string, values: object) => T,
+  filters?: Filters,
+): T {
+  const { text, names } = remember(guarded, source, () => guardReferences(source));
   const values = names.map((name) => [name, lookup(name)]).filter(([, value]) => value !== undefined);
-  return attempt((jinja) => work(jinja, text, Object.fromEntries(values)));
+  return attempt((jinja) => work(jinja, text, Object.fromEntries(values)), filters);
 }
 
-function attempt<T>(work: (jinja: Environment) => T): T {
+function attempt<T>(work: (jinja: Environment) => T, filters = ANSIBLE_FILTERS): T {
   let result: T | undefined;
   try {
-    result = work((environment ??= createEnvironment()));
+    result = work(remember(environments, filters, () => createEnvironment(filters)));
   } catch (error) {
     const [, message = 'it cannot be rendered', line = 1] =
       /^(.*?)(?: \(in .*:(\d+)\))?$/m.exec((error as Error).message) ?? [];
@@ -72,7 +80,7 @@ function attempt<T>(work: (jinja: Environment) => T): T {
   return result as T;
 }
 
-function createEnvironment(): Environment {
+function createEnvironment(filters: Filters): Environment {
   const library = createRequire(import.meta.url)('minijinja-js') as typeof import('minijinja-js');
   const jinja = Object.assign(new library.Environment(), {
     undefinedBehavior: 'strict',
@@ -85,7 +93,7 @@ function createEnvironment(): Environment {
   jinja.addFilter('__missing', (name: string, line: number) => {
     failure ??= new TemplateError(`"${name}" is undefined`, line, name);
   });
-  for (const [name, filter] of Object.entries(ANSIBLE_FILTERS)) jinja.addFilter(name, filter);
+  for (const [name, filter] of Object.entries(filters)) jinja.addFilter(name, filter);
   return jinja;
 }
 
@@ -94,7 +102,7 @@ export function isTrue(value: unknown): boolean {
   return Boolean(value) && !/^(false|no|off|0)$/i.test(String(value));
 }
 
-const ANSIBLE_FILTERS: Record<string, (...args: never[]) => unknown> = {
+const ANSIBLE_FILTERS: Filters = {
   bool: (value: unknown) => isTrue(plain(value)),
   quote: (value: string) => quote(value),
   to_json: (value: unknown) => JSON.stringify(plain(value)),

@@ -18,33 +18,50 @@ const KEYWORDS = new Set('and or not in is if else true false none True False No
 /** The part of a statement that names things rather than reads them. */
 const HEAD = /^\{%[-+]?\s*(?:for\s.*?\sin\b|set\s[^=]*|(?:macro|block|filter|call)\b.*|\w+)/s;
 
+/** A place where a template names a variable. */
+export interface Reference {
+  /** As it is written: `node.labels['zone']`. */
+  text: string;
+  name: string;
+  /** What follows the name: `.labels` and `['zone']`. */
+  steps: string[];
+  line: number;
+  /** The rest of the tag. */
+  after: string;
+  /** It is in the head of a statement, such as the `x` of `for x in`. */
+  isInHead: boolean;
+}
+
 export function guardReferences(source: string): Guarded {
   const names = new Set<string>();
+  const guarded = replaceReferences(source, ({ text, name, steps, line, after, isInHead }) => {
+    names.add(name);
+    if (isInHead) return text;
+    for (const [inner] of text.matchAll(/(?<=\[)[A-Za-z_]\w*/g)) names.add(inner);
+    const isOptional = /^\s*(\|\s*(default|d)\b|is\s+(not\s+)?(un)?defined\b)/.test(after);
+    const fallback = isOptional ? '__undefined' : `(${JSON.stringify(text)}|__missing(${line}))`;
+    // Jinja reads `item.0` as `item[0]`, and MiniJinja does not.
+    const parts = [name, ...steps.map((step) => step.replace(/^\.(\d+)$/, '[$1]'))];
+    const prefixes = parts.map((_, index) => parts.slice(0, index + 1).join(''));
+    return `(${prefixes.at(-1)} if ${prefixes.join(' is defined and ')} is defined else ${fallback})`;
+  });
+  return { text: guarded, names: [...names] };
+}
+
+export function replaceReferences(source: string, replace: (reference: Reference) => string): string {
   let [line, counted] = [1, 0];
-  const text = source.replaceAll(TAG, (whole, tag: string | undefined, start: number) => {
+  return source.replaceAll(TAG, (whole, tag: string | undefined, start: number) => {
     if (tag === undefined) return whole;
     line += source.slice(counted, start).split('\n').length - 1;
     counted = start;
     const headLength = HEAD.exec(tag)?.[0].length ?? 0;
-    return tag.replaceAll(TOKEN, (token, name: string | undefined, steps: string, offset: number) => {
-      if (name === undefined || KEYWORDS.has(name)) return token;
-      const [before, after] = [tag.slice(0, offset), tag.slice(offset + token.length)];
+    return tag.replaceAll(TOKEN, (text, name: string | undefined, path: string, offset: number) => {
+      if (name === undefined || KEYWORDS.has(name)) return text;
+      const [before, after] = [tag.slice(0, offset), tag.slice(offset + text.length)];
       const isFilterOrTest = /(\||\bis|\bis\s+not)\s*$/.test(before);
-      if (isFilterOrTest || /^\s*(\(|=(?!=))/.test(after)) return token;
-      names.add(name);
-      if (offset < headLength) return token;
-      for (const [inner] of steps.matchAll(/(?<=\[)[A-Za-z_]\w*/g)) names.add(inner);
-      const isOptional = /^\s*(\|\s*(default|d)\b|is\s+(not\s+)?(un)?defined\b)/.test(after);
-      const fallback = isOptional ? '__undefined' : `(${JSON.stringify(token)}|__missing(${line}))`;
-      const prefixes = prefixesOf(name, steps);
-      return `(${prefixes.at(-1)} if ${prefixes.join(' is defined and ')} is defined else ${fallback})`;
+      if (isFilterOrTest || /^\s*(\(|=(?!=))/.test(after)) return text;
+      const steps = path.match(new RegExp(STEP, 'gs')) ?? [];
+      return replace({ text, name, steps, line, after, isInHead: offset < headLength });
     });
   });
-  return { text, names: [...names] };
-}
-
-function prefixesOf(name: string, steps: string): string[] {
-  // Jinja reads `item.0` as `item[0]`, and MiniJinja does not.
-  const parts = (steps.match(new RegExp(STEP, 'gs')) ?? []).map((part) => part.replace(/^\.(\d+)$/, '[$1]'));
-  return [name, ...parts.map((_, index) => `${name}${parts.slice(0, index + 1).join('')}`)];
 }
