@@ -9,7 +9,7 @@ import { filesOf, LIBRARIES, run } from '../bin/bundle.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 // These stay in node_modules: they are native, or large and needed only by some playbooks.
-const EXTERNAL = ['cpu-features', 'minijinja-js', 'sucrase'];
+const EXTERNAL = ['asn1js', 'cpu-features', 'jiti', 'minijinja-js'];
 
 rmSync(`${root}dist`, { recursive: true, force: true });
 mkdirSync(`${root}dist`);
@@ -50,10 +50,10 @@ async function bundle(entry, precompiled) {
     platform: 'node',
     target: 'node20',
     external: EXTERNAL,
-    // A script has no import() and no import.meta, so `run` hands it both.
+    // A script has no import() and no import.meta, so imports become require() and `run` hands it a URL.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'bundleUrl', __dirname: '""' },
-    banner: { js: '(function (module, exports, require, bundleUrl, importModule) {"use strict";' },
+    banner: { js: '(function (module, exports, require, bundleUrl) {"use strict";' },
     footer: { js: '})' },
     minifyWhitespace: true,
     lineLimit: 200,
@@ -75,9 +75,11 @@ function adapt(hooks, precompiled) {
   }));
   hooks.onLoad({ filter: /\.ts$/ }, ({ path }) => {
     if (precompiled && path.endsWith('precompiled.ts')) return { contents: precompiled };
-    const contents = readFileSync(path, 'utf8')
-      .replaceAll(/\bimport\((?!\s*')/g, 'importModule(')
-      .replaceAll(new RegExp(`createRequire\\(import.meta.url\\)(?=\\('(${LIBRARIES.join('|')})'\\))`, 'g'), 'require');
+    // A library that is loaded late comes from its script in dist/, not from node_modules.
+    const contents = readFileSync(path, 'utf8').replaceAll(
+      new RegExp(`createRequire\\(import.meta.url\\)(?=\\('(${LIBRARIES.join('|')})'\\))`, 'g'),
+      'require',
+    );
     return { contents, loader: 'ts' };
   });
 }

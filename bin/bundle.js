@@ -1,5 +1,6 @@
 // Loading and compiling hundreds of modules would take longer than a whole run on a small cluster. So the build makes
 // a few scripts of them, and stores what V8 compiles each to. Another version of Node compiles the scripts itself.
+// Node's own compile cache saves far less, and Node 20 has none.
 // This folder is CommonJS, since Node's loader of ES modules alone takes 10 ms to start.
 const { existsSync, readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
@@ -32,7 +33,7 @@ function load(name) {
 function run(script) {
   const module = { exports: {} };
   const require = (name) => (LIBRARIES.includes(name) ? load(name) : requireInstalled(name));
-  script.runInThisContext()(module, module.exports, require, url.href, (specifier) => import(specifier));
+  script.runInThisContext()(module, module.exports, require, url.href);
   return module.exports;
 }
 

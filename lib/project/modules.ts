@@ -1,23 +1,18 @@
-// Loads users' tasks. Node 20 runs no TypeScript, and "provision" need not be installed beside a task, so each module is
-// compiled to CommonJS here and given this very program's API.
-import { existsSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { basename, dirname, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { compileFunction } from 'node:vm';
+// Loads users' tasks. Node 20 runs no TypeScript, and "provision" need not be installed beside a task, so jiti compiles
+// each module and gives it this very program's API.
+import { createRequire, Module } from 'node:module';
+import { basename } from 'node:path';
+import type { ModuleCache } from 'jiti';
 import { readSource } from '../document/text-file.ts';
 import type { Task } from '../engine/task.ts';
 import { InputError, NodeError } from '../errors.ts';
 import * as api from '../task-api.ts';
 
-type Module = { exports: Record<string, unknown> };
-
 const EXAMPLE = "export default defineTask({ name: 'motd', summary: '...', describe: () => ({ resources: [] }) });";
-const ENDINGS = ['', '.ts', '.js', '/index.ts', '/index.js'];
 
-/** The task that a module exports. `loaded` lets the tasks of one run share what they import. */
-export function loadTask(file: string, loaded: Map<string, Module>): Task {
-  const { exports } = blamed(file, () => load(file, loaded));
+/** The task that a module exports. `cache` lets the tasks of one run share what they import. */
+export function loadTask(file: string, cache: ModuleCache): Task {
+  const exports = runUserCode(file, () => load(file, cache));
   const found = [exports.default, exports, ...Object.values(exports)].find(
     (value) => typeof (value as Task | undefined)?.describe === 'function',
   ) as Task | undefined;
@@ -38,7 +33,7 @@ export function userTask(task: Task, file = `the task ${task.name}`): Task {
     ([key, value]) => [
       key,
       typeof value === 'function'
-        ? (...args: unknown[]) => blamed(file, () => Reflect.apply(value, task, args))
+        ? (...args: unknown[]) => runUserCode(file, () => Reflect.apply(value, task, args))
         : value,
     ],
   );
@@ -62,48 +57,33 @@ export function userTask(task: Task, file = `the task ${task.name}`): Task {
   };
 }
 
-function load(file: string, loaded: Map<string, Module>): Module {
-  const known = loaded.get(file);
-  if (known) return known;
+function load(file: string, cache: ModuleCache): Record<string, unknown> {
+  if (cache[file]) return cache[file].exports;
   const source = readSource(file, "A task's path starts at the folder of the file that names it.");
-  const module: Module = { exports: {} };
-  loaded.set(file, module);
-  const { transform } = createRequire(import.meta.url)('sucrase') as typeof import('sucrase');
-  const { code } = transform(source, {
-    transforms: file.endsWith('ts') ? ['typescript', 'imports'] : ['imports'],
-    filePath: file,
-  });
-  const nodeRequire = createRequire(file);
-  const require = (name: string): unknown => {
-    if (name === 'provision') return api;
-    const own = /^\.\.?\//.test(name) && !name.endsWith('.json') ? findModule(resolve(dirname(file), name)) : undefined;
-    return own ? load(own, loaded).exports : nodeRequire(name);
+  const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti');
+  const jiti = createJiti(file, { fsCache: false, moduleCache: false, virtualModules: { provision: api } });
+  return Object(jiti.evalModule(source, { filename: file, cache, async: false, forceTranspile: true }));
+}
+
+function runUserCode<T>(file: string, work: () => T): T {
+  // jiti leaves a task's CommonJS files to Node, which would find another copy of provision, or none.
+  // oxlint-disable-next-line typescript/unbound-method -- it is called with its `this`
+  const { require } = Module.prototype;
+  Module.prototype.require = function (name: string): unknown {
+    return name === 'provision' ? api : require.call(this, name);
   };
-  const meta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file) };
-  const names = ['module', 'exports', 'require', '__filename', '__dirname', '__importMeta'];
-  const run = compileFunction(code.replaceAll(/\bimport\.meta\b/g, '__importMeta'), names, { filename: file });
-  run(module, module.exports, require, file, meta.dirname, meta);
-  return module;
-}
-
-// TypeScript has people write ".js" for a ".ts" file.
-function findModule(path: string): string | undefined {
-  return [...ENDINGS.map((ending) => `${path}${ending}`), path.replace(/js$/, 'ts')].find(
-    (candidate) => existsSync(candidate) && statSync(candidate).isFile(),
-  );
-}
-
-function blamed<T>(file: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
     if (error instanceof InputError || error instanceof NodeError) throw error;
-    const { message = String(error), stack = '', loc } = Object(error) as Partial<Error> & { loc?: { line: number } };
-    const line = loc?.line ?? /^:(\d+)/.exec(stack.split(file)[1] ?? '')?.[1];
+    const { message = String(error), stack = '' } = Object(error) as Partial<Error>;
+    const line = /^:(\d+)/.exec(stack.split(file)[1] ?? '')?.[1];
     throw new InputError({
       place: line ? `${file}:${line}` : file,
-      message: message.split('\n')[0] ?? '',
+      message: message.split('\n')[0]?.trim() ?? '',
       remedy: "The task's own code failed.",
     });
+  } finally {
+    Module.prototype.require = require;
   }
 }

@@ -14,7 +14,7 @@ import { loadTask } from './modules.ts';
 export class TaskList {
   readonly all = [...TASKS];
   readonly #byFile = new Map<string, Task>();
-  readonly #modules = new Map();
+  readonly #modules = {};
 
   get own(): Task[] {
     return this.all.slice(TASKS.length);

@@ -1,4 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { createRequire } from 'node:module';
+import type { AsnType } from 'asn1js';
 import { decodeText } from '../../lib/task-api.ts';
 
 /** The input holds something that must not be installed, or nothing that can be. */
@@ -29,7 +31,7 @@ export function parseCertificates(bytes: Buffer): X509Certificate[] {
       'Nodes need only the certificate. Take the key out, and keep it secret.',
     );
   }
-  const certificates = (/-----(BEGIN|END)/.test(text) ? pemBlocks(text) : [bytes]).flatMap(certificatesIn);
+  const certificates = /-----(BEGIN|END)/.test(text) ? certificatesInPem(text) : certificatesInDer(bytes);
   if (certificates.length > 0) return certificates;
   throw new CertificateError(
     bytes.length === 0 ? 'it is empty' : 'it holds no certificate',
@@ -71,7 +73,7 @@ function decodeUnmarked(bytes: Buffer): string {
   return decodeText(bytes).replaceAll('\0', '');
 }
 
-function pemBlocks(file: string): Buffer[] {
+function certificatesInPem(file: string): X509Certificate[] {
   // A certificate that is commented out must not be trusted.
   const text = file.replaceAll(/^[ \t]*[#;].*/gm, '');
   const blocks = [...text.matchAll(/-----BEGIN ([A-Z\d #]+)-----([^-]*)-----END \1-----/g)];
@@ -80,49 +82,50 @@ function pemBlocks(file: string): Buffer[] {
   }
   return blocks
     .filter(([, label = '']) => /(CERTIFICATE|PKCS ?#?7.*|CMS)$/.test(label))
-    .map(([, , body = '']) => {
+    .flatMap(([, , body = '']) => {
       // A value copied out of JSON has its line breaks spelt out.
-      const der = Buffer.from(body.replaceAll(/\\[rn]/g, ''), 'base64');
-      if (certificatesIn(der).length === 0)
-        throw new CertificateError('a PEM block in it is damaged', GET_A_WHOLE_COPY);
-      return der;
+      const found = certificatesInDer(Buffer.from(body.replaceAll(/\\[rn]/g, ''), 'base64'));
+      if (found.length === 0) throw new CertificateError('a PEM block in it is damaged', GET_A_WHOLE_COPY);
+      return found;
     });
 }
 
-// Certificates are always DER, also inside the BER that PKCS#7 may be, so they can be found by their headers alone.
-function certificatesIn(der: Buffer): X509Certificate[] {
-  const isPkcs7 = der.subarray(0, 20).includes(SIGNED_DATA_OID);
-  if (isPkcs7 && (sequenceAt(der, 0)?.end ?? 0) > der.length)
-    throw new CertificateError('its PKCS#7 data is cut off', GET_A_WHOLE_COPY);
+function certificatesInDer(der: Buffer): X509Certificate[] {
+  if (der.subarray(0, 20).includes(SIGNED_DATA_OID)) return certificatesInPkcs7(der);
   const found: X509Certificate[] = [];
-  for (let offset = 0; offset < der.length; ) {
-    const certificate = certificateAt(der, offset);
-    if (!certificate && !isPkcs7) {
-      if (found.length > 0 && (sequenceAt(der, offset)?.end ?? 0) > der.length)
-        throw new CertificateError('its last certificate is cut off', GET_A_WHOLE_COPY);
-      break;
-    }
-    if (certificate) found.push(certificate);
-    offset += certificate?.raw.length ?? 1;
+  let rest = der;
+  for (let next = firstCertificate(rest); next; next = firstCertificate(rest)) {
+    found.push(next);
+    rest = rest.subarray(next.raw.length);
   }
+  // OpenSSL's trusted form has a whole sequence of its own after the certificate.
+  if (found.length > 0 && rest[0] === SEQUENCE) decodeBer(rest, 'its last certificate');
   return found;
 }
 
-function certificateAt(der: Buffer, offset: number): X509Certificate | undefined {
-  const { start = 0, end = Infinity } = sequenceAt(der, offset) ?? {};
-  if (end > der.length || der[start] !== SEQUENCE) return undefined;
+function certificatesInPkcs7(der: Buffer): X509Certificate[] {
+  const partsOf = (element?: AsnType): AsnType[] => (element?.valueBlock as { value?: AsnType[] })?.value ?? [];
+  const [, content] = partsOf(decodeBer(der, 'its PKCS#7 data'));
+  const [signedData] = partsOf(content);
+  // RFC 5652, section 5.1: they are the field with the tag [0].
+  const certificates = partsOf(signedData).find(({ idBlock }) => idBlock.tagNumber === 0);
+  return partsOf(certificates).flatMap((part) => firstCertificate(Buffer.from(part.valueBeforeDecodeView)) ?? []);
+}
+
+function firstCertificate(der: Buffer): X509Certificate | undefined {
   try {
-    return new X509Certificate(der.subarray(offset, end));
+    return der[0] === SEQUENCE ? new X509Certificate(der) : undefined;
   } catch {
     return undefined;
   }
 }
 
-function sequenceAt(der: Buffer, offset: number): { start: number; end: number } | undefined {
-  const lengthBytes = (der[offset + 1] ?? 0) - 0x80;
-  const start = offset + 2 + lengthBytes;
-  if (der[offset] !== SEQUENCE || lengthBytes < 1 || lengthBytes > 3 || start > der.length) return undefined;
-  return { start, end: start + der.readUIntBE(offset + 2, lengthBytes) };
+// Node reads certificates by itself, so most runs never load the library.
+function decodeBer(bytes: Buffer, what: string): AsnType {
+  const { fromBER } = createRequire(import.meta.url)('asn1js') as typeof import('asn1js');
+  const { offset, result } = fromBER(new Uint8Array(bytes), { maxNodes: 1_000_000, parseEmbedded: false });
+  if (offset < 0) throw new CertificateError(`${what} is cut off or damaged`, GET_A_WHOLE_COPY);
+  return result;
 }
 
 function isPrivateKey(key: Buffer): boolean {

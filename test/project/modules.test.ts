@@ -37,6 +37,23 @@ describe("a user's task", () => {
     expect((await rendered(onAll('./own.ts'), { files }))['w-1']).to.eql({ '/out': 'hello' });
   });
 
+  it('gets it in a CommonJS file that asks only when it is called', async () => {
+    const files = {
+      'own.ts':
+        "import { make } from './inner.js'; export default { name: 'own', describe: () => ({ resources: [make()] }) };",
+      'inner.js': "exports.make = () => require('provision').file({ path: '/out', content: 'import.meta' });",
+    };
+    expect((await rendered(onAll('./own.ts'), { files }))['w-1']).to.eql({ '/out': 'import.meta' });
+  });
+
+  it('shares what it imports with the other tasks of the run', async () => {
+    const counting = (name) =>
+      `${IMPORT} import { names } from './names.ts'; names.push('${name}');
+      export default ${task('names.toSorted().join()').replace('own', name).replace('/out', `/${name}`)}`;
+    const files = { 'a.ts': counting('a'), 'b.ts': counting('b'), 'names.ts': 'export const names: string[] = [];' };
+    expect((await rendered(onAll('./a.ts', './b.ts'), { files }))['w-1']).to.eql({ '/a': 'a,b', '/b': 'a,b' });
+  });
+
   const mistakes = {
     [`${IMPORT}\nexport default ${task('undefined.x')}`]: /own\.ts:2: Cannot read properties of undefined/,
     '\n\nconst = 1': /own\.ts:3: .*Unexpected token/,
@@ -116,7 +133,7 @@ describe('a run without steps or tasks of its own', () => {
     });
     const loaded = async (args) =>
       (await provision(args, 'inventory.yaml', { cwd: folder, env: { NODE_OPTIONS: '--require ./list.cjs' } })).stderr;
-    expect(await loaded('validate')).not.to.match(/minijinja|sucrase/);
+    expect(await loaded('validate')).not.to.match(/minijinja|jiti|asn1js/);
     expect(await loaded('validate --playbook p.yaml')).to.include('minijinja');
   });
 });

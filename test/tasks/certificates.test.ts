@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { CertificateError, dateTrouble, parseCertificates } from '../../tasks/certificates/parse.ts';
 import { makeCertificate, openssl } from '../support/certificates.ts';
 import { problemsOf, render, warningsOf } from '../support/describe.ts';
+import { scratchFolder } from '../support/scratch.ts';
 
 const root = makeCertificate('Root');
 const issuing = makeCertificate('Büro CA');
@@ -29,6 +31,22 @@ describe('certificate input', () => {
     "OpenSSL's trusted form": openssl(['x509', '-addtrust', 'serverAuth'], root.pem) + issuing.pem,
     DER: Buffer.concat([root.der, issuing.der]),
     'PKCS#7 as DER': pkcs7('-outform', 'DER'),
+    'PKCS#7 as BER, with open lengths': openssl(
+      [
+        'cms',
+        '-sign',
+        '-stream',
+        '-outform',
+        'DER',
+        '-signer',
+        root.file,
+        '-inkey',
+        join(scratchFolder({ key: root.key }), 'key'),
+        '-certfile',
+        issuing.file,
+      ],
+      'signed text',
+    ),
     'PKCS#7 as PEM': pkcs7(),
     'PKCS#7 labelled as a certificate': String(pkcs7()).replaceAll('PKCS7', 'CERTIFICATE'),
     'PKCS#7 as bare base64': pkcs7('-outform', 'DER').toString('base64'),
