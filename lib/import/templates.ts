@@ -42,7 +42,11 @@ export function templates(variable: (name: string) => unknown): Expand {
       const values = references.map((reference) => valueOf(reference, depth));
       if (values.reduce((sum, { length }) => sum + length, text.length) > MAX_LENGTH)
         throw new Unresolved(`it expands to more than ${MAX_LENGTH} characters`);
-      const result = renderText(numbered, (name) => values[Number(name.slice(1))], FILTERS);
+      // Python takes a no-break space in a tag for a space, and MiniJinja does not.
+      const spaced = numbered.replaceAll(ALLOWED_TAG, (tag) =>
+        tag.replaceAll(/('[^']*'|"[^"]*")|\s/g, (_, quoted = ' ') => quoted),
+      );
+      const result = renderText(spaced, (name) => values[Number(name.slice(1))], FILTERS);
       const [, cause] = /\0(?:unset|unknown) ([^\0]*)\0/.exec(result) ?? [];
       if (cause) throw new Unresolved(cause);
       return result;

@@ -93,6 +93,7 @@ describe("the importers' parsers", () => {
       "{{ env }}:{{ lookup('env', 'PORT') | int }}": 'prod:22',
       "{{ lookup('ansible.builtin.env', 'NONE') | default('a|b', true) }}": 'a|b',
       "a {{- 'b c' | urlencode }}": 'ab%20c',
+      "{{\u00A0nothing | d('\u00A0') }}": '\u00A0',
       'a{#b': 'a{#b',
     })) {
       it(`render ${text}`, () => expect(render(text)).to.equal(expected));
