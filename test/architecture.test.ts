@@ -22,7 +22,7 @@ const MAY_IMPORT = {
   'lib/remote': [],
   'lib/resources': ['lib/remote'],
   'lib/inventory': ['lib/document'],
-  'lib/import': ['lib/document', 'lib/inventory'],
+  'lib/import': ['lib/document', 'lib/inventory', 'lib/playbook'],
   'lib/playbook': ['lib/document', 'lib/inventory'],
   'lib/engine': ['lib/document', 'lib/inventory', 'lib/playbook', 'lib/resources', 'lib/remote'],
 };

@@ -109,7 +109,7 @@ describeOnScratch('a transaction', () => {
         const statuses = [];
         for (let room = used; statuses.at(-1) !== 'changed'; room++) {
           node.exec(
-            `rm -r /var/lib/provision && cp -a /run/saved /var/lib/provision && mount -n -o remount,${limit(room)} /var/lib`,
+            `rm -r /var/lib/provision && cp -a /run/saved /var/lib/provision && mount -n -o remount,${limit(room)} state /var/lib`,
           );
           statuses.push(
             isTrue(await cluster.apply([write('new'), { line: { path: '/srv/other', line: 'x', create: true } }])),

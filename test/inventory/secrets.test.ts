@@ -40,7 +40,7 @@ describe('secrets', () => {
       [{ file: 'missing' }, 'no such file'],
       [{ file: 'empty' }, 'the secret is empty'],
       [{ file: 'latin1' }, 'not UTF-8'],
-      [{ command: 'pass show x' }, 'was not found'],
+      [{ command: './pass show x' }, 'was not found'],
       [{ command: ['sh', '-c', 'echo hunter2; echo locked >&2; exit 3'] }, 'sh failed (3): locked'],
     ];
     const files = { empty: '\n', latin1: Buffer.from('é', 'latin1') };

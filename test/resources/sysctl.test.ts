@@ -20,8 +20,9 @@ function system(files) {
     else writeFileSync(join(root, path), content);
   };
   for (const [path, content] of Object.entries(files)) put(path, content);
+  // The files pass for root's, whoever runs the tests.
   const inner = shellWith('/usr/bin', (script) =>
-    script.replaceAll(/(?<=[ =])\/(etc|run|usr|lib|proc)\//g, `${root}/$1/`),
+    script.replaceAll(/(?<=[ =])\/(etc|run|usr|lib|proc)\//g, `${root}/$1/`).replaceAll('%u %g %U %G', '0 0 root root'),
   );
   const shell = {
     run: (script) =>
