@@ -72,7 +72,7 @@ export async function stage(
   return { commit: () => launch('commit'), undo: () => launch('undo'), discard };
 }
 
-function transactionScript(): string {
+export function transactionScript(): string {
   const parts = [
     'lib/engine/transaction/shell/links.sh',
     'lib/engine/transaction/shell/files.sh',
