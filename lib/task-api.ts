@@ -1,4 +1,5 @@
 // All that the built-in tasks may use of lib/: the public API, and helpers that are free to change.
+export * from './api/deprecated.ts';
 export * from './api/tasks.ts';
 export { groupBy, remember, unique, uniqueBy } from './collections.ts';
 export { type Findings, readDocument } from './document/document.ts';

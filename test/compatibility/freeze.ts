@@ -16,6 +16,8 @@ const save = (file, data) => writeFileSync(release.path(file), `${JSON.stringify
 // This fails for a release that is frozen already, whose files must never change.
 mkdirSync(release.path(''));
 save('surface.json', await surfaceOf(checkout));
+const shipped = ['bin', 'lib', 'tasks', 'playbooks', 'inventory', ':!*.ts'];
+save('files.json', (await execa('git', ['ls-files', ...shipped], { cwd: checkout, lines: true })).stdout);
 const names = await exportedNames(checkout);
 save('types.json', { ...names, fields: await typeFields(checkout, join(import.meta.dirname, 'site'), names) });
 const record = join(import.meta.dirname, 'support/record.ts');

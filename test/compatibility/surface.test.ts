@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { keysOf, OFFLINE_COMMANDS } from './support/documents.ts';
 import { frozenReleases, lostFrom, operatorOf, TODAY } from './support/releases.ts';
@@ -23,6 +26,15 @@ for (const release of frozenReleases()) {
       const { fields, ...names } = release.read('types.json');
       expect(lostFrom(fields, await typeFields(TODAY, site, names))).to.eql([]);
     }).timeout(120_000);
+
+    it('keeps the paths of its files, for imports and for `shellScript`', async () => {
+      const { shellScript } = await import(join(TODAY, 'dist/library.js'));
+      const { resolve } = createRequire(join(TODAY, 'package.json'));
+      for (const path of release.read('files.json')) {
+        expect(resolve(`provision/${path}`)).to.satisfy(existsSync);
+        if (path.endsWith('.sh')) expect(shellScript(path)).to.have.length.above(10);
+      }
+    });
 
     it('reads its --facts file', async () => {
       const { ok, errors } = await operatorOf(TODAY, site)(`render --out given --facts ${release.path('facts.json')}`);
