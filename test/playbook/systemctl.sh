@@ -15,11 +15,17 @@ start() {
   [ ! -e "/run/$unit" ] || return 0
   ! grep -q broken "/srv/$unit.conf" && cp "/srv/$unit.conf" "/run/$unit" && echo "$(cat /srv/name) start $unit" >>/mnt/log
 }
-if [ -e "/run/$unit" ]; then state=active; else state=inactive; fi
+state() {
+  if [ -e "/run/$1" ]; then echo active; else echo inactive; fi
+}
 case $verb in
   is-system-running) echo running ;;
-  show) for unit in $units; do printf 'ActiveState=%s\nLoadState=loaded\n\n' "$state"; done | sed '$d' ;;
-  is-active) echo "$state" && { [ "$state" = active ] || exit 3; } ;;
+  show)
+    for unit in $units; do
+      case $* in *--value*) printf 'loaded\n\n' ;; *) printf 'ActiveState=%s\nLoadState=loaded\n\n' "$(state "$unit")" ;; esac
+    done | sed '$d'
+    ;;
+  is-active) for unit in $units; do state "$unit"; done && { [ -e "/run/$unit" ] || exit 3; } ;;
   start) start ;;
   stop) stop ;;
   restart) stop && start ;;

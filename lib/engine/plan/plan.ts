@@ -81,7 +81,10 @@ async function observe(
     ...resourcesFor(desired, state, node.retired),
     ...(node.retired ? retirementOf(desired, state, settings) : []),
   ];
-  const unchecked = settings.skipSecrets ? all.filter(holdsPlaceholder) : [];
+  const skipped = settings.skipSecrets ? all.filter(holdsPlaceholder) : [];
+  const unchecked = all.filter((planned) =>
+    skipped.some((other) => other === planned || (planned.isRepeat && other.name === planned.name)),
+  );
   const resources = all.filter((planned) => !unchecked.includes(planned));
   const differences = await ask(shell, compare(resources, state));
   const comparison = { resources, differences, unknown: new Set<PlannedResource>() };

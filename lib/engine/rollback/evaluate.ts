@@ -13,8 +13,8 @@ import { type Earlier, readEarlier } from './earlier.ts';
 import { type Evidence, withLosses } from './hand-edits.ts';
 import { readLeft } from './left.ts';
 import { describeEarlier, type Owner, recordedValidations, touchedRecords, unlessRefused } from './revive.ts';
+import { clearTheWay, restoreAsWhole } from './same-path.ts';
 import { historyWarnings, irreversibleWarnings } from './warnings.ts';
-import { restoreAsWhole } from './whole-files.ts';
 
 /**
  * Returns the function that says what a node must have to be as before the run `typed`, or the last one, and all later
@@ -84,6 +84,7 @@ export async function rollbackEvaluator(
       ...desired,
       review(comparison) {
         const { differences } = comparison;
+        clearTheWay(comparison, current);
         restoreAsWhole(comparison, touched, earlier);
         for (const [planned, difference] of differences) {
           const evidence = { earlier, left, isSwitched: switchTest(ownerOf(planned.owner)) };

@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../collections.ts';
+import { unique, uniqueBy } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import type { Changeset, NodePlan } from '../model.ts';
 import { refreshChangeset } from '../plan/refresh.ts';
@@ -82,9 +82,12 @@ export class NodePhase {
       const { status, error } = await staged
         .undo()
         .catch((lost: NodeError): Outcome => ({ status: 'failed', error: lost }));
-      this.#done.splice(this.#done.indexOf(staged.changeset));
-      if (status !== 'rolled-back')
-        return { status: 'failed', error: new NodeError(`${cause.message}, and ${error?.message}`, error) };
+      if (status === 'rolled-back') {
+        this.#done.splice(this.#done.indexOf(staged.changeset));
+        continue;
+      }
+      const both = new NodeError(unique([cause.message, error?.message]).join(', and '), error);
+      return { status: 'failed', error: this.#changesets.length > 1 ? unfinished(both) : both };
     }
     return { status: 'rolled-back', error: cause };
   }

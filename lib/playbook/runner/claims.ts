@@ -2,7 +2,8 @@ import { groupBy } from '../../collections.ts';
 import type { DesiredState, Position, Segment } from '../../engine/model.ts';
 import { contested } from '../../engine/plan/ownership.ts';
 import type { Validation } from '../../engine/task.ts';
-import type { Resource } from '../../resources/resource.ts';
+import type { Action, Resource } from '../../resources/resource.ts';
+import { shortName } from '../../resources/service.ts';
 import type { StepClaim } from './model.ts';
 
 interface Placed {
@@ -16,6 +17,7 @@ interface Placed {
 export class Claims {
   readonly #all: Placed[] = [];
   readonly #latest = new Map<string, Placed>();
+  readonly #byName = new Map<string, Placed>();
   /** By path, the latest claim of something that writes into the file without being all of it. */
   readonly #parts = new Map<string, Placed>();
   readonly #validations: { validation: DesiredState['validations'][number]; claims?: StepClaim[] }[] = [];
@@ -23,34 +25,39 @@ export class Claims {
 
   /** Returns the claim that stands for it, which is an earlier one where the two agree. */
   add(claim: StepClaim, position: Position): StepClaim {
-    const { id, kind, notify = [] } = claim.resource;
+    const { id, kind, name, notify = [] } = claim.resource;
     const same = this.#latest.get(id);
     if (same && agree(same.claim.resource, claim.resource) && !this.#needsOwnLook(claim, position, same)) {
-      const { resource } = same.claim;
-      if (notify.length > 0) same.claim.resource = { ...resource, notify: [...(resource.notify ?? []), ...notify] };
+      addActions(same.claim, notify);
       return same.claim;
     }
     for (const { claim: earlier } of this.#touching(claim.resource)) {
-      const isOwnStep = claim.isStep && earlier.isStep && earlier.owner === claim.owner;
       // A sysctl's file is that resource's alone.
-      if (!isOwnStep || (earlier.resource.id !== id && earlier.resource.name !== claim.resource.name))
+      if (!areOwnSteps(earlier, claim) || (earlier.resource.id !== id && earlier.resource.name !== name))
         throw contested((kind === 'file' ? claim : earlier).resource.name, earlier.owner, claim.owner);
       claim.isRepeat = true;
+      // A file's handlers must see its last version.
+      if (earlier.resource.kind === 'file' && kind !== 'file') addActions(claim, earlier.resource.notify ?? []);
     }
     if (kind === 'command' || kind === 'package') this.#disturbances += 1;
     const placed = { claim, position, disturbances: this.#disturbances };
     const path = partOf(claim.resource);
     this.#all.push(placed);
     this.#latest.set(id, placed);
+    this.#byName.set(shortName(name), placed);
     if (path !== undefined) this.#parts.set(path, placed);
     return claim;
   }
 
-  /** Whether the segment at this position has another claim on one of these. */
+  /** Whether the segment at this position changes something that one of these touches again. */
   collide(resources: Resource[], position: Position): boolean {
-    return resources.some((resource) =>
-      this.#touching(resource).some((other) => other.position === position && !agree(other.claim.resource, resource)),
-    );
+    return resources.some((resource) => {
+      const others = this.#touching(resource).filter(
+        (other) => !agree(other.claim.resource, resource) || this.#isOvertaken(other),
+      );
+      const ofItsPath = others.length > 0 ? [this.#latest.get(`path:${resource.name}`)] : [];
+      return [...others, ...ofItsPath].some((other) => other?.position === position);
+    });
   }
 
   validate(owner: string, validations: Validation[], claims?: StepClaim[]): void {
@@ -71,10 +78,14 @@ export class Claims {
     return { segments, validations };
   }
 
-  // A command or a package may have undone what the earlier step did.
+  // A command, a package or another step on the same thing may have undone what the earlier step did.
   #needsOwnLook(claim: StepClaim, position: Position, earlier: Placed): boolean {
-    const isOwnStep = claim.isStep && earlier.claim.isStep && earlier.claim.owner === claim.owner;
-    return isOwnStep === true && earlier.position !== position && earlier.disturbances < this.#disturbances;
+    const isDisturbed = earlier.position !== position && earlier.disturbances < this.#disturbances;
+    return areOwnSteps(earlier.claim, claim) && (isDisturbed || this.#isOvertaken(earlier));
+  }
+
+  #isOvertaken(placed: Placed): boolean {
+    return this.#byName.get(shortName(placed.claim.resource.name)) !== placed;
   }
 
   #touching(resource: Resource): Placed[] {
@@ -82,6 +93,15 @@ export class Claims {
     const ofFile = resource.kind === 'file' ? this.#parts.get(resource.name) : path && this.#latest.get(`file:${path}`);
     return [this.#latest.get(resource.id) ?? [], ofFile || []].flat();
   }
+}
+
+function areOwnSteps(earlier: StepClaim, later: StepClaim): boolean {
+  return earlier.isStep === true && later.isStep === true && earlier.owner === later.owner;
+}
+
+function addActions(claim: StepClaim, actions: Action[]): void {
+  if (actions.length > 0)
+    claim.resource = { ...claim.resource, notify: [...(claim.resource.notify ?? []), ...actions] };
 }
 
 function agree(earlier: Resource, later: Resource): boolean {

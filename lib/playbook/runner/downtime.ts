@@ -1,8 +1,8 @@
 // "Stop, copy, start": a node takes all the steps between a unit's stop and its start in one wave, so the unit is never
 // down everywhere at once, and a failure brings it back with its old files.
 import { mapProbe } from '../../remote/probe.ts';
-import type { Action, Difference } from '../../resources/resource.ts';
-import { restart, shortName } from '../../resources/service.ts';
+import type { Action, Difference, Step } from '../../resources/resource.ts';
+import { restart, shortName, systemctl } from '../../resources/service.ts';
 import { SLOT } from '../modules/module.ts';
 import type { EvaluatedStep } from './model.ts';
 
@@ -24,7 +24,13 @@ export function withDowntimes(given: EvaluatedStep[], units: Map<string, boolean
     for (const step of steps.slice(first + 1, last)) {
       if (!step.unit) step.onRollback = [...(step.onRollback ?? []), stopAndStart(name)];
     }
-    start.mayShare = makeTemporary(stop);
+    // A plain stop goes before the files of its transaction, which can then hold the start too.
+    const early = stop.unit?.reversing?.isBlind === true;
+    if (early) stop.placement = { slot: SLOT.attributes };
+    start.mayShare = early;
+    amend(stop, { early });
+    // A restart has no undo of its own, and would leave the unit running with the files that are taken back.
+    if (!start.unit.reversing) amend(start, { undo: systemctl('stop', '--', name) });
   }
   return steps;
 }
@@ -39,20 +45,18 @@ function afterEarlierSteps(step: EvaluatedStep, units: Map<string, boolean>): Ev
   return { ...step, resources, placement: { ...step.placement, isBlind: reversing.isBlind }, isAssumed: true };
 }
 
-/** A plain stop goes before the files of its transaction, which can then hold the start too. Returns whether it is one. */
-function makeTemporary(stop: EvaluatedStep): boolean {
-  const early = stop.unit?.reversing?.isBlind === true;
-  const temporary = (found: Difference): Difference => ({
+/** Amends the scripts that stop or start the unit. It is not left stopped, so the guards need not count it as lost. */
+function amend(step: EvaluatedStep, fields: Partial<Step>): void {
+  const amended = (found: Difference): Difference => ({
     ...found,
     stops: undefined,
-    operations: found.operations.map((operation) => ({ ...operation, early })),
+    operations: found.operations.map((operation) => ({ ...operation, ...fields }) as Step),
   });
-  stop.resources = stop.resources.map((resource) => ({
-    ...resource,
-    look: (record) => mapProbe(resource.look(record), (found) => found && temporary(found)),
-  }));
-  if (early) stop.placement = { slot: SLOT.attributes };
-  return early;
+  step.resources = step.resources.map((resource, index, all) =>
+    index < all.length - 1
+      ? resource
+      : { ...resource, look: (record) => mapProbe(resource.look(record), (found) => found && amended(found)) },
+  );
 }
 
 function stopAndStart(unit: string): Action {

@@ -109,7 +109,11 @@ function installSection(file: FileContent | undefined): string {
   return String(String(file?.content).match(/^\s*(WantedBy|RequiredBy|UpheldBy|Alias|Also|DefaultInstance)\s*=.*/gm));
 }
 
-function desiredOf({ resource }: PlannedResource): { type?: string; home?: string; [key: string]: unknown } {
+export function desiredOf({ resource }: Pick<PlannedResource, 'resource'>): {
+  type?: string;
+  home?: string;
+  [key: string]: unknown;
+} {
   return resource?.desiredKey?.startsWith('{') ? JSON.parse(resource.desiredKey) : {};
 }
 

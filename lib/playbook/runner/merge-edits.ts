@@ -1,8 +1,10 @@
 // "Template, then edit a line" is one version of the file: it is shown, validated and written once.
+import { remember } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import { file, type WholeFile } from '../../resources/file.ts';
 import { editedBy, type FileResource, isFileResource } from '../../resources/file-part.ts';
 import { SLOT } from '../modules/module.ts';
+import { desiredOf } from './influence.ts';
 import type { EvaluatedStep } from './model.ts';
 
 // No file has this mode, so it shows whether an edit sets one.
@@ -12,23 +14,24 @@ const NO_MODE = -1;
 export function mergeEdits(steps: EvaluatedStep[]): EvaluatedStep[] {
   const merged: EvaluatedStep[] = [];
   const writers = new Map<string, number>();
-  const blocks = new Set<string>();
+  const blocks = new Map<string, Set<string>>();
   for (const step of steps) {
     const [resource] = step.resources;
     // A link may make the same path lead to another file.
-    if (step.placement.slot !== SLOT.files || step.placement.closes || resource?.desiredKey?.includes('"link"')) {
+    if (step.placement.slot !== SLOT.files || step.placement.closes || desiredOf({ resource }).type === 'link') {
       writers.clear();
       blocks.clear();
     } else if (resource?.kind === 'block' && resource.rendered) {
-      if (blocks.has(resource.id)) throw sameMarker(resource.name);
-      blocks.add(resource.id);
+      const markers = remember(blocks, resource.name, () => new Set());
+      if (markers.has(resource.id)) throw sameMarker(resource.name);
+      markers.add(resource.id);
     }
     const writer = resource?.kind === 'file' ? undefined : writers.get(resource?.name ?? '');
     if (writer !== undefined && isFileResource(resource)) {
       merged[writer] = withEdit(merged[writer] as EvaluatedStep, step, resource);
       continue;
     }
-    if (resource?.kind === 'file') writers.delete(resource.name);
+    if (resource?.kind === 'file') for (const earlier of [writers, blocks]) earlier.delete(resource.name);
     if (resource?.kind === 'file' && step.validates && resource.rendered && !resource.rendered.bulk)
       writers.set(resource.name, merged.length);
     merged.push(step);

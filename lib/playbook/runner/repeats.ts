@@ -24,7 +24,7 @@ export function forecastRepeats(comparison: Comparison): void {
 }
 
 function forecastFile(steps: PlannedResource[], comparison: Comparison): void {
-  const { resources, differences } = comparison;
+  const { differences } = comparison;
   const records = new Map<string, Difference['memo']>();
   const changing: PlannedResource[] = [];
   let [original, coming]: (FileContent | undefined)[] = [];
@@ -34,6 +34,7 @@ function forecastFile(steps: PlannedResource[], comparison: Comparison): void {
       // A large file's content is not at hand.
       const found =
         coming?.bulk && resource.kind !== 'file' ? undefined : resource.compareWith(coming, records.get(id));
+      if (found?.unmet && !coming && !isSeenBetween([...changing.slice(-1), planned], comparison)) throw found.unmet;
       if (found) differences.set(planned, found);
       else differences.delete(planned);
     }
@@ -43,26 +44,21 @@ function forecastFile(steps: PlannedResource[], comparison: Comparison): void {
     coming = edit.edit(coming);
     records.set(id, differences.get(planned)?.memo);
   }
-  const [first = 0, last = 0] = [changing[0], changing.at(-1)].map((planned) =>
-    resources.indexOf(planned as PlannedResource),
-  );
   const endsAsItBegan = changing.length > 1 && matches(original, coming && fingerprintOf(coming));
-  if (endsAsItBegan && !isSeenBetween(first, last, comparison))
+  if (endsAsItBegan && !isSeenBetween(changing, comparison))
     for (const planned of changing) differences.delete(planned);
 }
 
-/** Whether a step between these two could see the file, or act on it. */
-function isSeenBetween(first: number, last: number, { resources, differences }: Comparison): boolean {
+/** Whether a step between the first and the last of these edits could see the file, or act on it. */
+function isSeenBetween(edits: PlannedResource[], { resources, differences }: Comparison): boolean {
+  const [first = 0, last = 0] = [edits[0], edits.at(-1)].map((edit) => resources.indexOf(edit as PlannedResource));
   const onlyEdits = ({ operations }: Difference): boolean =>
     operations.length > 0 && operations.every(({ type }) => type === 'edit');
   // A path that `creates` has found is still there after these.
   const keepsPaths = (planned: PlannedResource): boolean => {
     const found = differences.get(planned);
-    return (
-      !found ||
-      found.onlyAfterChanges === true ||
-      (onlyEdits(found) && found.action !== 'remove' && planned.notify.length === 0)
-    );
+    if (!found || found.onlyAfterChanges) return true;
+    return onlyEdits(found) && found.action !== 'remove' && (edits.includes(planned) || planned.notify.length === 0);
   };
   return (resources as PlannedStep[]).slice(first + 1, last).some((planned, offset) => {
     const found = differences.get(planned);

@@ -57,13 +57,15 @@ function splitSegments(steps: PlannedStep[], { differences, unknown }: Compariso
           !goSameWay(planned, step) &&
           !bothRemove(planned, step),
       );
-      if (difference && causes.some((cause) => isIncomplete({ planned: step, difference }, cause))) {
+      const waits = !difference && (causes.length > 0 || handled.has(step));
+      // A unit's stop must stay before its start.
+      const leads = waits && segment.findLast(({ id }) => id === step.id) !== step;
+      if (leads || (difference && causes.some((cause) => isIncomplete({ planned: step, difference }, cause)))) {
         part += 2;
         earlier = [];
       }
-      const waits = !difference && (causes.length > 0 || handled.has(step));
       if (waits) unknown.add(step);
-      step.position = [place, index, iteration, waits ? part + 1 : part];
+      step.position = [place, index, iteration, waits && !leads ? part + 1 : part];
       if (difference && !difference.onlyAfterChanges) earlier.push({ planned: step, difference });
     }
   }

@@ -22,13 +22,15 @@ interface Walk extends Pick<DesiredState, 'pruning' | 'warnings' | 'notes'> {
   owners: Set<string>;
   /** By unit, whether the steps so far leave it running. */
   units: Map<string, boolean>;
+  /** How often each command has come up. */
+  commands: Map<string, number>;
 }
 
 /** Throws a NodeError when a task or a step refuses the node. */
 export function walk({ tasks, steps }: Schedule, node: Node, contexts: Contexts): DesiredState {
   const claims = new Claims();
   const result = { pruning: new Map(), warnings: [], notes: [] };
-  const state: Walk = { ...result, node, contexts, claims, owners: new Set(), units: new Map() };
+  const state: Walk = { ...result, node, contexts, claims, owners: new Set(), units: new Map(), commands: new Map() };
   const entries = [...tasks, ...steps]
     .flatMap((entry) => (entry.nodes.has(node) ? { entry, place: entry.nodes.get(node) as number } : []))
     .toSorted((a, b) => a.place - b.place);
@@ -60,7 +62,8 @@ function walkTask({ task, settings }: ActiveTask, place: number, state: Walk): v
   state.notes.push(...notes);
 }
 
-function walkSteps(group: StepGroup, place: number, { node, contexts, claims, owners, units, warnings }: Walk): void {
+function walkSteps(group: StepGroup, place: number, state: Walk): void {
+  const { node, contexts, claims, owners, units, commands, warnings } = state;
   const owner = `${PLAYBOOK_OWNER}${group.play.playbook.name}`;
   owners.add(owner);
   if (node.retired) return;
@@ -69,13 +72,12 @@ function walkSteps(group: StepGroup, place: number, { node, contexts, claims, ow
   const host = { node, facts: factOf(node, system), secret };
   const evaluated = group.steps.flatMap((step, index) => evaluateStep(step, index, group, host));
   const positionOf = segmenter(place);
-  const counts = new Map<string, number>();
   for (const step of withDowntimes(mergeEdits(evaluated), units)) {
     const resources = protectedResources(step).map((resource) => {
       if (resource.kind !== 'command') return resource;
       // A file is one thing however often it is named, but a command may well run twice.
-      const count = counts.set(resource.id, (counts.get(resource.id) ?? 0) + 1).get(resource.id);
-      return { ...resource, id: `${resource.id}:${resource.irreversible === false ? '' : group.name}:${count}` };
+      const id = `${resource.id}:${resource.irreversible === false ? '' : group.name}`;
+      return { ...resource, id: `${id}:${commands.set(id, (commands.get(id) ?? 0) + 1).get(id)}` };
     });
     const position = positionOf(step, (current) => !step.mayShare && claims.collide(resources, current));
     const { together, onRollback, isAssumed } = step;
