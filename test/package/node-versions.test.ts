@@ -11,7 +11,7 @@ import { installGlobally, pack, runnerWith, snapshotUrl } from '../support/insta
 import { scratchFolder } from '../support/scratch.ts';
 
 const [task, typedProgram] = blocksOf('docs/tasks.md')
-  .filter(({ language }) => language === 'ts')
+  .filter(({ language, label }) => language === 'ts' && !label)
   .map(({ body }) => body);
 
 // Between them, these load every library that stays outside the bundle.
