@@ -18,6 +18,12 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Equal values once each, with the names of the nodes that have them. */
+export function onNodes<T extends object>(found: { name: string; value: T }[]): (T & { nodes: string[] })[] {
+  const groups = [...groupBy(found, ({ value }) => JSON.stringify(value)).values()];
+  return groups.map((same) => ({ ...same[0].value, nodes: same.map(({ name }) => name) }));
+}
+
 /** Remembers each key's value, so that concurrent callers share one promise. */
 export function remember<K, V>(memory: Map<K, V> | WeakMap<K & object, V>, key: K, make: () => V): V {
   const values = memory as Map<K, V>;

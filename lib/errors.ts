@@ -38,6 +38,15 @@ export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
+/** Undefined when it throws: for input whose damage needs no message here. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 /** The cause of a failure in plain words, without the system call and path that Node adds. */
 export function causeOf(error: unknown): string {
   return FILE_CAUSES[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));

@@ -1,8 +1,7 @@
 import { appendFileSync, openSync } from 'node:fs';
 import { causeOf } from '../errors.ts';
 import { writing } from '../project/writing.ts';
-import { printError } from './output.ts';
-import { problemLines } from './views/problems.ts';
+import { printProblems } from './views/problems.ts';
 
 export type Log = (entry: { type: string; [key: string]: unknown }) => void;
 
@@ -17,7 +16,7 @@ export function openLog(file: string | undefined): Log {
     } catch (error) {
       // A full disk here must not end a rollout half-way.
       descriptor = undefined;
-      printError(problemLines('warning', { place: file, message: `the log ends here: ${causeOf(error)}` }));
+      printProblems('warning', { place: file, message: `the log ends here: ${causeOf(error)}` });
     }
   };
 }

@@ -5,14 +5,11 @@ import { type Log, openLog } from './event-log.ts';
 import { EXIT } from './exit-status.ts';
 import type { ConnectionOptions } from './options.ts';
 import { printError } from './output.ts';
-import { plainProgress } from './progress/plain.ts';
-import type { Progress } from './progress/progress.ts';
+import { type Progress, plainProgress } from './progress/plain.ts';
 import { terminalPrompter } from './prompter.ts';
 
-export interface InteractiveRequest extends RunRequest {
+export interface InteractiveRequest extends RunRequest, Pick<Progress, 'flush'> {
   signal: AbortSignal;
-  /** Resolves when the progress display has let go of the screen. */
-  flush: () => Promise<void>;
   log: Log;
 }
 

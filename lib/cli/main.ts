@@ -4,7 +4,7 @@ import { completions } from './completion/candidates.ts';
 import { EXIT } from './exit-status.ts';
 import { paint, printError, printFile, printJson, splitLines } from './output.ts';
 import { buildProgram } from './program.ts';
-import { problemLines } from './views/problems.ts';
+import { printProblems } from './views/problems.ts';
 
 /** Runs one command line and returns the exit status. */
 export async function main(args: string[]): Promise<number> {
@@ -28,7 +28,7 @@ let isOutputLost = false;
 function survive(error: Error): void {
   if (isOutputLost || errorCode(error) === 'EPIPE') return;
   isOutputLost = true;
-  printError(problemLines('error', { message: `cannot write the output: ${causeOf(error)}` }));
+  printProblems('error', { message: `cannot write the output: ${causeOf(error)}` });
   process.once('exit', () => (process.exitCode ||= EXIT.failed));
 }
 
@@ -43,7 +43,7 @@ function reportFailure(error: unknown, asJson: boolean): number {
   }
   if (error instanceof InputError) {
     report(error.problems);
-    printError(error.problems.flatMap((problem) => problemLines('error', problem)));
+    printProblems('error', ...error.problems);
     return EXIT.badInput;
   }
   const { message, stack = '' } = error instanceof Error ? error : new Error(String(error));

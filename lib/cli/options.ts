@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Shard } from '../inventory/shard.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
+import type { Choice } from '../project/compose.ts';
 
 export interface InventoryOptions {
   inventory?: string;
@@ -14,70 +16,55 @@ export interface ConnectionOptions extends InventoryOptions {
   log?: string;
 }
 
-export interface PlaybookOptions {
-  playbook?: string;
-  tags?: string[];
-  skipTags?: string[];
-  var?: Record<string, unknown>;
-}
+type RunFlags = Pick<RunRequest, 'adopt' | 'force' | 'batch' | 'skipSecrets' | 'maxFailures'>;
 
-export interface ChangeOptions extends ConnectionOptions, PlaybookOptions {
+export interface ChangeOptions extends ConnectionOptions, RunFlags, Pick<Choice, 'playbook' | 'tags' | 'skipTags'> {
+  var?: Choice['vars'];
   yes?: boolean;
   dryRun?: boolean;
-  adopt?: boolean;
-  force?: boolean;
   /** False with --no-restart. */
   restart?: boolean;
-  batch?: string;
   out?: string;
-  skipSecrets?: boolean;
   exitCode?: boolean;
-  maxFailures?: number;
 }
 
 /** Each flag is worded once, whichever commands take it. */
 export const OPTIONS = {
-  inventory: () =>
-    new Option('-i, --inventory <file>', 'the inventory (default: $PROVISION_INVENTORY, ./inventory.yaml)'),
-  hosts: () =>
-    new Option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
-  shard: () =>
-    new Option('--shard <i/n>', 'split the workers into n shards, and work only on shard i').argParser(shard),
-  playbook: () => new Option('--playbook <file>', "run this in place of the inventory's playbook, or of site.yaml"),
-  tags: () => new Option('--tags <tags>', 'only the steps and tasks with one of these tags').argParser(moreWords),
-  skipTags: () =>
-    new Option('--skip-tags <tags>', 'skip the steps and tasks with one of these tags').argParser(moreWords),
-  var: () =>
-    new Option('--var <name=value>', 'set a variable; a list or a mapping is JSON; may be repeated').argParser(
-      oneMoreVariable,
-    ),
-  json: () => new Option('--json', 'print one JSON document'),
-  concurrency: () =>
-    new Option('--concurrency <n>', 'nodes worked on at a time (default: 64)').argParser(wholeNumber(1)),
-  askSudoPassword: () => new Option('--ask-sudo-password', 'ask once, for all nodes without ssh.sudoPassword'),
-  yes: () => new Option('-y, --yes', 'do not ask before changing nodes'),
-  dryRun: () => new Option('--dry-run', 'show the plan and change nothing'),
-  adopt: () => new Option('--adopt', 'take over configurations that someone else wrote'),
-  force: () =>
-    new Option(
-      '--force',
-      'continue even if that takes down the quorum or the last healthy node, or loses a manual edit',
-    ),
-  noRestart: () =>
-    new Option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
-  batch: () =>
-    new Option('--batch <n|n%>', 'workers restarted at a time, after the first (default: 25%)').argParser(
-      numberOrShare,
-    ),
-  log: () => new Option('--log <file>', 'append every event as a line of JSON'),
-  out: () => new Option('--out <file>', 'in a plan: save it for `apply --plan`'),
-  skipSecrets: () => new Option('--skip-secrets', 'in a plan: report what needs a secret as unchecked'),
-  exitCode: () => new Option('--exit-code', 'in a plan: exit 3 when there are changes'),
-  maxFailures: () =>
-    new Option('--max-failures <n>', 'nodes that may fail before the rollout stops (default: 0)').argParser(
-      wholeNumber(0),
-    ),
-} satisfies Record<string, () => Option>;
+  inventory: option('-i, --inventory <file>', 'the inventory (default: $PROVISION_INVENTORY, ./inventory.yaml)'),
+  hosts: option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
+  shard: option('--shard <i/n>', 'split the workers into n shards, and work only on shard i', shard),
+  playbook: option('--playbook <file>', "run this in place of the inventory's playbook, or of site.yaml"),
+  tags: option('--tags <tags>', 'only the steps and tasks with one of these tags', moreWords),
+  skipTags: option('--skip-tags <tags>', 'skip the steps and tasks with one of these tags', moreWords),
+  var: option('--var <name=value>', 'set a variable; a list or a mapping is JSON; may be repeated', oneMoreVariable),
+  json: option('--json', 'print one JSON document'),
+  concurrency: option('--concurrency <n>', 'nodes worked on at a time (default: 64)', wholeNumber(1)),
+  askSudoPassword: option('--ask-sudo-password', 'ask once, for all nodes without ssh.sudoPassword'),
+  yes: option('-y, --yes', 'do not ask before changing nodes'),
+  dryRun: option('--dry-run', 'show the plan and change nothing'),
+  adopt: option('--adopt', 'take over configurations that someone else wrote'),
+  force: option(
+    '--force',
+    'continue even if that takes down the quorum or the last healthy node, or loses a manual edit',
+  ),
+  noRestart: option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
+  batch: option('--batch <n|n%>', 'workers restarted at a time, after the first (default: 25%)', numberOrShare),
+  log: option('--log <file>', 'append every event as a line of JSON'),
+  out: option('--out <file>', 'in a plan: save it for `apply --plan`'),
+  skipSecrets: option('--skip-secrets', 'in a plan: report what needs a secret as unchecked'),
+  exitCode: option('--exit-code', 'in a plan: exit 3 when there are changes'),
+  maxFailures: option(
+    '--max-failures <n>',
+    'nodes that may fail before the rollout stops (default: 0)',
+    wholeNumber(0),
+  ),
+};
+
+export type Flag = keyof typeof OPTIONS;
+
+function option<T>(flags: string, description: string, parse?: (text: string, earlier?: T) => T): Option {
+  return parse ? new Option(flags, description).argParser<T>(parse) : new Option(flags, description);
+}
 
 function wholeNumber(minimum: number): (text: string) => number {
   return (text) => {

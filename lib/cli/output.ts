@@ -23,6 +23,12 @@ export function printJson(document: object): void {
   process.stdout.write(`${JSON.stringify({ version: JSON_VERSION, ...document }, undefined, 2)}\n`);
 }
 
+/** The result of a command that has succeeded, in the form that was asked for. */
+export function printSuccess({ json }: { json?: boolean }, document: object, lines: Text[]): void {
+  if (json) printJson({ ok: true, ...document });
+  else print(lines);
+}
+
 /** For a file that goes to standard output, and must arrive as it is. */
 export function printFile(text: string): void {
   process.stdout.write(text);

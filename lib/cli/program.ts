@@ -1,8 +1,11 @@
 import { Command, Help } from 'commander';
 import { readPackageFile } from '../package-files.ts';
-import { definer } from './define.ts';
-import { defineNodeCommands } from './node-commands.ts';
-import { defineOfflineCommands } from './offline-commands.ts';
+import { EXIT } from './exit-status.ts';
+import { OPTIONS } from './options.ts';
+import { type Define, defineNodeCommands, defineOfflineCommands } from './usage.ts';
+
+/** A module in commands/. One that returns no exit status has succeeded. */
+type CommandModule = { run(...args: unknown[]): number | void | Promise<number | void> };
 
 export function buildProgram(setStatus: (status: number) => void): Command {
   const { version, description } = JSON.parse(readPackageFile('package.json'));
@@ -11,7 +14,15 @@ export function buildProgram(setStatus: (status: number) => void): Command {
   program.showHelpAfterError('Add --help for the usage.');
   program.addHelpText('after', '\nExample:\n  provision plan inventory.yaml && provision apply inventory.yaml');
 
-  const define = definer(program, setStatus);
+  const define: Define = (usage, summary, flags, example) => {
+    const command = program.command(usage).description(summary);
+    for (const flag of flags) command.addOption(OPTIONS[flag]);
+    return command.addHelpText('after', `\nExample:\n  provision ${example}`).action(async (...args) => {
+      // Loaded only when it runs, which keeps `--help` and typing mistakes instant.
+      const module: CommandModule = await import(`./commands/${command.name()}.ts`);
+      setStatus((await module.run(...args)) ?? EXIT.done);
+    });
+  };
   defineNodeCommands(define);
   defineOfflineCommands(define);
   return program;

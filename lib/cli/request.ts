@@ -4,10 +4,9 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { selectHosts } from '../inventory/select.ts';
 import { type Choice, type Composition, compose, composeSite } from '../project/compose.ts';
 import { openInventoryFile } from '../project/open.ts';
-import type { ChangeOptions, InventoryOptions, PlaybookOptions } from './options.ts';
-import { printError } from './output.ts';
+import type { ChangeOptions, InventoryOptions } from './options.ts';
 import { narrowToShard } from './shard.ts';
-import { problemLines } from './views/problems.ts';
+import { printProblems } from './views/problems.ts';
 
 /** Reads the inventory that the command line names, and prints its warnings. */
 export function openInventory(positional: string | undefined, options: InventoryOptions): Inventory {
@@ -18,7 +17,7 @@ export function openInventory(positional: string | undefined, options: Inventory
     });
   }
   const inventory = openInventoryFile(inventoryPath(positional, options));
-  printError(inventory.warnings.flatMap((warning) => problemLines('warning', warning)));
+  printProblems('warning', ...inventory.warnings);
   return inventory;
 }
 
@@ -40,27 +39,16 @@ export async function playbookRequest(
   return requestOf(await compose(openInventory(positional, options), choice), options);
 }
 
-export function choiceOf({ playbook, tags, skipTags, var: vars }: PlaybookOptions): Choice {
+export function choiceOf({ playbook, tags, skipTags, var: vars }: ChangeOptions): Choice {
   return { playbook, tags, skipTags, vars };
 }
 
 function requestOf(composition: Composition, options: ChangeOptions): RunRequest {
-  const { inventory } = composition;
-  const { adopt, force, batch, skipSecrets, maxFailures, concurrency, shard } = options;
-  const selected = selectHosts(options.hosts, inventory.allNodes);
-  return {
-    ...composition,
-    hosts: shard ? narrowToShard(selected, shard, options.hosts) : selected,
-    shard,
-    adopt,
-    force,
-    batch,
-    noRestart: options.restart === false,
-    skipSecrets,
-    maxFailures,
-    concurrency,
-    command: ['provision', ...process.argv.slice(2)].join(' '),
-  };
+  const { adopt, force, batch, skipSecrets, maxFailures, concurrency, shard, restart } = options;
+  const flags = { adopt, force, batch, skipSecrets, maxFailures, concurrency, shard, noRestart: restart === false };
+  const selected = selectHosts(options.hosts, composition.inventory.allNodes);
+  const hosts = shard ? narrowToShard(selected, shard, options.hosts) : selected;
+  return { ...composition, ...flags, hosts, command: ['provision', ...process.argv.slice(2)].join(' ') };
 }
 
 /** Without the retired nodes, unless `--hosts` has chosen. */

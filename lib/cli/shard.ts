@@ -1,8 +1,7 @@
 import { InputError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import { inShard, isSharded, type Shard, shardName } from '../inventory/shard.ts';
-import { printError } from './output.ts';
-import { problemLines } from './views/problems.ts';
+import { printProblems } from './views/problems.ts';
 import { count, listNames } from './views/words.ts';
 
 /** The selected nodes that are in the shard. Says which are in none. */
@@ -17,10 +16,6 @@ export function narrowToShard(selected: Node[], shard: Shard, selector: string |
   }
   const own = inShard(selected, shard);
   const share = `shard ${shardName(shard)} has ${own.length} of ${count(selected.length - outside.length, 'worker')}`;
-  printError(
-    problemLines('note', {
-      message: outside.length > 0 ? `${share}; in no shard: ${listNames(outside, 5)}` : share,
-    }),
-  );
+  printProblems('note', { message: outside.length > 0 ? `${share}; in no shard: ${listNames(outside, 5)}` : share });
   return own;
 }

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { TASKS } from '../../tasks/index.ts';
 import { FILL_IN } from '../document/text-errors.ts';
-import { InputError, type Problem } from '../errors.ts';
+import { attempt, InputError, type Problem } from '../errors.ts';
 import { importFile } from '../import/convert.ts';
 import type { ImportOptions } from '../import/source.ts';
 import { parseInventory } from '../inventory/load.ts';
@@ -26,14 +26,9 @@ export async function importInventory(path: string, options: ImportOptions): Pro
 
 /** Ansible's own commands take an inventory's folder. */
 function fileAt(path: string): string {
-  const isFile = (candidate: string): boolean => {
-    try {
-      return statSync(candidate).isFile();
-    } catch {
-      return false;
-    }
-  };
-  return NAMES_IN_A_FOLDER.map((name) => join(path, name)).find(isFile) ?? path;
+  return (
+    NAMES_IN_A_FOLDER.map((name) => join(path, name)).find((file) => attempt(() => statSync(file).isFile())) ?? path
+  );
 }
 
 function faultsOf(yaml: string): Problem[] {

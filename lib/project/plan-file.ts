@@ -58,15 +58,14 @@ export async function savePlan(
   const salt = randomBytes(16).toString('hex');
   const report = await planRun({ ...request, review: { salt } });
   if (!report.ok) return report;
-  const header = { kind: KIND, version: 1, createdAt: new Date().toISOString() };
-  const saved = {
-    ...header,
+  const header = {
+    kind: KIND,
+    version: 1,
+    createdAt: new Date().toISOString(),
     ...request.choice,
     ...flagsOf(request),
-    salt,
-    seals: report.seals,
-    plan: documentOf(report),
   };
+  const saved = { ...header, salt, seals: report.seals, plan: documentOf(report) };
   writing('--out', file, () => writeFileSync(file, `${JSON.stringify(saved, undefined, 1)}\n`, { mode: 0o600 }));
   return report;
 }

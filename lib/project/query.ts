@@ -1,5 +1,5 @@
 // The commands that only read the nodes. Each result has the keys of the command's JSON document, in its order.
-import { groupBy } from '../collections.ts';
+import { onNodes } from '../collections.ts';
 import { type Answer, inspect } from '../engine/cluster/inspect.ts';
 import { type ReportedError, reportError } from '../engine/report.ts';
 import { mergeHistories, type PastRun, readHistory } from '../engine/state/history.ts';
@@ -22,11 +22,9 @@ export interface Checks {
 
 export async function runChecks(request: RunRequest): Promise<Checks> {
   const answers = await checkRun(request);
-  const all = answers.flatMap(({ node, value = [] }) => value.map((finding) => ({ name: node.name, finding })));
-  const checks = [...groupBy(all, ({ finding }) => JSON.stringify(finding)).values()].map((same) => ({
-    ...same[0].finding,
-    nodes: same.map(({ name }) => name),
-  }));
+  const checks = onNodes(
+    answers.flatMap(({ node: { name }, value: all = [] }) => all.map((value) => ({ name, value }))),
+  );
   const ok = checks.every(({ status }) => status !== 'failed') && hasNoError(answers);
   return { ok, checks, nodes: answers.map(nodeResult) };
 }

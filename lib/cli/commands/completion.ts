@@ -1,8 +1,6 @@
 import { readPackageFile } from '../../package-files.ts';
-import { EXIT } from '../exit-status.ts';
 import { printFile } from '../output.ts';
 
-export function run(shell: string): number {
+export function run(shell: string): void {
   printFile(readPackageFile(`lib/cli/completion/provision.${shell === 'bash' ? 'sh' : shell}`));
-  return EXIT.done;
 }

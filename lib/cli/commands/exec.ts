@@ -1,4 +1,5 @@
-import { groupBy } from '../../collections.ts';
+import { onNodes } from '../../collections.ts';
+import type { RunRequest } from '../../playbook/runner/request.ts';
 import { type ExecResult, execute } from '../../project/exec.ts';
 import { commandLine } from '../../remote/quote.ts';
 import type { ConnectionOptions } from '../options.ts';
@@ -14,19 +15,12 @@ export function run(words: string[], options: ConnectionOptions & { timeout?: nu
   // One word is a script, with pipes and all. Several are a program and its arguments, just as they were typed.
   const script = words.length === 1 ? String(words[0]) : commandLine(...words);
   const site = inService(siteRequest(undefined, options), options);
-  return runQuery(
-    site,
-    options,
-    (request) => execute(request, script, timeout),
-    ({ nodes }) => {
-      const answered = nodes.filter(({ error }) => !error);
-      for (const same of groupBy(answered, (node) => JSON.stringify({ ...node, name: '' })).values()) {
-        const names = same.map(({ name }) => name);
-        print(resultLines(names, same[0] as ExecResult, timeout));
-      }
-      printError(failureLines(nodes));
-    },
-  );
+  const read = (request: RunRequest): ReturnType<typeof execute> => execute(request, script, timeout);
+  return runQuery(site, options, read, ({ nodes }) => {
+    const results = nodes.flatMap(({ name, error, ...result }) => (error ? [] : { name, value: result as ExecResult }));
+    print(onNodes(results).flatMap((result) => resultLines(result.nodes, result, timeout)));
+    printError(failureLines(nodes));
+  });
 }
 
 export function resultLines(

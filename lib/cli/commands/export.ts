@@ -1,7 +1,6 @@
 import { stringify } from 'yaml';
 import { InputError } from '../../errors.ts';
 import { type ExportKind, exportDocuments } from '../../project/export.ts';
-import { EXIT } from '../exit-status.ts';
 import type { InventoryOptions } from '../options.ts';
 import { printFile } from '../output.ts';
 import { openInventory } from '../request.ts';
@@ -11,7 +10,7 @@ const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
 export async function run(
   kind: ExportKind,
   options: InventoryOptions & { name?: string; namespace?: string },
-): Promise<number> {
+): Promise<void> {
   const { name = 'proxy-settings', namespace } = options;
   if (kind !== 'proxy-secret' && (options.name ?? namespace) !== undefined) {
     throw new InputError({
@@ -30,5 +29,4 @@ export async function run(
   const documents = await exportDocuments(kind, openInventory(undefined, options), { name, namespace });
   // kubectl reads YAML 1.1, where more words need quotes.
   printFile(documents.map((document) => stringify(document, { lineWidth: 0, version: '1.1' })).join('---\n'));
-  return EXIT.done;
 }

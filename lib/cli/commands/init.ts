@@ -1,15 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { causeOf, errorCode, InputError } from '../../errors.ts';
 import { readPackageFile } from '../../package-files.ts';
-import { EXIT } from '../exit-status.ts';
 import { print, printFile } from '../output.ts';
 
-export function run(file = 'inventory.yaml'): number {
+export function run(file = 'inventory.yaml'): void {
   const starter = readPackageFile('inventory/starter.yaml');
-  if (file === '-') {
-    printFile(starter);
-    return EXIT.done;
-  }
+  if (file === '-') return printFile(starter);
   try {
     writeFileSync(file, starter, { flag: 'wx' });
   } catch (error) {
@@ -22,5 +18,4 @@ export function run(file = 'inventory.yaml'): number {
   print([
     `Wrote ${file}. Put your own nodes in it, then run \`provision plan${file === 'inventory.yaml' ? '' : ` ${file}`}\`.`,
   ]);
-  return EXIT.done;
 }

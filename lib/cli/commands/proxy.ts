@@ -1,12 +1,11 @@
 import { destinationOf, explainProxy, proxyOf } from '../../../tasks/proxy/index.ts';
 import { InputError } from '../../errors.ts';
-import { EXIT } from '../exit-status.ts';
 import type { InventoryOptions } from '../options.ts';
-import { paint, print, printJson } from '../output.ts';
+import { paint, printSuccess } from '../output.ts';
 import { openInventory } from '../request.ts';
 import { table } from '../views/words.ts';
 
-export function run(_action: 'explain', url: string, options: InventoryOptions): number {
+export function run(_action: 'explain', url: string, options: InventoryOptions): void {
   const destination = destinationOf(url);
   if (!destination)
     throw new InputError({
@@ -14,15 +13,11 @@ export function run(_action: 'explain', url: string, options: InventoryOptions):
       remedy: 'For example: provision proxy explain https://registry.example.test:5000',
     });
   const explanation = explainProxy(proxyOf(openInventory(undefined, options)), destination);
-  if (options.json) {
-    printJson({ ok: true, ...explanation });
-    return EXIT.done;
-  }
   const { scheme, host } = destination;
   const { proxy: via, noProxy, clients } = explanation;
   const reasonOf = (entry: string | undefined): string =>
     via === undefined ? `proxy.${scheme} is not set` : entry === undefined ? 'no entry matches' : `by ${entry}`;
-  print([
+  printSuccess(options, explanation, [
     paint('bold', explanation.url),
     ...table(
       clients.map((client) => [
@@ -36,5 +31,4 @@ export function run(_action: 'explain', url: string, options: InventoryOptions):
       : []),
     paint('dim', `NO_PROXY=${noProxy.join(',')}`),
   ]);
-  return EXIT.done;
 }

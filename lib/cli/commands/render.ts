@@ -1,9 +1,8 @@
 import { grouped } from '../../engine/report.ts';
 import { InputError } from '../../errors.ts';
 import { renderTo, warningsOf } from '../../project/render.ts';
-import { EXIT } from '../exit-status.ts';
 import type { ChangeOptions } from '../options.ts';
-import { print, printError, printJson } from '../output.ts';
+import { printError, printSuccess } from '../output.ts';
 import { playbookRequest } from '../request.ts';
 import { remarkLines } from '../views/problems.ts';
 import { count, listNames } from '../views/words.ts';
@@ -11,7 +10,7 @@ import { count, listNames } from '../views/words.ts';
 export async function run(
   file: string | undefined,
   options: ChangeOptions & { out: string; facts?: string },
-): Promise<number> {
+): Promise<void> {
   if (options.out === '') throw new InputError({ place: '--out', message: 'expected a folder, found nothing' });
   const request = await playbookRequest(file, options);
   const rendered = renderTo(options.out, request, options.facts);
@@ -23,19 +22,14 @@ export async function run(
   }));
   const remarks = warningsOf([...rendered, ...leftOver]);
   printError(remarkLines('warning', remarks));
-  if (options.json) {
-    printJson({ ok: true, nodes, warnings: [...request.inventory.warnings, ...remarks] });
-    return EXIT.done;
-  }
   const assumptions = grouped(
     nodes.flatMap((node) =>
       Object.entries(node.assumed).map(([fact, value]) => ({ node, message: `${fact}: ${JSON.stringify(value)}` })),
     ),
   );
-  print([
+  printSuccess(options, { nodes, warnings: [...request.inventory.warnings, ...remarks] }, [
     ...(assumptions.length > 0 ? ['Assumed facts (--facts FILE gives real ones):'] : []),
     ...assumptions.map(({ message, nodes: names }) => `  ${message} on ${listNames(names)}`),
     `Wrote ${count(nodes.flatMap(({ files }) => files).length, 'file')} for ${count(nodes.length, 'node')} to ${options.out}.`,
   ]);
-  return EXIT.done;
 }

@@ -1,28 +1,21 @@
 import { dnsRecords, type RouteStatus, routerSettingsOf, routeStatuses } from '../../../tasks/router/index.ts';
-import { EXIT } from '../exit-status.ts';
 import type { InventoryOptions } from '../options.ts';
-import { paint, print, printJson, type Text } from '../output.ts';
+import { paint, printSuccess, type Text } from '../output.ts';
 import { openInventory } from '../request.ts';
-import { count, table } from '../views/words.ts';
+import { count, titledTable } from '../views/words.ts';
 
-export function run(file: string | undefined, options: InventoryOptions): number {
+export function run(file: string | undefined, options: InventoryOptions): void {
   const inventory = openInventory(file, options);
   const settings = routerSettingsOf(inventory);
   const routes = routeStatuses(settings);
   const dns = dnsRecords(settings);
-  if (options.json) printJson({ ok: true, routes, dns });
-  else if (routes.length === 0) print([`${inventory.file} has no routes.`]);
-  else {
-    const records = dns.map(({ name, type, value, router }) => [name, type, value, paint('dim', router)]);
-    print([
-      paint('bold', 'Routes'),
-      ...table(routes.flatMap(rowsOf)),
-      '',
-      ...(records.length > 0 ? [paint('bold', 'DNS records to create'), ...table(records), ''] : []),
-      `${routes.filter(({ admitted }) => admitted).length} of ${count(routes.length, 'route')} admitted.`,
-    ]);
-  }
-  return EXIT.done;
+  const records = dns.map(({ name, type, value, router }) => [name, type, value, paint('dim', router)]);
+  const lines = [
+    ...titledTable('Routes', routes.flatMap(rowsOf)),
+    ...titledTable('DNS records to create', records),
+    `${routes.filter(({ admitted }) => admitted).length} of ${count(routes.length, 'route')} admitted.`,
+  ];
+  printSuccess(options, { routes, dns }, routes.length > 0 ? lines : [`${inventory.file} has no routes.`]);
 }
 
 function rowsOf({ name, namespace, message, routers }: RouteStatus): Text[][] {

@@ -2,10 +2,8 @@ import { TASKS } from '../../../tasks/index.ts';
 import { toJsonSchema } from '../../document/json-schema.ts';
 import type { Shape } from '../../document/shape.ts';
 import { inventorySchema } from '../../inventory/schema.ts';
-import { EXIT } from '../exit-status.ts';
 import { printFile } from '../output.ts';
 
-export function run(): number {
+export function run(): void {
   printFile(`${JSON.stringify(toJsonSchema(inventorySchema(TASKS) as Shape, 'provision inventory'), undefined, 2)}\n`);
-  return EXIT.done;
 }

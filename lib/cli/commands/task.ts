@@ -5,14 +5,13 @@ import { InputError } from '../../errors.ts';
 import { isModulePath } from '../../playbook/read/playbook.ts';
 import { noSuchTask } from '../../project/compose.ts';
 import { converge } from '../converge.ts';
-import { EXIT } from '../exit-status.ts';
 import type { ChangeOptions } from '../options.ts';
-import { paint, print, printError, printJson } from '../output.ts';
+import { paint, printSuccess } from '../output.ts';
 import { choiceOf, inventoryPath, playbookRequest } from '../request.ts';
-import { problemLines } from '../views/problems.ts';
+import { printProblems } from '../views/problems.ts';
 import { table } from '../views/words.ts';
 
-export async function run(names: string[], options: ChangeOptions & { list?: boolean }): Promise<number> {
+export async function run(names: string[], options: ChangeOptions & { list?: boolean }): Promise<number | void> {
   // Only an inventory can bring more tasks than the built-in ones.
   const hasInventory = existsSync(inventoryPath(undefined, options));
   if (options.list) return list(hasInventory ? (await playbookRequest(undefined, options)).tasks : TASKS, options);
@@ -25,20 +24,13 @@ export async function run(names: string[], options: ChangeOptions & { list?: boo
   const request = await playbookRequest(undefined, options, { ...choiceOf(options), only: names });
   for (const name of (request.only ?? []).filter((task) => request.inventory.settings.get(task) === undefined)) {
     const message = `the task ${name} has nothing to do: the inventory leaves its section out`;
-    printError(problemLines('warning', { place: request.inventory.file, message }));
+    printProblems('warning', { place: request.inventory.file, message });
   }
   return converge(request, options);
 }
 
-function list(tasks: Task[], { json }: ChangeOptions): number {
+function list(tasks: Task[], options: ChangeOptions): void {
   const named = tasks.filter(({ playbook }) => playbook === undefined).map(({ name, summary }) => ({ name, summary }));
-  if (json) printJson({ ok: true, tasks: named });
-  else
-    print(
-      table(
-        named.map(({ name, summary }) => [paint('bold', name), summary]),
-        '',
-      ),
-    );
-  return EXIT.done;
+  const rows = named.map(({ name, summary }) => [paint('bold', name), summary]);
+  printSuccess(options, { tasks: named }, table(rows, ''));
 }

@@ -1,5 +1,6 @@
 import type { Command, Option } from 'commander';
 import { unique } from '../../collections.ts';
+import { attempt } from '../../errors.ts';
 
 type Candidate = [word: string, description?: string];
 
@@ -65,12 +66,7 @@ async function nodesOf(inventory: string | undefined): Promise<Record<string, un
   const { readSource } = await import('../../document/text-file.ts');
   const { resolveUserPath } = await import('../../paths.ts');
   const file = resolveUserPath(inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml'), '.');
-  try {
-    const { nodes } = parseYaml(readSource(file), file, { foreign: true }).value as {
-      nodes: Record<string, unknown>[];
-    };
-    return nodes.filter((node) => node?.name);
-  } catch {
-    return [];
-  }
+  const read = (): { nodes: Record<string, unknown>[] } =>
+    Object(parseYaml(readSource(file), file, { foreign: true }).value);
+  return attempt(() => read().nodes.filter((node) => node?.name)) ?? [];
 }

@@ -1,6 +1,12 @@
+import type { Emit } from '../../engine/events.ts';
 import { paint, print } from '../output.ts';
 import { listNames } from '../views/words.ts';
-import type { Progress } from './progress.ts';
+
+export interface Progress {
+  emit: Emit;
+  /** Resolves when everything emitted so far is drawn, and the screen is free. */
+  flush: () => Promise<void>;
+}
 
 /** Lines for logs and pipes. Reading the nodes prints nothing, so a plan is all that `plan` prints. */
 export function plainProgress(): Progress {

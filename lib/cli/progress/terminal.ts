@@ -1,7 +1,7 @@
 import { Listr, PRESET_TIMER } from 'listr2';
 import { formatText } from '../output.ts';
 import { listNames } from '../views/words.ts';
-import type { Progress } from './progress.ts';
+import type { Progress } from './plain.ts';
 
 // listr2 redraws on every change, which would stall SSH traffic with many nodes.
 const REDRAW_MS = 100;

@@ -1,12 +1,10 @@
-import { groupBy, unique } from '../../collections.ts';
+import { groupBy, onNodes, unique } from '../../collections.ts';
 import type { PhaseReport, Report, ReportedChange } from '../../engine/report.ts';
 import { paint, type Style, type Text } from '../output.ts';
 import { diffLines } from './diff.ts';
 import { count, listNames } from './words.ts';
 
-interface SharedChange extends ReportedChange {
-  nodes: string[];
-}
+type SharedChange = ReportedChange & { nodes: string[] };
 
 const SIGNS: Record<string, [string, Style]> = {
   create: ['+', 'green'],
@@ -20,25 +18,14 @@ const SIGNS: Record<string, [string, Style]> = {
 
 /** The changes of each phase, with equal ones shown once, and then the order in which the nodes take them. */
 export function planLines({ nodes, phases }: Report): Text[] {
-  const all = nodes.flatMap(({ name, changes }) => changes.map((change) => ({ name, change })));
-  const shared = [...groupBy(all, ({ change }) => JSON.stringify(change)).values()].map(
-    (same): SharedChange => ({ ...same[0].change, nodes: same.map(({ name }) => name) }),
-  );
+  const shared = onNodes(nodes.flatMap(({ name, changes }) => changes.map((value) => ({ name, value }))));
   return phases.flatMap((phase, index) => {
     const own = shared.filter((change) => change.phase === index + 1);
-    const byTask = [
-      ...groupBy(
-        own.filter(({ isEffect }) => !isEffect),
-        ({ task }) => task,
-      ).values(),
-    ];
+    const [changes, effects] = [own.filter(({ isEffect }) => !isEffect), own.filter(({ isEffect }) => isEffect)];
     return [
       ...(phases.length > 1 ? [paint('bold', `Phase ${index + 1} of ${phases.length}`), ''] : []),
-      ...byTask.flatMap(taskLines),
-      ...orderLines(
-        phase,
-        own.filter(({ isEffect }) => isEffect),
-      ),
+      ...[...groupBy(changes, ({ task }) => task).values()].flatMap(taskLines),
+      ...orderLines(phase, effects),
       '',
     ];
   });

@@ -2,7 +2,7 @@ import { groupBy } from '../../collections.ts';
 import type { Remark } from '../../engine/report.ts';
 import type { Problem } from '../../errors.ts';
 import type { NodeResult } from '../../project/query.ts';
-import { paint, type Style, splitLines, type Text } from '../output.ts';
+import { paint, printError, type Style, splitLines, type Text } from '../output.ts';
 import { listNames } from './words.ts';
 
 const STYLES = { error: 'red', warning: 'yellow', note: 'cyan' } satisfies Record<string, Style>;
@@ -14,6 +14,10 @@ export function problemLines(level: keyof typeof STYLES, problem: Problem & { ou
     ...(output ? splitLines(output, '  | ').map((line) => paint('dim', line)) : []),
     ...(remedy ? splitLines(remedy, '  ') : []),
   ];
+}
+
+export function printProblems(level: keyof typeof STYLES, ...problems: Problem[]): void {
+  printError(problems.flatMap((problem) => problemLines(level, problem)));
 }
 
 export function remarkLines(level: keyof typeof STYLES, remarks: Remark[]): Text[] {

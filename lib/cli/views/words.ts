@@ -1,4 +1,4 @@
-import { formatText, type Text } from '../output.ts';
+import { formatText, paint, type Text } from '../output.ts';
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
@@ -8,6 +8,11 @@ export function count(amount: number, noun: string): string {
 export function listNames(names: string[], limit = 12): string {
   if (names.length <= limit + 1) return names.join(', ');
   return `${names.slice(0, limit).join(', ')} and ${names.length - limit} more`;
+}
+
+/** Nothing, when there are no rows. */
+export function titledTable(title: string, rows: Text[][]): Text[] {
+  return rows.length > 0 ? [paint('bold', title), ...table(rows), ''] : [];
 }
 
 /** Pads the cells into columns. */
