@@ -1,15 +1,19 @@
 // All that the built-in tasks may use of lib/: the public API, and helpers that are free to change.
 export * from './api/tasks.ts';
-export { groupBy, remember, unique, uniqueBy } from './collections.ts';
+export { groupBy, onNodes, remember, unique, uniqueBy } from './collections.ts';
 export { type Findings, readDocument } from './document/document.ts';
+export { allOptional, defaultsOf, partial } from './document/partial.ts';
 export { decodeText, readUserFile } from './document/text-file.ts';
+export { failed, passed, skipped } from './engine/findings.ts';
 export { liveFact } from './engine/task.ts';
-export { causeOf } from './errors.ts';
+export { attempt, causeOf } from './errors.ts';
 export { reportRepeats } from './inventory/repeats.ts';
 export { isPlaceholder } from './inventory/secrets.ts';
+export { reportUnreadable } from './inventory/unreadable.ts';
 export * from './network.ts';
 export { resolveUserPath } from './paths.ts';
 export { osRelease } from './remote/os-release.ts';
+export { known } from './remote/probe.ts';
 export { shellScript } from './remote/quote.ts';
 export type { Difference, Hook } from './resources/resource.ts';
 export { runningUnits } from './resources/service.ts';

@@ -1,5 +1,5 @@
 import type { X509Certificate } from 'node:crypto';
-import { type Probe, probe, quote } from '../../lib/task-api.ts';
+import { attempt, type Probe, probe, quote } from '../../lib/task-api.ts';
 import { distinct, parseCertificates } from '../certificates/index.ts';
 import { FILE_PREFIX, TRUST_STORES } from './trust-stores.ts';
 
@@ -9,15 +9,7 @@ export function installedCertificates(otherFiles: string[]): Probe<X509Certifica
   const present = `set --; for file in ${files.join(' ')}; do [ ! -e "$file" ] || set -- "$@" "$file"; done`;
   // Only the certificates leave the node: a file may hold a key too.
   return probe(`${present}; sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' /dev/null "$@"`, (output) =>
-    distinct(
-      output.split(/(?=-----BEGIN)/).flatMap((pem) => {
-        try {
-          return parseCertificates(Buffer.from(pem));
-        } catch {
-          // A damaged file is drift, which `plan` shows.
-          return [];
-        }
-      }),
-    ),
+    // A damaged file is drift, which `plan` shows.
+    distinct(output.split(/(?=-----BEGIN)/).flatMap((pem) => attempt(() => parseCertificates(Buffer.from(pem))) ?? [])),
   );
 }

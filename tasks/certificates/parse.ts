@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { createRequire } from 'node:module';
 import type { AsnType } from 'asn1js';
-import { decodeText } from '../../lib/task-api.ts';
+import { attempt, decodeText } from '../../lib/task-api.ts';
 
 /** The input holds something that must not be installed, or nothing that can be. */
 export class CertificateError extends Error {
@@ -113,11 +113,7 @@ function certificatesInPkcs7(der: Buffer): X509Certificate[] {
 }
 
 function firstCertificate(der: Buffer): X509Certificate | undefined {
-  try {
-    return der[0] === SEQUENCE ? new X509Certificate(der) : undefined;
-  } catch {
-    return undefined;
-  }
+  return der[0] === SEQUENCE ? attempt(() => new X509Certificate(der)) : undefined;
 }
 
 // Node reads certificates by itself, so most runs never load the library.
@@ -129,14 +125,6 @@ function decodeBer(bytes: Buffer, what: string): AsnType {
 }
 
 function isPrivateKey(key: Buffer): boolean {
-  return (
-    key[0] === SEQUENCE &&
-    (['pkcs8', 'pkcs1', 'sec1'] as const).some((type) => {
-      try {
-        return Boolean(createPrivateKey({ key, format: 'der', type }));
-      } catch {
-        return false;
-      }
-    })
-  );
+  const types = ['pkcs8', 'pkcs1', 'sec1'] as const;
+  return key[0] === SEQUENCE && types.some((type) => attempt(() => createPrivateKey({ key, format: 'der', type })));
 }

@@ -1,7 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { causeOf, type Path, type ReadContext, readUserFile, uniqueBy } from '../../lib/task-api.ts';
+import { attempt, type Path, type ReadContext, readUserFile, reportUnreadable, uniqueBy } from '../../lib/task-api.ts';
 import { goTroubles } from './go-clients.ts';
 import { BARE_BASE64, CertificateError, dateTrouble, parseCertificates, subjectOf } from './parse.ts';
 
@@ -25,12 +25,7 @@ export function readChain(context: ReadContext, source: string, path: Path): X50
       return parseCertificates(read());
     } catch (error) {
       if (error instanceof CertificateError) context.error(path, `${name}: ${error.message}`, error.remedy);
-      else
-        context.error(
-          path,
-          `cannot read ${name}: ${causeOf(error)}`,
-          "A relative path starts at the inventory's folder.",
-        );
+      else reportUnreadable(context, path, name, error);
       return [];
     }
   });
@@ -75,16 +70,14 @@ function inputsOf(context: ReadContext, source: string, path: Path): { name: str
 
 // Hidden files and notes are passed over; anything else must be a certificate, so that none is dropped unnoticed.
 function filesIn(folder: string): string[] | undefined {
-  try {
-    return readdirSync(folder)
+  // What cannot be listed is read as a file, which then names the cause.
+  return attempt(() =>
+    readdirSync(folder)
       .filter((name) => !/^\.|^readme|\.md$|^(thumbs\.db|desktop\.ini)$/i.test(name))
       .toSorted()
       .flatMap((name) => {
         const path = join(folder, name);
         return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? (filesIn(path) ?? path) : path;
-      });
-  } catch {
-    // Reading it as a file then names the cause.
-    return undefined;
-  }
+      }),
+  );
 }

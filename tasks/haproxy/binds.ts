@@ -27,18 +27,23 @@ export function ownAddresses(node: Node, port: number, { routing }: Balancer, to
   );
 }
 
-export function statsAddresses(node: Node, stats: Stats | undefined, topology: Topology): string[] {
-  return stats ? { loopback: ['127.0.0.1'], node: [node.address], all: wildcards(node, topology) }[stats.listen] : [];
+export function statsAddresses(node: Node, { listen }: Stats, topology: Topology): string[] {
+  return { loopback: ['127.0.0.1'], node: [node.address], all: wildcards(node, topology) }[listen];
 }
 
-export function bindsOf(node: Node, balancer: Balancer, topology: Topology): Bind[] {
+export function statsBinds(node: Node, stats: Stats | undefined, topology: Topology): Bind[] {
+  return stats ? bindsOn(statsAddresses(node, stats, topology), stats.port) : [];
+}
+
+export function bindsOn(addresses: string[], port: number): Bind[] {
+  return addresses.map((address) => ({ address, port }));
+}
+
+export function bindsOf(node: Node, { frontends, stats, routing }: Balancer, topology: Topology): Bind[] {
   return [
-    ...balancer.frontends.flatMap(({ port }) =>
-      frontendAddresses(node, topology).map((address) => ({ address, port })),
-    ),
-    ...statsAddresses(node, balancer.stats, topology).map((address) => ({ address, port: balancer.stats?.port ?? 0 })),
-    ...(balancer.routing?.binds(node) ?? []),
-    ...(balancer.routing?.metricsBinds(node) ?? []),
+    ...frontends.flatMap(({ port }) => bindsOn(frontendAddresses(node, topology), port)),
+    ...statsBinds(node, stats, topology),
+    ...(routing ? [...routing.binds(node), ...routing.metricsBinds(node)] : []),
   ];
 }
 
@@ -52,8 +57,6 @@ export function collide(bind: Bind, taken: Bind): boolean {
 
 // IPv6 only where the inventory uses it: binding it fails on a node that has it switched off.
 function wildcards(node: Node, { vips = [] }: Topology): string[] {
-  return [
-    ANY_IPV4,
-    ...([node.address, ...vips.map(({ ip }) => ip)].some((address) => familyOf(address) === 6) ? [ANY_IPV6] : []),
-  ];
+  const hasIpv6 = [node.address, ...vips.map(({ ip }) => ip)].some((address) => familyOf(address) === 6);
+  return hasIpv6 ? [ANY_IPV4, ANY_IPV6] : [ANY_IPV4];
 }

@@ -1,10 +1,13 @@
 import {
+  failed,
   type Finding,
   type Node,
   type NodeContext,
-  type Probe,
+  passed,
   probe,
+  type Probe,
   shellScript,
+  skipped,
   unique,
   withPort,
 } from '../../lib/task-api.ts';
@@ -41,36 +44,28 @@ export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = ''
   const isCertificate = (answer: string): boolean => answer.includes('=');
   const reached = servers.filter((_, index) => direct[index] === front);
   const isServed = direct.some((answer) => (isOpaque ? answer !== 'closed' : isCertificate(answer)));
-  const finding = (status: Finding['status'], message: string): Finding => ({ check, status, message });
-  if (front === 'no-openssl') return finding('skipped', 'the node has no openssl');
-  if (isCertificate(front) && reached.length > 0) return finding('ok', 'TLS is passed through to the right nodes');
+  if (front === 'no-openssl') return skipped(check, 'the node has no openssl');
+  if (isCertificate(front) && reached.length > 0) return passed(check, 'TLS is passed through to the right nodes');
   if (isCertificate(front) && (isOpaque || servers.length > MAX_SERVERS))
-    return finding('ok', 'answers with TLS; its servers were not compared');
+    return passed(check, 'answers with TLS; its servers were not compared');
   if (!isServed) {
     const state = front === 'closed' ? 'the port is closed, and' : 'the port is open, but';
-    return finding(
-      'skipped',
-      `${state} no node behind it speaks plain TLS: the cluster or its ingress is not created yet`,
-    );
+    return skipped(check, `${state} no node behind it speaks plain TLS: the cluster or its ingress is not created yet`);
   }
   if (isCertificate(front)) {
     const remedy = 'Have the load balancer pass TCP through to these nodes, without ending TLS.';
-    return { ...finding('failed', 'it shows a certificate that none of its nodes has'), remedy };
+    return failed(check, 'it shows a certificate that none of its nodes has', remedy);
   }
   if (front === 'closed') {
     const remedy = 'See `provision status`, and the firewalls on the way. A business VIP refuses during maintenance.';
-    return { ...finding('failed', 'the port is closed, although nodes behind it serve'), remedy };
+    return failed(check, 'the port is closed, although nodes behind it serve', remedy);
   }
   const remedy = "Check its server list, its health checks and both sides' PROXY protocol setting.";
-  return { ...finding('failed', 'it accepts connections but passes no TLS through'), remedy };
+  return failed(check, 'it accepts connections but passes no TLS through', remedy);
 }
 
-function routesOf({
-  settings: { frontends, nodes: balancers, routing },
-  cluster: { endpoint },
-  nodes,
-  vips = [],
-}: NodeContext<Balancer>): Route[] {
+function routesOf({ settings, cluster: { endpoint }, nodes, vips = [] }: NodeContext<Balancer>): Route[] {
+  const { frontends, nodes: balancers, routing } = settings;
   if (balancers.length === 0 || frontends.length === 0) {
     if (!endpoint) return [];
     const to = (role: Node['roles'][number], port: number, targetPort: number): Route => ({

@@ -13,7 +13,7 @@ import { keepSwitches, switchesFact } from './switches.ts';
 
 // What the tasks that build on HAProxy may use.
 export { currentMessage, disagreementsOf, nextDrainCounter, nextMaintenanceCounter, reportsOf } from './agreement.ts';
-export { frontendAddresses, isCombined, statsAddresses, vipsOf } from './binds.ts';
+export { frontendAddresses, isCombined, statsBinds, vipsOf } from './binds.ts';
 export { API_PORT } from './frontends.ts';
 export { firewallRule, hostSecurity } from './host-security.ts';
 export { PLAIN_MARK } from './live-routes.ts';
@@ -22,32 +22,11 @@ export { checkRawBinds } from './raw-binds.ts';
 export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
 export { routerPathsOf } from './routing.ts';
-export {
-  ANSWERS,
-  atRuntime,
-  restartHaproxy,
-  reviveHaproxy,
-  runningMode,
-  type ServerHealth,
-  serverHealth,
-  switchMaintenance,
-  withAdmin,
-  withServers,
-} from './runtime.ts';
+export * from './runtime.ts';
 export { logDestination, source, statsAccess, time } from './schema.ts';
 export { readStats } from './settings.ts';
-export {
-  businessVipsIn,
-  DEFAULT_MESSAGE,
-  drainedList,
-  isInMaintenance,
-  maintenanceMap,
-  pathsOf,
-  type SwitchState,
-  switchesFact,
-  withDrains,
-} from './switches.ts';
-export { bindLines, type Lines, section, word } from './syntax.ts';
+export * from './switches.ts';
+export * from './syntax.ts';
 
 /** Always managed: the balancer role alone asks for it, and a node that lost the role is cleaned. */
 export const haproxy = defineTask({

@@ -1,6 +1,6 @@
 import { canonicalAddress, isAddress, type ReadContext, withPort } from '../../lib/task-api.ts';
 import { ANY_IPV4, ANY_IPV6 } from './binds.ts';
-import type { Bind } from './model.ts';
+import type { Balancer, Bind } from './model.ts';
 
 interface BindRange {
   address: string;
@@ -14,12 +14,12 @@ interface BindRange {
  */
 export function checkRawBinds(
   context: ReadContext,
-  sections: string | undefined,
+  { raw }: Balancer,
   owner: string,
   binds: Bind[],
   remedy: string,
 ): void {
-  const ranges = rangesIn(sections ?? '');
+  const ranges = rangesIn(raw?.sections ?? '');
   const clash = binds.find(({ address, port }) =>
     ranges.some((range) => range.address === address && range.first <= port && port <= range.last),
   );

@@ -3,8 +3,9 @@ import { ownAddresses, statsAddresses } from './binds.ts';
 import type { Frontend } from './frontends.ts';
 import type { Balancer, MaintenanceRules, RoutingPart, Stats } from './model.ts';
 import { ROUTERS_MARK } from './routing.ts';
+import { DEFAULT_TIMEOUTS } from './schema.ts';
 import { pathsOf } from './switches.ts';
-import { bindLines, type Lines, section, word } from './syntax.ts';
+import { bindLines, type Lines, section, timeoutLines, word } from './syntax.ts';
 
 export interface RenderInput {
   node: Node;
@@ -69,7 +70,7 @@ function globalLines(
     logging && `log ${logging.target ?? '/dev/log'} ${logging.facility ?? 'local0'}`,
     maxconn !== undefined && `maxconn ${maxconn}`,
     threads !== undefined && `nbthread ${threads}`,
-    `hard-stop-after ${timeouts?.hardStop ?? '24h'}`,
+    `hard-stop-after ${timeouts?.hardStop ?? DEFAULT_TIMEOUTS.hardStop}`,
     // After a reload every server counts as healthy until its first check.
     'max-spread-checks 100ms',
     routers?.global,
@@ -78,20 +79,15 @@ function globalLines(
 }
 
 function defaultsLines({ logging = {}, timeouts = {}, raw }: Balancer): Lines {
-  const all = { connect: '2s', client: '4h', server: '4h', clientFin: '1m', ...timeouts };
   return [
     'mode tcp',
     logging && ['log global', 'option tcplog', 'option dontlognull', !logging.connections && 'option dontlog-normal'],
     'option tcpka',
     'retries 3',
     'option redispatch 1',
-    timeoutLines(all, ['connect', 'client', 'server', 'tunnel', 'clientFin']),
+    timeoutLines({ ...DEFAULT_TIMEOUTS, ...timeouts }, ['connect', 'client', 'server', 'tunnel', 'clientFin']),
     raw?.defaults,
   ];
-}
-
-function timeoutLines(timeouts: Frontend['timeouts'], keys: (keyof Frontend['timeouts'])[]): Lines {
-  return keys.map((key) => timeouts[key] && `timeout ${key === 'clientFin' ? 'client-fin' : key} ${timeouts[key]}`);
 }
 
 function frontendLines(frontend: Frontend, input: RenderInput): Lines {
@@ -170,20 +166,16 @@ function maintenanceSections({ balancer, topology }: RenderInput): string[] {
   const answer = ['mode http', 'timeout http-request 10s', maintenanceAnswer(balancer)];
   // A TCP frontend cannot end TLS for some connections only, so those take a second hop.
   const hop = 'abns@provision-maintenance';
-  return [
-    section(`backend ${MAINTENANCE}`, answer),
-    ...(tls
-      ? [
-          section(`backend ${MAINTENANCE_TLS}`, [`server provision:local ${hop}`]),
-          section(`frontend ${MAINTENANCE_TLS}`, [
-            `bind ${hop} ssl crt ${certificate}`,
-            'mode http',
-            'no log',
-            `default_backend ${MAINTENANCE}`,
-          ]),
-        ]
-      : []),
+  const tlsSections = [
+    section(`backend ${MAINTENANCE_TLS}`, [`server provision:local ${hop}`]),
+    section(`frontend ${MAINTENANCE_TLS}`, [
+      `bind ${hop} ssl crt ${certificate}`,
+      'mode http',
+      'no log',
+      `default_backend ${MAINTENANCE}`,
+    ]),
   ];
+  return [section(`backend ${MAINTENANCE}`, answer), ...(tls ? tlsSections : [])];
 }
 
 export function statsSections(

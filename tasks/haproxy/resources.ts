@@ -1,5 +1,6 @@
-import { createPrivateKey, type X509Certificate } from 'node:crypto';
+import { createPrivateKey } from 'node:crypto';
 import {
+  attempt,
   type Description,
   familyOf,
   file,
@@ -7,8 +8,8 @@ import {
   type NodeContext,
   NodeError,
   packageTag,
-  type Resource,
   reloadSystemd,
+  type Resource,
   service as runningService,
   sysctl,
   systemPackage,
@@ -150,7 +151,8 @@ function maintenanceCertificate({ settings: { maintenance, service }, secret }: 
   if (!maintenance.tls) return [];
   const { chain } = maintenance.tls;
   const key = secret(maintenance.tls.key);
-  if (!isPlaceholder(key) && !fits(key, chain[0])) {
+  const fits = attempt(() => chain[0]?.checkPrivateKey(createPrivateKey({ key, passphrase: '' })));
+  if (!isPlaceholder(key) && !fits) {
     throw new NodeError('loadBalancer.maintenance.key is not the unencrypted PEM key of the certificate', {
       remedy: "Write it as { file: tls.key }, and put the server's own certificate first in the chain.",
     });
@@ -165,12 +167,4 @@ function maintenanceCertificate({ settings: { maintenance, service }, secret }: 
       notify: [reload(service)],
     }),
   ];
-}
-
-function fits(key: string, certificate: X509Certificate | undefined): boolean {
-  try {
-    return certificate?.checkPrivateKey(createPrivateKey({ key, passphrase: '' })) ?? false;
-  } catch {
-    return false;
-  }
 }

@@ -1,28 +1,21 @@
 import {
-  causeOf,
   decodeText,
   groupBy,
   type Path,
   type ReadContext,
   readUserFile,
+  reportUnreadable,
   type Secret,
 } from '../../lib/task-api.ts';
 import { readChain } from '../certificates/index.ts';
-import { frontendAddresses, isCombined, statsAddresses } from './binds.ts';
+import { bindsOn, frontendAddresses, isCombined, statsBinds } from './binds.ts';
 import { readFrontends } from './frontends.ts';
 import type { Balancer, Service, Stats } from './model.ts';
 import { checkRawBinds } from './raw-binds.ts';
-import type { BalancerSection } from './schema.ts';
+import { type BalancerSection, DEFAULT_SERVICE } from './schema.ts';
 
 type Context = ReadContext<{ loadBalancer: BalancerSection | false }>;
 
-const DEFAULT_SERVICE: Service = {
-  unit: 'haproxy',
-  config: '/etc/haproxy/haproxy.cfg',
-  socket: '/var/lib/haproxy/provision.sock',
-  validate: 'haproxy -c -f %s',
-  user: 'haproxy',
-};
 const GENERATED_ONLY = [
   'frontends',
   'timeouts',
@@ -41,7 +34,7 @@ export function readBalancer(context: Context): Balancer {
   if (typed && nodes.length === 0)
     context.warn(['loadBalancer'], 'no node has the balancer role', 'Give the role to a node, or delete this section.');
   const wholeConfig = readWholeConfig(context, section);
-  const service = { ...DEFAULT_SERVICE, ...section.service };
+  const service = { ...DEFAULT_SERVICE, ...section.service } as Service;
   const balancer: Balancer = {
     ...section,
     nodes,
@@ -67,9 +60,8 @@ export function secretsOf({ stats, maintenance, routing }: Balancer): Secret[] {
 function readWholeConfig(context: Context, section: BalancerSection): string | undefined {
   const { config, configFile } = section;
   if (config === undefined && configFile === undefined) return undefined;
-  for (const key of [...GENERATED_ONLY, ...(config ? (['configFile'] as const) : [])].filter(
-    (name) => section[name] !== undefined,
-  )) {
+  const needless = [...GENERATED_ONLY, ...(config ? (['configFile'] as const) : [])];
+  for (const key of needless.filter((name) => section[name] !== undefined)) {
     context.error(
       ['loadBalancer', key],
       'this has no effect beside a whole configuration',
@@ -81,11 +73,7 @@ function readWholeConfig(context: Context, section: BalancerSection): string | u
     if (text.trim() === '' || /[\0\uFFFD]/.test(text)) throw new Error('it is empty, or not UTF-8 text');
     return `${text.replaceAll(/\r\n?/g, '\n').trimEnd()}\n`;
   } catch (error) {
-    context.error(
-      ['loadBalancer', 'configFile'],
-      `cannot read ${configFile}: ${causeOf(error)}`,
-      "A relative path starts at the inventory's folder.",
-    );
+    reportUnreadable(context, ['loadBalancer', 'configFile'], String(configFile), error);
     return '';
   }
 }
@@ -97,13 +85,8 @@ export function readStats(
   defaultPort: number,
 ): Stats | undefined {
   if (!typed) return undefined;
-  const {
-    port = defaultPort,
-    listen = 'loopback',
-    username,
-    password,
-    prometheus = true,
-  } = typed === true ? {} : typed;
+  const given = typed === true ? {} : typed;
+  const { port = defaultPort, listen = 'loopback', username, password, prometheus = true } = given;
   if (password === undefined && (listen !== 'loopback' || username !== undefined)) {
     context.error(
       path,
@@ -138,21 +121,15 @@ function readMaintenanceTls(
   };
 }
 
-function checkRawSections(context: Context, { nodes, frontends, stats, raw }: Balancer): void {
-  if (!raw?.sections) return;
-  const check = (owner: string, port: number, addresses: string[], remedy: string): void =>
-    checkRawBinds(
-      context,
-      raw.sections,
-      owner,
-      addresses.map((address) => ({ address, port })),
-      remedy,
-    );
-  const shared = nodes.flatMap((node) => frontendAddresses(node, context));
-  for (const { name, port } of frontends)
-    check(`the frontend "${name}"`, port, shared, `set loadBalancer.frontends.${name} to false`);
-  const ofStats = nodes.flatMap((node) => statsAddresses(node, stats, context));
-  if (stats) check('loadBalancer.stats', stats.port, ofStats, 'give the stats page another port');
+function checkRawSections(context: Context, balancer: Balancer): void {
+  const { nodes, frontends, stats } = balancer;
+  const addresses = nodes.flatMap((node) => frontendAddresses(node, context));
+  for (const { name, port } of frontends) {
+    const remedy = `set loadBalancer.frontends.${name} to false`;
+    checkRawBinds(context, balancer, `the frontend "${name}"`, bindsOn(addresses, port), remedy);
+  }
+  const ofStats = nodes.flatMap((node) => statsBinds(node, stats, context));
+  checkRawBinds(context, balancer, 'loadBalancer.stats', ofStats, 'give the stats page another port');
 }
 
 function checkPorts(context: Context, { nodes, frontends, stats }: Balancer): void {

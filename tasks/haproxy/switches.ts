@@ -1,42 +1,49 @@
 import { posix } from 'node:path';
 import {
+  attempt,
   defineFact,
   type Fact,
   field,
   type NodeContext,
-  type Restoration,
   probe,
+  type Restoration,
   shellScript,
+  type Static,
   unique,
 } from '../../lib/task-api.ts';
-import { type Counter, counterLine, parseCounters } from './counters.ts';
+import { counterLine, parseCounters } from './counters.ts';
 import { ROUTERS_MARK } from './routing.ts';
 import type { Balancer, Service } from './model.ts';
 
 const { choice, flag, integer, list, mapOf, object, optional, text } = field;
 
-/** What operators switch with commands. It lives on the balancers, not in the inventory. */
-export interface Switches {
-  maintenance: boolean;
-  message: string;
-  drained: string[];
-  maintenanceCounter?: Counter;
-  /** By node. Those of resumed nodes stay. */
-  drainCounters?: Record<string, Counter>;
-}
-
-export interface SwitchState extends Switches {
+const counterSchema = mapOf(integer(0, Number.MAX_SAFE_INTEGER));
+const schema = object({
   /** Whether the node has the files yet. */
-  installed: boolean;
+  installed: flag(),
+  maintenance: flag(),
+  message: text(),
+  drained: list(text()),
   /** The manual procedure: the unit's EnvFile selects the maintenance configuration. */
-  selected: boolean;
+  selected: flag(),
   /** The running process was started with it. */
-  runsSelection: boolean;
+  runsSelection: flag(),
   /** While maintenance is on: the VIPs that it stops. */
-  stopped?: string[];
+  stopped: optional(list(text())),
+  maintenanceCounter: optional(counterSchema),
+  /** By node. Those of resumed nodes stay. */
+  drainCounters: optional(mapOf(counterSchema)),
   /** The switch files that it should have, and that are missing or damaged. */
-  unreadable?: ('map' | 'drained')[];
-}
+  unreadable: optional(list(choice(['map', 'drained']))),
+});
+
+export type SwitchState = Static<typeof schema>;
+
+/** What operators switch with commands. It lives on the balancers, not in the inventory. */
+export type Switches = Pick<
+  SwitchState,
+  'maintenance' | 'message' | 'drained' | 'maintenanceCounter' | 'drainCounters'
+>;
 
 export const DEFAULT_MESSAGE = 'This service is down for maintenance.';
 const DRAINED_SUFFIX = ' weight 0 # drained';
@@ -60,21 +67,9 @@ export function pathsOf({
 
 export function switchesFact(service: Service): Fact<SwitchState> {
   const { map, drained, selection } = pathsOf(service);
-  const counter = mapOf(integer(0, Number.MAX_SAFE_INTEGER));
   return defineFact({
     name: 'switches',
-    schema: object({
-      installed: flag(),
-      maintenance: flag(),
-      message: text(),
-      drained: list(text()),
-      selected: flag(),
-      runsSelection: flag(),
-      stopped: optional(list(text())),
-      maintenanceCounter: optional(counter),
-      drainCounters: optional(mapOf(counter)),
-      unreadable: optional(list(choice(['map', 'drained']))),
-    }),
+    schema,
     probe: probe(
       shellScript('tasks/haproxy/shell/read-switches.sh', service.unit, map, drained, selection, service.config),
       parseSwitches,
@@ -135,12 +130,11 @@ export function withDrains(config: string, drained: string[]): string {
   const [frontends = '', routers] = config.split(ROUTERS_MARK);
   const marked = markServers(frontends, /^[ \t]*server[ \t]+(\S+)[ \t].*$/gm, DRAINED_SUFFIX, drained);
   if (routers === undefined) return marked;
-  if (drained.length === 0) return marked + ROUTERS_MARK + routers.replaceAll(ROUTE_DRAINED_SUFFIX, '');
-  return (
-    marked +
-    ROUTERS_MARK +
-    markServers(routers, /^ {2}server (\S+):\d+ \S+ weight .*$/gm, ROUTE_DRAINED_SUFFIX, drained)
-  );
+  const markedRoutes =
+    drained.length === 0
+      ? routers.replaceAll(ROUTE_DRAINED_SUFFIX, '')
+      : markServers(routers, /^ {2}server (\S+):\d+ \S+ weight .*$/gm, ROUTE_DRAINED_SUFFIX, drained);
+  return marked + ROUTERS_MARK + markedRoutes;
 }
 
 function markServers(config: string, serverLine: RegExp, suffix: string, drained: string[]): string {
@@ -152,12 +146,13 @@ function markServers(config: string, serverLine: RegExp, suffix: string, drained
 
 function parseSwitches(output: string): SwitchState {
   const has = (line: string): boolean => output.split('\n').includes(line);
+  const [, message = ''] = /^map message (\S+)/m.exec(output) ?? [];
   const installed = has('map mode on') || has('map mode off');
   const unreadable = [...(installed ? [] : ['map' as const]), ...(has('has list') ? [] : ['drained' as const])];
   return {
     installed,
     maintenance: has('map mode on'),
-    message: decodeMessage(/^map message (\S+)/m.exec(output)?.[1]),
+    message: attempt(() => decodeURIComponent(message)) || DEFAULT_MESSAGE,
     drained: [...output.matchAll(/^drained (\w\S*)/gm)].map(([, name = '']) => name),
     selected: has('selected'),
     runsSelection: has('runs selection'),
@@ -166,12 +161,4 @@ function parseSwitches(output: string): SwitchState {
     drainCounters: parseCounters(output, 'drained '),
     unreadable: (installed || has('managed')) && unreadable.length > 0 ? unreadable : undefined,
   };
-}
-
-function decodeMessage(encoded: string | undefined): string {
-  try {
-    return encoded ? decodeURIComponent(encoded) : DEFAULT_MESSAGE;
-  } catch {
-    return DEFAULT_MESSAGE;
-  }
 }

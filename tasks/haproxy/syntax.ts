@@ -17,6 +17,12 @@ export function bindLines(addresses: string[], port: number): string[] {
   return addresses.map((address) => `bind ${withPort(address, port)}${address === '::' ? ' v6only' : ''}`);
 }
 
+/** Only those of `keys`, in that order. */
+export function timeoutLines(timeouts: Record<string, string | undefined>, keys = Object.keys(timeouts)): Lines {
+  const keyword = (key: string): string => key.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return keys.map((key) => timeouts[key] && `timeout ${keyword(key)} ${timeouts[key]}`);
+}
+
 function indented(lines: Lines): string {
   return lines
     .map((line) => (Array.isArray(line) ? indented(line) : line ? `  ${line.replaceAll('\n', '\n  ')}\n` : ''))

@@ -1,10 +1,12 @@
 import {
   allProbes,
+  attempt,
   defineFact,
   field,
   mapProbe,
-  type Probe,
+  partial,
   probe,
+  type Probe,
   readFile,
   shellScript,
   type Static,
@@ -13,17 +15,17 @@ import { instanceSchema, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
 import { readReadiness, type Readiness } from './readiness.ts';
 
-const { flag, integer, list, mapOf, object, optional, text } = field;
+const { flag, integer, list, mapOf, object, text } = field;
 
 const addressSchema = object({ interface: text(), address: text(), prefix: integer(0, 128) });
 export type Address = Static<typeof addressSchema>;
 
-const keptSchema = object({
-  routerId: optional(integer(1, 255)),
-  version: optional(integer(2, 3)),
-  advertMilliseconds: optional(integer(1, 255_000)),
-  password: optional(text()),
-  unicast: optional(flag()),
+const keptSchema = partial({
+  routerId: integer(1, 255),
+  version: integer(2, 3),
+  advertMilliseconds: integer(1, 255_000),
+  password: text(),
+  unicast: flag(),
 });
 export type Kept = Static<typeof keptSchema>;
 
@@ -74,7 +76,7 @@ export const vrrp = defineFact({
       ...parking,
       isOurs: content.includes(CONFIG_HEADER) || content.includes(HOLD_PREFIX),
       instances: parseInstances(content),
-      kept: parseKept(String(kept?.content)),
+      kept: { ...attempt(() => JSON.parse(String(kept?.content)).vips) },
     };
   }),
   assume: () => ({ running: false, drained: false, heldBack: [], isOurs: false, instances: [], kept: {} }),
@@ -107,11 +109,3 @@ export const readHostState: Probe<HostState> = mapProbe(
     complaint,
   }),
 );
-
-function parseKept(json: string): Vrrp['kept'] {
-  try {
-    return { ...JSON.parse(json).vips };
-  } catch {
-    return {};
-  }
-}

@@ -1,12 +1,16 @@
 import {
+  failed,
   type Finding,
+  known,
   mapProbe,
   type Node,
   type NodeContext,
-  type Probe,
+  passed,
   probe,
+  type Probe,
   readFile,
   shellScript,
+  skipped,
   type Topology,
   unique,
 } from '../../lib/task-api.ts';
@@ -19,17 +23,12 @@ import { type Proxy, type ProxyValues, valuesOf } from './settings.ts';
 import { checkStaticPods } from './static-pods.ts';
 
 const APPLY = 'Run `provision task proxy`.';
-const NOTHING_TO_FETCH: Probe<Finding[]> = {
-  scripts: [],
-  parse: () => [
-    {
-      check: 'fetch through the proxy',
-      status: 'skipped',
-      message: 'proxy.testUrls is empty',
-      remedy: 'List what the nodes must reach, such as https://registry.k8s.io/v2/',
-    },
-  ],
-};
+const NOTHING_TO_FETCH = known([
+  {
+    ...skipped('fetch through the proxy', 'proxy.testUrls is empty'),
+    remedy: 'List what the nodes must reach, such as https://registry.k8s.io/v2/',
+  },
+]);
 
 export function proxyChecks(context: NodeContext<Proxy>): Probe<Finding[]>[] {
   const { settings: proxy, node } = context;
@@ -60,21 +59,15 @@ function checkHolders({ roles }: Node, units: string[], values: ProxyValues | un
 /** Goes by the list that is on the node, not by the one that the inventory would write. */
 function checkBypass({ cluster, nodes, vips = [] }: Topology, environmentFile: string | undefined): Finding {
   const check = 'cluster traffic bypasses the proxy';
-  if (environmentFile === undefined)
-    return { check, status: 'failed', message: 'the node has no proxy settings yet', remedy: APPLY };
+  if (environmentFile === undefined) return failed(check, 'the node has no proxy settings yet', APPLY);
   const noProxy = splitEntries(/^NO_PROXY="?([^"\n]*)/m.exec(environmentFile)?.[1] ?? '');
   const hosts = unique(
     [cluster.endpoint?.host ?? [], vips.map(({ ip }) => ip), nodes.map(({ address }) => address)].flat(),
   );
   const proxied = hosts.filter((host) => bypassOf(GO, noProxy, { host, port: 0 }) === undefined);
-  if (proxied.length === 0)
-    return { check, status: 'ok', message: 'the API endpoint, the VIPs and all nodes are in NO_PROXY' };
-  return {
-    check,
-    status: 'failed',
-    message: `NO_PROXY on the node misses ${proxied.slice(0, 5).join(', ')}${proxied.length > 5 ? ' and more' : ''}`,
-    remedy: APPLY,
-  };
+  if (proxied.length === 0) return passed(check, 'the API endpoint, the VIPs and all nodes are in NO_PROXY');
+  const missed = `${proxied.slice(0, 5).join(', ')}${proxied.length > 5 ? ' and more' : ''}`;
+  return failed(check, `NO_PROXY on the node misses ${missed}`, APPLY);
 }
 
 export function judgeUnits(output: string, wanted: Map<string, string>): Finding[] {
@@ -85,16 +78,12 @@ export function judgeUnits(output: string, wanted: Map<string, string>): Finding
       const [unit, ...held] = part.split('\n');
       const check = `${unit} holds today's proxy settings`;
       if (!held.some((line) => line.startsWith('INVOCATION_ID=')))
-        return { check, status: 'skipped', message: 'the process has overwritten its environment' };
+        return skipped(check, 'the process has overwritten its environment');
       const heldValue = (name: string): string | undefined =>
         held.find((line) => line.startsWith(`${name}=`))?.slice(name.length + 1);
       const stale = VARIABLES.filter((name) => heldValue(name) !== wanted.get(name));
-      if (stale.length === 0) return { check, status: 'ok', message: 'read from the running process' };
-      return {
-        check,
-        status: 'failed',
-        message: `the running process has another ${listVariables(stale)}`,
-        remedy: `${APPLY} If that changes nothing, restart ${unit} and look for overrides with \`systemctl cat ${unit}\`.`,
-      };
+      if (stale.length === 0) return passed(check, 'read from the running process');
+      const remedy = `${APPLY} If that changes nothing, restart ${unit} and look for overrides with \`systemctl cat ${unit}\`.`;
+      return failed(check, `the running process has another ${listVariables(stale)}`, remedy);
     });
 }

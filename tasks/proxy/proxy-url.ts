@@ -1,4 +1,4 @@
-import { splitHostPort, withPort } from '../../lib/task-api.ts';
+import { attempt, splitHostPort, withPort } from '../../lib/task-api.ts';
 
 export interface Login {
   username: string;
@@ -43,9 +43,5 @@ export function encode(text: string): string {
 }
 
 function decode(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return attempt(() => decodeURIComponent(text)) ?? text;
 }

@@ -1,59 +1,49 @@
-import { field, type Static } from '../../lib/task-api.ts';
+import { field, partial, type Static } from '../../lib/task-api.ts';
 import { CONSUMERS, type Consumer, PUBLIC_CONSUMERS } from './consumers.ts';
 
-const { choice, either, flag, list, object, off, optional, secret, text } = field;
+const { choice, either, flag, list, off, secret, text } = field;
 
-const switches = Object.fromEntries(CONSUMERS.map((name) => [name, optional(flag())]));
+const switches = Object.fromEntries(CONSUMERS.map((name) => [name, flag()]));
 
 const reach = {
-  scope: optional(
-    choice(['node', 'runtime'], { default: 'node', description: 'The whole node, or only the container runtimes.' }),
-  ),
-  consumers: optional(
-    object(switches as Record<Consumer, (typeof switches)[string]>, {
-      blankIsAbsent: true,
-      description:
-        'Turns single consumers on or off, overriding `scope`. A unit that is off still inherits the `systemd` values.',
-    }),
-  ),
+  scope: choice(['node', 'runtime'], {
+    default: 'node',
+    description: 'The whole node, or only the container runtimes.',
+  }),
+  consumers: partial(switches as Record<Consumer, (typeof switches)[string]>, {
+    blankIsAbsent: true,
+    description:
+      'Turns single consumers on or off, overriding `scope`. A unit that is off still inherits the `systemd` values.',
+  }),
 };
 
-const proxy = object({
-  http: optional(
-    text({ expected: 'a URL such as http://proxy.example.test:3128', description: 'The proxy for http:// URLs.' }),
-  ),
-  https: optional(
-    text({ expected: 'a URL such as http://proxy.example.test:3128', description: 'The proxy for https:// URLs.' }),
-  ),
-  username: optional(text({ verbatim: true, description: 'For the proxy login, without percent-encoding.' })),
-  password: optional(secret({ description: 'For the proxy login, without percent-encoding.' })),
-  noProxy: optional(
-    list(text(), {
-      blankIsAbsent: true,
-      description: 'A list or one string, added to the entries derived from the cluster.',
-    }),
-  ),
-  fromSecret: optional(
-    text({ description: 'A Kubernetes Secret manifest with HTTP_PROXY, HTTPS_PROXY and NO_PROXY.' }),
-  ),
-  testUrls: optional(
-    list(text({ pattern: '^https?://[^\\s/]\\S*$', expected: 'an http:// or https:// URL' }), {
-      blankIsAbsent: true,
-      description: 'Fetched before the proxy or the CAs change, and by `provision check`.',
-    }),
-  ),
-  exposeCredentials: optional(
-    list(choice(PUBLIC_CONSUMERS), {
-      blankIsAbsent: true,
-      description: 'Consumers that get the login even though every user can then read it.',
-    }),
-  ),
+const proxy = partial({
+  http: text({ expected: 'a URL such as http://proxy.example.test:3128', description: 'The proxy for http:// URLs.' }),
+  https: text({
+    expected: 'a URL such as http://proxy.example.test:3128',
+    description: 'The proxy for https:// URLs.',
+  }),
+  username: text({ verbatim: true, description: 'For the proxy login, without percent-encoding.' }),
+  password: secret({ description: 'For the proxy login, without percent-encoding.' }),
+  noProxy: list(text(), {
+    blankIsAbsent: true,
+    description: 'A list or one string, added to the entries derived from the cluster.',
+  }),
+  fromSecret: text({ description: 'A Kubernetes Secret manifest with HTTP_PROXY, HTTPS_PROXY and NO_PROXY.' }),
+  testUrls: list(text({ pattern: '^https?://[^\\s/]\\S*$', expected: 'an http:// or https:// URL' }), {
+    blankIsAbsent: true,
+    description: 'Fetched before the proxy or the CAs change, and by `provision check`.',
+  }),
+  exposeCredentials: list(choice(PUBLIC_CONSUMERS), {
+    blankIsAbsent: true,
+    description: 'Consumers that get the login even though every user can then read it.',
+  }),
   ...reach,
 });
 
 export const sections = { proxy: either([proxy, off()], { description: 'The HTTP proxy; `false` removes it.' }) };
 export const nodeKeys = {
-  proxy: either([object(reach), off()], {
+  proxy: either([partial(reach), off()], {
     description: "This node's `scope` and `consumers`; `false` removes its proxy.",
   }),
 };

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { type Finding, type Probe, probe } from '../../lib/task-api.ts';
+import { attempt, failed, type Finding, passed, type Probe, probe, skipped } from '../../lib/task-api.ts';
 import { listVariables } from './formats.ts';
 import { splitEntries } from './no-proxy.ts';
 
@@ -16,8 +16,7 @@ export function checkStaticPods(wanted: Map<string, string>): Probe<Finding[]> {
 export function judgeStaticPods(output: string, wanted: Map<string, string>): Finding[] {
   const check = 'static pods hold no stale proxy settings';
   const manifests = output.split('\0').slice(1);
-  if (manifests.length === 0)
-    return [{ check, status: 'skipped', message: `the cluster is not created yet: ${MANIFESTS} is empty` }];
+  if (manifests.length === 0) return [skipped(check, `the cluster is not created yet: ${MANIFESTS} is empty`)];
   const comparable = (value: string | undefined): string =>
     splitEntries(value ?? '')
       .map((entry) => entry.replace(/\/$/, ''))
@@ -31,26 +30,20 @@ export function judgeStaticPods(output: string, wanted: Map<string, string>): Fi
   }`;
   const failures = manifests.flatMap((manifest): Finding[] => {
     const [file, text = ''] = manifest.split(/\n(.*)/s);
-    const stale = variablesIn(text).filter(([name, value]) => !isCurrent(name, value));
+    // The kubelet passes over what is no pod, too.
+    const stale = (attempt(() => variablesIn(text)) ?? []).filter(([name, value]) => !isCurrent(name, value));
     const message = `${file} has another ${listVariables(stale.map(([name]) => name))}`;
-    return stale.length === 0 ? [] : [{ check, status: 'failed', message, remedy }];
+    return stale.length === 0 ? [] : [failed(check, message, remedy)];
   });
-  return failures.length > 0 ? failures : [{ check, status: 'ok', message: `read from ${MANIFESTS}` }];
+  return failures.length > 0 ? failures : [passed(check, `read from ${MANIFESTS}`)];
 }
 
 function variablesIn(manifest: string): [string, string][] {
-  try {
-    const containers: { env?: { name?: unknown; value?: unknown }[] }[] = parse(manifest, { logLevel: 'silent' }).spec
-      .containers;
-    return containers.flatMap(({ env = [] }) =>
-      env.flatMap(({ name, value }): [string, string][] =>
-        typeof name === 'string' && typeof value === 'string' && /^(https?|no)_proxy$/i.test(name)
-          ? [[name, value]]
-          : [],
-      ),
-    );
-  } catch {
-    // The kubelet passes over what is no pod, too.
-    return [];
-  }
+  const containers: { env?: { name?: unknown; value?: unknown }[] }[] = parse(manifest, { logLevel: 'silent' }).spec
+    .containers;
+  return containers.flatMap(({ env = [] }) =>
+    env.flatMap(({ name, value }): [string, string][] =>
+      typeof name === 'string' && typeof value === 'string' && /^(https?|no)_proxy$/i.test(name) ? [[name, value]] : [],
+    ),
+  );
 }

@@ -1,6 +1,6 @@
 // The default certificate of routers that were given none: made once, kept on the balancers and read back from them.
 import { createPrivateKey, generateKeyPairSync, randomBytes, sign, X509Certificate } from 'node:crypto';
-import { defineFact, type Fact, field, mapProbe, readFile } from '../../lib/task-api.ts';
+import { attempt, defineFact, type Fact, field, mapProbe, readFile } from '../../lib/task-api.ts';
 
 const NAME = 'provision router';
 const YEARS = 10;
@@ -45,13 +45,9 @@ export function generateCertificate(hosts: string[]): string {
 
 /** 0 for what is damaged or expired, and so must be replaced. */
 function startOf(pem: string): number {
-  try {
-    const certificate = new X509Certificate(pem);
-    const isUsable = certificate.checkPrivateKey(createPrivateKey(pem)) && Date.parse(certificate.validTo) > Date.now();
-    return isUsable ? Date.parse(certificate.validFrom) : 0;
-  } catch {
-    return 0;
-  }
+  const certificate = attempt(() => new X509Certificate(pem));
+  if (!certificate || !attempt(() => certificate.checkPrivateKey(createPrivateKey(pem)))) return 0;
+  return Date.parse(certificate.validTo) > Date.now() ? Date.parse(certificate.validFrom) : 0;
 }
 
 function time(milliseconds: number): Buffer {

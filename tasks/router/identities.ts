@@ -1,6 +1,14 @@
 // Reads the certificates and keys that the inventory names.
 import type { X509Certificate } from 'node:crypto';
-import { decodeText, type Path, type ReadContext, readUserFile, remember, uniqueBy } from '../../lib/task-api.ts';
+import {
+  attempt,
+  decodeText,
+  type Path,
+  type ReadContext,
+  readUserFile,
+  remember,
+  uniqueBy,
+} from '../../lib/task-api.ts';
 import { readChain } from '../certificates/index.ts';
 import { type Identity, keyOf } from './keys.ts';
 import type { IdentitySection } from './route-schema.ts';
@@ -60,9 +68,5 @@ function readIdentity(context: ReadContext, given: IdentitySection, path: Path, 
 
 /** Undefined for a file that cannot be read. Whoever needs it then names the cause. */
 function textOf(context: ReadContext, source: string): string | undefined {
-  try {
-    return source.includes('-----') ? source : decodeText(readUserFile(context.resolvePath(source)));
-  } catch {
-    return undefined;
-  }
+  return source.includes('-----') ? source : attempt(() => decodeText(readUserFile(context.resolvePath(source))));
 }

@@ -5,7 +5,7 @@ import {
   checkRawBinds,
   frontendAddresses,
   type Stats,
-  statsAddresses,
+  statsBinds,
 } from '../haproxy/index.ts';
 import type { Router } from './routers.ts';
 import type { Shard } from './model.ts';
@@ -25,16 +25,12 @@ export function bindsOf(router: Router, node: Node, topology: Topology): Bind[] 
 
 /** A balancer's routers are one process, so one listener on a port serves the metrics of them all. */
 export function metricsOf(routers: Router[]): Stats[] {
-  return uniqueBy(
-    routers.flatMap(({ metrics }) => metrics ?? []),
-    ({ port }) => String(port),
-  );
+  const all = routers.flatMap(({ metrics }) => metrics ?? []);
+  return uniqueBy(all, ({ port }) => String(port));
 }
 
 export function metricsBindsOf(routers: Router[], node: Node, topology: Topology): Bind[] {
-  return metricsOf(routers).flatMap((metrics) =>
-    statsAddresses(node, metrics, topology).map((address) => ({ address, port: metrics.port })),
-  );
+  return metricsOf(routers).flatMap((metrics) => statsBinds(node, metrics, topology));
 }
 
 /** HAProxy would bind a port twice without a word, and share its connections at random. */
@@ -60,7 +56,7 @@ export function checkListeners(context: ReadContext, routers: Router[], balancer
     }
     checkRawBinds(
       context,
-      balancer.raw?.sections,
+      balancer,
       `the router "${router.name}"`,
       router.nodes.flatMap((node) => [...bindsOf(router, node, context), ...metricsBindsOf([router], node, context)]),
       'give the router other ports or its own "vips"',

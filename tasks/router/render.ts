@@ -1,16 +1,9 @@
-import { type Balancer, type Lines, section } from '../haproxy/index.ts';
+import { type Balancer, type Lines, section, timeoutLines } from '../haproxy/index.ts';
 import { type Backend, backendSection, sharedChecks } from './backends.ts';
 import { COOKIE_FLAGS, type Kind, kindOf } from './route-lines.ts';
 import type { Shard } from './model.ts';
+import { DEFAULT_TIMEOUTS } from './schema.ts';
 
-const DEFAULT_TIMEOUTS = {
-  httpRequest: '10s',
-  httpKeepAlive: '300s',
-  connect: '5s',
-  client: '30s',
-  server: '30s',
-  tunnel: '1h',
-};
 // Beyond this, checks every 5 s would take a noticeable share of the balancer.
 const MANY_SERVERS = 1000;
 // Each backend pools idle connections of its own, and so many pools would use up what a server accepts.
@@ -57,13 +50,7 @@ export function backendSections(
 }
 
 function defaultsLines({ given, admitted }: Shard, { logging }: Balancer): Lines {
-  const timeouts = Object.entries({
-    ...DEFAULT_TIMEOUTS,
-    ...given.timeouts,
-    clientFin: '1s',
-    serverFin: '1s',
-    check: '5s',
-  });
+  const timeouts = { ...DEFAULT_TIMEOUTS, ...given.timeouts, clientFin: '1s', serverFin: '1s', check: '5s' };
   const servers = new Set(admitted.flatMap(({ route }) => route.servers.map(({ name }) => name)));
   return [
     logging !== false && 'log global',
@@ -71,9 +58,7 @@ function defaultsLines({ given, admitted }: Shard, { logging }: Balancer): Lines
     'retries 3',
     'option redispatch 1',
     'hash-type consistent',
-    timeouts.map(
-      ([key, time]) => `timeout ${key.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} ${time}`,
-    ),
+    timeoutLines(timeouts),
     `default-server inter ${servers.size > MANY_SERVERS ? '30s' : '5s'} fastinter 500ms fall 2 rise 2`,
   ];
 }

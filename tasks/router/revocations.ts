@@ -1,4 +1,4 @@
-import { causeOf, decodeText, type Path, type ReadContext, readUserFile } from '../../lib/task-api.ts';
+import { decodeText, type Path, type ReadContext, readUserFile, reportUnreadable } from '../../lib/task-api.ts';
 
 /** The revocation lists in a file, as PEM. */
 export function readRevocations(context: ReadContext, source: string, path: Path): string {
@@ -9,11 +9,7 @@ export function readRevocations(context: ReadContext, source: string, path: Path
     if (lists.every((der) => checkRevocations(context, der, path))) return lists.map(asPem).join('');
     context.error(path, 'this is no certificate revocation list', 'PEM and DER are read.');
   } catch (error) {
-    context.error(
-      path,
-      `cannot read ${source}: ${causeOf(error)}`,
-      "A relative path starts at the inventory's folder.",
-    );
+    reportUnreadable(context, path, source, error);
   }
   return '';
 }

@@ -1,4 +1,4 @@
-import { field, type Static } from '../../lib/task-api.ts';
+import { allOptional, defaultsOf, field, partial, type Static } from '../../lib/task-api.ts';
 import { logDestination, statsAccess, time } from '../haproxy/index.ts';
 import { domain, headers, labels, objectName } from './fields.ts';
 import { identityFields, route } from './route-schema.ts';
@@ -10,23 +10,25 @@ const MAX_ROUTES = 20_000;
 const mutualTls = object(
   {
     auth: choice(['required', 'optional', 'none'], { description: 'Whether clients must show a certificate.' }),
-    ca: optional(text({ description: "A file or inline PEM with the CAs of clients' certificates." })),
-    crl: optional(text({ description: "A file with those CAs' revocation lists." })),
-    subjectFilter: optional(
-      text({ description: 'A regular expression that the subject, written as `/O=x/CN=y`, must contain.' }),
-    ),
+    ...allOptional({
+      ca: text({ description: "A file or inline PEM with the CAs of clients' certificates." }),
+      crl: text({ description: "A file with those CAs' revocation lists." }),
+      subjectFilter: text({
+        description: 'A regular expression that the subject, written as `/O=x/CN=y`, must contain.',
+      }),
+    }),
   },
   { description: 'Client certificates, for edge and re-encrypt routes.' },
 );
 
-const timeouts = object(
+const timeouts = partial(
   {
-    httpRequest: optional(time('For receiving all request headers, against slowloris attacks.', '10s')),
-    httpKeepAlive: optional(time('Between two requests.', '300s')),
-    connect: optional(time('For one attempt to reach a server.', '5s')),
-    client: optional(time('Until a silent client is cut off.', '30s')),
-    server: optional(time("For a server's answer.", '30s')),
-    tunnel: optional(time('For idle WebSockets and passthrough connections.', '1h')),
+    httpRequest: time('For receiving all request headers, against slowloris attacks.', '10s'),
+    httpKeepAlive: time('Between two requests.', '300s'),
+    connect: time('For one attempt to reach a server.', '5s'),
+    client: time('Until a silent client is cut off.', '30s'),
+    server: time("For a server's answer.", '30s'),
+    tunnel: time('For idle WebSockets and passthrough connections.', '1h'),
   },
   { blankIsAbsent: true, description: 'For all its routes.' },
 );
@@ -37,39 +39,34 @@ const router = object({
     expected: 'a name of up to 40 letters, digits, "_" and "-"',
     description: 'Unique.',
   }),
-  vips: optional(
-    list(address(), {
+  ...allOptional({
+    vips: list(address(), {
       minItems: 1,
       description: 'The VIPs that it listens on. Default: the same addresses as the frontends.',
     }),
-  ),
-  nodes: optional(text({ description: 'A selector of its balancers. Default: those that may hold its VIPs.' })),
-  httpPort: optional(port({ default: 80, description: 'For plain HTTP.' })),
-  httpsPort: optional(port({ default: 443, description: 'For TLS.' })),
-  routeSelector: optional(text({ description: 'A Kubernetes label selector of its routes.' })),
-  namespaceSelector: optional(text({ description: "A label selector of its routes' namespaces." })),
-  subdomain: optional(
-    text({ description: 'For routes without a host: a suffix, or a template with `${name}` and `${namespace}`.' }),
-  ),
-  forceSubdomain: optional(flag({ default: false, description: "`subdomain` replaces the routes' own hosts too." })),
-  canonicalHostname: optional(domain("The router's own name, for CNAME records.")),
-  allowedDomains: optional(
-    list(domain('With its subdomains.'), { minItems: 1, description: 'Admits only hosts in these domains.' }),
-  ),
-  deniedDomains: optional(list(domain('With its subdomains.'), { description: 'Rejects hosts in these domains.' })),
-  allowWildcards: optional(flag({ default: false, description: 'Admits routes with `wildcardPolicy: Subdomain`.' })),
-  namespaceOwnership: optional(flag({ default: true, description: 'False lets namespaces share a host.' })),
-  defaultCertificate: optional(
-    either([text(), object(identityFields)], {
+    nodes: text({ description: 'A selector of its balancers. Default: those that may hold its VIPs.' }),
+    httpPort: port({ default: 80, description: 'For plain HTTP.' }),
+    httpsPort: port({ default: 443, description: 'For TLS.' }),
+    routeSelector: text({ description: 'A Kubernetes label selector of its routes.' }),
+    namespaceSelector: text({ description: "A label selector of its routes' namespaces." }),
+    subdomain: text({
+      description: 'For routes without a host: a suffix, or a template with `${name}` and `${namespace}`.',
+    }),
+    forceSubdomain: flag({ default: false, description: "`subdomain` replaces the routes' own hosts too." }),
+    canonicalHostname: domain("The router's own name, for CNAME records."),
+    allowedDomains: list(domain('With its subdomains.'), {
+      minItems: 1,
+      description: 'Admits only hosts in these domains.',
+    }),
+    deniedDomains: list(domain('With its subdomains.'), { description: 'Rejects hosts in these domains.' }),
+    allowWildcards: flag({ default: false, description: 'Admits routes with `wildcardPolicy: Subdomain`.' }),
+    namespaceOwnership: flag({ default: true, description: 'False lets namespaces share a host.' }),
+    defaultCertificate: either([text(), partial(identityFields)], {
       description:
         'For routes without their own certificate. A string names one PEM file with chain and key. Default: generated.',
     }),
-  ),
-  strictSni: optional(
-    flag({ default: false, description: 'Refuses a handshake unless its SNI is the host of a TLS route.' }),
-  ),
-  ciphers: optional(
-    either(
+    strictSni: flag({ default: false, description: 'Refuses a handshake unless its SNI is the host of a TLS route.' }),
+    ciphers: either(
       [
         text({
           pattern: '^(modern|intermediate|old|[!+@-]?[a-z]?[A-Z\\d][\\w+=@!:.-]*)$',
@@ -79,56 +76,52 @@ const router = object({
       ],
       { default: 'intermediate', description: '`modern`, `intermediate`, `old`, or a list of ciphers.' },
     ),
-  ),
-  mutualTls: optional(mutualTls),
-  http2: optional(flag({ default: true, description: 'Offers HTTP/2 to TLS clients and re-encrypt servers.' })),
-  forwardedHeaders: optional(
-    choice(['append', 'replace', 'if-none', 'never'], {
+    mutualTls,
+    http2: flag({ default: true, description: 'Offers HTTP/2 to TLS clients and re-encrypt servers.' }),
+    forwardedHeaders: choice(['append', 'replace', 'if-none', 'never'], {
       default: 'append',
       description: "What happens to a client's own `Forwarded` and `X-Forwarded-*` headers.",
     }),
-  ),
-  requestHeaders: optional(headers('Set on each request.')),
-  timeouts: optional(timeouts),
-  maxconn: optional(integer(1, 10_000_000, { description: 'Connections on each of its two ports.' })),
-  threads: optional(integer(1, 64, { description: 'HAProxy threads on its balancers, like `loadBalancer.threads`.' })),
-  extendedLogging: optional(
-    either([object(logDestination), flag()], { default: false, description: 'Logs every request to syslog.' }),
-  ),
-  metrics: optional(
-    either(
-      [
-        object({ port: optional(port({ default: 1936, description: 'Where they are served.' })), ...statsAccess }),
-        off(),
-      ],
+    requestHeaders: headers('Set on each request.'),
+    timeouts,
+    maxconn: integer(1, 10_000_000, { description: 'Connections on each of its two ports.' }),
+    threads: integer(1, 64, { description: 'HAProxy threads on its balancers, like `loadBalancer.threads`.' }),
+    extendedLogging: either([partial(logDestination), flag()], {
+      default: false,
+      description: 'Logs every request to syslog.',
+    }),
+    metrics: either(
+      [partial({ port: port({ default: 1936, description: 'Where they are served.' }), ...statsAccess }), off()],
       { description: 'Prometheus metrics, the stats page and `/healthz`; `false` serves none.' },
     ),
-  ),
-  shareBackends: optional(
-    flag({ description: 'Routes with the same servers and settings share a backend. Default: on above 1000 routes.' }),
-  ),
-  spareBackends: optional(
-    integer(0, 1000, { default: 20, description: 'How many plain routes of each kind can be added between reloads.' }),
-  ),
+    shareBackends: flag({
+      description: 'Routes with the same servers and settings share a backend. Default: on above 1000 routes.',
+    }),
+    spareBackends: integer(0, 1000, {
+      default: 20,
+      description: 'How many plain routes of each kind can be added between reloads.',
+    }),
+  }),
 });
 
-const ingressNginx = object(
+const ingressNginx = partial(
   {
-    defaultCertificate: optional(
-      text({
-        pattern: '^[a-z\\d][a-z\\d-]*/[a-z\\d][a-z\\d.-]*$',
-        expected: 'a TLS Secret as NAMESPACE/NAME',
-        default: 'ingress-nginx/default-certificate',
-        description: 'The TLS Secret for Ingresses without their own.',
-      }),
-    ),
-    useForwardedHeaders: optional(
-      flag({ default: false, description: 'Trusts `X-Forwarded-*` from an HTTP proxy in front of the balancers.' }),
-    ),
-    requestHeaders: optional(headers("Set on each request; nginx's variables are expanded.")),
+    defaultCertificate: text({
+      pattern: '^[a-z\\d][a-z\\d-]*/[a-z\\d][a-z\\d.-]*$',
+      expected: 'a TLS Secret as NAMESPACE/NAME',
+      default: 'ingress-nginx/default-certificate',
+      description: 'The TLS Secret for Ingresses without their own.',
+    }),
+    useForwardedHeaders: flag({
+      default: false,
+      description: 'Trusts `X-Forwarded-*` from an HTTP proxy in front of the balancers.',
+    }),
+    requestHeaders: headers("Set on each request; nginx's variables are expanded."),
   },
   { blankIsAbsent: true, description: 'Only for `provision export ingress-nginx`.' },
 );
+
+export const DEFAULT_TIMEOUTS = defaultsOf(timeouts);
 
 export const sections = {
   routers: list(router, { description: 'HTTP routers on the balancers. `[]` removes them.' }),
