@@ -1,7 +1,6 @@
 import { type Status, statusPeers, statusProbe, summarize } from '../../tasks/status/index.ts';
-import { unique } from '../collections.ts';
+import { onNodes, unique } from '../collections.ts';
 import { inspect } from '../engine/cluster/inspect.ts';
-import { grouped } from '../engine/report.ts';
 import { readState } from '../engine/state/state.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { allProbes } from '../remote/probe.ts';
@@ -28,11 +27,11 @@ export async function watchStatus(
         const answers = all.filter(({ node }) => !peers.includes(node));
         const found = new Map(all.map(({ node, value }) => [node, value?.[0]]));
         const status = summarize(found, peers, inventory);
-        const pending = grouped(
-          answers.flatMap(({ node, value }) =>
-            unique(value?.[1].pending.map(({ action }) => action) ?? []).map((message) => ({ node, message })),
+        const pending = onNodes(
+          answers.flatMap(({ node: { name }, value }) =>
+            unique(value?.[1].pending.map(({ action }) => action) ?? []).map((action) => ({ name, value: { action } })),
           ),
-        ).map(({ message, nodes }) => ({ action: message, nodes }));
+        );
         const ok = hasNoError(answers) && status.problems.length === 0;
         const wantsMore = await show({ ok, ...status, pending, nodes: answers.map(nodeResult) });
         // Only a new login lets a lost node come back.

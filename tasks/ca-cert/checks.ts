@@ -15,11 +15,7 @@ import { FILE_PREFIX, type TrustStore } from './trust-stores.ts';
 
 const APPLY = 'Run `provision task ca-cert`.';
 
-export function trustChecks(certificates: X509Certificate[], store: TrustStore): Probe<Finding[]>[] {
-  return [checkTrust(certificates, store), checkLoaded(store)];
-}
-
-function checkTrust(certificates: X509Certificate[], store: TrustStore): Probe<Finding[]> {
+export function checkTrust(certificates: X509Certificate[], store: TrustStore): Probe<Finding[]> {
   return mapProbe(readFile(store.bundle), (found) => {
     const held = String(found?.content ?? '').replaceAll(/\s/g, '');
     return certificates.map((certificate): Finding => {
@@ -31,7 +27,7 @@ function checkTrust(certificates: X509Certificate[], store: TrustStore): Probe<F
   });
 }
 
-function checkLoaded({ folder }: TrustStore): Probe<Finding[]> {
+export function checkLoaded({ folder }: TrustStore): Probe<Finding[]> {
   const script = shellScript('tasks/ca-cert/shell/started-since.sh', `${folder}/${FILE_PREFIX}`, ...CACHING_UNITS);
   return probe(script, (output) =>
     [...output.matchAll(/^(\S+) (before|after)$/gm)].map(([, unit, when]) => {

@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { defineTask, field } from '../../lib/task-api.ts';
 import { distinct, readCertificates } from '../certificates/index.ts';
 import { type Proxy, proxy, trialFacts, trialOn } from '../proxy/index.ts';
-import { trustChecks } from './checks.ts';
+import { checkLoaded, checkTrust } from './checks.ts';
 import { trustResources } from './resources.ts';
 import { operatingSystem, trustStoreOf } from './trust-stores.ts';
 
@@ -43,6 +43,9 @@ export const caCert = defineTask({
       validations: settings.proxy && trialOn({ node, fact }, settings.proxy).validations,
     };
   },
-  checks: ({ settings: { certificates }, fact }) =>
-    certificates.length > 0 ? trustChecks(certificates, trustStoreOf(fact(operatingSystem))) : [],
+  checks({ settings: { certificates }, fact }) {
+    if (certificates.length === 0) return [];
+    const store = trustStoreOf(fact(operatingSystem));
+    return [checkTrust(certificates, store), checkLoaded(store)];
+  },
 });

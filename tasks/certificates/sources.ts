@@ -5,6 +5,9 @@ import { attempt, type Path, type ReadContext, readUserFile, reportUnreadable, u
 import { goTroubles } from './go-clients.ts';
 import { BARE_BASE64, CertificateError, dateTrouble, parseCertificates, subjectOf } from './parse.ts';
 
+const GO_REMEDY =
+  'containerd, the kubelet, kubectl and other programs written in Go will not trust it. Have it issued anew.';
+
 /** Reads CA certificates from a file, a folder or inline PEM, and reports what is wrong with them at `path`. */
 export function readCertificates(context: ReadContext, source: string, path: Path): X509Certificate[] {
   const certificates = readChain(context, source, path);
@@ -30,19 +33,11 @@ export function readChain(context: ReadContext, source: string, path: Path): X50
     }
   });
   for (const certificate of distinct(certificates)) {
-    const trouble = dateTrouble(certificate);
-    if (trouble)
-      context.warn(
-        path,
-        `${subjectOf(certificate)} ${trouble}`,
-        'Ask for the current certificate, and list both until the change-over.',
-      );
-    for (const reason of goTroubles(certificate))
-      context.warn(
-        path,
-        `${subjectOf(certificate)} ${reason}`,
-        'containerd, the kubelet, kubectl and other programs written in Go will not trust it. Have it issued anew.',
-      );
+    const warn = (trouble: string | undefined, remedy: string): void => {
+      if (trouble) context.warn(path, `${subjectOf(certificate)} ${trouble}`, remedy);
+    };
+    warn(dateTrouble(certificate), 'Ask for the current certificate, and list both until the change-over.');
+    for (const reason of goTroubles(certificate)) warn(reason, GO_REMEDY);
   }
   return certificates;
 }

@@ -1,4 +1,4 @@
-import { familyOf, type Node, type Topology } from '../../lib/task-api.ts';
+import { familyOf, type Node, type NodeContext, type Topology } from '../../lib/task-api.ts';
 import type { Balancer, Bind, Stats } from './model.ts';
 
 export const ANY_IPV4 = '0.0.0.0';
@@ -20,11 +20,9 @@ export function frontendAddresses(node: Node, topology: Topology): string[] {
 }
 
 /** Those that no router has taken for this port. Beside a wildcard, the kernel prefers the router's own address. */
-export function ownAddresses(node: Node, port: number, { routing }: Balancer, topology: Topology): string[] {
-  const taken = routing?.binds(node) ?? [];
-  return frontendAddresses(node, topology).filter(
-    (address) => !taken.some((bind) => bind.port === port && bind.address === address),
-  );
+export function ownAddresses(port: number, context: NodeContext<Balancer>): string[] {
+  const taken = (context.settings.routing?.binds(context.node) ?? []).filter((bind) => bind.port === port);
+  return frontendAddresses(context.node, context).filter((address) => !taken.some((bind) => bind.address === address));
 }
 
 export function statsAddresses(node: Node, { listen }: Stats, topology: Topology): string[] {

@@ -9,7 +9,7 @@ export interface Frontend
   servers: Node[];
   proxyProtocol: false | 'v1' | 'v2';
   check: { type: 'https' | 'http' | 'tcp' | 'none'; path: string; port?: number; interval: string };
-  maxconn: number | undefined;
+  maxconn?: number;
 }
 
 export const API_PORT = 6443;
@@ -19,6 +19,7 @@ const DEFAULTS: Record<string, FrontendSection> = {
   http: { port: 80, targetPort: 80, to: 'worker', protocol: 'http' },
   https: { port: 443, targetPort: 443, to: 'worker', protocol: 'https' },
 };
+const FALLBACKS = { algorithm: 'roundrobin', protocol: 'tcp', timeouts: {}, raw: {} } as const;
 
 /** The defaults first, then the user's in the order of their names. */
 export function readFrontends(context: ReadContext, given: BalancerSection['frontends'] = {}): Frontend[] {
@@ -29,7 +30,7 @@ export function readFrontends(context: ReadContext, given: BalancerSection['fron
   });
 }
 
-function readFrontend(context: ReadContext, name: string, given: FrontendSection): Frontend[] {
+function readFrontend(context: ReadContext, name: string, given: FrontendSection): Frontend | [] {
   const path = ['loadBalancer', 'frontends', name];
   const { port, to, proxyProtocol = false } = given;
   if (port === undefined || to === undefined) {
@@ -50,26 +51,17 @@ function readFrontend(context: ReadContext, name: string, given: FrontendSection
   const isApi = name === 'api';
   const sources = (list: string[] = []): string[] =>
     list.flatMap((source) => (isCidr(source) ? canonicalCidr(source) : source));
-  return [
-    {
-      name,
-      port,
-      targetPort: given.targetPort ?? port,
-      servers,
-      algorithm: given.algorithm ?? 'roundrobin',
-      proxyProtocol: proxyProtocol === true ? 'v1' : proxyProtocol,
-      allow: sources(given.allow),
-      deny: sources(given.deny),
-      check: {
-        type: isApi ? 'https' : check.path ? 'http' : 'tcp',
-        path: isApi ? '/readyz' : '/',
-        interval: '2s',
-        ...check,
-      },
-      timeouts: given.timeouts ?? {},
-      maxconn: given.maxconn,
-      protocol: given.protocol ?? 'tcp',
-      raw: given.raw ?? {},
-    },
-  ];
+  const usualCheck = { type: isApi ? 'https' : check.path ? 'http' : 'tcp', path: isApi ? '/readyz' : '/' } as const;
+  return {
+    ...FALLBACKS,
+    ...given,
+    name,
+    port,
+    targetPort: given.targetPort ?? port,
+    servers,
+    proxyProtocol: proxyProtocol === true ? 'v1' : proxyProtocol,
+    allow: sources(given.allow),
+    deny: sources(given.deny),
+    check: { ...usualCheck, interval: '2s', ...check },
+  };
 }

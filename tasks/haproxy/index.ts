@@ -23,7 +23,7 @@ export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
 export { routerPathsOf } from './routing.ts';
 export * from './runtime.ts';
-export { logDestination, source, statsAccess, time } from './schema.ts';
+export { DEFAULT_LOG, logDestination, source, statsAccess, time } from './schema.ts';
 export { readStats } from './settings.ts';
 export * from './switches.ts';
 export * from './syntax.ts';

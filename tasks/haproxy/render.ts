@@ -1,17 +1,13 @@
-import { type Node, type Secret, type Topology, withPort } from '../../lib/task-api.ts';
+import { type NodeContext, type Topology, withPort } from '../../lib/task-api.ts';
 import { ownAddresses, statsAddresses } from './binds.ts';
 import type { Frontend } from './frontends.ts';
 import type { Balancer, MaintenanceRules, RoutingPart, Stats } from './model.ts';
 import { ROUTERS_MARK } from './routing.ts';
-import { DEFAULT_TIMEOUTS } from './schema.ts';
+import { DEFAULT_LOG, DEFAULT_TIMEOUTS } from './schema.ts';
 import { pathsOf } from './switches.ts';
 import { bindLines, type Lines, section, timeoutLines, word } from './syntax.ts';
 
-export interface RenderInput {
-  node: Node;
-  balancer: Balancer;
-  topology: Topology;
-  secret: (secret: Secret) => string;
+interface RenderInput extends NodeContext<Balancer> {
   routers?: RoutingPart;
   /** For haproxy-mntc.cfg: maintenance is on, whatever the switch says. */
   forcesMaintenance?: boolean;
@@ -31,21 +27,21 @@ const STATS = 'provision:stats';
 const HEADER = '# Managed by provision: `provision apply` undoes edits made here.\n';
 
 export function renderConfig(input: RenderInput): string {
-  const { node, balancer, topology, routers } = input;
+  const { settings: balancer, routers } = input;
   const adminSocket = `stats socket ${balancer.service.socket} mode 600 level admin expose-fd listeners`;
   if (balancer.wholeConfig !== undefined)
     return [HEADER, section('global', [adminSocket]), balancer.wholeConfig].join('\n');
   return [
     HEADER,
-    section('global', [adminSocket, globalLines(balancer, routers)]),
+    section('global', [adminSocket, globalLines(input)]),
     section('defaults', defaultsLines(balancer)),
     ...balancer.frontends
-      .filter(({ port }) => ownAddresses(node, port, balancer, topology).length > 0)
+      .filter(({ port }) => ownAddresses(port, input).length > 0)
       .flatMap((frontend) => [
         section(`frontend ${frontend.name}`, frontendLines(frontend, input)),
         section(`backend ${frontend.name}`, backendLines(frontend)),
       ]),
-    ...maintenanceSections(input),
+    ...(businessVips(input).length > 0 ? maintenanceSections(balancer) : []),
     ...(balancer.stats ? statsSections(STATS, balancer.stats, input) : []),
     ...(balancer.raw?.sections ? [`${balancer.raw.sections}\n`] : []),
     // Last, because they bring defaults of their own.
@@ -60,14 +56,12 @@ export function businessVips({ vips = [] }: Topology): string[] {
     .toSorted();
 }
 
-function globalLines(
-  { service, logging = {}, maxconn, threads, timeouts, raw }: Balancer,
-  routers: RoutingPart | undefined,
-): Lines {
+function globalLines({ settings, routers }: RenderInput): Lines {
+  const { service, logging = {}, maxconn, threads, timeouts, raw } = settings;
   return [
     `user ${service.user}`,
     `group ${service.user}`,
-    logging && `log ${logging.target ?? '/dev/log'} ${logging.facility ?? 'local0'}`,
+    logging && `log ${logging.target ?? DEFAULT_LOG.target} ${logging.facility ?? DEFAULT_LOG.facility}`,
     maxconn !== undefined && `maxconn ${maxconn}`,
     threads !== undefined && `nbthread ${threads}`,
     `hard-stop-after ${timeouts?.hardStop ?? DEFAULT_TIMEOUTS.hardStop}`,
@@ -93,7 +87,7 @@ function defaultsLines({ logging = {}, timeouts = {}, raw }: Balancer): Lines {
 function frontendLines(frontend: Frontend, input: RenderInput): Lines {
   const { name, port, allow, deny, maxconn, timeouts, raw } = frontend;
   return [
-    bindLines(ownAddresses(input.node, port, input.balancer, input.topology), port),
+    bindLines(ownAddresses(port, input), port),
     maxconn !== undefined && `maxconn ${maxconn}`,
     timeoutLines(timeouts, ['client', 'clientFin']),
     // One source a line: HAProxy limits the words of a line.
@@ -108,21 +102,22 @@ function frontendLines(frontend: Frontend, input: RenderInput): Lines {
 }
 
 function maintenanceLines({ protocol }: Frontend, input: RenderInput): Lines {
-  const { tls } = input.balancer.maintenance;
+  const { tls } = input.settings.maintenance;
   const answerer = { http: MAINTENANCE, https: tls && MAINTENANCE_TLS, tcp: undefined }[protocol];
   return duringMaintenance(answerer ? `use_backend ${answerer}` : 'tcp-request connection reject', input);
 }
 
 function maintenanceRules(input: RenderInput): MaintenanceRules {
-  const refusal = input.balancer.maintenance.tls ? `use_backend ${MAINTENANCE_TLS}` : 'tcp-request content reject';
+  const refusal = input.settings.maintenance.tls ? `use_backend ${MAINTENANCE_TLS}` : 'tcp-request content reject';
   return {
-    http: duringMaintenance(maintenanceAnswer(input.balancer), input),
+    http: duringMaintenance(maintenanceAnswer(input.settings), input),
     passthrough: (condition) => duringMaintenance(refusal, input, ` ${condition}`),
   };
 }
 
-function duringMaintenance(rule: string, { balancer, topology, forcesMaintenance }: RenderInput, also = ''): Lines {
-  const vips = businessVips(topology);
+function duringMaintenance(rule: string, input: RenderInput, also = ''): Lines {
+  const { settings: balancer, forcesMaintenance } = input;
+  const vips = businessVips(input);
   if (vips.length === 0) return [];
   return [
     vips.map((ip) => `acl business dst ${ip}`),
@@ -159,8 +154,7 @@ function backendLines({ servers, targetPort, algorithm, check, proxyProtocol, ti
   ];
 }
 
-function maintenanceSections({ balancer, topology }: RenderInput): string[] {
-  if (businessVips(topology).length === 0) return [];
+function maintenanceSections(balancer: Balancer): string[] {
   const { certificate } = pathsOf(balancer.service);
   const { tls } = balancer.maintenance;
   const answer = ['mode http', 'timeout http-request 10s', maintenanceAnswer(balancer)];
@@ -178,19 +172,15 @@ function maintenanceSections({ balancer, topology }: RenderInput): string[] {
   return [section(`backend ${MAINTENANCE}`, answer), ...(tls ? tlsSections : [])];
 }
 
-export function statsSections(
-  name: string,
-  stats: Stats,
-  { node, topology, secret }: Pick<RenderInput, 'node' | 'topology' | 'secret'>,
-  more: Lines = [],
-): string[] {
+export function statsSections(name: string, stats: Stats, context: NodeContext<Balancer>, more: Lines = []): string[] {
+  const { node, secret } = context;
   const { port, login, prometheus } = stats;
   return [
     ...(login
       ? [section(`userlist ${name}`, [`user ${login.username} insecure-password ${word(secret(login.password))}`])]
       : []),
     section(`frontend ${name}`, [
-      bindLines(statsAddresses(node, stats, topology), port),
+      bindLines(statsAddresses(node, stats, context), port),
       'mode http',
       'timeout client 30s',
       more,

@@ -56,10 +56,7 @@ export function describeHaproxy(context: Context): Description {
       : vipsOf(node, context);
   const publicPorts = unique(binds.filter(({ address }) => address !== '127.0.0.1').map(({ port }) => port));
   const render = (forcesMaintenance: boolean): string =>
-    withDrains(
-      renderConfig({ node, balancer, topology: context, secret: context.secret, routers, forcesMaintenance }),
-      switches.drained,
-    );
+    withDrains(renderConfig({ ...context, routers, forcesMaintenance }), switches.drained);
   const copies = balancer.wholeConfig === undefined ? paths.maintenanceConfigs : [];
   const [config, maintenanceConfig] = [render(false), render(true)];
   const live = routers && describeLiveRoutes(context, config, routers, needs);

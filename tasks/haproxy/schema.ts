@@ -197,6 +197,7 @@ export const sections = {
   loadBalancer: either([loadBalancer, off()], { description: 'HAProxy on the balancers; `false` removes it.' }),
 };
 
+export const DEFAULT_LOG = defaultsOf(partial(logDestination));
 export const DEFAULT_TIMEOUTS = defaultsOf(loadBalancer.properties.timeouts);
 export const DEFAULT_SERVICE = defaultsOf(loadBalancer.properties.service);
 

@@ -16,17 +16,6 @@ import { type BalancerSection, DEFAULT_SERVICE } from './schema.ts';
 
 type Context = ReadContext<{ loadBalancer: BalancerSection | false }>;
 
-const GENERATED_ONLY = [
-  'frontends',
-  'timeouts',
-  'maxconn',
-  'threads',
-  'logging',
-  'stats',
-  'maintenance',
-  'raw',
-] as const;
-
 export function readBalancer(context: Context): Balancer {
   const typed = context.sections.loadBalancer;
   const section = typed || {};
@@ -60,8 +49,8 @@ export function secretsOf({ stats, maintenance, routing }: Balancer): Secret[] {
 function readWholeConfig(context: Context, section: BalancerSection): string | undefined {
   const { config, configFile } = section;
   if (config === undefined && configFile === undefined) return undefined;
-  const needless = [...GENERATED_ONLY, ...(config ? (['configFile'] as const) : [])];
-  for (const key of needless.filter((name) => section[name] !== undefined)) {
+  const effective = [config ? 'config' : 'configFile', 'install', 'service'];
+  for (const key of Object.keys(section).filter((name) => !effective.includes(name))) {
     context.error(
       ['loadBalancer', key],
       'this has no effect beside a whole configuration',

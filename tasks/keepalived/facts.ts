@@ -11,7 +11,7 @@ import {
   shellScript,
   type Static,
 } from '../../lib/task-api.ts';
-import { instanceSchema, parseInstances } from './live-config.ts';
+import { instanceSchema, type LiveInstance, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
 import { readReadiness, type Readiness } from './readiness.ts';
 
@@ -81,6 +81,10 @@ export const vrrp = defineFact({
   }),
   assume: () => ({ running: false, drained: false, heldBack: [], isOurs: false, instances: [], kept: {} }),
 });
+
+export function instanceIn({ instances }: Vrrp, ip: string): LiveInstance | undefined {
+  return instances.find((instance) => instance.addresses.includes(ip));
+}
 
 /** What a host of VIPs is doing right now. */
 export interface HostState extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'> {

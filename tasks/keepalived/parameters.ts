@@ -9,7 +9,7 @@ import {
   type Secret,
   type Vip,
 } from '../../lib/task-api.ts';
-import type { Kept, Vrrp } from './facts.ts';
+import { instanceIn, type Kept, type Vrrp } from './facts.ts';
 
 /** What all hosts of a VIP must agree on. */
 export interface Parameters {
@@ -36,27 +36,20 @@ function isUsablePassword(password: string): boolean {
 
 export function checkVips(context: ReadContext, vips: Vip[]): void {
   for (const { ip, password, version, advertMilliseconds, unicast, hosts, index } of vips) {
-    const at = (key: string): (string | number)[] => ['vrrpIps', index, key];
+    const refuse = (key: string, message: string, remedy = 'Delete this key.'): void =>
+      context.error(['vrrpIps', index, key], message, remedy);
     const isVersion2 = version === 2 || password !== undefined;
     if (typeof password?.source === 'string' && !isUsablePassword(password.source))
-      context.error(at('password'), 'Keepalived cannot use this password', PASSWORD_RULE);
+      refuse('password', 'Keepalived cannot use this password', PASSWORD_RULE);
     if (password && version === 3)
-      context.error(at('password'), 'VRRP version 3 has no passwords', 'Delete "password" or "version".');
+      refuse('password', 'VRRP version 3 has no passwords', 'Delete "password" or "version".');
     else if (isVersion2 && familyOf(ip) === 6)
-      context.error(
-        at(password ? 'password' : 'version'),
-        'IPv6 needs VRRP version 3, which has no passwords',
-        'Delete this key.',
-      );
-    const step = isVersion2 ? 1000 : 10;
+      refuse(password ? 'password' : 'version', 'IPv6 needs VRRP version 3, which has no passwords');
+    const [inUse, step] = isVersion2 ? [2, 1000] : [3, 10];
     if ((advertMilliseconds ?? 0) % step !== 0)
-      context.error(
-        at('advertMilliseconds'),
-        `VRRP version ${isVersion2 ? 2 : 3} counts in steps of ${step} ms`,
-        `Use a multiple of ${step}.`,
-      );
+      refuse('advertMilliseconds', `VRRP version ${inUse} counts in steps of ${step} ms`, `Use a multiple of ${step}.`);
     if (unicast && !canUnicast({ ip, hosts }))
-      context.error(at('unicast'), "unicast needs nodes whose addresses are of the VIP's family", 'Delete this key.');
+      refuse('unicast', "unicast needs nodes whose addresses are of the VIP's family");
   }
   reportRepeats(
     context,
@@ -72,18 +65,13 @@ export function resolveParameters(
   vips: Vip[],
   vrrpOf: (node: Node) => Vrrp | undefined,
   secret: (secret: Secret) => string,
-): Map<Vip, Parameters> {
+): Instance[] {
   const statesOf = (vip: Vip): Vrrp[] => vip.hosts.flatMap(({ node }) => vrrpOf(node) ?? []);
-  const inherited = new Map(vips.map((vip) => [vip, inherit(vip.ip, statesOf(vip))]));
-  const isLive = (vip: Vip): boolean =>
-    statesOf(vip).some(({ instances }) => instances.some(({ addresses }) => addresses.includes(vip.ip)));
-  const routerIds = allocateRouterIds(vips, (vip) => inherited.get(vip)?.routerId, isLive);
-  return new Map(
-    vips.map((vip) => [
-      vip,
-      combine(vip, inherited.get(vip) ?? {}, routerIds.get(vip) ?? 0, vip.password && secret(vip.password)),
-    ]),
-  );
+  const routerIds = allocateRouterIds(vips, statesOf);
+  return vips.map((vip) => {
+    const password = vip.password && secret(vip.password);
+    return { vip, parameters: combine(vip, inherit(vip.ip, statesOf(vip)), routerIds.get(vip) ?? 0, password) };
+  });
 }
 
 function combine(vip: Vip, inherited: Kept, routerId: number, ownPassword: string | undefined): Parameters {
@@ -113,13 +101,8 @@ function combine(vip: Vip, inherited: Kept, routerId: number, ownPassword: strin
 // Our own configuration is never a source: a hand edit of it is drift, to be repaired.
 function inherit(ip: string, states: Vrrp[]): Kept {
   const stored = states.map(({ kept }) => kept[ip]).find(Boolean);
-  const instanceIn = ({ instances }: Vrrp): Vrrp['instances'][number] | undefined =>
-    instances.find(({ addresses }) => addresses.includes(ip));
-  if (stored || states.some((state) => state.isOurs && instanceIn(state))) return stored ?? {};
-  const live = states
-    .filter(({ running }) => running)
-    .map(instanceIn)
-    .find(Boolean);
+  if (stored || states.some((state) => state.isOurs && instanceIn(state, ip))) return stored ?? {};
+  const live = states.map((state) => state.running && instanceIn(state, ip)).find(Boolean);
   if (!live) return {};
   const { routerId, version, advertMilliseconds, password, peers } = live;
   return {
@@ -132,11 +115,9 @@ function inherit(ip: string, states: Vrrp[]): Kept {
 }
 
 // Those in use choose before new ones, so that adding a VIP never renumbers another.
-function allocateRouterIds(
-  vips: Vip[],
-  inheritedOf: (vip: Vip) => number | undefined,
-  isLive: (vip: Vip) => boolean,
-): Map<Vip, number> {
+function allocateRouterIds(vips: Vip[], statesOf: (vip: Vip) => Vrrp[]): Map<Vip, number> {
+  const inheritedOf = (vip: Vip): number | undefined => inherit(vip.ip, statesOf(vip)).routerId;
+  const isLive = (vip: Vip): boolean => statesOf(vip).some((state) => instanceIn(state, vip.ip));
   const seniority = (vip: Vip): number =>
     vip.routerId !== undefined ? 0 : inheritedOf(vip) !== undefined ? 1 : isLive(vip) ? 2 : 3;
   const taken = new Set<string>();
@@ -144,11 +125,8 @@ function allocateRouterIds(
   for (const vip of vips.toSorted((a, b) => seniority(a) - seniority(b) || (a.ip < b.ip ? -1 : 1))) {
     const keyOf = (id: number): string => `${familyOf(vip.ip)} ${id}`;
     const first = inheritedOf(vip) ?? defaultRouterId(vip.ip);
-    const candidates = [
-      first,
-      ...Array.from({ length: 255 }, (_, step) => ((defaultRouterId(vip.ip) - 1 + step) % 255) + 1),
-    ];
-    const id = vip.routerId ?? candidates.find((candidate) => !taken.has(keyOf(candidate)));
+    const others = Array.from({ length: 255 }, (_, step) => ((defaultRouterId(vip.ip) - 1 + step) % 255) + 1);
+    const id = vip.routerId ?? [first, ...others].find((candidate) => !taken.has(keyOf(candidate)));
     if (id === undefined)
       throw new NodeError(`no router id is left for ${vip.ip}`, {
         remedy: 'VRRP has 255 for each address family. Use fewer VIPs.',

@@ -1,4 +1,5 @@
 import { familyOf, type Node, NodeError, type Vip } from '../../lib/task-api.ts';
+import { type Lines, section } from '../haproxy/index.ts';
 import type { Address } from './facts.ts';
 import type { Instance, Parameters } from './parameters.ts';
 import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, OFFLINE_PREFIX } from './paths.ts';
@@ -22,8 +23,9 @@ export const SECRET_PATTERNS = ['(?<=auth_pass[ \\t]).*'];
 // Nothing is weighted: without pre-emption a lower priority moves no address, and only a fault does.
 export function renderConfig(input: RenderInput): string {
   const { node, instances, addresses, checkScript, runsHaproxy } = input;
-  return [
-    [CONFIG_HEADER],
+  const check = [`script ${checkScript}`, 'interval 1', 'timeout 1', 'fall 3', 'rise 1'];
+  const blocks = [
+    CONFIG_HEADER,
     braces('global_defs', [
       `router_id ${node.name}`,
       'enable_script_security',
@@ -31,36 +33,22 @@ export function renderConfig(input: RenderInput): string {
       // Without it, an interface that comes late is a fatal error.
       'dynamic_interfaces',
       // For shell/network.sh: without that address the node reaches no server.
-      ...(addresses.some(({ address }) => address === node.address) ? [`# node address ${node.address}`] : []),
+      addresses.some(({ address }) => address === node.address) && `# node address ${node.address}`,
     ]),
-    ...(checkScript
-      ? [
-          braces('vrrp_script provision_check', [
-            `script ${checkScript}`,
-            'interval 1',
-            'timeout 1',
-            'fall 3',
-            'rise 1',
-          ]),
-        ]
-      : []),
+    checkScript && braces('vrrp_script provision_check', check),
     trackFile('provision_drained', DRAINED_FILE),
-    ...(runsHaproxy ? [trackFile('provision_haproxy_down', HAPROXY_DOWN_FILE)] : []),
+    runsHaproxy && trackFile('provision_haproxy_down', HAPROXY_DOWN_FILE),
     ...instances.flatMap(({ vip, parameters }) => [
       trackFile(`hold_${nameOf(vip)}`, holdFile(vip.ip)),
       trackFile(`offline_${nameOf(vip)}`, `${OFFLINE_PREFIX}${vip.ip}`),
       braces(`vrrp_instance vip_${nameOf(vip)}`, instanceLines(vip, parameters, input)),
     ]),
-  ]
-    .map((lines) => `${lines.join('\n')}\n`)
-    .join('\n');
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-function instanceLines(
-  vip: Vip,
-  parameters: Parameters,
-  { node, addresses, live, checkScript, runsHaproxy }: RenderInput,
-): string[] {
+function instanceLines(vip: Vip, parameters: Parameters, input: RenderInput): Lines {
+  const { node, addresses, live, checkScript, runsHaproxy } = input;
   const { routerId, version, advertMilliseconds, password } = parameters;
   const host = vip.hosts.find((candidate) => candidate.node === node);
   const peers = peersOf(node, vip, parameters);
@@ -75,31 +63,31 @@ function instanceLines(
   }
   return [
     'state BACKUP',
-    ...(vip.preempt ? [] : ['nopreempt']),
+    !vip.preempt && 'nopreempt',
     `interface ${advertising}`,
     `virtual_router_id ${routerId}`,
     `version ${version}`,
     `priority ${host?.priority}`,
     `advert_int ${advertMilliseconds / 1000}`,
-    ...(password === undefined ? [] : braces('authentication', ['auth_type PASS', `auth_pass ${password}`])),
-    ...(peers.length > 0 ? [`unicast_src_ip ${node.address}`, ...braces('unicast_peer', peers)] : []),
-    ...braces('virtual_ipaddress', [`${vip.ip}/${familyOf(vip.ip) === 4 ? 32 : 128} dev ${device}`]),
-    ...(checkScript ? braces('track_script', ['provision_check']) : []),
-    ...braces('track_file', [
+    password !== undefined && braces('authentication', ['auth_type PASS', `auth_pass ${password}`]),
+    peers.length > 0 && [`unicast_src_ip ${node.address}`, braces('unicast_peer', peers)],
+    braces('virtual_ipaddress', [`${vip.ip}/${familyOf(vip.ip) === 4 ? 32 : 128} dev ${device}`]),
+    checkScript && braces('track_script', ['provision_check']),
+    braces('track_file', [
       'provision_drained',
-      ...(runsHaproxy ? ['provision_haproxy_down'] : []),
+      runsHaproxy && 'provision_haproxy_down',
       `hold_${nameOf(vip)}`,
       `offline_${nameOf(vip)}`,
     ]),
   ];
 }
 
-function trackFile(name: string, path: string): string[] {
+function trackFile(name: string, path: string): string {
   return braces(`track_file ${name}`, [`file ${path}`, 'weight 0']);
 }
 
-function braces(heading: string, lines: string[]): string[] {
-  return [`${heading} {`, ...lines.map((line) => `  ${line}`), '}'];
+function braces(heading: string, lines: Lines): string {
+  return `${section(`${heading} {`, lines)}}`;
 }
 
 function nameOf({ ip }: Vip): string {

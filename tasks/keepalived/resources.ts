@@ -51,10 +51,7 @@ export function describeKeepalived(context: Context): Description {
   if (!hostsOf(vips).includes(node)) return { resources: [] };
   refuseToAbandonPeers(context);
   refuseStaticVips(context);
-  const all = [...resolveParameters(vips, (host) => context.factOf(host, vrrp), context.secret)].map(
-    ([vip, parameters]) => ({ vip, parameters }),
-  );
-  const instances = all
+  const instances = resolveParameters(vips, (host) => context.factOf(host, vrrp), context.secret)
     .filter(({ vip }) => hostsOf([vip]).includes(node))
     .toSorted((a, b) => (a.vip.ip < b.vip.ip ? -1 : 1));
   const state = fact(vrrp);
@@ -162,34 +159,20 @@ function dropIns(haproxyUnit: string | undefined): Resource[] {
       notify: [reloadSystemd],
     });
   const mark = (value: number, then = ''): string => `-+/bin/sh -c 'echo ${value} >${HAPROXY_DOWN_FILE}${then}'`;
-  return [
-    // A killed Keepalived leaves its addresses behind until it starts again.
-    dropIn('keepalived', ['Restart=always']),
-    // The VIP leaves before a stop and at once after a crash, where the check script would take seconds.
-    ...(haproxyUnit
-      ? [
-          dropIn(haproxyUnit, [
-            `ExecStartPost=${mark(0)}`,
-            `ExecStop=${mark(1, '; sleep 0.2')}`,
-            `ExecStopPost=${mark(1)}`,
-          ]),
-        ]
-      : []),
-  ];
+  // The VIP leaves before a stop and at once after a crash, where the check script would take seconds.
+  const marks = [`ExecStartPost=${mark(0)}`, `ExecStop=${mark(1, '; sleep 0.2')}`, `ExecStopPost=${mark(1)}`];
+  // A killed Keepalived leaves its addresses behind until it starts again.
+  return [dropIn('keepalived', ['Restart=always']), ...(haproxyUnit ? [dropIn(haproxyUnit, marks)] : [])];
 }
 
 function keptFile(instances: Instance[]): Resource[] {
   const entries = instances.filter(({ parameters }) =>
     Object.values(parameters.kept).some((value) => value !== undefined),
   );
-  const content = JSON.stringify(
-    { version: 1, vips: Object.fromEntries(entries.map(({ vip, parameters }) => [vip.ip, parameters.kept])) },
-    undefined,
-    1,
-  );
-  return entries.length > 0
-    ? [file({ path: KEPT_FILE, content: `${content}\n`, mode: 0o600, sensitive: ['(?<="password": ).*'], needs })]
-    : [];
+  if (entries.length === 0) return [];
+  const vips = Object.fromEntries(entries.map(({ vip, parameters }) => [vip.ip, parameters.kept]));
+  const content = `${JSON.stringify({ version: 1, vips }, undefined, 1)}\n`;
+  return [file({ path: KEPT_FILE, content, mode: 0o600, sensitive: ['(?<="password": ).*'], needs })];
 }
 
 function firewallRules(instances: Instance[], { node, fact }: Context): Resource[] {

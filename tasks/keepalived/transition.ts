@@ -1,5 +1,5 @@
 import { type ClusterContext, isPlaceholder, type Node, NodeError, unique, type Vip } from '../../lib/task-api.ts';
-import { addresses, vrrp } from './facts.ts';
+import { addresses, instanceIn, vrrp } from './facts.ts';
 import type { LiveInstance } from './live-config.ts';
 import type { Parameters } from './parameters.ts';
 
@@ -14,12 +14,8 @@ interface Transition {
 }
 
 export function peersOf(node: Node, vip: Vip, { unicast }: Parameters): string[] {
-  return unicast
-    ? vip.hosts
-        .filter((host) => host.node !== node)
-        .map((host) => host.node.address)
-        .toSorted()
-    : [];
+  const others = unicast ? hostsOf([vip]).filter((host) => host !== node) : [];
+  return others.map(({ address }) => address).toSorted();
 }
 
 export function hostsOf(vips: Vip[]): Node[] {
@@ -37,7 +33,7 @@ export function holds(node: Node, { ip }: Vip, { factOf }: Context): boolean {
 
 export function liveInstance(node: Node, { ip }: Vip, { factOf }: Context): LiveInstance | undefined {
   const state = factOf(node, vrrp);
-  return state?.running ? state.instances.find((instance) => instance.addresses.includes(ip)) : undefined;
+  return state?.running ? instanceIn(state, ip) : undefined;
 }
 
 /** Nodes change in this order: those that give up a VIP for good, then standbys, then holders. */
@@ -64,12 +60,18 @@ export function planTransition(vip: Vip, wanted: Parameters, context: Context): 
   const unheard = hosts.filter((node) => ignorersOf(node).length > 0);
 
   const mustChange = [...outdated, ...unheard.filter(context.isSelected).flatMap(ignorersOf)];
-  const unknown = outdated.length > 0 ? hosts.filter((node) => context.factOf(node, vrrp) === undefined) : [];
-  refuseToSplit(
-    vip,
-    unique(mustChange).filter((node) => !context.isSelected(node)),
-    unknown,
-  );
+  const leftOut = namesOf(unique(mustChange).filter((node) => !context.isSelected(node)));
+  if (leftOut) {
+    throw new NodeError(`${leftOut} would disagree with this node about ${vip.ip}, and both would hold it`, {
+      remedy: `Add ${leftOut} to --hosts.`,
+    });
+  }
+  const unknown = namesOf(hosts.filter((node) => context.factOf(node, vrrp) === undefined));
+  if (unknown && outdated.length > 0) {
+    throw new NodeError(`the VRRP settings of ${vip.ip} change, and ${unknown} would come back with the old ones`, {
+      remedy: `Bring ${unknown} back first, or retire it with "state: absent".`,
+    });
+  }
 
   const eligible = active.filter((node) => !context.factOf(node, vrrp)?.drained);
   const keeper =
@@ -93,20 +95,4 @@ function agrees(live: LiveInstance | undefined, wanted: Parameters, isUnicast: b
     // Version 3 learns the holder's interval; version 2 drops adverts with another one.
     (wanted.version === 3 || live.advertMilliseconds === wanted.advertMilliseconds)
   );
-}
-
-function refuseToSplit({ ip }: Vip, leftOut: Node[], unknown: Node[]): void {
-  if (leftOut.length > 0) {
-    throw new NodeError(`${namesOf(leftOut)} would disagree with this node about ${ip}, and both would hold it`, {
-      remedy: `Add ${namesOf(leftOut)} to --hosts.`,
-    });
-  }
-  if (unknown.length > 0) {
-    throw new NodeError(
-      `the VRRP settings of ${ip} change, and ${namesOf(unknown)} would come back with the old ones`,
-      {
-        remedy: `Bring ${namesOf(unknown)} back first, or retire it with "state: absent".`,
-      },
-    );
-  }
 }

@@ -10,11 +10,7 @@ const manifest = openObject(
   { expected: 'a Kubernetes Secret manifest' },
 );
 
-interface SecretValues {
-  http?: string;
-  https?: string;
-  noProxy?: string;
-}
+type SecretValues = Partial<Record<'http' | 'https' | 'noProxy', string>>;
 
 /** The proxy variables in a Secret manifest, in either letter case. As in Kubernetes, `stringData` wins over `data`. */
 export function readProxySecret(context: ReadContext, file: string): SecretValues | undefined {

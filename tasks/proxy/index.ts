@@ -1,5 +1,4 @@
 import { defineTask, InputError, type Inventory } from '../../lib/task-api.ts';
-import { registryMirror } from '../registry-mirror/index.ts';
 import { proxyChecks, removalChecks } from './checks.ts';
 import { describeProxy } from './resources.ts';
 import { nodeKeys, sections } from './schema.ts';
@@ -19,13 +18,7 @@ export const proxy = defineTask({
   summary: 'proxy settings for services, container runtimes, shells and package managers',
   sections,
   nodeKeys,
-  read(context): ProxySettings | undefined {
-    const mirrors = context.settingsOf(registryMirror) ?? [];
-    return readProxy(
-      context,
-      mirrors.filter(({ direct }) => direct).map(({ host }) => host),
-    );
-  },
+  read: (context): ProxySettings | undefined => readProxy(context),
   secrets: (settings) => (settings ? secretsOf(settings) : []),
   facts: (_node, settings) => (settings ? [proxyFacts, trialFacts] : []),
   describe: ({ settings, ...context }) => (settings ? describeProxy({ ...context, settings }) : { resources: [] }),

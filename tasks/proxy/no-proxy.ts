@@ -4,17 +4,16 @@ import {
   inCidr,
   isAddress,
   isCidr,
+  type Problem,
   splitHostPort,
   type Topology,
   unique,
   withPort,
 } from '../../lib/task-api.ts';
 
-interface ReadEntry {
+interface ReadEntry extends Partial<Problem> {
   /** Absent when the typed entry cannot be used. */
   entry?: string;
-  message?: string;
-  remedy?: string;
 }
 
 export function splitEntries(text: string): string[] {

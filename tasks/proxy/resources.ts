@@ -1,14 +1,12 @@
-import { block, type Description, file, type NodeContext, type Resource, reloadSystemd } from '../../lib/task-api.ts';
-import { type Consumer, PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
+import { type Description, type NodeContext, remember } from '../../lib/task-api.ts';
+import { PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
 import * as formats from './formats.ts';
-import { aptResources, aptWarnings, dnfResources, zypperResources } from './package-managers.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
-import { MARKER, NEIGHBOURS_SECRETS, type WriterInput } from './writer.ts';
 import { proxyFacts } from './facts.ts';
 import { trialFacts, trialOn } from './trial.ts';
 import { unitResources } from './units.ts';
+import { aptWarnings, SUDOERS_FILE, WRITERS, type WriterInput } from './writers.ts';
 
-const SUDOERS_FILE = '/etc/sudoers.d/provision-proxy';
 const PAM_LINE_LIMIT = 1023;
 
 const described = new WeakMap<Proxy, Map<string, Description>>();
@@ -16,16 +14,14 @@ const described = new WeakMap<Proxy, Map<string, Description>>();
 /** Like nodes share one description. Each holds NO_PROXY several times, and that can list every node. */
 export function describeProxy(context: NodeContext<Proxy>): Description {
   const { settings: proxy, node, fact, secret } = context;
-  const known = described.get(proxy) ?? new Map<string, Description>();
+  const known = remember(described, proxy, () => new Map<string, Description>());
   const key = JSON.stringify([
     [...proxy.consumersOf(node)],
     fact(proxyFacts),
     fact(trialFacts),
     secretsOf(proxy).map(secret),
   ]);
-  const description = known.get(key) ?? describeNode(context);
-  described.set(proxy, known.set(key, description));
-  return description;
+  return remember(known, key, () => describeNode(context));
 }
 
 // It may go only by what is in the key above.
@@ -81,34 +77,6 @@ function describeNode(context: NodeContext<Proxy>): Description {
           ],
   };
 }
-
-const WRITERS: Partial<Record<Consumer, (input: WriterInput) => Resource[]>> = {
-  systemd: ({ visibleTo, facts }) => [
-    file({
-      path: '/etc/systemd/system.conf.d/provision-proxy.conf',
-      content: formats.managerDropIn(visibleTo('systemd'), facts.systemdVersion),
-      notify: [reloadSystemd],
-    }),
-  ],
-  shell: ({ visibleTo }) => [
-    file({ path: '/etc/profile.d/provision-proxy.sh', content: formats.shellProfile(visibleTo('shell')) }),
-  ],
-  environment: ({ visibleTo }) => [
-    block({
-      path: '/etc/environment',
-      marker: MARKER,
-      content: formats.pamEnvironment(visibleTo('environment')),
-      sensitive: NEIGHBOURS_SECRETS,
-    }),
-  ],
-  sudo: ({ facts, proxy }) =>
-    facts.sudo
-      ? [file({ path: SUDOERS_FILE, content: formats.sudoers(proxy.exposed.includes('sudo')), mode: 0o440 })]
-      : [],
-  apt: aptResources,
-  dnf: dnfResources,
-  zypper: zypperResources,
-};
 
 function isTooLongForPam(values: ProxyValues): boolean {
   return formats

@@ -1,4 +1,5 @@
 import { InputError, inCidr, type Node, type Path, type ReadContext, type Secret } from '../../lib/task-api.ts';
+import { registryMirror } from '../registry-mirror/index.ts';
 import { CONSUMERS, type Consumer, type PublicConsumer, RUNTIME_CONSUMERS } from './consumers.ts';
 import { readProxySecret } from './from-secret.ts';
 import { deriveNoProxy, readEntry, splitEntries } from './no-proxy.ts';
@@ -24,7 +25,8 @@ export interface ProxyValues extends Partial<Record<Scheme, string>> {
 
 type Context = ReadContext<{ proxy: ProxySection | false }, { proxy: Reach | false }>;
 
-export function readProxy(context: Context, directHosts: string[]): ProxySettings | undefined {
+export function readProxy(context: Context): ProxySettings | undefined {
+  const mirrors = context.settingsOf(registryMirror) ?? [];
   const section = context.sections.proxy;
   if (section === undefined) {
     for (const node of context.allNodes.filter((candidate) => context.keysOf(candidate).proxy !== undefined)) {
@@ -47,6 +49,7 @@ export function readProxy(context: Context, directHosts: string[]): ProxySetting
   if (testUrls.some((url) => /^\w+:\/\/[^/]*@/.test(url)))
     context.error(['proxy', 'testUrls'], 'a URL holds a login', 'Write it without a login: 401 counts as reached.');
   warnAboutRanges(context);
+  const directHosts = mirrors.filter(({ direct }) => direct).map(({ host }) => host);
   return {
     servers,
     noProxy: deriveNoProxy(context, [...added, ...directHosts]),

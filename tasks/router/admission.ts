@@ -14,12 +14,19 @@ export interface Admission {
   rejection?: Rejection;
 }
 
+/** A router with its routes. */
+export interface Shard extends Router {
+  /** Every route that it selects, oldest first. */
+  admissions: Admission[];
+  admitted: Admission[];
+}
+
 interface Rejection {
   reason: 'NoHostValue' | 'InvalidHost' | 'RouteNotAdmitted' | 'HostAlreadyClaimed';
   message: string;
 }
 
-export function admit(router: Router, routes: Route[], labelsOf: (namespace: string) => Labels): Admission[] {
+export function admit(router: Router, routes: Route[], labelsOf: (namespace: string) => Labels): Shard {
   const admissions = routes
     .filter(
       ({ given, namespace }) => router.selectsRoute(given.labels ?? {}) && router.selectsNamespace(labelsOf(namespace)),
@@ -34,7 +41,7 @@ export function admit(router: Router, routes: Route[], labelsOf: (namespace: str
     const conflicts = domainConflicts(claims, router.given.namespaceOwnership ?? true);
     for (const [claim, message] of conflicts) claim.rejection = { reason: 'HostAlreadyClaimed', message };
   }
-  return admissions;
+  return { ...router, admissions, admitted: admissions.filter(({ rejection }) => !rejection) };
 }
 
 export function domainOf(host: string): string {

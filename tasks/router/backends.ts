@@ -1,8 +1,8 @@
 import { remember } from '../../lib/task-api.ts';
 import { type Lines, PLAIN_MARK, section } from '../haproxy/index.ts';
+import type { Shard } from './admission.ts';
 import { cookieLine, kindOf, routeLines } from './route-lines.ts';
 import type { Route } from './routes.ts';
-import type { Shard } from './model.ts';
 import type { TlsFiles } from './tls-files.ts';
 
 export interface Backend {

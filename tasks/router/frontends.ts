@@ -2,15 +2,16 @@ import { posix } from 'node:path';
 import {
   type Balancer,
   bindLines,
+  DEFAULT_LOG,
   type Lines,
   type MaintenanceRules,
   routerPathsOf,
   section,
 } from '../haproxy/index.ts';
+import type { Shard } from './admission.ts';
 import { cipherOptions } from './ciphers.ts';
 import { clientCertificateLines, FORGED_HEADER_LINES, forwardedLines, headerLines } from './headers.ts';
 import { keyPrefix, PASSED_THROUGH, REDIRECT, type Scheme } from './route-map.ts';
-import type { Shard } from './model.ts';
 
 interface FrontendInput {
   shard: Shard;
@@ -119,9 +120,6 @@ function logLines({ shard, balancer: { logging } }: FrontendInput, format: 'http
   const { extendedLogging } = shard.given;
   if (!extendedLogging)
     return logging === false ? [] : [`option ${format}`, !logging?.connections && 'option dontlog-normal'];
-  const { target = '/dev/log', facility = 'local0' } = {
-    ...logging,
-    ...(extendedLogging === true ? {} : extendedLogging),
-  };
+  const { target, facility } = { ...DEFAULT_LOG, ...logging, ...(extendedLogging === true ? {} : extendedLogging) };
   return ['no log', `log ${target} ${facility}`, `option ${format}`];
 }

@@ -1,10 +1,9 @@
 import { defineTask, type Inventory } from '../../lib/task-api.ts';
 import { type Balancer, haproxy } from '../haproxy/index.ts';
 import { ingressNginxValues } from './ingress-nginx.ts';
-import type { RouterSettings } from './model.ts';
 import { routingOf } from './routing.ts';
 import { type Sections, sections } from './schema.ts';
-import { readRouterSettings } from './settings.ts';
+import { readRouterSettings, type RouterSettings } from './settings.ts';
 
 export { dnsRecords, type RouteStatus, routeStatuses } from './report.ts';
 

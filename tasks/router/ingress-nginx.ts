@@ -1,6 +1,6 @@
-import { familyOf, InputError, type Inventory } from '../../lib/task-api.ts';
+import { defaultsOf, familyOf, InputError, type Inventory } from '../../lib/task-api.ts';
 import { balancerOf, type Balancer } from '../haproxy/index.ts';
-import type { Sections } from './schema.ts';
+import { type Sections, sections } from './schema.ts';
 
 type Frontend = Balancer['frontends'][number];
 
@@ -9,11 +9,10 @@ export function ingressNginxValues(inventory: Inventory, given: Sections['ingres
   const { frontends, nodes } = balancerOf(inventory);
   const [http, https] = ['http', 'https'].map((name) => frontends.find((frontend) => frontend.name === name));
   const usesProxyProtocol = checkFrontends(inventory.file, [http ?? [], https ?? []].flat(), nodes.length > 0);
-  const {
-    defaultCertificate = 'ingress-nginx/default-certificate',
-    useForwardedHeaders = false,
-    requestHeaders,
-  } = given;
+  const { defaultCertificate, useForwardedHeaders, requestHeaders } = {
+    ...defaultsOf(sections.ingressNginx),
+    ...given,
+  };
   // A balancer that holds a VIP still connects from its own address.
   const balancers = nodes.map(({ address }) => `${address}/${familyOf(address) === 4 ? 32 : 128}`);
   return {

@@ -7,8 +7,8 @@ import {
   type Stats,
   statsBinds,
 } from '../haproxy/index.ts';
+import type { Shard } from './admission.ts';
 import type { Router } from './routers.ts';
-import type { Shard } from './model.ts';
 
 /** The frontends whose port a router may take. */
 const GIVING_WAY = ['http', 'https'];

@@ -1,7 +1,7 @@
 import { type Balancer, type Lines, section, timeoutLines } from '../haproxy/index.ts';
+import type { Shard } from './admission.ts';
 import { type Backend, backendSection, sharedChecks } from './backends.ts';
 import { COOKIE_FLAGS, type Kind, kindOf } from './route-lines.ts';
-import type { Shard } from './model.ts';
 import { DEFAULT_TIMEOUTS } from './schema.ts';
 
 // Beyond this, checks every 5 s would take a noticeable share of the balancer.

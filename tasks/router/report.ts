@@ -1,25 +1,21 @@
 // What operators are told about routes: by `provision routes`, and as warnings in a plan.
 import { familyOf, groupBy, unique, uniqueBy } from '../../lib/task-api.ts';
+import type { Shard } from './admission.ts';
 import { covers } from './identities.ts';
 import { idOf, type Route } from './routes.ts';
-import type { RouterSettings, Shard } from './model.ts';
+import type { RouterSettings } from './settings.ts';
 
-export interface RouteStatus {
+interface Verdict {
   name: string;
-  namespace: string;
-  /** By at least one router. */
   admitted: boolean;
   reason?: string;
   message?: string;
-  routers: {
-    name: string;
-    host: string;
-    path: string;
-    admitted: boolean;
-    canonicalHostname?: string;
-    reason?: string;
-    message?: string;
-  }[];
+}
+
+/** It is admitted when at least one router admits it. */
+export interface RouteStatus extends Verdict {
+  namespace: string;
+  routers: (Verdict & { host: string; path: string; canonicalHostname?: string })[];
 }
 
 interface DnsRecord {
@@ -54,10 +50,7 @@ export function routeStatuses({ shards, routes }: RouterSettings): RouteStatus[]
 
 export function dnsRecords({ shards }: RouterSettings): DnsRecord[] {
   // A name has one CNAME at most, so a host of several routers gets all their addresses.
-  const routersOf = groupBy(
-    shards.flatMap((shard) => hostsOf(shard)),
-    (host) => host,
-  );
+  const routersOf = groupBy(shards.flatMap(hostsOf), (host) => host);
   return shards.flatMap((shard) => {
     const canonical = shard.given.canonicalHostname?.toLowerCase().replace(/\.$/, '');
     const addressRecords = (name: string): DnsRecord[] =>

@@ -2,10 +2,9 @@
 import { createHash } from 'node:crypto';
 import { canonicalCidr, isCidr } from '../../lib/task-api.ts';
 import { type Lines, word } from '../haproxy/index.ts';
-import type { Admission } from './admission.ts';
+import type { Admission, Shard } from './admission.ts';
 import { headerLines } from './headers.ts';
 import type { Route } from './routes.ts';
-import type { Shard } from './model.ts';
 import type { TlsFiles } from './tls-files.ts';
 
 /** `https` is for a route that plain HTTP never reaches, so that its cookie is Secure. */

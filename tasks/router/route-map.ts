@@ -1,8 +1,7 @@
 // The map from host and path to backend. HAProxy keeps it as a prefix tree, so its size costs a request almost nothing.
-import { domainOf } from './admission.ts';
+import { domainOf, type Shard } from './admission.ts';
 import type { Backend } from './backends.ts';
 import type { Route } from './routes.ts';
-import type { Shard } from './model.ts';
 
 export type Scheme = 'http' | 'https' | 'sni';
 

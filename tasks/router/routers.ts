@@ -49,6 +49,7 @@ export function readRouters(context: ReadContext, list: RouterSection[], balance
   const routers = list.flatMap((given, index): Router => {
     const path = ['routers', index];
     const { name, defaultCertificate: certificate, metrics = {} } = given;
+    const own = typeof certificate === 'string' ? { certificate } : certificate;
     const vips = given.vips && unique(given.vips.flatMap(canonicalAddress)).toSorted();
     const nodes = readNodes(context, given.nodes, vips ?? [], balancer, path);
     checkHeaders(context, given.requestHeaders, path);
@@ -62,13 +63,7 @@ export function readRouters(context: ReadContext, list: RouterSection[], balance
       selectsRoute: readSelector(context, given.routeSelector, [...path, 'routeSelector']),
       selectsNamespace: readSelector(context, given.namespaceSelector, [...path, 'namespaceSelector']),
       hostTemplate: readHostTemplate(context, given, path),
-      identity: certificate
-        ? tls.identity(
-            typeof certificate === 'string' ? { certificate } : certificate,
-            [...path, 'defaultCertificate'],
-            `tls-default-${name}`,
-          )
-        : undefined,
+      identity: own && tls.identity(own, [...path, 'defaultCertificate'], `tls-default-${name}`),
       mutualTls: readMutualTls(context, given.mutualTls, [...path, 'mutualTls'], tls),
       metrics: readStats(context, [...path, 'metrics'], metrics, 1936),
       given,

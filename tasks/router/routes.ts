@@ -23,6 +23,7 @@ export interface Route {
 }
 
 const NEEDS_HTTP = ['cookie', 'tunnelTimeout', 'requestHeaders', 'hsts'] as const;
+const DELETE_OR_CHANGE = 'Delete it, or change "termination".';
 const FRAMING_HEADERS = /^(content-length|transfer-encoding|connection|upgrade)$/i;
 
 export function readRoutes(context: ReadContext, given: RouteSection[], tlsReader: TlsReader): Route[] {
@@ -72,12 +73,7 @@ export function checkHeaders(context: ReadContext, headers: Record<string, strin
 // A setting that would silently do nothing is an error: it may be the one that protects the route.
 function checkRoute(context: ReadContext, route: RouteSection, path: Path): void {
   const { tls } = route;
-  const refuse = (
-    value: unknown,
-    keys: Path,
-    message: string,
-    remedy = 'Delete it, or change "termination".',
-  ): void => {
+  const refuse = (value: unknown, keys: Path, message: string, remedy = DELETE_OR_CHANGE): void => {
     if (value) context.error([...path, ...keys], message, remedy, [[...path, 'tls']]);
   };
   checkHeaders(context, route.requestHeaders, path);

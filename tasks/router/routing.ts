@@ -16,7 +16,7 @@ import {
   routerPathsOf,
   statsSections,
 } from '../haproxy/index.ts';
-import { domainOf } from './admission.ts';
+import { domainOf, type Shard } from './admission.ts';
 import { arpCache, describeArpCache } from './arp-cache.ts';
 import { backendsOf } from './backends.ts';
 import { frontendSections } from './frontends.ts';
@@ -26,7 +26,7 @@ import { addressesOf, bindsOf, metricsBindsOf, metricsOf } from './listeners.ts'
 import { backendSections } from './render.ts';
 import { warningsOf } from './report.ts';
 import { routeMap } from './route-map.ts';
-import type { RouterSettings, Shard } from './model.ts';
+import type { RouterSettings } from './settings.ts';
 import { identityPath, TlsFiles } from './tls-files.ts';
 
 /** What is the same on all balancers of a router, and so rendered once. */
@@ -52,12 +52,13 @@ export function routingOf(settings: RouterSettings, balancer: Balancer, topology
   let warnings: string[] | undefined;
   let fresh: string | undefined;
 
+  const keyFile = (identity: Identity | undefined, content: string, summary: string, relations: Loading): Resource =>
+    file({ path: identityPath(folder, identity), content, mode: 0o600, sensitive: true, summary, ...relations });
+
   const generatedFile = ({ factOf }: NodeContext<Balancer>, relations: Loading): Resource => {
     const kept = oldestOf(balancer.nodes.flatMap((node) => factOf(node, generated) ?? []));
     const content = kept ?? (fresh ??= generateCertificate(subdomainsOf(shards)));
-    const summary = 'a self-signed default certificate';
-    const path = identityPath(folder, undefined);
-    return { ...file({ path, content, mode: 0o600, sensitive: true, summary, ...relations }), isGenerated: !kept };
+    return { ...keyFile(undefined, content, 'a self-signed default certificate', relations), isGenerated: !kept };
   };
 
   const describe = (context: NodeContext<Balancer>, relations: Loading): RoutingPart | undefined => {
@@ -69,20 +70,13 @@ export function routingOf(settings: RouterSettings, balancer: Balancer, topology
     const arp = describeArpCache(fact(arpCache));
     const threads = Math.max(...routers.map(({ given }) => given.threads ?? 0));
     const identityFile = (identity: Identity): Resource =>
-      file({
-        path: identityPath(folder, identity),
-        content: identityContent(identity, secret),
-        mode: 0o600,
-        sensitive: true,
-        summary: describeCertificate(identity.leaf),
-        ...relations,
-      });
+      keyFile(identity, identityContent(identity, secret), describeCertificate(identity.leaf), relations);
     return {
       // The headers of a client certificate need more room than HAProxy leaves by default.
       global: ['tune.bufsize 32768', 'tune.maxrewrite 8192', threads > 0 && !balancer.threads && `nbthread ${threads}`],
       sections: (maintenance) => [
         ...metricsOf(routers).flatMap((metrics) =>
-          statsSections(`provision:metrics:${metrics.port}`, metrics, { node, topology, secret }, [HEALTH_LINE]),
+          statsSections(`provision:metrics:${metrics.port}`, metrics, context, [HEALTH_LINE]),
         ),
         ...own.flatMap(({ shard, certificates, backends }) => [
           backends.before,

@@ -1,13 +1,17 @@
 import { type ReadContext, reportRepeats } from '../../lib/task-api.ts';
 import type { Balancer } from '../haproxy/index.ts';
-import { admit } from './admission.ts';
+import { admit, type Shard } from './admission.ts';
 import { covers, tlsReader } from './identities.ts';
 import type { Labels } from './label-selector.ts';
 import { checkDisplacedLists, checkListeners } from './listeners.ts';
-import type { RouterSettings } from './model.ts';
 import { type Router, readRouters } from './routers.ts';
-import { readRoutes } from './routes.ts';
+import { type Route, readRoutes } from './routes.ts';
 import type { Sections } from './schema.ts';
+
+export interface RouterSettings {
+  shards: Shard[];
+  routes: Route[];
+}
 
 export function readRouterSettings(context: ReadContext<Sections>, balancer: Balancer): RouterSettings {
   const { sections } = context;
@@ -17,10 +21,7 @@ export function readRouterSettings(context: ReadContext<Sections>, balancer: Bal
   const labelsOf = readNamespaces(context);
   checkListeners(context, routers, balancer);
   checkBalancer(context, routers, balancer);
-  const shards = routers.map((router) => {
-    const admissions = admit(router, routes, labelsOf);
-    return { ...router, admissions, admitted: admissions.filter(({ rejection }) => !rejection) };
-  });
+  const shards = routers.map((router) => admit(router, routes, labelsOf));
   checkDisplacedLists(context, shards, balancer);
   for (const { route, served } of shards.flatMap(({ admitted }) => admitted)) {
     if (!route.identity || covers(route.identity, served)) continue;

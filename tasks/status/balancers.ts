@@ -119,12 +119,8 @@ export function backendProblems(backends: Backend[]): Problem[] {
         { message: `${name}: every server is drained`, remedy: `Run \`provision traffic resume ${drained[0]}\`.` },
       ];
     if (down.length === 0) return [];
-    return [
-      {
-        message: `${name}: ${down.join(', ')} ${down.length === 1 ? 'fails its' : 'fail their'} health check`,
-        remedy: up.length === 0 ? 'Before the cluster is created, that is expected.' : undefined,
-      },
-    ];
+    const message = `${name}: ${down.join(', ')} ${down.length === 1 ? 'fails its' : 'fail their'} health check`;
+    return [{ message, remedy: up.length === 0 ? 'Before the cluster is created, that is expected.' : undefined }];
   });
 }
 

@@ -1,9 +1,10 @@
 import {
   allProbes,
   type Inventory,
+  known,
   mapProbe,
   type Node,
-  groupBy,
+  onNodes,
   type Probe,
   type Problem,
   runningUnits,
@@ -59,17 +60,15 @@ export function statusPeers(selected: Node[], inventory: Inventory): Node[] {
 
 export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus> {
   const { nodes, service, routing } = balancerOf(inventory);
-  const when = <T>(isAsked: boolean, question: Probe<T>): Probe<T | undefined> =>
-    isAsked ? question : { scripts: [], parse: () => undefined };
   const [isBalancer, isHost] = [nodes.includes(node), hostsOf(inventory.vips ?? []).includes(node)];
   const units = [...(isBalancer ? [service.unit] : []), ...(isHost ? ['keepalived', WATCH_UNIT] : [])];
   const probes = allProbes([
     installedCertificates([pathsOf(service).certificate, ...(isBalancer ? (routing?.certificatePaths ?? []) : [])]),
-    when(isBalancer, allProbes([switchedProbe(service), serverHealth(service)])),
-    when(isHost, allProbes([readHostState, runningUnits([WATCH_UNIT])])),
-    when(units.length > 0, disabledUnits(units)),
+    isBalancer ? allProbes([switchedProbe(service), serverHealth(service)]) : known(undefined),
+    isHost ? allProbes([readHostState, runningUnits([WATCH_UNIT])]) : known(undefined),
+    units.length > 0 ? disabledUnits(units) : known([]),
   ]);
-  return mapProbe(probes, ([certificates, balancer, host, disabled = []]) => ({
+  return mapProbe(probes, ([certificates, balancer, host, disabled]) => ({
     certificates: certificates.map((certificate) => ({
       subject: subjectOf(certificate),
       expires: dayOf(certificate.validTo),
@@ -85,26 +84,23 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
 /** `found` holds the selected nodes and then their `peers`, without a value where one could not be asked. */
 export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[], inventory: Inventory): Status {
   const { nodes, service } = balancerOf(inventory);
-  const all = [...found].map(([{ name }, answer]) => [name, answer] as const);
-  const answers = new Map(
-    [...found].flatMap(([node, answer]) => (answer && !peers.includes(node) ? [[node.name, answer] as const] : [])),
-  );
-  const allBalancers = all.flatMap(([name, answer]) => (answer?.balancer ? [{ name, ...answer.balancer }] : []));
-  const balancers = allBalancers.filter(({ name }) => answers.has(name));
-  const hostStates = new Map(
-    all.flatMap(([name, answer]) => (answer?.hostState ? [[name, answer.hostState] as const] : [])),
-  );
+  const all = [...found].flatMap(([{ name }, answer]) => (answer ? { name, ...answer } : []));
+  const selected = all.filter(({ name }) => !peers.some((peer) => peer.name === name));
+  const isSelected = (name: string): boolean => selected.some((answer) => answer.name === name);
+  const allBalancers = all.flatMap(({ name, balancer }) => (balancer ? { name, ...balancer } : []));
+  const balancers = allBalancers.filter(({ name }) => isSelected(name));
+  const hostStates = new Map(all.flatMap(({ name, hostState }) => (hostState ? [[name, hostState] as const] : [])));
 
   const vips = (inventory.vips ?? [])
-    .filter((vip) => hostsOf([vip]).some(({ name }) => answers.has(name)))
-    .map((vip) => judgeVip(vip, hostStates, nodes, (name) => answers.has(name)));
+    .filter((vip) => hostsOf([vip]).some(({ name }) => isSelected(name)))
+    .map((vip) => judgeVip(vip, hostStates, nodes, isSelected));
   const backends = backendsOf(balancers.flatMap(({ servers = [] }) => servers));
   const problems = [
     ...vips.flatMap((vip) => vip.problems),
     ...serverProblems(balancers, service),
     ...(balancers.length > 0 ? switchProblems(allBalancers, service, inventory.nodes) : []),
     ...backendProblems(backends),
-    ...[...answers].flatMap(([name, { disabled }]) =>
+    ...selected.flatMap(({ name, disabled }) =>
       disabled.map((unit) => ({
         message: `${unit} would not start at boot on ${name}`,
         remedy: 'Run `provision apply`.',
@@ -118,7 +114,9 @@ export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[
       : [];
   });
 
-  const certificates = certificatesOf(answers);
+  const certificates = onNodes(selected.flatMap(({ name, certificates: own }) => own.map((value) => ({ name, value }))))
+    .map((certificate) => ({ ...certificate, nodes: unique(certificate.nodes) }))
+    .toSorted((a, b) => a.daysLeft - b.daysLeft);
   for (const { subject, expires, daysLeft: days } of certificates) {
     if (days < 0)
       problems.push({
@@ -133,13 +131,4 @@ export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[
   ]);
   const maintenance = maintenanceOf(balancers);
   return { vips: vips.map(({ status }) => status), maintenance, backends, drained, certificates, problems, warnings };
-}
-
-function certificatesOf(answers: Map<string, NodeStatus>): Status['certificates'] {
-  const all = [...answers].flatMap(([name, { certificates }]) =>
-    certificates.map((certificate) => ({ name, certificate })),
-  );
-  return [...groupBy(all, ({ certificate }) => JSON.stringify(certificate)).values()]
-    .map((same) => ({ ...same[0].certificate, nodes: unique(same.map(({ name }) => name)) }))
-    .toSorted((a, b) => a.daysLeft - b.daysLeft);
 }

@@ -49,13 +49,11 @@ describe('VRRP settings', () => {
     const [{ hosts }] = load({ nodes, vrrpIps: ['192.0.2.250'] }).vips;
     const address = fc.tuple(fc.nat(3), fc.nat(3)).map(([third, last]) => `10.0.${third}.${last}`);
     const resolve = (ips, state?) =>
-      [
-        ...resolveParameters(
-          ips.map((ip) => ({ ip, hosts })),
-          () => state,
-          String,
-        ),
-      ].map(([{ ip }, parameters]) => ({ ip, ...parameters }));
+      resolveParameters(
+        ips.map((ip) => ({ ip, hosts })),
+        () => state,
+        String,
+      ).map(({ vip, parameters }) => ({ ip: vip.ip, ...parameters }));
     const idsOf = (resolved) => Object.fromEntries(resolved.map(({ ip, routerId }) => [ip, routerId]));
     fc.assert(
       fc.property(fc.uniqueArray(address, { minLength: 2 }), ([added, ...ips]) => {

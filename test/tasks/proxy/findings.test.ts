@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { judgeUnits } from '../../../tasks/proxy/checks.ts';
-import { aptWarnings } from '../../../tasks/proxy/package-managers.ts';
+import { aptWarnings } from '../../../tasks/proxy/writers.ts';
 import { judgeStaticPods } from '../../../tasks/proxy/static-pods.ts';
 import { parseFacts } from '../../../tasks/proxy/facts.ts';
 

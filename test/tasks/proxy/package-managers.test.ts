@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { zypperResources } from '../../../tasks/proxy/package-managers.ts';
+import { zypperResources } from '../../../tasks/proxy/writers.ts';
 import { load } from '../../support/describe.ts';
 
 describe("the proxy's login for zypper", () => {

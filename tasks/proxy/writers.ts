@@ -1,3 +1,4 @@
+// The files that carry the proxy to each consumer.
 import {
   block,
   familyOf,
@@ -5,19 +6,66 @@ import {
   isAddress,
   isHostName,
   NETWORK_ACCESS,
+  type NodeContext,
   type Resource,
+  reloadSystemd,
   unique,
   uniqueBy,
 } from '../../lib/task-api.ts';
+import type { Consumer, PublicConsumer } from './consumers.ts';
 import { bypassOf, CURL, GO } from './dialects.ts';
+import type { ProxyFacts } from './facts.ts';
 import * as formats from './formats.ts';
-import { type Proxy, secretsOf, valuesOf } from './settings.ts';
-import { MARKER, NEIGHBOURS_SECRETS as sensitive, type WriterInput } from './writer.ts';
+import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 
+/** What the writer of one consumer's settings goes by. */
+export interface WriterInput {
+  proxy: Proxy;
+  facts: ProxyFacts;
+  /** With the login. */
+  full: ProxyValues;
+  /** With the login only if the inventory exposes it to that consumer. */
+  visibleTo: (consumer: PublicConsumer) => ProxyValues;
+  secret: NodeContext<Proxy>['secret'];
+}
+
+export const SUDOERS_FILE = '/etc/sudoers.d/provision-proxy';
+/** Names provision's block in files that belong to others. */
+const MARKER = 'proxy';
+/** A block's diff shows the lines around it, which may hold other people's secrets. */
+const sensitive = ['(?<=(?:[Pp]ass|PASS|[Tt]oken|TOKEN|[Ss]ecret|SECRET|KEY|_key)\\w{0,20}[ \\t]?=).+'];
 const provides = [NETWORK_ACCESS];
 
+export const WRITERS: Partial<Record<Consumer, (input: WriterInput) => Resource[]>> = {
+  systemd: ({ visibleTo, facts }) => [
+    file({
+      path: '/etc/systemd/system.conf.d/provision-proxy.conf',
+      content: formats.managerDropIn(visibleTo('systemd'), facts.systemdVersion),
+      notify: [reloadSystemd],
+    }),
+  ],
+  shell: ({ visibleTo }) => [
+    file({ path: '/etc/profile.d/provision-proxy.sh', content: formats.shellProfile(visibleTo('shell')) }),
+  ],
+  environment: ({ visibleTo }) => [
+    block({
+      path: '/etc/environment',
+      marker: MARKER,
+      content: formats.pamEnvironment(visibleTo('environment')),
+      sensitive,
+    }),
+  ],
+  sudo: ({ facts, proxy }) =>
+    facts.sudo
+      ? [file({ path: SUDOERS_FILE, content: formats.sudoers(proxy.exposed.includes('sudo')), mode: 0o440 })]
+      : [],
+  apt: aptResources,
+  dnf: dnfResources,
+  zypper: zypperResources,
+};
+
 // apt knows exceptions only by host, so domains and ranges are matched against the node's sources here.
-export function aptResources({ facts, proxy, full }: WriterInput): Resource[] {
+function aptResources({ facts, proxy, full }: WriterInput): Resource[] {
   if (!facts.apt) return [];
   const named = proxy.noProxy.filter((entry) => isHostName(entry) || isAddress(entry));
   const direct = unique([...named, ...facts.aptHosts.filter((host) => isExcluded(proxy, host))]).filter(
@@ -41,7 +89,7 @@ export function aptWarnings({ facts, proxy }: WriterInput): string[] {
     .map((host) => `apt's settings cannot exempt ${host} from the proxy. Give that repository a host name`);
 }
 
-export function dnfResources({ facts, proxy, visibleTo }: WriterInput): Resource[] {
+function dnfResources({ facts, proxy, visibleTo }: WriterInput): Resource[] {
   if (!facts.dnfFile) return [];
   const direct = uniqueBy(facts.dnfRepositories, ({ file: path, id }) => `${path} ${id}`).filter(({ host }) =>
     isExcluded(proxy, host),
