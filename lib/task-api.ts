@@ -2,7 +2,7 @@
 export * from './api/tasks.ts';
 export { groupBy, onNodes, remember, unique, uniqueBy } from './collections.ts';
 export { type Findings, readDocument } from './document/document.ts';
-export { allOptional, defaultsOf, partial } from './document/partial.ts';
+export { allOptional, defaultsOf, partial, subsection } from './document/partial.ts';
 export { decodeText, readUserFile } from './document/text-file.ts';
 export { failed, passed, skipped } from './engine/findings.ts';
 export { liveFact } from './engine/task.ts';

@@ -13,6 +13,11 @@ export function partial<P extends Type.TProperties>(properties: P, options?: Fie
   return object(allOptional(properties), options);
 }
 
+/** The same, and it may be left blank too. */
+export function subsection<P extends Type.TProperties>(description: string, properties: P): Type.TObject<Optionals<P>> {
+  return partial(properties, { blankIsAbsent: true, description });
+}
+
 /** The defaults that a mapping's schema states, so that no code repeats them. */
 export function defaultsOf<S extends Type.TSchema & { properties: object }>({ properties }: S): Static<S> {
   const defaults = Object.entries(properties).map(([key, schema]) => [key, schema.default]);

@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, statSync, 
 import { dirname, join } from 'node:path';
 import { groupBy } from '../collections.ts';
 import { readDocument } from '../document/document.ts';
-import { object, optional, type Schema } from '../document/fields.ts';
+import { partial } from '../document/partial.ts';
 import { grouped, type Remark } from '../engine/report.ts';
 import { factsOfRun, type RenderedNode, renderRun } from '../playbook/runner/render.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
@@ -33,13 +33,11 @@ export function warningsOf(rendered: Pick<RenderedNode, 'node' | 'warnings'>[]):
 }
 
 function readFacts(file: string, request: RunRequest): Map<string, Record<string, unknown>> {
-  const byNode = [...factsOfRun({ ...request, hosts: request.inventory.allNodes })].map(
-    ([{ name }, facts]): [string, Schema] => [
-      name,
-      optional(object(Object.fromEntries(facts.map((fact) => [fact.name, optional(fact.schema)])))),
-    ],
-  );
-  const source = readDocument(file, object(Object.fromEntries(byNode)));
+  const byNode = [...factsOfRun({ ...request, hosts: request.inventory.allNodes })].map(([{ name }, facts]) => [
+    name,
+    partial(Object.fromEntries(facts.map((fact) => [fact.name, fact.schema]))),
+  ]);
+  const source = readDocument(file, partial(Object.fromEntries(byNode)));
   source.finish();
   return new Map(Object.entries(source.data as Record<string, Record<string, unknown>>));
 }

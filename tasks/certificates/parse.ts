@@ -22,7 +22,8 @@ const GET_A_WHOLE_COPY = 'Export the certificate again, or copy the whole file.'
 
 /** Every certificate in a file, whatever it is called: PEM with any text around it, bare base64, DER or PKCS#7. */
 export function parseCertificates(bytes: Buffer): X509Certificate[] {
-  const text = decodeUnmarked(bytes);
+  // Windows tools also write UTF-16 without a byte order mark; PEM is ASCII, so dropping the zero bytes decodes it.
+  const text = decodeText(bytes).replaceAll('\0', '');
   // Secrets and kubeconfig files wrap a whole file in base64 once more.
   if (BARE_BASE64.test(text)) return parseCertificates(Buffer.from(text, 'base64'));
   if (/-----\s*BEGIN[A-Z\d ]* PRIVATE KEY/.test(text) || isPrivateKey(bytes)) {
@@ -66,11 +67,6 @@ export function dateTrouble(certificate: X509Certificate): string | undefined {
 
 export function dayOf(date: string): string {
   return new Date(date).toISOString().slice(0, 10);
-}
-
-// Windows tools also write UTF-16 without a byte order mark; PEM is ASCII, so dropping the zero bytes decodes it.
-function decodeUnmarked(bytes: Buffer): string {
-  return decodeText(bytes).replaceAll('\0', '');
 }
 
 function certificatesInPem(file: string): X509Certificate[] {

@@ -27,11 +27,9 @@ export function refuseTakenPorts(binds: Bind[], taken: (Bind & { program: string
   for (const bind of binds) {
     const rival = taken.find((listener) => collide(bind, listener));
     if (!rival) continue;
-    throw new NodeError(
-      `HAProxy cannot bind ${withPort(bind.address, bind.port)}: ${rival.program} listens on ${withPort(rival.address, rival.port)}`,
-      {
-        remedy: `Give the frontend another port, or have ${rival.program} stop or bind only an address that HAProxy does not.`,
-      },
-    );
+    const [wanted, held] = [bind, rival].map(({ address, port: number }) => withPort(address, number));
+    throw new NodeError(`HAProxy cannot bind ${wanted}: ${rival.program} listens on ${held}`, {
+      remedy: `Give the frontend another port, or have ${rival.program} stop or bind only an address that HAProxy does not.`,
+    });
   }
 }

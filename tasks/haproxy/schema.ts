@@ -1,4 +1,4 @@
-import { defaultsOf, field, partial, type Static } from '../../lib/task-api.ts';
+import { defaultsOf, field, partial, type Static, subsection } from '../../lib/task-api.ts';
 
 const { choice, either, flag, integer, list, mapOf, off, port, secret, text } = field;
 
@@ -58,7 +58,7 @@ const frontend = partial(
       description: 'These sources may not connect, even if `allow` lists them.',
     }),
     check: either([checkType, check], { description: 'The health check, or just its type.' }),
-    timeouts: partial(timeouts, { blankIsAbsent: true, description: 'Overrides `loadBalancer.timeouts`.' }),
+    timeouts: subsection('Overrides `loadBalancer.timeouts`.', timeouts),
     maxconn: integer(1, 10_000_000, { description: 'The connection limit of this frontend.' }),
     protocol: choice(['http', 'https', 'tcp'], {
       description:
@@ -119,10 +119,10 @@ const loadBalancer = partial({
     blankIsAbsent: true,
     description: 'Adds frontends, or overrides keys of `api`, `http` and `https`. `false` removes a frontend.',
   }),
-  timeouts: partial(
-    { ...timeouts, hardStop: time('How long connections may outlive a reload.', '24h') },
-    { blankIsAbsent: true, description: 'For all frontends.' },
-  ),
+  timeouts: subsection('For all frontends.', {
+    ...timeouts,
+    hardStop: time('How long connections may outlive a reload.', '24h'),
+  }),
   maxconn: integer(1, 10_000_000, {
     description: "Connections on one balancer. Default: what the unit's file limit allows.",
   }),
@@ -144,53 +144,44 @@ const loadBalancer = partial({
     default: false,
     description: 'The stats page and metrics; `true` takes the defaults.',
   }),
-  maintenance: partial(
-    {
-      retryAfter: integer(1, 86_400, { default: 300, description: 'Seconds, for the Retry-After header.' }),
-      certificate: text({
-        description:
-          'A PEM file with the chain. With it, `https` frontends answer 503. Without it, they refuse connections.',
-      }),
-      key: secret({ description: "The certificate's private key, as PEM." }),
-    },
-    { blankIsAbsent: true, description: 'What business VIPs answer during maintenance.' },
-  ),
-  raw: partial(
-    {
-      global: rawLines('Lines for `global`.'),
-      defaults: rawLines('Lines for `defaults`.'),
-      sections: text({ description: 'Whole sections, added at the end.' }),
-    },
-    { blankIsAbsent: true, description: 'HAProxy lines, copied unchanged.' },
-  ),
+  maintenance: subsection('What business VIPs answer during maintenance.', {
+    retryAfter: integer(1, 86_400, { default: 300, description: 'Seconds, for the Retry-After header.' }),
+    certificate: text({
+      description:
+        'A PEM file with the chain. With it, `https` frontends answer 503. Without it, they refuse connections.',
+    }),
+    key: secret({ description: "The certificate's private key, as PEM." }),
+  }),
+  raw: subsection('HAProxy lines, copied unchanged.', {
+    global: rawLines('Lines for `global`.'),
+    defaults: rawLines('Lines for `defaults`.'),
+    sections: text({ description: 'Whole sections, added at the end.' }),
+  }),
   config: text({ description: 'A whole configuration, in place of the generated one.' }),
   configFile: text({ description: 'Like `config`, but read from a file.' }),
   install: flag({ default: true, description: 'With `false`, you install HAProxy, socat and Keepalived yourself.' }),
-  service: partial(
-    {
-      unit: text({
-        pattern: '^\\w[\\w@.-]*$',
-        expected: 'a unit name',
-        default: 'haproxy',
-        description: 'The systemd unit. It must support `systemctl reload`.',
-      }),
-      config: path('The file that the unit loads.', '/etc/haproxy/haproxy.cfg'),
-      socket: path('The admin socket, in a folder that exists.', '/var/lib/haproxy/provision.sock'),
-      validate: text({
-        pattern: '%s',
-        expected: 'a command with %s in place of the file',
-        default: 'haproxy -c -f %s',
-        description: 'Checks a staged configuration.',
-      }),
-      user: text({
-        pattern: '^\\w[\\w.-]*$',
-        expected: 'a user name',
-        default: 'haproxy',
-        description: 'The user and group that HAProxy runs as.',
-      }),
-    },
-    { blankIsAbsent: true, description: "For an HAProxy that is not the distribution's package." },
-  ),
+  service: subsection("For an HAProxy that is not the distribution's package.", {
+    unit: text({
+      pattern: '^\\w[\\w@.-]*$',
+      expected: 'a unit name',
+      default: 'haproxy',
+      description: 'The systemd unit. It must support `systemctl reload`.',
+    }),
+    config: path('The file that the unit loads.', '/etc/haproxy/haproxy.cfg'),
+    socket: path('The admin socket, in a folder that exists.', '/var/lib/haproxy/provision.sock'),
+    validate: text({
+      pattern: '%s',
+      expected: 'a command with %s in place of the file',
+      default: 'haproxy -c -f %s',
+      description: 'Checks a staged configuration.',
+    }),
+    user: text({
+      pattern: '^\\w[\\w.-]*$',
+      expected: 'a user name',
+      default: 'haproxy',
+      description: 'The user and group that HAProxy runs as.',
+    }),
+  }),
 });
 
 export const sections = {

@@ -50,6 +50,8 @@ export interface MaintenanceOrder {
   drainSeconds: number;
 }
 
+type Context = NodeContext<Balancer>;
+
 const SWITCHED = 'maintenance-switched';
 // The whole command must fit HAProxy's buffer, also when every byte is percent-encoded.
 const MAX_MESSAGE_BYTES = 2000;
@@ -79,32 +81,18 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
     peers: () => resolvers,
     describe(context): Description {
       const state = context.fact(switchesFact(balancer.service));
-      if (!order.on)
-        return {
-          resources: [
-            ...(state.installed || state.unreadable ? [modeFile(undefined, context)] : []),
-            ...clearSelection(balancer, state),
-          ],
-        };
-      const warnings = resolved
-        ? checkEndpoint(resolved, resolvers, context)
-        : endpoint
-          ? []
-          : ['cluster.endpoint is not set, so nothing checks that the API is reached through a technical VIP'];
-      const [known, wanted] = [businessVipsIn(context.fact(config)), businessVips(context)].map((ips) =>
-        ips.join(', '),
-      );
+      if (!order.on) {
+        const switchOff = state.installed || state.unreadable ? [modeFile(undefined, context)] : [];
+        return { resources: [...switchOff, ...clearSelection(balancer, state)] };
+      }
+      const warnings = checkEndpoint(resolved, resolvers, context);
+      const [known, wanted] = [businessVipsIn(context.fact(config)).join(', '), businessVips(context).join(', ')];
       if (known !== wanted)
         throw new NodeError(`its HAProxy would stop ${known || 'nothing'}, but the business VIPs are ${wanted}`, {
           remedy: 'Run `provision apply` first.',
         });
-      return {
-        resources: [
-          modeFile(asOneLine(order.message ?? currentMessage(reportsOf(context))), context),
-          endConnections(order, state, context),
-        ],
-        warnings,
-      };
+      const message = asOneLine(order.message ?? currentMessage(reportsOf(context)));
+      return { resources: [modeFile(message, context), endConnections(order, state, context)], warnings };
     },
   };
 }
@@ -144,8 +132,10 @@ function refuseUnsafeOrder({ on, message }: MaintenanceOrder, balancer: Balancer
 
 const ENDPOINT_REMEDY = 'Point cluster.endpoint at a technical VIP.';
 
-function checkEndpoint(resolved: Fact<string[]>, resolvers: Node[], context: NodeContext<Balancer>): string[] {
+function checkEndpoint(resolved: Fact<string[]> | undefined, resolvers: Node[], context: Context): string[] {
   const name = context.cluster.endpoint?.host;
+  if (!name) return ['cluster.endpoint is not set, so nothing checks that the API is reached through a technical VIP'];
+  if (!resolved) return [];
   for (const node of resolvers) {
     const cutOff = context.factOf(node, resolved)?.find((address) => businessVips(context).includes(address));
     if (cutOff)
@@ -154,10 +144,8 @@ function checkEndpoint(resolved: Fact<string[]>, resolvers: Node[], context: Nod
         { remedy: ENDPOINT_REMEDY },
       );
   }
-  const isKnown = resolvers.some((node) => context.factOf(node, resolved)?.length);
-  return isKnown
-    ? []
-    : [`${name} resolves on no balancer or control plane, so nothing checks that it is a technical VIP`];
+  if (resolvers.some((node) => context.factOf(node, resolved)?.length)) return [];
+  return [`${name} resolves on no balancer or control plane, so nothing checks that it is a technical VIP`];
 }
 
 // HAProxy would answer "%0A" for a line break.
@@ -166,7 +154,7 @@ function asOneLine(message: string): string {
 }
 
 /** Without a message, maintenance is off. */
-function modeFile(message: string | undefined, context: NodeContext<Balancer>): Resource {
+function modeFile(message: string | undefined, context: Context): Resource {
   const { service } = context.settings;
   return file({
     path: pathsOf(service).map,
@@ -182,11 +170,7 @@ function modeFile(message: string | undefined, context: NodeContext<Balancer>): 
 }
 
 // A phase of its own: all balancers switch before any of them waits.
-function endConnections(
-  { drainSeconds }: MaintenanceOrder,
-  { maintenance }: SwitchState,
-  context: NodeContext<Balancer>,
-): Resource {
+function endConnections({ drainSeconds }: MaintenanceOrder, { maintenance }: SwitchState, context: Context): Resource {
   const { frontends, service, routing } = context.settings;
   const ports = unique([...frontends, ...(routing?.binds(context.node) ?? [])].map(({ port }) => port));
   const addresses = businessVips(context).map((ip) => `src ${familyOf(ip) === 6 ? `[${ip}]` : ip}`);

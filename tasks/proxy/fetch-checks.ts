@@ -70,16 +70,10 @@ function fetching(
   const exports = variablesOf(values).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   const script = `unset ${VARIABLES.join(' ')}\n${exports.join('')}${shellScript('tasks/proxy/shell/fetch.sh', url)}`;
   return probe(script, (output) => {
-    const fetched = parseFetched(output);
-    return [fetched ? judge(fetched) : skipped(check, 'the node has no curl')];
+    const [, exit, tunnelStatus, status] = /^(\d+) (\d+) (\d+)/.exec(output) ?? [];
+    if (exit === undefined) return [skipped(check, 'the node has no curl')];
+    // Without the time it took, the same failure reads the same on every node.
+    const error = /^curl: \(\d+\) (.*)/m.exec(output)?.[1]?.replace(/ after \d+ m(illisecond)?s/, '') ?? '';
+    return [judge({ exit: Number(exit), tunnelStatus: Number(tunnelStatus), status: Number(status), error, output })];
   });
-}
-
-/** Undefined when the node has no curl. */
-function parseFetched(output: string): Fetched | undefined {
-  const [, exit, tunnelStatus, status] = /^(\d+) (\d+) (\d+)/.exec(output) ?? [];
-  if (exit === undefined) return undefined;
-  // Without the time it took, the same failure reads the same on every node.
-  const error = /^curl: \(\d+\) (.*)/m.exec(output)?.[1]?.replace(/ after \d+ m(illisecond)?s/, '') ?? '';
-  return { exit: Number(exit), tunnelStatus: Number(tunnelStatus), status: Number(status), error, output };
 }

@@ -4,8 +4,7 @@ import * as formats from './formats.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 import { proxyFacts } from './facts.ts';
 import { trialFacts, trialOn } from './trial.ts';
-import { unitResources } from './units.ts';
-import { aptWarnings, SUDOERS_FILE, WRITERS, type WriterInput } from './writers.ts';
+import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS, type WriterInput } from './writers.ts';
 
 const PAM_LINE_LIMIT = 1023;
 
@@ -56,6 +55,7 @@ function describeNode(context: NodeContext<Proxy>): Description {
   const withoutLogin = PUBLIC_CONSUMERS.filter(
     (name) => secretsOf(proxy).length > 0 && written.get(name)?.length && !proxy.exposed.includes(name),
   );
+  const note = `these get the proxy without its login, because every user can read their settings: ${withoutLogin.join(', ')}. List them under proxy.exposeCredentials to opt in`;
   const trial = trialOn(context, proxy, [formats.ENVIRONMENT_FILE]);
   return {
     resources: [...unitResources(unitsOf(consumers), full), ...[...written.values()].flat()],
@@ -69,12 +69,7 @@ function describeNode(context: NodeContext<Proxy>): Description {
       ...trial.validations,
     ],
     warnings: [...warnings, ...trial.warnings],
-    notes:
-      withoutLogin.length === 0
-        ? []
-        : [
-            `these get the proxy without its login, because every user can read their settings: ${withoutLogin.join(', ')}. List them under proxy.exposeCredentials to opt in`,
-          ],
+    notes: withoutLogin.length > 0 ? [note] : [],
   };
 }
 

@@ -1,4 +1,4 @@
-import { field, partial, type Static } from '../../lib/task-api.ts';
+import { field, partial, type Static, subsection } from '../../lib/task-api.ts';
 import { CONSUMERS, type Consumer, PUBLIC_CONSUMERS } from './consumers.ts';
 
 const { choice, either, flag, list, off, secret, text } = field;
@@ -10,11 +10,10 @@ const reach = {
     default: 'node',
     description: 'The whole node, or only the container runtimes.',
   }),
-  consumers: partial(switches as Record<Consumer, (typeof switches)[string]>, {
-    blankIsAbsent: true,
-    description:
-      'Turns single consumers on or off, overriding `scope`. A unit that is off still inherits the `systemd` values.',
-  }),
+  consumers: subsection(
+    'Turns single consumers on or off, overriding `scope`. A unit that is off still inherits the `systemd` values.',
+    switches as Record<Consumer, (typeof switches)[string]>,
+  ),
 };
 
 const proxy = partial({

@@ -1,5 +1,6 @@
 // The files that carry the proxy to each consumer.
 import {
+  type Action,
   block,
   familyOf,
   file,
@@ -7,8 +8,10 @@ import {
   isHostName,
   NETWORK_ACCESS,
   type NodeContext,
-  type Resource,
   reloadSystemd,
+  type Resource,
+  restart,
+  shellScript,
   unique,
   uniqueBy,
 } from '../../lib/task-api.ts';
@@ -63,6 +66,25 @@ export const WRITERS: Partial<Record<Consumer, (input: WriterInput) => Resource[
   dnf: dnfResources,
   zypper: zypperResources,
 };
+
+// Drop-ins are written for units that are not installed yet, so that their first start already has the proxy.
+export function unitResources(units: string[], values: ProxyValues): Resource[] {
+  const dropInOf = (unit: string): string => `/etc/systemd/system/${unit}.service.d/provision-proxy.conf`;
+  const restartOf = (unit: string): Action =>
+    restart(unit, shellScript('tasks/proxy/shell/read-back.sh', unit, dropInOf(unit), formats.ENVIRONMENT_FILE));
+  return [
+    file({
+      path: formats.ENVIRONMENT_FILE,
+      content: formats.environmentFile(values),
+      mode: 0o600,
+      provides: [NETWORK_ACCESS],
+      notify: units.map(restartOf),
+    }),
+    ...units.map((unit) =>
+      file({ path: dropInOf(unit), content: formats.unitDropIn(), notify: [reloadSystemd, restartOf(unit)] }),
+    ),
+  ];
+}
 
 // apt knows exceptions only by host, so domains and ranges are matched against the node's sources here.
 function aptResources({ facts, proxy, full }: WriterInput): Resource[] {

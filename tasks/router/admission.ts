@@ -88,11 +88,9 @@ function domainConflicts(claims: [Admission, ...Admission[]], checksNamespaces: 
   }
   const message = `${domainOf(host)} belongs to the namespace of its oldest route, ${idOf(oldest)}`;
   const wildcards = claims.filter(({ route }) => route.isWildcard);
+  const plain = claims.filter(({ route }) => !route.isWildcard);
   return new Map([
-    ...hostConflicts(
-      claims.filter(({ route }) => !route.isWildcard),
-      true,
-    ),
+    ...hostConflicts(plain, true),
     ...wildcards.map((claim) => [claim, ownConflicts.get(claim) ?? message] as const),
   ]);
 }

@@ -38,11 +38,8 @@ export interface Router {
   given: RouterSection;
 }
 
-interface MutualTls {
-  auth: 'required' | 'optional';
+interface MutualTls extends Omit<NonNullable<RouterSection['mutualTls']>, 'ca'> {
   ca: X509Certificate[];
-  crl: string | undefined;
-  subjectFilter: string | undefined;
 }
 
 export function readRouters(context: ReadContext, list: RouterSection[], balancer: Balancer, tls: TlsReader): Router[] {
@@ -167,7 +164,7 @@ function readMutualTls(
   tls: TlsReader,
 ): MutualTls | undefined {
   if (!given || given.auth === 'none') return undefined;
-  const { auth, ca, crl, subjectFilter } = given;
+  const { ca, crl, subjectFilter } = given;
   if (ca === undefined)
     context.error(
       path,
@@ -180,10 +177,6 @@ function readMutualTls(
   } catch (error) {
     context.error([...path, 'subjectFilter'], causeOf(error), 'For example: /O=Example/CN=(alice|bob)$');
   }
-  return {
-    auth,
-    ca: ca === undefined ? [] : tls.chain(ca, [...path, 'ca']),
-    crl: crl && readRevocations(context, crl, [...path, 'crl']),
-    subjectFilter,
-  };
+  const authorities = ca === undefined ? [] : tls.chain(ca, [...path, 'ca']);
+  return { ...given, ca: authorities, crl: crl && readRevocations(context, crl, [...path, 'crl']) };
 }

@@ -1,4 +1,4 @@
-import { allOptional, defaultsOf, field, partial, type Static } from '../../lib/task-api.ts';
+import { allOptional, defaultsOf, field, partial, type Static, subsection } from '../../lib/task-api.ts';
 import { logDestination, statsAccess, time } from '../haproxy/index.ts';
 import { domain, headers, labels, objectName } from './fields.ts';
 import { identityFields, route } from './route-schema.ts';
@@ -21,17 +21,14 @@ const mutualTls = object(
   { description: 'Client certificates, for edge and re-encrypt routes.' },
 );
 
-const timeouts = partial(
-  {
-    httpRequest: time('For receiving all request headers, against slowloris attacks.', '10s'),
-    httpKeepAlive: time('Between two requests.', '300s'),
-    connect: time('For one attempt to reach a server.', '5s'),
-    client: time('Until a silent client is cut off.', '30s'),
-    server: time("For a server's answer.", '30s'),
-    tunnel: time('For idle WebSockets and passthrough connections.', '1h'),
-  },
-  { blankIsAbsent: true, description: 'For all its routes.' },
-);
+const timeouts = subsection('For all its routes.', {
+  httpRequest: time('For receiving all request headers, against slowloris attacks.', '10s'),
+  httpKeepAlive: time('Between two requests.', '300s'),
+  connect: time('For one attempt to reach a server.', '5s'),
+  client: time('Until a silent client is cut off.', '30s'),
+  server: time("For a server's answer.", '30s'),
+  tunnel: time('For idle WebSockets and passthrough connections.', '1h'),
+});
 
 const router = object({
   name: text({
@@ -104,22 +101,19 @@ const router = object({
   }),
 });
 
-const ingressNginx = partial(
-  {
-    defaultCertificate: text({
-      pattern: '^[a-z\\d][a-z\\d-]*/[a-z\\d][a-z\\d.-]*$',
-      expected: 'a TLS Secret as NAMESPACE/NAME',
-      default: 'ingress-nginx/default-certificate',
-      description: 'The TLS Secret for Ingresses without their own.',
-    }),
-    useForwardedHeaders: flag({
-      default: false,
-      description: 'Trusts `X-Forwarded-*` from an HTTP proxy in front of the balancers.',
-    }),
-    requestHeaders: headers("Set on each request; nginx's variables are expanded."),
-  },
-  { blankIsAbsent: true, description: 'Only for `provision export ingress-nginx`.' },
-);
+const ingressNginx = subsection('Only for `provision export ingress-nginx`.', {
+  defaultCertificate: text({
+    pattern: '^[a-z\\d][a-z\\d-]*/[a-z\\d][a-z\\d.-]*$',
+    expected: 'a TLS Secret as NAMESPACE/NAME',
+    default: 'ingress-nginx/default-certificate',
+    description: 'The TLS Secret for Ingresses without their own.',
+  }),
+  useForwardedHeaders: flag({
+    default: false,
+    description: 'Trusts `X-Forwarded-*` from an HTTP proxy in front of the balancers.',
+  }),
+  requestHeaders: headers("Set on each request; nginx's variables are expanded."),
+});
 
 export const DEFAULT_TIMEOUTS = defaultsOf(timeouts);
 

@@ -91,13 +91,11 @@ function orderLines({ validations, quiet, waves }: PhaseReport, effects: SharedC
       work ? [': ', paint('yellow', work)] : '',
     ]);
   };
+  const atOnce = quiet.map((node) => ({ node, disruptions: [] }));
   return [
     paint('bold', 'Order'),
     ...validations.map((name) => `  ${'first'.padEnd(9)}${name}`),
-    ...stepLines(
-      'at once',
-      quiet.map((node) => ({ node, disruptions: [] })),
-    ),
+    ...stepLines('at once', atOnce),
     ...waves.flatMap((wave, index) => stepLines(`wave ${index + 1}`, wave)),
   ];
 }

@@ -1,4 +1,3 @@
-import { groupBy } from '../../collections.ts';
 import type { NodeStatus, Report } from '../../engine/report.ts';
 import { paint, type Style, type Text } from '../output.ts';
 import { count, listNames, table } from './words.ts';
@@ -15,16 +14,13 @@ const STYLES: Record<NodeStatus, Style> = {
 
 /** Where each node stands after a run: one row for each outcome. */
 export function summaryLines({ nodes, ok }: Report, seconds: number): Text[] {
-  const byStatus = groupBy(nodes, ({ status }) => status);
-  const rows = (Object.keys(STYLES) as NodeStatus[]).flatMap((status) => {
-    const same = byStatus.get(status) ?? [];
-    const [done, left] = (['changes', 'notDone'] as const).map((key) =>
-      same.reduce((sum, node) => sum + node[key].length, 0),
-    );
+  const rows = Object.entries(STYLES).flatMap(([status, style]) => {
+    const same = nodes.filter((node) => node.status === status);
+    if (same.length === 0) return [];
+    const done = same.flatMap(({ changes }) => changes).length;
+    const left = same.flatMap(({ notDone }) => notDone).length;
     const work = [done ? `${count(done, 'change')} made` : [], left ? `${left} left` : []].flat().join(', ');
-    return same.length > 0
-      ? [[paint(STYLES[status], status), listNames(same.map(({ name }) => name)), paint('dim', work)]]
-      : [];
+    return [[paint(style, status), listNames(same.map(({ name }) => name)), paint('dim', work)]];
   });
   const time = `${seconds.toFixed(1)} s`;
   return [ok ? paint('bold', `Done in ${time}`) : paint('red', `Failed after ${time}`), ...table(rows)];
