@@ -13,7 +13,7 @@ import {
 } from '../../lib/task-api.ts';
 import { instanceSchema, type LiveInstance, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
-import { readReadiness, type Readiness } from './readiness.ts';
+import { type Readiness, readiness } from './readiness.ts';
 
 const { flag, integer, list, mapOf, object, text } = field;
 
@@ -98,16 +98,16 @@ export interface HostState extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'
 export const readHostState: Probe<HostState> = mapProbe(
   allProbes([
     // First, since it may wait for Keepalived to stand by.
-    readReadiness,
+    readiness.probe,
     readParking,
     readAddresses,
     probe(shellScript('tasks/keepalived/shell/read-health.sh', ...Object.values(CHECK_SCRIPTS)), (output) =>
       output.split('\n'),
     ),
   ]),
-  ([readiness, parking, found, [verdict, complaint = '']]) => ({
+  ([evidence, parking, found, [verdict, complaint = '']]) => ({
     ...parking,
-    readiness,
+    readiness: evidence,
     addresses: found.map(({ address }) => address),
     passesCheck: verdict === 'passes',
     complaint,

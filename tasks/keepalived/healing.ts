@@ -77,12 +77,8 @@ export function repairSteps({ node, fact, settings: { balancer } }: Context): Re
     disruptive: stuck.some((ip) => fact(readiness).vips[ip]?.isHeld),
     needs,
   });
-  return [
-    ...(ipsWith('unhealthy').length > 0 && balancer.nodes.includes(node)
-      ? [reviveHaproxy(balancer.service, needs)]
-      : []),
-    ...(stuck.length > 0 ? [mend] : []),
-  ];
+  const haproxyFails = ipsWith('unhealthy').length > 0 && balancer.nodes.includes(node);
+  return [...(haproxyFails ? [reviveHaproxy(balancer.service, needs)] : []), ...(stuck.length > 0 ? [mend] : [])];
 }
 
 /** What no run can mend. */

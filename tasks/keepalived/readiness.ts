@@ -1,5 +1,5 @@
 // The evidence on whether a node could hold a VIP. Status, the guards, `apply` and the node's own watch all go by it.
-import { defineFact, field, type Probe, probe, shellScript, type Static } from '../../lib/task-api.ts';
+import { defineFact, field, probe, shellScript, type Static } from '../../lib/task-api.ts';
 import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HOLD_PREFIX, OFFLINE_PREFIX } from './paths.ts';
 
 const { flag, mapOf, object, optional, text } = field;
@@ -31,15 +31,10 @@ export function withReadiness(script: string): string {
   ].join('\n');
 }
 
-export const readReadiness: Probe<Readiness> = probe(
-  withReadiness(`settled_survey\nprintf '%s\\n' "$found"`),
-  parseReadiness,
-);
-
 export const readiness = defineFact({
   name: 'vrrp-instances',
   schema: readinessSchema,
-  probe: readReadiness,
+  probe: probe(withReadiness(`settled_survey\nprintf '%s\\n' "$found"`), parseReadiness),
   assume: () => ({ answered: false, vips: {} }),
 });
 

@@ -32,9 +32,7 @@ export function pamEnvironment(values: ProxyValues): string {
   return lines(...assignments(values));
 }
 
-export function unitDropIn(): string {
-  return lines(HEADER, '[Service]', `EnvironmentFile=${ENVIRONMENT_FILE}`);
-}
+export const UNIT_DROP_IN = lines(HEADER, '[Service]', `EnvironmentFile=${ENVIRONMENT_FILE}`);
 
 /** Before version 248, systemd expands no specifiers here, and would keep a doubled "%". */
 export function managerDropIn(values: ProxyValues, systemdVersion = Infinity): string {

@@ -81,7 +81,7 @@ export function unitResources(units: string[], values: ProxyValues): Resource[] 
       notify: units.map(restartOf),
     }),
     ...units.map((unit) =>
-      file({ path: dropInOf(unit), content: formats.unitDropIn(), notify: [reloadSystemd, restartOf(unit)] }),
+      file({ path: dropInOf(unit), content: formats.UNIT_DROP_IN, notify: [reloadSystemd, restartOf(unit)] }),
     ),
   ];
 }
