@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { groupFromPlaybook } from '../../lib/engine/rollout/groups.ts';
+import { resolveGroup } from '../../lib/engine/rollout/groups.ts';
 import { inShard } from '../../lib/inventory/shard.ts';
 import { provision } from '../support/cli.ts';
 
@@ -33,7 +33,7 @@ describe('--shard', () => {
   it('keeps all runners together within the share that may restart at once', () => {
     const nodes = Array.from({ length: 100 }, (_, index) => ({ ...worker(`w-${index}`), labels: {} }));
     const group = { name: 'workers', hosts: 'worker', width: '25%' };
-    const widths = [1, 2, 3, 4].map((index) => groupFromPlaybook(group, nodes, undefined, { index, count: 4 }).width);
+    const widths = [1, 2, 3, 4].map((index) => resolveGroup(group, nodes, undefined, { index, count: 4 }).width);
     expect(widths.reduce((sum, width) => sum + width)).to.be.within(22, 25);
   });
 
