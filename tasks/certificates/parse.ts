@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { createRequire } from 'node:module';
 import type { AsnType } from 'asn1js';
-import { decodeText } from '../../lib/task-api.ts';
+import { attempt, decodeText } from '../../lib/task-api.ts';
 
 /** The input holds something that must not be installed, or nothing that can be. */
 export class CertificateError extends Error {
@@ -22,7 +22,8 @@ const GET_A_WHOLE_COPY = 'Export the certificate again, or copy the whole file.'
 
 /** Every certificate in a file, whatever it is called: PEM with any text around it, bare base64, DER or PKCS#7. */
 export function parseCertificates(bytes: Buffer): X509Certificate[] {
-  const text = decodeUnmarked(bytes);
+  // Windows tools also write UTF-16 without a byte order mark; PEM is ASCII, so dropping the zero bytes decodes it.
+  const text = decodeText(bytes).replaceAll('\0', '');
   // Secrets and kubeconfig files wrap a whole file in base64 once more.
   if (BARE_BASE64.test(text)) return parseCertificates(Buffer.from(text, 'base64'));
   if (/-----\s*BEGIN[A-Z\d ]* PRIVATE KEY/.test(text) || isPrivateKey(bytes)) {
@@ -68,11 +69,6 @@ export function dayOf(date: string): string {
   return new Date(date).toISOString().slice(0, 10);
 }
 
-// Windows tools also write UTF-16 without a byte order mark; PEM is ASCII, so dropping the zero bytes decodes it.
-function decodeUnmarked(bytes: Buffer): string {
-  return decodeText(bytes).replaceAll('\0', '');
-}
-
 function certificatesInPem(file: string): X509Certificate[] {
   // A certificate that is commented out must not be trusted.
   const text = file.replaceAll(/^[ \t]*[#;].*/gm, '');
@@ -113,11 +109,7 @@ function certificatesInPkcs7(der: Buffer): X509Certificate[] {
 }
 
 function firstCertificate(der: Buffer): X509Certificate | undefined {
-  try {
-    return der[0] === SEQUENCE ? new X509Certificate(der) : undefined;
-  } catch {
-    return undefined;
-  }
+  return der[0] === SEQUENCE ? attempt(() => new X509Certificate(der)) : undefined;
 }
 
 // Node reads certificates by itself, so most runs never load the library.
@@ -129,14 +121,6 @@ function decodeBer(bytes: Buffer, what: string): AsnType {
 }
 
 function isPrivateKey(key: Buffer): boolean {
-  return (
-    key[0] === SEQUENCE &&
-    (['pkcs8', 'pkcs1', 'sec1'] as const).some((type) => {
-      try {
-        return Boolean(createPrivateKey({ key, format: 'der', type }));
-      } catch {
-        return false;
-      }
-    })
-  );
+  const types = ['pkcs8', 'pkcs1', 'sec1'] as const;
+  return key[0] === SEQUENCE && types.some((type) => attempt(() => createPrivateKey({ key, format: 'der', type })));
 }

@@ -1,5 +1,6 @@
-import { createPrivateKey, type X509Certificate } from 'node:crypto';
+import { createPrivateKey } from 'node:crypto';
 import {
+  attempt,
   type Description,
   familyOf,
   file,
@@ -7,8 +8,8 @@ import {
   type NodeContext,
   NodeError,
   packageTag,
-  type Resource,
   reloadSystemd,
+  type Resource,
   service as runningService,
   sysctl,
   systemPackage,
@@ -55,10 +56,7 @@ export function describeHaproxy(context: Context): Description {
       : vipsOf(node, context);
   const publicPorts = unique(binds.filter(({ address }) => address !== '127.0.0.1').map(({ port }) => port));
   const render = (forcesMaintenance: boolean): string =>
-    withDrains(
-      renderConfig({ node, balancer, topology: context, secret: context.secret, routers, forcesMaintenance }),
-      switches.drained,
-    );
+    withDrains(renderConfig({ ...context, routers, forcesMaintenance }), switches.drained);
   const copies = balancer.wholeConfig === undefined ? paths.maintenanceConfigs : [];
   const [config, maintenanceConfig] = [render(false), render(true)];
   const live = routers && describeLiveRoutes(context, config, routers, needs);
@@ -150,7 +148,8 @@ function maintenanceCertificate({ settings: { maintenance, service }, secret }: 
   if (!maintenance.tls) return [];
   const { chain } = maintenance.tls;
   const key = secret(maintenance.tls.key);
-  if (!isPlaceholder(key) && !fits(key, chain[0])) {
+  const fits = attempt(() => chain[0]?.checkPrivateKey(createPrivateKey({ key, passphrase: '' })));
+  if (!isPlaceholder(key) && !fits) {
     throw new NodeError('loadBalancer.maintenance.key is not the unencrypted PEM key of the certificate', {
       remedy: "Write it as { file: tls.key }, and put the server's own certificate first in the chain.",
     });
@@ -165,12 +164,4 @@ function maintenanceCertificate({ settings: { maintenance, service }, secret }: 
       notify: [reload(service)],
     }),
   ];
-}
-
-function fits(key: string, certificate: X509Certificate | undefined): boolean {
-  try {
-    return certificate?.checkPrivateKey(createPrivateKey({ key, passphrase: '' })) ?? false;
-  } catch {
-    return false;
-  }
 }

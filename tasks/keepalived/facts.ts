@@ -1,29 +1,31 @@
 import {
   allProbes,
+  attempt,
   defineFact,
   field,
   mapProbe,
-  type Probe,
+  partial,
   probe,
+  type Probe,
   readFile,
   shellScript,
   type Static,
 } from '../../lib/task-api.ts';
-import { instanceSchema, parseInstances } from './live-config.ts';
+import { instanceSchema, type LiveInstance, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';
-import { readReadiness, type Readiness } from './readiness.ts';
+import { type Readiness, readiness } from './readiness.ts';
 
-const { flag, integer, list, mapOf, object, optional, text } = field;
+const { flag, integer, list, mapOf, object, text } = field;
 
 const addressSchema = object({ interface: text(), address: text(), prefix: integer(0, 128) });
 export type Address = Static<typeof addressSchema>;
 
-const keptSchema = object({
-  routerId: optional(integer(1, 255)),
-  version: optional(integer(2, 3)),
-  advertMilliseconds: optional(integer(1, 255_000)),
-  password: optional(text()),
-  unicast: optional(flag()),
+const keptSchema = partial({
+  routerId: integer(1, 255),
+  version: integer(2, 3),
+  advertMilliseconds: integer(1, 255_000),
+  password: text(),
+  unicast: flag(),
 });
 export type Kept = Static<typeof keptSchema>;
 
@@ -74,11 +76,15 @@ export const vrrp = defineFact({
       ...parking,
       isOurs: content.includes(CONFIG_HEADER) || content.includes(HOLD_PREFIX),
       instances: parseInstances(content),
-      kept: parseKept(String(kept?.content)),
+      kept: { ...attempt(() => JSON.parse(String(kept?.content)).vips) },
     };
   }),
   assume: () => ({ running: false, drained: false, heldBack: [], isOurs: false, instances: [], kept: {} }),
 });
+
+export function instanceIn({ instances }: Vrrp, ip: string): LiveInstance | undefined {
+  return instances.find((instance) => instance.addresses.includes(ip));
+}
 
 /** What a host of VIPs is doing right now. */
 export interface HostState extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'> {
@@ -92,26 +98,18 @@ export interface HostState extends Pick<Vrrp, 'running' | 'drained' | 'heldBack'
 export const readHostState: Probe<HostState> = mapProbe(
   allProbes([
     // First, since it may wait for Keepalived to stand by.
-    readReadiness,
+    readiness.probe,
     readParking,
     readAddresses,
     probe(shellScript('tasks/keepalived/shell/read-health.sh', ...Object.values(CHECK_SCRIPTS)), (output) =>
       output.split('\n'),
     ),
   ]),
-  ([readiness, parking, found, [verdict, complaint = '']]) => ({
+  ([evidence, parking, found, [verdict, complaint = '']]) => ({
     ...parking,
-    readiness,
+    readiness: evidence,
     addresses: found.map(({ address }) => address),
     passesCheck: verdict === 'passes',
     complaint,
   }),
 );
-
-function parseKept(json: string): Vrrp['kept'] {
-  try {
-    return { ...JSON.parse(json).vips };
-  } catch {
-    return {};
-  }
-}

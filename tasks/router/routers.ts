@@ -38,17 +38,15 @@ export interface Router {
   given: RouterSection;
 }
 
-interface MutualTls {
-  auth: 'required' | 'optional';
+interface MutualTls extends Omit<NonNullable<RouterSection['mutualTls']>, 'ca'> {
   ca: X509Certificate[];
-  crl: string | undefined;
-  subjectFilter: string | undefined;
 }
 
 export function readRouters(context: ReadContext, list: RouterSection[], balancer: Balancer, tls: TlsReader): Router[] {
   const routers = list.flatMap((given, index): Router => {
     const path = ['routers', index];
     const { name, defaultCertificate: certificate, metrics = {} } = given;
+    const own = typeof certificate === 'string' ? { certificate } : certificate;
     const vips = given.vips && unique(given.vips.flatMap(canonicalAddress)).toSorted();
     const nodes = readNodes(context, given.nodes, vips ?? [], balancer, path);
     checkHeaders(context, given.requestHeaders, path);
@@ -62,13 +60,7 @@ export function readRouters(context: ReadContext, list: RouterSection[], balance
       selectsRoute: readSelector(context, given.routeSelector, [...path, 'routeSelector']),
       selectsNamespace: readSelector(context, given.namespaceSelector, [...path, 'namespaceSelector']),
       hostTemplate: readHostTemplate(context, given, path),
-      identity: certificate
-        ? tls.identity(
-            typeof certificate === 'string' ? { certificate } : certificate,
-            [...path, 'defaultCertificate'],
-            `tls-default-${name}`,
-          )
-        : undefined,
+      identity: own && tls.identity(own, [...path, 'defaultCertificate'], `tls-default-${name}`),
       mutualTls: readMutualTls(context, given.mutualTls, [...path, 'mutualTls'], tls),
       metrics: readStats(context, [...path, 'metrics'], metrics, 1936),
       given,
@@ -172,7 +164,7 @@ function readMutualTls(
   tls: TlsReader,
 ): MutualTls | undefined {
   if (!given || given.auth === 'none') return undefined;
-  const { auth, ca, crl, subjectFilter } = given;
+  const { ca, crl, subjectFilter } = given;
   if (ca === undefined)
     context.error(
       path,
@@ -185,10 +177,6 @@ function readMutualTls(
   } catch (error) {
     context.error([...path, 'subjectFilter'], causeOf(error), 'For example: /O=Example/CN=(alice|bob)$');
   }
-  return {
-    auth,
-    ca: ca === undefined ? [] : tls.chain(ca, [...path, 'ca']),
-    crl: crl && readRevocations(context, crl, [...path, 'crl']),
-    subjectFilter,
-  };
+  const authorities = ca === undefined ? [] : tls.chain(ca, [...path, 'ca']);
+  return { ...given, ca: authorities, crl: crl && readRevocations(context, crl, [...path, 'crl']) };
 }
