@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { drainErrands } from '../../tasks/traffic/hooks.ts';
+import { drainHooks } from '../../tasks/traffic/hooks.ts';
 import { provision, provisionJson, succeed } from '../support/cli.ts';
 import { load } from '../support/describe.ts';
 import { attachLab, waitFor } from './harness/index.ts';
@@ -136,7 +136,7 @@ describe('two balancers with a router', () => {
       const loaded = load(inventory);
       const [first, second] = loaded.nodes
         .filter(({ roles }) => roles.includes('worker'))
-        .map((node) => drainErrands(node, loaded, 0, 600)[0]);
+        .map((node) => drainHooks(node, loaded, 0, 600)[0]);
       const runOn = ({ script }) => lab.exec('lb-1', 'sh -c "$(cat)"', { input: script, reject: false });
       for (let round = 0; round < 10; round++) {
         const outcomes = await Promise.all([first, second].map(({ before }) => runOn(before)));
