@@ -104,6 +104,7 @@ function firstAnswer() {
   return waitFor(
     'the VIP to serve',
     async () => (await get(`https://${TECHNICAL}:6443/`, { timeout: 200 })).status === 200 && performance.now(),
+    { longestPause: 25 },
   );
 }
 

@@ -3,12 +3,12 @@ import { expect } from 'chai';
 import { execa } from 'execa';
 import { provision } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { attachLab, labInventory, waitFor } from './harness/index.ts';
-import { initPid } from './harness/machine/exec.ts';
+import { attachLab, labInventory } from './harness/index.ts';
+import { recordCommandLines } from './support/command-lines.ts';
 
 const lab = attachLab();
 const MARKER = 'Zq7x';
-const TRACING = ['-f', '-e', 'trace=execve', '-e', 'signal=none', '-s', '100000'];
+const TRACING = ['-f', '--seccomp-bpf', '-e', 'trace=execve', '-e', 'signal=none', '-s', '100000'];
 
 describe('secrets', () => {
   it('reach no output, log, plan file, command line, journal or world-readable file', async () => {
@@ -52,15 +52,9 @@ describe('secrets', () => {
     });
 
     // Every program that starts on the node or under provision, however short its life.
-    const sshd = (await execa`pgrep --parent ${initPid('lb-1')} --exact sshd`).stdout;
-    const tracees = [initPid('lb-1'), sshd].flatMap((pid) => ['-p', pid]);
-    const traces = scratchFolder();
-    const tracer = execa('strace', [...TRACING, '-o', `${traces}/node`, ...tracees], { reject: false });
-    // The filter spares all other system calls a stop. It would disable sudo, so it is for the controller only.
-    const wrapper = ['strace', ...TRACING, '--seccomp-bpf', '-A', '-o', `${traces}/controller`];
-    let attachments = '';
-    tracer.stderr.on('data', (chunk) => (attachments += chunk));
-    await waitFor('strace to attach', () => attachments.includes(`${sshd} attached`));
+    const commandLinesOnNode = await recordCommandLines(lab, 'lb-1');
+    const trace = `${scratchFolder()}/trace`;
+    const wrapper = ['strace', ...TRACING, '-A', '-o', trace];
 
     const outputs = [];
     const run = async (args, inventory, expected = 0) => {
@@ -72,26 +66,22 @@ describe('secrets', () => {
       expect(exitCode, all).to.equal(expected);
       outputs.push(all);
     };
-    try {
-      await lab.setProxyLogin('svc', inventoryWith(1).proxy.password);
-      await run('apply --json', inventoryWith(1));
-      await run('apply', inventoryWith(2), 1);
-      await lab.setProxyLogin('svc', inventoryWith(2).proxy.password);
-      await run(`plan --out ${folder}/plan`, inventoryWith(2));
-      await run('apply', inventoryWith(2, { raw: { global: 'nonsense' } }), 1);
-      await run('apply', inventoryWith(2));
-      const reading = ['rollback --dry-run', 'check', 'status --json', 'history', `render --out ${folder}/rendered`];
-      await Promise.all(reading.map((command) => run(command, inventoryWith(2))));
-    } finally {
-      tracer.kill();
-      await tracer;
-    }
+    await lab.setProxyLogin('svc', inventoryWith(1).proxy.password);
+    await run('apply --json', inventoryWith(1));
+    await run('apply', inventoryWith(2), 1);
+    await lab.setProxyLogin('svc', inventoryWith(2).proxy.password);
+    await run(`plan --out ${folder}/plan`, inventoryWith(2));
+    await run('apply', inventoryWith(2, { raw: { global: 'nonsense' } }), 1);
+    await run('apply', inventoryWith(2));
+    const reading = ['rollback --dry-run', 'check', 'status --json', 'history', `render --out ${folder}/rendered`];
+    await Promise.all(reading.map((command) => run(command, inventoryWith(2))));
+    const onNode = await commandLinesOnNode();
 
     const written = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     const places = {
       output: outputs.join(),
       files: written.map(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`, 'utf8')).join(),
-      commandLines: ['node', 'controller'].map((name) => readFileSync(`${traces}/${name}`, 'utf8')).join(),
+      commandLines: onNode + readFileSync(trace, 'utf8'),
       journal: (
         await lab.exec('lb-1', 'journalctl -o cat; systemctl show-environment; cat /var/lib/provision/runs/*/log')
       ).stdout,
@@ -102,7 +92,11 @@ describe('secrets', () => {
         )
       ).stdout,
     };
-    expect(places.commandLines).to.include('"haproxy", "-c"').and.include('"curl"').and.include('"history"');
+    expect(onNode)
+      .to.match(/^haproxy -c /m)
+      .and.match(/^curl /m)
+      .and.match(/^sudo /m);
+    expect(places.commandLines).to.include('"history"');
     expect((await lab.exec('lb-1', `grep -rl ${MARKER} /etc | wc -l`)).stdout).to.equal('6');
     for (const [place, text] of Object.entries(places)) {
       expect(

@@ -1,10 +1,20 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { runReused } from './reused-cli.ts';
 import { inventoryFile, scratchFolder } from './scratch.ts';
 
 export const PROVISION = fileURLToPath(new URL('../../bin/provision.js', import.meta.url));
 
 const emptyHome = scratchFolder();
+// Set by in-lab.ts. Benchmarks and the tests of the CLI itself start a process for each run.
+const reusesProcesses = process.env.REUSE_CLI === '1';
+
+const wordsOf = (args) => (typeof args === 'string' ? args.split(' ') : args);
+
+function environmentOf(inventory, env = {}) {
+  const file = typeof inventory === 'object' ? inventoryFile(inventory) : inventory;
+  return { PATH: process.env.PATH, HOME: emptyHome, PROVISION_INVENTORY: file, ...env };
+}
 
 /**
  * Starts the built program as an operator would, but with none of this machine's SSH settings, keys or variables.
@@ -12,12 +22,11 @@ const emptyHome = scratchFolder();
  * `wrapper` is a command that starts the program, such as strace.
  */
 export function provision(args, inventory?, { env = {}, wrapper = [], ...options } = {}) {
-  const file = typeof inventory === 'object' ? inventoryFile(inventory) : inventory;
   const [program, ...words] = [...wrapper, process.execPath, PROVISION];
-  return execa(program, [...words, ...(typeof args === 'string' ? args.split(' ') : args)], {
+  return execa(program, [...words, ...wordsOf(args)], {
     cwd: emptyHome,
     extendEnv: false,
-    env: { PATH: process.env.PATH, HOME: emptyHome, PROVISION_INVENTORY: file, ...env },
+    env: environmentOf(inventory, env),
     stdin: 'ignore',
     all: true,
     reject: false,
@@ -25,13 +34,12 @@ export function provision(args, inventory?, { env = {}, wrapper = [], ...options
   });
 }
 
-/** Runs with --json. Gives the document, and `exitCode` beside its keys. */
+/** Runs with --json. Gives the document, and `exitCode` beside its keys. A run with options has a process of its own. */
 export async function provisionJson(args, inventory?, options?) {
-  const { stdout, stderr, exitCode } = await provision(
-    [...(typeof args === 'string' ? args.split(' ') : args), '--json'],
-    inventory,
-    options,
-  );
+  const words = [...wordsOf(args), '--json'];
+  const { stdout, stderr, exitCode } = await (reusesProcesses && !options
+    ? runReused(PROVISION, words, { cwd: emptyHome, env: environmentOf(inventory) })
+    : provision(words, inventory, options));
   try {
     return { ...JSON.parse(stdout), exitCode };
   } catch {

@@ -4,14 +4,13 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import Mocha from 'mocha';
 
-const { files, timeout, grep, includesLong, statsFolder } = JSON.parse(process.argv[2]);
+const { files, timeout, grep = '', includesLong, statsFolder } = JSON.parse(process.argv[2]);
 
 // Property tests are repeatable; SEED=N explores further.
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
 
 const mocha = new Mocha({ timeout, slow: 2000, forbidOnly: process.env.CI === 'true' });
-if (grep) mocha.fgrep(grep);
-else if (!includesLong) mocha.fgrep('[long]').invert();
+mocha.grep(new RegExp(`^${includesLong ? '' : '(?!.*\\[long\\])'}.*${grep.replaceAll(/\W/g, '\\$&')}`, 's'));
 // Mocha's own loader tries require() first, which makes a second copy of each module and hides the real error.
 for (const file of files) {
   mocha.suite.emit('pre-require', globalThis, file, mocha);

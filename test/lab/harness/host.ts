@@ -14,6 +14,8 @@ const HOST_PACKAGES = [
   'strace',
   'curl',
   'git',
+  'gcc',
+  'libc6-dev',
 ];
 const CAP_SYS_ADMIN = 1n << 21n;
 

@@ -8,15 +8,16 @@ import { describeLab } from './lab.ts';
 import { hasProcesses, killCgroup } from './machine/cgroups.ts';
 import { exec } from './machine/exec.ts';
 import { powerOn } from './machine/power.ts';
+import { markUntouched } from './machine/untouched.ts';
 import { createBridge, isOnController, removeNamespaces } from './network/network.ts';
 import { INVENTORY_FILE, IS_SECOND, MACHINES, STATE } from './paths.ts';
-import { writeIdentities } from './setup/identities.ts';
+import { skipLogind, writeIdentities } from './setup/identities.ts';
 import { hasState, readState, writeState } from './state.ts';
 import { inParallel } from './support.ts';
 import { GATEWAY, NODES } from './topology.ts';
 
 /** The caller holds the lock, and calls `takeDown` if this fails. */
-export async function bringUp(debian: number, interruption: AbortSignal) {
+export async function bringUp(debian: number, interruption: AbortSignal, hasQuickLogins = false) {
   await takeDown();
   await installHostPackages();
   const images = await ensureImages(debian, interruption);
@@ -26,10 +27,12 @@ export async function bringUp(debian: number, interruption: AbortSignal) {
   mkdirSync(MACHINES, { recursive: true, mode: 0o700 });
   writeState({ debian, images, kept: false });
   await writeIdentities();
+  if (hasQuickLogins) await skipLogind(images);
   writeFileSync(INVENTORY_FILE, stringify(labInventory(describeLab())));
   await createBridge();
   await inParallel([GATEWAY, ...NODES], ({ name }) => powerOn(name));
   await inParallel([GATEWAY, ...NODES], ({ name }) => assertNoFailedUnits(name));
+  for (const { name } of NODES) markUntouched(name);
   interruption.throwIfAborted();
 }
 

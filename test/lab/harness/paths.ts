@@ -24,6 +24,8 @@ export function machinePaths(name: string) {
     upper: join(folder, 'upper'),
     /** Exists while the machine's image is `balancer`. */
     hasPackages: join(folder, 'has-packages'),
+    /** Holds the snapshot of a bare node, until the harness does something to that node. */
+    untouched: join(folder, 'untouched'),
     bootLog: join(folder, 'boot.log'),
   };
 }

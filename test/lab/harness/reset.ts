@@ -1,12 +1,15 @@
 import { powerOffAndWipe, powerOn } from './machine/power.ts';
+import { isUntouched, markUntouched } from './machine/untouched.ts';
 import { flushNeighbours, resetControllerAddresses, restoreLink } from './network/network.ts';
 import { inParallel } from './support.ts';
-import { GATEWAY, NODES, SPARES } from './topology.ts';
+import { GATEWAY, kubernetesRole, NODES, SPARES } from './topology.ts';
 
 /** Makes the named nodes bare and boots them. Without names: the seven nodes, the network, and the spares off. */
 export async function reset(names?: string[], { withPackages = false } = {}) {
   if (names?.includes(GATEWAY.name)) throw new Error('Only nodes can be reset. Power the gateway off and on instead.');
-  await inParallel(names ?? namesOf(NODES), (name) => powerOffAndWipe(name, withPackages));
+  // A balancer may need another image.
+  const chosen = names ?? namesOf(NODES.filter((node) => !kubernetesRole(node) || !isUntouched(node.name)));
+  await inParallel(chosen, (name) => powerOffAndWipe(name, withPackages));
   if (!names) {
     await inParallel(namesOf(SPARES), (name) => powerOffAndWipe(name));
     await resetControllerAddresses();
@@ -14,7 +17,8 @@ export async function reset(names?: string[], { withPackages = false } = {}) {
     await restoreLink(GATEWAY.name);
   }
   await flushNeighbours();
-  await inParallel(names ?? namesOf(NODES), powerOn);
+  await inParallel(chosen, powerOn);
+  chosen.forEach(markUntouched);
 }
 
 function namesOf(nodes: { name: string }[]) {

@@ -8,8 +8,14 @@ import { withLock } from './lock.ts';
 import { onController } from './network/network.ts';
 import { readState } from './state.ts';
 
+interface Options {
+  env?: NodeJS.ProcessEnv;
+  /** Only lb-1 and w-1 register each login with logind. */
+  hasQuickLogins?: boolean;
+}
+
 /** Runs a command in the controller's namespace, with a lab around it, and returns its exit code. */
-export async function withLab(command: string, args: string[], { env }: { env?: NodeJS.ProcessEnv } = {}) {
+export async function withLab(command: string, args: string[], { env, hasQuickLogins }: Options = {}) {
   assertLabAvailable();
   assertOutsideLab();
   const debian = requestedDebian();
@@ -22,7 +28,7 @@ export async function withLab(command: string, args: string[], { env }: { env?: 
         return run(interruption);
       }
       try {
-        await bringUp(debian, interruption);
+        await bringUp(debian, interruption, hasQuickLogins);
         return await run(interruption);
       } finally {
         await takeDown();

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { SYSTEM_PATH } from '../support.ts';
 import { findMachine } from '../topology.ts';
 import { cgroupPath } from './cgroups.ts';
+import { markTouched } from './untouched.ts';
 
 const CLEAN_ENVIRONMENT = [`PATH=${SYSTEM_PATH}`, 'HOME=/root', 'LC_ALL=C.UTF-8'];
 
@@ -21,6 +22,7 @@ export async function exec(name: string, script: string, options: { input?: stri
 }
 
 export function onMachine(name: string, command: string[]) {
+  markTouched(name);
   return ['nsenter', `--target=${initPid(name)}`, '--all', '--', 'env', '-i', ...CLEAN_ENVIRONMENT, ...command];
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { markTouched } from '../machine/untouched.ts';
 import { NAME } from '../paths.ts';
 import { inParallel, runScript } from '../support.ts';
 import { CONTROLLER, findMachine, type LabNode, MACHINES } from '../topology.ts';
@@ -40,6 +41,7 @@ export async function plug(machine: LabNode) {
 
 /** A namespace goes on answering ARP and ping without any process, so a machine that is off must lose its own. */
 export async function unplug(name: string) {
+  markTouched(name);
   if (!existsSync(namespacePath(name))) return;
   // The kernel destroys a namespace lazily, and the port's name has to be free at once.
   await execa('ip', ['-n', HUB, 'link', 'delete', 'dev', name], { reject: false });
@@ -47,6 +49,7 @@ export async function unplug(name: string) {
 }
 
 export async function cutLink(name: string) {
+  markTouched(name);
   await execa('ip', ['-n', HUB, 'link', 'set', 'dev', findMachine(name).name, 'down']);
 }
 

@@ -11,6 +11,13 @@ export async function writeIdentities() {
   writeFileSync(KNOWN_HOSTS_FILE, MACHINES.map(knownHostsLine).join(''));
 }
 
+/** A session costs more than the rest of a login. One node of each image keeps it, so that tests still meet it. */
+export async function skipLogind(images: string) {
+  const others = MACHINES.filter(({ name }) => name !== 'lb-1' && name !== 'w-1');
+  const layers = others.map(({ name }) => machinePaths(name).identity);
+  await runScript('setup/skip-logind.sh', join(images, 'base'), ...layers);
+}
+
 /** For a machine that joins a running lab. */
 export async function addIdentity(machine: LabNode) {
   if (existsSync(machinePaths(machine.name).identity)) return;
