@@ -3,16 +3,19 @@
 // Tests with [long] in their title run only when their file is named, or with `--long`; `--short` leaves them out.
 // The lab has no route out, so what NAME.test.ts needs from the network is fetched by `prepare` in NAME.prepare.ts.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { buildImages, labUnavailableReason } from './lab/harness/index.ts';
 import { scratchFolder } from './support/scratch.ts';
+import { fileTimes, printTimes, timed } from './support/times.ts';
 
-const SHOWN_FROM_MS = 2000;
 // No test in these files counts on a VIP moving in time, so they can run in a second lab with the processor time that is left.
-const PATIENT = /^(check|install|playbooks|proxy.*|rollouts|secrets|shards|ssh-.*|step.*|transactions|trust)$/;
+const WITHOUT_VIPS =
+  /^(check|exec|install|large-files|own-tasks|playbooks|proxy.*|rollouts|secrets|shards|ssh-.*|step.*|transactions|trust)$/;
+// In these, only long tests do.
+const SHORT_WITHOUT_VIPS = /^(rollback|shipped-playbooks)$/;
 
 const testFolder = fileURLToPath(new URL('.', import.meta.url));
 const flag = { type: 'boolean' } as const;
@@ -29,25 +32,20 @@ const includesLong = !values.short && (values.long || positionals.length > 0);
 const obstacle = labFiles.length > 0 && labUnavailableReason();
 const usesLab = labFiles.length > 0 && !obstacle;
 const totals = { passes: 0, failures: 0 };
-const times: Record<string, number> = {};
 
 if (obstacle) {
   console.log(`\nLeft out: the ${labFiles.length} files in test/lab, which need real nodes. ${obstacle}`);
   if (process.env.CI === 'true') totals.failures++;
 }
-const isLabReady =
-  usesLab && Promise.all([buildImages().catch(complain), prepareLabFiles()]).then(([status]) => status === 0);
-const isPatient = (file) => PATIENT.test(basename(file, '.test.ts'));
-const second = labFiles.every(isPatient) ? [] : labFiles.filter(isPatient);
+const isLabReady = usesLab && timed('images and downloads', prepareLab);
+const second = labFiles.every(suitsSecondLab) ? [] : labFiles.filter(suitsSecondLab);
 const first = labFiles.filter((file) => !second.includes(file));
 // What runs beside the first lab gives way to it, and prints afterwards.
 const beside = usesLab ? { nice: 10, stdio: 'pipe' } : {};
-const [, ...outputs] = (await Promise.all([runInLab(first), runBeside()])).flat();
+const [, ...outputs] = (await Promise.all([runInLab('first lab', first), runBeside()])).flat();
 for (const output of outputs) if (output) console.log(output);
 if (usesLab && !(await isLabReady)) totals.failures++;
-for (const [file, ms] of Object.entries(times).toSorted(([, a], [, b]) => b - a)) {
-  if (ms >= SHOWN_FROM_MS) console.log(`${(ms / 1000).toFixed(0).padStart(5)} s  test/${relative(testFolder, file)}`);
-}
+printTimes();
 console.log(`${totals.passes} passed, ${totals.failures} failed`);
 process.exitCode = totals.failures > 0 ? 1 : 0;
 
@@ -55,6 +53,16 @@ function allTestFiles() {
   return readdirSync(testFolder, { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.test.ts'))
     .map((name) => join(testFolder, name));
+}
+
+function suitsSecondLab(file) {
+  const name = basename(file, '.test.ts');
+  return WITHOUT_VIPS.test(name) || (!includesLong && SHORT_WITHOUT_VIPS.test(name));
+}
+
+async function prepareLab() {
+  const [status] = await Promise.all([buildImages().catch(complain), prepareLabFiles()]);
+  return status === 0;
 }
 
 async function prepareLabFiles() {
@@ -65,28 +73,30 @@ async function prepareLabFiles() {
 }
 
 async function runBeside() {
-  const ofUnits = await runTests('support/mocha.ts', unitFiles, 60_000, beside);
-  return [ofUnits, await runInLab(second, { ...beside, env: { LAB_SECOND: '1' } })];
+  const ofUnits = await runTests('unit tests', 'support/mocha.ts', unitFiles, 60_000, beside);
+  return [ofUnits, await runInLab('second lab', second, { ...beside, env: { LAB_SECOND: '1' } })];
 }
 
-async function runInLab(selected, options = {}) {
-  return (await isLabReady) ? runTests('support/in-lab.ts', selected, 180_000, options) : undefined;
+async function runInLab(title, selected, options = {}) {
+  return (await isLabReady) ? runTests(title, 'support/in-lab.ts', selected, 180_000, options) : undefined;
 }
 
 /** Gives the output, unless that was shown as it came. */
-async function runTests(runner, selected, timeout, { nice = 0, stdio = 'inherit', env = {} }) {
+async function runTests(title, runner, selected, timeout, { nice = 0, stdio = 'inherit', env = {} }) {
   if (selected.length === 0) return undefined;
   const statsFolder = scratchFolder();
   const order = JSON.stringify({ files: selected, timeout, grep: values.grep, includesLong, statsFolder });
   const command = ['-n', String(nice), process.execPath, '--import=tsx', join(testFolder, runner), order];
   // Ctrl-C reaches it from the terminal, and it takes its lab down by itself.
-  const { failed, all } = await execa('nice', command, { stdio, env, all: true, reject: false, cleanup: false });
+  const { failed, all } = await timed(title, () =>
+    execa('nice', command, { stdio, env, all: true, reject: false, cleanup: false }),
+  );
   let failures = 0;
   for (const name of readdirSync(statsFolder)) {
     const stats = JSON.parse(readFileSync(join(statsFolder, name), 'utf8'));
     totals.passes += stats.passes;
     failures += stats.failures;
-    Object.assign(times, stats.times);
+    Object.assign(fileTimes, stats.times);
   }
   totals.failures += failures || (failed ? 1 : 0);
   return all;

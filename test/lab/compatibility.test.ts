@@ -58,7 +58,7 @@ for (const release of frozenReleases()) {
         await Promise.all(['facts', 'exec', 'plan', 'plan without secrets', 'rollback --dry-run'].map(ask));
       });
 
-      it('converge, with the restart that was owed and with their switches kept', async () => {
+      it('converge, with the restart that was pending and with their switches kept', async () => {
         const before = await containerd();
         await ask('apply');
         expect(await containerd()).to.not.equal(before);
@@ -114,7 +114,7 @@ for (const release of frozenReleases()) {
         expect(await on(`cat /proc/${await containerd()}/environ`)).to.include('.edition-3.test');
       });
 
-      it('rolls back to before each run in turn [long]', async () => {
+      it('rolls back to before each run, one after the other [long]', async () => {
         for (const run of ['second steps', 'rollback', 'taken back', 'first steps']) {
           await succeed(`rollback ${runs[run].id} --hosts w-1`);
           await expectFilesAsBefore(run, 'w-1');
@@ -142,8 +142,8 @@ for (const release of frozenReleases()) {
 }
 
 function essenceOf({ run, startedAt, operator, command, isSwitch, rollbackOf, nodes }) {
-  const turns = nodes.map(({ name, outcome }) => [name, outcome, changesOf({ nodes }, name)]);
-  return { run, startedAt, operator, command, isSwitch, rollbackOf, turns };
+  const changes = nodes.map(({ name, outcome }) => [name, outcome, changesOf({ nodes }, name)]);
+  return { run, startedAt, operator, command, isSwitch, rollbackOf, changes };
 }
 
 function withoutChanges(key, value) {

@@ -10,7 +10,7 @@ describe('a sample of the fault suite', () => {
 
   for (const [index, kind] of KINDS.entries()) {
     for (const role of ['holder', 'worker']) {
-      it(`recovers when we ${kind} during the turn of the ${role}${role === 'worker' ? ' [long]' : ''}`, async () => {
+      it(`recovers when we ${kind} during the transaction of the ${role}${role === 'worker' ? ' [long]' : ''}`, async () => {
         const candidates = suite.faults.filter((fault) => fault.kind === kind && fault.role === role).slice(8, -12);
         const [fault] = shuffled(candidates, Number(process.env.SEED ?? 1) + index);
         expect((await suite.inject(fault)).hit).to.be.a('string');

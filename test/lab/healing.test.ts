@@ -199,7 +199,7 @@ describe('balancers heal', () => {
       expect((await succeed(['status', '--hosts', standby], inventory)).vips[0].holders).to.eql([holder]);
     });
 
-    it('lets both be restarted in turn, and never at once [long]', async () => {
+    it('lets both be restarted one after the other, and never at once [long]', async () => {
       const before = await Promise.all(BALANCERS.map((name) => mainPids(lab, name, ['keepalived'])));
       const restart = playbook([{ service: { name: 'keepalived', state: 'restarted' } }]);
       await succeed(['apply', '--hosts', 'balancers', ...restart], inventory);

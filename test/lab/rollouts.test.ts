@@ -47,7 +47,7 @@ describe('rollouts', () => {
     expect(events.at(-1)).to.include({ type: 'report', ok: true });
   });
 
-  it("waits for an API server that was ready before, and only then starts the next node's turn", async () => {
+  it('waits for an API server that was ready before, and only then changes the next node', async () => {
     await lab.exec(
       'cp-1',
       `printf '[Service]\\nExecStartPost=systemctl stop backend\\n' >/etc/systemd/system/containerd.service.d/api.conf && systemctl daemon-reload`,
@@ -141,7 +141,7 @@ describe('rollouts', () => {
   });
 
   describe('at Ctrl-C', () => {
-    async function interruptTurn() {
+    async function interruptChange() {
       const pause = await pauseAt(lab, 'w-1', 'restart containerd');
       const inventory = nextChange();
       const run = provision('apply --hosts workers', inventory);
@@ -153,8 +153,8 @@ describe('rollouts', () => {
       return { run, pause, inventory };
     }
 
-    it('finishes the turn in flight, starts no other, and prints where things stand', async () => {
-      const { run, pause } = await interruptTurn();
+    it('finishes the change in flight, starts no other, and prints where things stand', async () => {
+      const { run, pause } = await interruptChange();
       await pause.resume();
       const { exitCode, stdout } = await run;
       expect(exitCode).to.equal(130);
@@ -162,7 +162,7 @@ describe('rollouts', () => {
     });
 
     it('leaves at once the second time, and the node finishes by itself', async () => {
-      const { run, pause, inventory } = await interruptTurn();
+      const { run, pause, inventory } = await interruptChange();
       run.kill('SIGINT');
       expect((await run).exitCode).to.equal(130);
       await pause.resume();

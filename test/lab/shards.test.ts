@@ -7,10 +7,10 @@ import { playbook } from './support/playbooks.ts';
 const lab = attachLab();
 const inventory = labInventory(lab);
 
-describe('a fleet split with --shard', () => {
+describe('nodes split with --shard', () => {
   before(() => lab.reset(['w-1', 'w-2', 'cp-1']));
 
-  it('has each worker set up by one of the runners that work at once, and no other node', async () => {
+  it('have each worker set up by one of the runners that work at once, and no other node', async () => {
     const reports = await Promise.all(['1/2', '2/2'].map((shard) => succeed(`apply --shard ${shard}`, inventory)));
     expect(reports.map(statusesOf)).to.eql([{ 'w-1': 'changed' }, { 'w-2': 'changed' }]);
     const pulls = await Promise.all(['w-1', 'w-2', 'cp-1'].map((name) => lab.pull(name)));
@@ -33,7 +33,7 @@ describe('a fleet split with --shard', () => {
     expect((await succeed('history --hosts w-2', inventory)).runs[0]).to.include({ shard: '2/2' });
   });
 
-  it('has its runners take turns in a rollout group with a fixed width', async () => {
+  it('have their runners wait for each other in a rollout group with a fixed width', async () => {
     const note = 'date +%s%N >>/run/outage';
     const plays = [{ hosts: 'all', tasks: [{ command: { cmd: `${note}; sleep 0.5; ${note}`, disruptive: true } }] }];
     const flags = playbook({ plays, rollout: [{ name: 'storage', hosts: 'worker', width: 1 }] });

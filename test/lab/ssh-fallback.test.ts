@@ -9,7 +9,7 @@ import { expectEntered, expectFailure, hostKeyOf, lab, NODE, over, startSshd, up
 const { plan } = over(undefined);
 const POST_QUANTUM = 'KexAlgorithms sntrup761x25519-sha512@openssh.com';
 
-describe("turning to the system's ssh", () => {
+describe("falling back to the system's ssh", () => {
   const authority = newKey();
   let trustsAuthority;
 

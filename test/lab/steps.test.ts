@@ -231,7 +231,7 @@ function life(rows) {
     succeed(['rollback', (await succeed('history', inventory)).runs.at(-1).run], inventory);
   stage('rolling all back takes away', reversible, toTheStart, becomes('before'));
 
-  // Each row is a turn of its own here, so only alone is it certain to share the turn that fails.
+  // Together the rows take several transactions, so only alone is a row certain to be in the one that fails.
   if (rows.length > 1) return;
   const failing = playbook([rows[0].step, { command: 'false' }], { files });
   const fail = async () => {
@@ -239,5 +239,5 @@ function life(rows) {
     expect(report.nodes[0].status).to.equal('rolled-back');
     return report;
   };
-  stage('a failure later in the turn undoes', reversible, fail, stays('before'));
+  stage('a failure later in the transaction undoes', reversible, fail, stays('before'));
 }

@@ -200,9 +200,9 @@ describe('plan files', () => {
   });
 
   it('hold other digests each time', async () => {
-    const seals = async () =>
+    const digests = async () =>
       (await succeed(`plan --out ${file}`, withProxy({}))) && JSON.parse(readFileSync(file, 'utf8')).seals['lb-1'];
-    const [first, second] = [await seals(), await seals()];
+    const [first, second] = [await digests(), await digests()];
     expect(Object.values(first).filter((digest) => Object.values(second).includes(digest))).to.eql([]);
   });
 });

@@ -5,10 +5,12 @@ import { explore } from './explore.ts';
 import { FAULTS } from './faults.ts';
 
 describeOnScratch('the engine, against a model of what each file must hold', () => {
-  it('agrees with it in 300 random sequences', async function () {
-    this.timeout(600_000);
-    expect(await explore(300, Number(process.env.SEED ?? 1))).to.be.above(300);
-  });
+  for (const sequences of [120, 300]) {
+    it(`agrees with it in ${sequences} random sequences${sequences > 120 ? ' [long]' : ''}`, async function () {
+      this.timeout(600_000);
+      expect(await explore(sequences, Number(process.env.SEED ?? 1))).to.be.above(sequences);
+    });
+  }
 });
 
 describe('the faults that the model test is shown to find', () => {

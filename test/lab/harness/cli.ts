@@ -30,10 +30,10 @@ async function main([verb, ...args]: string[]) {
   const command = args.slice(separator + 1);
   if (verb === 'up' && args.length === 0) return up();
   if (verb === 'down' && args.length === 0) return down();
-  if (verb === 'ssh' && args.length === 1) return visit(() => onController(sshCommand(args[0]!)));
+  if (verb === 'ssh' && args.length === 1) return runInside(() => onController(sshCommand(args[0]!)));
   if (verb === 'exec' && command.length > 0) {
-    if (separator === 0) return visit(() => onController(command));
-    if (separator === 1) return visit(() => onMachine(args[0]!, command));
+    if (separator === 0) return runInside(() => onController(command));
+    if (separator === 1) return runInside(() => onMachine(args[0]!, command));
   }
   console.error(`Usage:\n${USAGE}`);
   return 2;
@@ -69,7 +69,7 @@ async function down() {
 }
 
 // A lab that a test run has started is that run's alone.
-function visit(command: () => string[]) {
+function runInside(command: () => string[]) {
   if (!isKeptUp()) throw new Error('The lab is not up. Start it with "npm run lab -- up".');
   // Ctrl-C reaches the command from the terminal, and it is the command's to handle.
   process.on('SIGINT', () => {});

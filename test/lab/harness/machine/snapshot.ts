@@ -16,16 +16,16 @@ const SELF_CHANGING = [
 export function snapshot(name: string) {
   const { upper } = machinePaths(findMachine(name).name);
   const entries: Record<string, string> = {};
-  const visit = (folder: string) => {
+  const walk = (folder: string) => {
     for (const child of readdirSync(upper + folder).sort()) {
       const path = join(folder, child);
       const stats = lstatSync(upper + path, { throwIfNoEntry: false });
       if (!stats || SELF_CHANGING.some((pattern) => pattern.test(path))) continue;
       entries[path] = describe(upper + path, stats);
-      if (stats.isDirectory()) visit(path);
+      if (stats.isDirectory()) walk(path);
     }
   };
-  visit('/');
+  walk('/');
   return entries;
 }
 
