@@ -16,6 +16,8 @@ const WITHOUT_VIPS =
   /^(check|exec|install|large-files|own-tasks|playbooks|proxy.*|rollouts|secrets|shards|ssh-.*|step.*|transactions|trust)$/;
 // In these, only long tests do.
 const SHORT_WITHOUT_VIPS = /^(rollback|shipped-playbooks)$/;
+// These spend their time on leases and locks that have to run out.
+const MOSTLY_WAITING = /\/(remote\/shell|engine\/guards)\.test\.ts$/;
 
 const testFolder = fileURLToPath(new URL('.', import.meta.url));
 const flag = { type: 'boolean' } as const;
@@ -37,12 +39,12 @@ if (obstacle) {
   console.log(`\nLeft out: the ${labFiles.length} files in test/lab, which need real nodes. ${obstacle}`);
   if (process.env.CI === 'true') totals.failures++;
 }
-const isLabReady = usesLab && timed('images and downloads', prepareLab);
+const isLabReady = usesLab && timed('images', () => buildImages().catch(complain)).then((status) => status === 0);
 const second = labFiles.every(suitsSecondLab) ? [] : labFiles.filter(suitsSecondLab);
 const first = labFiles.filter((file) => !second.includes(file));
 // What runs beside the first lab gives way to it, and prints afterwards.
 const beside = usesLab ? { nice: 10, stdio: 'pipe' } : {};
-const [, ...outputs] = (await Promise.all([runInLab('first lab', first), runBeside()])).flat();
+const [, ...outputs] = (await Promise.all([runFirstLab(), runBeside()])).flat();
 for (const output of outputs) if (output) console.log(output);
 if (usesLab && !(await isLabReady)) totals.failures++;
 printTimes();
@@ -60,21 +62,30 @@ function suitsSecondLab(file) {
   return WITHOUT_VIPS.test(name) || (!includesLong && SHORT_WITHOUT_VIPS.test(name));
 }
 
-async function prepareLab() {
-  const [status] = await Promise.all([buildImages().catch(complain), prepareLabFiles()]);
-  return status === 0;
-}
-
-async function prepareLabFiles() {
-  for (const file of labFiles.map((name) => name.replace(/\.test\.ts$/, '.prepare.ts')).filter(existsSync)) {
+async function prepareLabFiles(selected) {
+  if (!usesLab) return;
+  for (const file of selected.map((name) => name.replace(/\.test\.ts$/, '.prepare.ts')).filter(existsSync)) {
     // Its test then fails, and says that it was not prepared.
-    await import(file).then(({ prepare }) => prepare({ includesLong })).catch(complain);
+    const work = () => import(file).then(({ prepare }) => prepare({ includesLong }));
+    await timed(basename(file), work).catch(complain);
   }
 }
 
+async function runFirstLab() {
+  await prepareLabFiles(first);
+  return runInLab('first lab', first);
+}
+
+/** One busy thing at a time, so that the first lab always has a core. */
 async function runBeside() {
-  const ofUnits = await runTests('unit tests', 'support/mocha.ts', unitFiles, 60_000, beside);
-  return [ofUnits, await runInLab('second lab', second, { ...beside, env: { LAB_SECOND: '1' } })];
+  const waiting = unitFiles.filter((file) => usesLab && MOSTLY_WAITING.test(file));
+  const busy = unitFiles.filter((file) => !waiting.includes(file));
+  const runUnits = (title, selected) => runTests(title, 'support/mocha.ts', selected, 60_000, beside);
+  const ofUnits = await Promise.all([
+    prepareLabFiles(second).then(() => runUnits('unit tests', busy)),
+    runUnits('unit tests that mostly wait', waiting),
+  ]);
+  return [...ofUnits, await runInLab('second lab', second, { ...beside, env: { LAB_SECOND: '1' } })];
 }
 
 async function runInLab(title, selected, options = {}) {

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { keysOf, NODE_COMMANDS } from '../compatibility/support/documents.ts';
 import { filesAt, thaw } from '../compatibility/support/nodes.ts';
-import { frozenReleases, lostFrom, NODES, operatorOf, TODAY } from '../compatibility/support/releases.ts';
-import { changesOf } from '../support/cli.ts';
+import { frozenReleases, lostFrom, NODES, PROXY_LOGIN } from '../compatibility/support/releases.ts';
+import { changesOf, provisionJson } from '../support/cli.ts';
 import { attachLab } from './harness/index.ts';
 
 const lab = attachLab();
@@ -12,7 +12,9 @@ const NEW_PLAN = 'Make and review a new plan';
 
 for (const release of frozenReleases()) {
   describe(`nodes as ${release.name} left them`, () => {
-    const provision = operatorOf(TODAY, release.unpack('site'));
+    const site = release.unpack('site');
+    const env = { HOME: site, PROXY_PASSWORD: PROXY_LOGIN[1], TOKEN: 'not-a-real-token' };
+    const provision = (line) => provisionJson(line, undefined, { cwd: site, env });
     const runs = release.read('runs.json');
     const applyPlan = (name, inventory) => `apply ${inventory} --plan ${release.path(`${name}.plan.json`)}`;
 

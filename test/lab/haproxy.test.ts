@@ -15,21 +15,61 @@ const errorsOf = ({ nodes }) =>
   nodes.flatMap(({ error, output = '' }) => (error ? `${error} ${output}` : [])).join('\n');
 
 describe('HAProxy', () => {
+  // Each part starts from what the one before has left.
   before(() => setUpBalancers(lab));
 
-  it('loses no request through a change of configuration and an added worker, and is not restarted', async () => {
-    await lab.powerOn('w-3');
-    const masters = () => Promise.all(BALANCERS.map((name) => mainPids(lab, name, ['haproxy'])));
-    const before = await masters();
-    const changed = withBalancer({ timeouts: { client: '2h' }, maxconn: 400, threads: 2 });
-    const { failures, sent } = await underLoad(`http://${BUSINESS}/`, async () => {
-      expect(changesOf(await apply(changed), 'lb-1')).to.include('reload haproxy');
-      await apply({ ...changed, nodes: [...changed.nodes, spare(lab, 'w-3')] });
+  describe('given a bad change', () => {
+    it('never lets a broken configuration go live', async () => {
+      const before = await workers();
+      const report = await tryApply(withBalancer({ raw: { defaults: 'contimeout 5000' } }));
+      expect(report.exitCode).to.equal(1);
+      expect(errorsOf(report)).to.match(/haproxy -c failed.*\/etc\/haproxy\/haproxy\.cfg:\d+.*contimeout/s);
+      expect(await workers()).to.eql(before);
+      expect((await succeed('plan --hosts balancers', balancerInventory(lab))).changed).to.equal(false);
     });
-    expect(failures).to.eql([]);
-    expect(sent).to.be.above(20);
-    expect(await answersOf(`http://${BUSINESS}/`)).to.eql(['w-1:80', 'w-2:80', 'w-3:80']);
-    expect(await masters()).to.eql(before);
+
+    it('finds a taken port before any reload', async () => {
+      const before = await workers();
+      const report = await tryApply(withBalancer({ frontends: { clash: { port: 22, to: 'worker' } } }));
+      expect(errorsOf(report)).to.match(/cannot bind 0\.0\.0\.0:22: (sshd|systemd) listens/);
+      expect(await workers()).to.eql(before);
+    });
+
+    it('rolls the standby back when a frontend loses all its servers, and never reaches the holder', async () => {
+      const holder = await holderOf(BUSINESS);
+      const { result, failures } = await underLoad(`http://${BUSINESS}/`, () =>
+        tryApply(withBalancer({ frontends: { http: { targetPort: 81 } } })),
+      );
+      const standby = BALANCERS.find((name) => name !== holder);
+      expect(statusesOf(result)).to.eql({ [standby]: 'rolled-back', [holder]: 'not-reached' });
+      expect(errorsOf(result)).to.include('have none now: http');
+      expect(failures).to.eql([]);
+      await waitFor('the standby to serve', () => isServed(`http://${lab.node(standby).address}/`));
+    });
+
+    it('rolls back a reload whose worker does not start [long]', async () => {
+      const report = await tryApply(withBalancer({ raw: { sections: 'frontend lost\n  bind 198.51.100.1:81' } }));
+      expect(Object.values(statusesOf(report))).to.have.members(['rolled-back', 'not-reached']);
+      expect(errorsOf(report)).to.match(/cannot bind/i);
+      for (const name of BALANCERS) expect(await isServed(`http://${lab.node(name).address}/`), name).to.equal(true);
+    });
+  });
+
+  describe('given a good change', () => {
+    it('loses no request through a change of configuration and an added worker, and is not restarted', async () => {
+      await lab.powerOn('w-3');
+      const masters = () => Promise.all(BALANCERS.map((name) => mainPids(lab, name, ['haproxy'])));
+      const before = await masters();
+      const changed = withBalancer({ timeouts: { client: '2h' }, maxconn: 400, threads: 2 });
+      const { failures, sent } = await underLoad(`http://${BUSINESS}/`, async () => {
+        expect(changesOf(await apply(changed), 'lb-1')).to.include('reload haproxy');
+        await apply({ ...changed, nodes: [...changed.nodes, spare(lab, 'w-3')] });
+      });
+      expect(failures).to.eql([]);
+      expect(sent).to.be.above(20);
+      expect(await answersOf(`http://${BUSINESS}/`)).to.eql(['w-1:80', 'w-2:80', 'w-3:80']);
+      expect(await masters()).to.eql(before);
+    });
   });
 
   describe('with frontends of its own', () => {
@@ -41,6 +81,7 @@ describe('HAProxy', () => {
         withBalancer({
           frontends: {
             https: false,
+            api: { check: { interval: '200ms' } },
             proxied: { port: 8080, targetPort: 20080, to: 'worker', proxyProtocol: true },
             sticky: {
               port: 8081,
@@ -89,6 +130,18 @@ describe('HAProxy', () => {
       });
     });
 
+    it('takes out an API server that is up but not ready', async () => {
+      const serve = (edit) => lab.exec('cp-1', `sed -i '${edit}' /etc/lab/servers.conf && systemctl restart backend`);
+      await serve('/readyz/,/200/s/200/500/');
+      await waitFor(
+        'cp-1 to be taken out',
+        async () => (await answersOf(`https://${TECHNICAL}:6443/`)).join() === 'cp-2:6443,cp-3:6443',
+      );
+      expect((await get('https://192.0.2.13:6443/')).status).to.equal(200);
+      await serve('s/500/200/');
+      await waitFor('cp-1 to return', async () => (await answersOf(`https://${TECHNICAL}:6443/`)).length === 3);
+    });
+
     it('keeps the stats page, CSV and metrics on loopback, behind a login that no diff shows', async () => {
       const fetch = async (path, header = `Authorization: ${authorization}`) =>
         (await lab.exec('lb-1', `curl -s -w '%{http_code}' -H '${header}' 'http://127.0.0.1:8404${path}'`)).stdout;
@@ -101,73 +154,23 @@ describe('HAProxy', () => {
     });
   });
 
-  it('takes out an API server that is up but not ready', async () => {
-    await apply(withBalancer({ frontends: { api: { check: { interval: '200ms' } } } }));
-    const serve = (edit) => lab.exec('cp-1', `sed -i '${edit}' /etc/lab/servers.conf && systemctl restart backend`);
-    await serve('/readyz/,/200/s/200/500/');
-    await waitFor(
-      'cp-1 to be taken out',
-      async () => (await answersOf(`https://${TECHNICAL}:6443/`)).join() === 'cp-2:6443,cp-3:6443',
-    );
-    expect((await get('https://192.0.2.13:6443/')).status).to.equal(200);
-    await serve('s/500/200/');
-    await waitFor('cp-1 to return', async () => (await answersOf(`https://${TECHNICAL}:6443/`)).length === 3);
-  });
-
-  describe('given a bad change', () => {
-    before(() => apply(balancerInventory(lab)));
-
-    it('never lets a broken configuration go live', async () => {
-      const before = await workers();
-      const report = await tryApply(withBalancer({ raw: { defaults: 'contimeout 5000' } }));
-      expect(report.exitCode).to.equal(1);
-      expect(errorsOf(report)).to.match(/haproxy -c failed.*\/etc\/haproxy\/haproxy\.cfg:\d+.*contimeout/s);
-      expect(await workers()).to.eql(before);
-      expect((await succeed('plan --hosts balancers', balancerInventory(lab))).changed).to.equal(false);
+  describe('at the end of its life', () => {
+    it('runs a whole configuration', async () => {
+      const config =
+        'defaults\n  mode http\n  timeout client 5s\nfrontend all\n  bind :80\n  http-request return status 200 content-type text/plain string whole\n';
+      await apply(withBalancer({ config }));
+      expect((await get(`http://${BUSINESS}/`)).body).to.equal('whole');
     });
 
-    it('finds a taken port before any reload', async () => {
-      const before = await workers();
-      const report = await tryApply(withBalancer({ frontends: { clash: { port: 22, to: 'worker' } } }));
-      expect(errorsOf(report)).to.match(/cannot bind 0\.0\.0\.0:22: (sshd|systemd) listens/);
-      expect(await workers()).to.eql(before);
-    });
-
-    it('rolls the standby back when a frontend loses all its servers, and never reaches the holder', async () => {
-      const holder = await holderOf(BUSINESS);
-      const { result, failures } = await underLoad(`http://${BUSINESS}/`, () =>
-        tryApply(withBalancer({ frontends: { http: { targetPort: 81 } } })),
+    it('is removed by `loadBalancer: false` and `vrrpIps: []`', async () => {
+      await apply(balancerInventory(lab, { loadBalancer: false, vrrpIps: [] }));
+      expect(await mainPids(lab, 'lb-1', ['haproxy', 'keepalived'])).to.eql(['0', '0']);
+      const left = await lab.exec(
+        'lb-1',
+        "dpkg --verify haproxy | grep /etc; find /etc -name '*provision*' -o -name '*mntc*' -o -path /etc/keepalived/keepalived.conf; ip -o addr show to 192.0.2.248/29",
       );
-      const standby = BALANCERS.find((name) => name !== holder);
-      expect(statusesOf(result)).to.eql({ [standby]: 'rolled-back', [holder]: 'not-reached' });
-      expect(errorsOf(result)).to.include('have none now: http');
-      expect(failures).to.eql([]);
-      await waitFor('the standby to serve', () => isServed(`http://${lab.node(standby).address}/`));
+      expect(left.stdout).to.equal('');
     });
-
-    it('rolls back a reload whose worker does not start [long]', async () => {
-      const report = await tryApply(withBalancer({ raw: { sections: 'frontend lost\n  bind 198.51.100.1:81' } }));
-      expect(Object.values(statusesOf(report))).to.have.members(['rolled-back', 'not-reached']);
-      expect(errorsOf(report)).to.match(/cannot bind/i);
-      for (const name of BALANCERS) expect(await isServed(`http://${lab.node(name).address}/`), name).to.equal(true);
-    });
-  });
-
-  it('runs a whole configuration', async () => {
-    const config =
-      'defaults\n  mode http\n  timeout client 5s\nfrontend all\n  bind :80\n  http-request return status 200 content-type text/plain string whole\n';
-    await apply(withBalancer({ config }));
-    expect((await get(`http://${BUSINESS}/`)).body).to.equal('whole');
-  });
-
-  it('is removed by `loadBalancer: false` and `vrrpIps: []`', async () => {
-    await apply(balancerInventory(lab, { loadBalancer: false, vrrpIps: [] }));
-    expect(await mainPids(lab, 'lb-1', ['haproxy', 'keepalived'])).to.eql(['0', '0']);
-    const left = await lab.exec(
-      'lb-1',
-      "dpkg --verify haproxy | grep /etc; find /etc -name '*provision*' -o -name '*mntc*' -o -path /etc/keepalived/keepalived.conf; ip -o addr show to 192.0.2.248/29",
-    );
-    expect(left.stdout).to.equal('');
   });
 
   describe('with `install: false` [long]', () => {

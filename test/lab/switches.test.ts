@@ -27,7 +27,7 @@ describe('switches', () => {
     const isDown = async () => (await get(`http://${BUSINESS}/`, { timeout: 500 })).status === 503;
     afterEach(() => succeed('maintenance off', inventory));
 
-    it('answers 503 with the message, refuses other ports, and loses no technical request', async () => {
+    it('answers 503 with the message, refuses other ports, loses no technical request, and ends at once', async () => {
       const workers = () => Promise.all(BALANCERS.map((name) => haproxyWorker(lab, name)));
       const before = await workers();
       const { failures } = await underLoad(`http://${TECHNICAL}/`, async () => {
@@ -41,20 +41,15 @@ describe('switches', () => {
         for (const port of [443, 6443]) expect(await isServed(`https://${BUSINESS}:${port}/`)).to.equal(false);
         expect(await succeed('maintenance status', inventory)).to.include({ mode: 'on', message });
         expect((await succeed('maintenance on', inventory)).changed).to.equal(false);
+        // A client that keeps its connection must be served again at once too.
+        const agent = new Agent({ keepAlive: true });
+        expect((await get(`http://${BUSINESS}/`, { agent })).status).to.equal(503);
         await succeed('maintenance off', inventory);
-        expect((await get(`http://${BUSINESS}/`)).status).to.equal(200);
+        expect(await get(`http://${BUSINESS}/`, { agent })).to.include({ status: 200, isReused: false });
+        agent.destroy();
       });
       expect(failures).to.eql([]);
       expect(await workers()).to.eql(before);
-    });
-
-    it('serves a client that keeps its connection as soon as it is off', async () => {
-      await succeed('maintenance on', inventory);
-      const agent = new Agent({ keepAlive: true });
-      expect((await get(`http://${BUSINESS}/`, { agent })).status).to.equal(503);
-      await succeed('maintenance off', inventory);
-      expect(await get(`http://${BUSINESS}/`, { agent })).to.include({ status: 200, isReused: false });
-      agent.destroy();
     });
 
     it('is refused, and so is apply while it is on, when the business VIPs are not those of the balancers', async () => {

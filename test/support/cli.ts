@@ -34,12 +34,13 @@ export function provision(args, inventory?, { env = {}, wrapper = [], ...options
   });
 }
 
-/** Runs with --json. Gives the document, and `exitCode` beside its keys. A run with options has a process of its own. */
-export async function provisionJson(args, inventory?, options?) {
-  const words = [...wordsOf(args), '--json'];
-  const { stdout, stderr, exitCode } = await (reusesProcesses && !options
-    ? runReused(PROVISION, words, { cwd: emptyHome, env: environmentOf(inventory) })
-    : provision(words, inventory, options));
+/** Runs with --json. Gives the document, and `exitCode` beside its keys. A run with other options than `cwd` and `env` has a process of its own. */
+export async function provisionJson(args, inventory?, { cwd = emptyHome, env = {}, ...more } = {}) {
+  const words = wordsOf(args);
+  const all = words.toSpliced(words.includes('--') ? words.indexOf('--') : words.length, 0, '--json');
+  const { stdout, stderr, exitCode } = await (reusesProcesses && Object.keys(more).length === 0
+    ? runReused(PROVISION, all, { cwd, env: environmentOf(inventory, env) })
+    : provision(all, inventory, { cwd, env, ...more }));
   try {
     return { ...JSON.parse(stdout), exitCode };
   } catch {

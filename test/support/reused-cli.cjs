@@ -9,7 +9,8 @@ for (const name of ['stdout', 'stderr']) {
   };
 }
 
-process.on('message', ({ args, env }) => {
+process.on('message', ({ args, cwd, env }) => {
+  process.chdir(cwd);
   output = { stdout: '', stderr: '' };
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);

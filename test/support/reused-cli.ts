@@ -6,20 +6,25 @@ const idle: ChildProcess[] = [];
 
 /** Runs the program in a process that has run it before, where one is idle. */
 export async function runReused(program, args, { cwd, env }) {
-  const child = idle.pop() ?? start(program, cwd);
+  const child = idle.pop() ?? start(program);
   const finished = new AbortController();
-  child.send({ args, env });
+  child.ref();
+  child.send({ args, cwd, env });
   const [result] = await Promise.race([
     once(child, 'message', finished),
     once(child, 'exit', finished).then(([status]) => {
       throw new Error(`provision ${args.join(' ')} ended its process with ${status}`);
     }),
   ]).finally(() => finished.abort());
+  child.unref();
   idle.push(child);
   return result;
 }
 
-function start(program, cwd) {
-  const options = { cwd, env: {}, execArgv: [], stdio: ['ignore', 'ignore', 'inherit', 'ipc'] };
-  return fork(new URL('reused-cli.cjs', import.meta.url), [program], options);
+function start(program) {
+  const options = { env: {}, execArgv: [], stdio: ['ignore', 'ignore', 'inherit', 'ipc'] };
+  const child = fork(new URL('reused-cli.cjs', import.meta.url), [program], options);
+  // An idle process must not keep this one alive. It ends with its channel.
+  child.channel.unref();
+  return child;
 }
