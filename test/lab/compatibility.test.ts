@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { keysOf, NODE_COMMANDS } from '../compatibility/support/documents.ts';
 import { filesAt, thaw } from '../compatibility/support/nodes.ts';
-import { frozenReleases, lostFrom, NODES, operatorOf, TODAY } from '../compatibility/support/releases.ts';
-import { changesOf } from '../support/cli.ts';
+import { frozenReleases, lostFrom, NODES, PROXY_LOGIN } from '../compatibility/support/releases.ts';
+import { changesOf, provisionJson } from '../support/cli.ts';
 import { attachLab } from './harness/index.ts';
 
 const lab = attachLab();
@@ -12,7 +12,9 @@ const NEW_PLAN = 'Make and review a new plan';
 
 for (const release of frozenReleases()) {
   describe(`nodes as ${release.name} left them`, () => {
-    const provision = operatorOf(TODAY, release.unpack('site'));
+    const site = release.unpack('site');
+    const env = { HOME: site, PROXY_PASSWORD: PROXY_LOGIN[1], TOKEN: 'not-a-real-token' };
+    const provision = (line) => provisionJson(line, undefined, { cwd: site, env });
     const runs = release.read('runs.json');
     const applyPlan = (name, inventory) => `apply ${inventory} --plan ${release.path(`${name}.plan.json`)}`;
 
@@ -58,7 +60,7 @@ for (const release of frozenReleases()) {
         await Promise.all(['facts', 'exec', 'plan', 'plan without secrets', 'rollback --dry-run'].map(ask));
       });
 
-      it('converge, with the restart that was owed and with their switches kept', async () => {
+      it('converge, with the restart that was pending and with their switches kept', async () => {
         const before = await containerd();
         await ask('apply');
         expect(await containerd()).to.not.equal(before);
@@ -114,7 +116,7 @@ for (const release of frozenReleases()) {
         expect(await on(`cat /proc/${await containerd()}/environ`)).to.include('.edition-3.test');
       });
 
-      it('rolls back to before each run in turn [long]', async () => {
+      it('rolls back to before each run, one after the other [long]', async () => {
         for (const run of ['second steps', 'rollback', 'taken back', 'first steps']) {
           await succeed(`rollback ${runs[run].id} --hosts w-1`);
           await expectFilesAsBefore(run, 'w-1');
@@ -142,8 +144,8 @@ for (const release of frozenReleases()) {
 }
 
 function essenceOf({ run, startedAt, operator, command, isSwitch, rollbackOf, nodes }) {
-  const turns = nodes.map(({ name, outcome }) => [name, outcome, changesOf({ nodes }, name)]);
-  return { run, startedAt, operator, command, isSwitch, rollbackOf, turns };
+  const changes = nodes.map(({ name, outcome }) => [name, outcome, changesOf({ nodes }, name)]);
+  return { run, startedAt, operator, command, isSwitch, rollbackOf, changes };
 }
 
 function withoutChanges(key, value) {
