@@ -27,14 +27,11 @@ export type Composition = Pick<RunRequest, 'inventory' | 'playbook' | 'tasks' | 
 /** The built-in tasks and those that the inventory lists, whatever playbook it names. */
 export function composeSite(inventory: Inventory): Composition {
   const tasks = tasksOf(inventory);
-  const { plays, rollout } = sitePlaybook(tasks);
+  const site = loadPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
   const { variablesOf, playbook, secrets } = keysOf(inventory);
   return {
     inventory,
-    playbook: {
-      rollout: uniqueBy([...groupsIn(playbook), ...rollout], ({ name }) => name),
-      plays: [...plays, playOf(tasks.own)],
-    },
+    playbook: { rollout: withSiteGroups(groupsIn(playbook), site), plays: [...site.plays, playOf(tasks.own)] },
     tasks: tasks.all.map((task) => withVariables(task, variablesOf)),
     secretVars: [...secrets.values()],
   };
@@ -84,7 +81,7 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
   return {
     inventory,
     playbook: {
-      rollout: named ? withSiteGroups(source.rollout, tasks) : source.rollout,
+      rollout: named ? withSiteGroups(source.rollout, readPlaybook(SITE_PLAYBOOK, [])) : source.rollout,
       plays: [...plays, playOf(added.filter((task) => !isInPlaybook(task)))],
     },
     tasks: tasks.all.map((task) => withVariables(task, (node) => variablesFor(task, node))),
@@ -104,13 +101,9 @@ function groupsIn(file: string | undefined): Playbook['rollout'] {
   }
 }
 
-function sitePlaybook(tasks: TaskList): Playbook {
-  return loadPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
-}
-
 // No playbook restarts all control planes at once by saying nothing.
-function withSiteGroups(own: Playbook['rollout'], tasks: TaskList): Playbook['rollout'] {
-  return uniqueBy([...own, ...sitePlaybook(tasks).rollout], ({ name }) => name);
+function withSiteGroups(own: Playbook['rollout'], site: Pick<Playbook, 'rollout'>): Playbook['rollout'] {
+  return uniqueBy([...own, ...site.rollout], ({ name }) => name);
 }
 
 function resolveTask(task: string | Task, tasks: TaskList): Task {

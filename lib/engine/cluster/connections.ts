@@ -76,11 +76,9 @@ export class Connections {
     const logins = [...needed.keys()].flatMap(({ ssh }) => [ssh.password ?? [], ssh.sudoPassword ?? []].flat());
     const unresolved = [...taskSecrets, ...logins].filter((secret) => !this.secrets.has(secret));
     for (const [secret, value] of await resolveSecrets(unresolved)) this.secrets.set(secret, value);
-    this.mask.add(taskSecrets.map((secret) => this.secrets.get(secret)));
-    this.mask.add(
-      logins.map((secret) => this.secrets.get(secret)),
-      'prose',
-    );
+    const valueOf = (secret: Secret): string | undefined => this.secrets.get(secret);
+    this.mask.add(taskSecrets.map(valueOf));
+    this.mask.add(logins.map(valueOf), 'prose');
     // Loaded late: offline commands should not pay for ssh2.
     const connector = (this.#connector ??= new (await import('../../remote/connector.ts')).Connector());
 
@@ -91,15 +89,8 @@ export class Connections {
       );
       nodes = nodes.filter((node) => this.failures.get(node)?.status === 'unreachable');
       const { prompter, signal } = this.#settings;
-      if (
-        !prompter ||
-        signal?.aborted ||
-        !(await connector.askForHelp(
-          nodes.map((node) => this.failures.get(node)?.error),
-          prompter,
-        ))
-      )
-        return;
+      const errors = nodes.map((node) => this.failures.get(node)?.error);
+      if (!prompter || signal?.aborted || !(await connector.askForHelp(errors, prompter))) return;
       for (const node of nodes) this.failures.delete(node);
     }
   }
@@ -192,11 +183,8 @@ export class Connections {
         }));
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
-      this.failures.set(node, {
-        status: error instanceof NoRootError ? 'failed' : 'unreachable',
-        error,
-        neverConnected: true,
-      });
+      const status = error instanceof NoRootError ? 'failed' : 'unreachable';
+      this.failures.set(node, { status, error, neverConnected: true });
       return;
     }
     this.#shells.push(shell);

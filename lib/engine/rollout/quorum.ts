@@ -41,15 +41,13 @@ export async function refuseRisky(
   connections: Connections,
 ): Promise<void> {
   const areTogether = scope === 'wave';
-  const interruptions = [...plans].flatMap(([node, changesets]) => {
-    const name = interruptionIn(changesets);
-    return name && !connections.failures.has(node) ? [{ node, name, changesets }] : [];
-  });
   for (const { name: group, members, minimum } of groups) {
     if (!minimum) continue;
-    const own = interruptions
-      .filter(({ node }) => members.includes(node) && !connections.failures.has(node))
-      .map(({ node, name, changesets }) => ({ node, name, stop: lastingStopIn(changesets, minimum) }));
+    const own = connections.withoutFailed(members).flatMap((node) => {
+      const changesets = plans.get(node) ?? [];
+      const name = interruptionIn(changesets);
+      return name ? { node, name, stop: lastingStopIn(changesets, minimum) } : [];
+    });
     // The only member has to restart some time, but it need not be left stopped.
     if (own.length === 0 || (members.length < 2 && (areTogether || !own[0]?.stop))) continue;
     await connections.connectPeers(members);
@@ -72,10 +70,8 @@ export async function refuseRisky(
       const remedy = stop
         ? `${pass} --force to stop it anyway.`
         : `${pass} --force to restart anyway, or --no-restart to leave the restart pending.`;
-      connections.fail(
-        node,
-        new NodeError(`"${stop ?? name}" would take ${loss} of the ${group}: ${cause}`, { remedy }),
-      );
+      const message = `"${stop ?? name}" would take ${loss} of the ${group}: ${cause}`;
+      connections.fail(node, new NodeError(message, { remedy }));
     }
   }
 }

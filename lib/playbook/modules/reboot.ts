@@ -51,12 +51,13 @@ export const reboot = defineModule({
       },
     ];
     const labels = around.flatMap((one) => one.before?.label ?? []);
+    const remarks = [
+      ...(only_if ? [] : ['always runs']),
+      ...(labels.length > 0 ? [`first: ${labels.join(', ')}`] : []),
+    ];
     const difference: Difference = {
       action: 'reboot',
-      summary:
-        [...(only_if ? [] : ['always runs']), ...(labels.length > 0 ? [`first: ${labels.join(', ')}`] : [])].join(
-          '; ',
-        ) || undefined,
+      summary: remarks.join('; ') || undefined,
       opaque: true,
       disruptive: true,
       operations: [{ type: 'reboot', timeoutSeconds: reboot_timeout, around }],

@@ -62,11 +62,8 @@ function iterationOf(step: Step, scope: Scope, group: StepGroup, { node, facts }
       try {
         return read(file);
       } catch (error) {
-        return refuse(
-          key,
-          `cannot read ${file}: ${causeOf(error)}`,
-          `A path starts at the playbook's folder, or at ${subfolder}/ in it.`,
-        );
+        const remedy = `A path starts at the playbook's folder, or at ${subfolder}/ in it.`;
+        return refuse(key, `cannot read ${file}: ${causeOf(error)}`, remedy);
       }
     }) as never;
   return {
@@ -84,18 +81,10 @@ export function validationOf(
   if (!validate) return [];
   const place = (): string => play.playbook.findings.placeOf(validate.path);
   const command = context.scope.render(validate.value, place);
-  if (path === undefined)
-    throw new InputError({
-      place: place(),
-      message: 'this step writes no file to validate',
-      remedy: 'Use an `assert` step.',
-    });
+  const refusal = (message: string, remedy: string): InputError => new InputError({ place: place(), message, remedy });
+  if (path === undefined) throw refusal('this step writes no file to validate', 'Use an `assert` step.');
   if (typeof command !== 'string' || !command.includes('%s'))
-    throw new InputError({
-      place: place(),
-      message: 'expected a command with %s for the file',
-      remedy: 'For example: visudo -cf %s',
-    });
+    throw refusal('expected a command with %s for the file', 'For example: visudo -cf %s');
   const script = `file=$(staged ${quote(path)})\n${command.replaceAll(/(["']?)%s\1/g, '"$$file"')}`;
   return [
     {

@@ -27,32 +27,22 @@ export function renderRun(
   request: RunRequest,
   given: Map<string, Record<string, unknown>> = new Map(),
 ): RenderedNode[] {
-  const valueOf = (node: Node, fact: Fact): unknown => given.get(node.name)?.[fact.name];
   const schedule = scheduleOf(request);
-  const needed = factsNeeded(request, schedule);
-  const sessions = new Map(
-    [...needed].map(([node, list]) => [
-      node,
-      { facts: new Map(list.map((fact) => [fact.name, valueOf(node, fact) ?? fact.assume(node)])) },
-    ]),
-  );
+  const known = [...factsNeeded(request, schedule)].map(([node, needed]) => {
+    const real = given.get(node.name) ?? {};
+    const missing = needed.filter(({ name }) => real[name] === undefined);
+    const assumed = Object.fromEntries(missing.map((fact) => [fact.name, fact.assume(node)]));
+    return [node, { assumed, facts: new Map(Object.entries({ ...real, ...assumed })) }] as const;
+  });
+  const sessions = new Map(known);
   const contexts = contextsOf(request, { sessions, secrets: new Map() });
 
   const problems: Problem[] = [];
   const rendered = request.hosts.flatMap((node) => {
     try {
       const { segments, warnings } = walk(schedule, node, contexts);
-      const assumed = (needed.get(node) ?? [])
-        .filter((fact) => valueOf(node, fact) === undefined)
-        .map((fact) => [fact.name, fact.assume(node)]);
-      return [
-        {
-          node,
-          files: filesOf(segments.flatMap(({ claims }) => claims)),
-          assumed: Object.fromEntries(assumed),
-          warnings,
-        },
-      ];
+      const files = filesOf(segments.flatMap(({ claims }) => claims));
+      return [{ node, files, assumed: sessions.get(node)?.assumed ?? {}, warnings }];
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
       problems.push({ place: node.name, message: error.message, remedy: error.remedy });

@@ -10,20 +10,16 @@ export function builtinVarsOf(
   folder: string,
   facts: () => SystemFacts,
 ): BuiltinVars {
-  const withRole = (role: string): string[] =>
-    nodes.filter(({ roles }) => roles.some((own) => own === role)).map(({ name }) => name);
-  const roles = ['control-plane', 'worker', 'balancer', 'etcd'];
+  const namesOf = (some: Node[]): string[] => some.map(({ name }) => name);
+  const withRole = (role: Node['roles'][number]): [string, string[]] => [
+    role,
+    namesOf(nodes.filter(({ roles }) => roles.includes(role))),
+  ];
   return new Map<string, () => unknown>([
     ['node', () => describe(node)],
     ['inventory_hostname', () => node.name],
     ['nodes', () => nodes.map(describe)],
-    [
-      'groups',
-      () => ({
-        all: nodes.map(({ name }) => name),
-        ...Object.fromEntries(roles.map((role) => [role, withRole(role)])),
-      }),
-    ],
+    ['groups', () => ({ all: namesOf(nodes), ...Object.fromEntries(ROLES.map(withRole)) })],
     ['group_names', () => node.roles],
     ['cluster', () => JSON.parse(JSON.stringify(cluster))],
     ['vips', () => vips.map(({ ip, purpose }) => ({ ip, purpose }))],
@@ -32,39 +28,26 @@ export function builtinVarsOf(
     ['facts', facts],
     ['ansible_managed', () => 'Managed by provision'],
     ['ansible_host', () => node.address],
-    ['ansible_facts', () => inAnsiblesWords(facts())],
-    ...ANSIBLE_FACTS.map((name) => [`ansible_${name}`, () => inAnsiblesWords(facts())[name]] as const),
+    ['ansible_facts', () => Object.fromEntries(ANSIBLE_FACTS.map(([name, read]) => [name, read(facts())]))],
+    ...ANSIBLE_FACTS.map(([name, read]) => [`ansible_${name}`, () => read(facts())] as const),
   ]);
 }
 
-const ANSIBLE_FACTS = [
-  'hostname',
-  'os_family',
-  'distribution_major_version',
-  'distribution_release',
-  'architecture',
-  'kernel',
-  'memtotal_mb',
-  'swaptotal_mb',
-  'processor_vcpus',
-  'pkg_mgr',
-] as const;
+const ROLES = ['control-plane', 'worker', 'balancer', 'etcd'] as const;
+const FAMILIES: Record<string, string> = { debian: 'Debian', redhat: 'RedHat', suse: 'Suse' };
 
-function inAnsiblesWords({ os, ...facts }: SystemFacts): Record<(typeof ANSIBLE_FACTS)[number], unknown> {
-  const families: Record<string, string> = { debian: 'Debian', redhat: 'RedHat', suse: 'Suse' };
-  return {
-    hostname: facts.hostname.split('.')[0],
-    os_family: families[os.family] ?? os.family,
-    distribution_major_version: os.version.split('.')[0],
-    distribution_release: os.codename,
-    architecture: facts.architecture,
-    kernel: facts.kernel,
-    memtotal_mb: facts.memory_mb,
-    swaptotal_mb: facts.swap_mb,
-    processor_vcpus: facts.cpus,
-    pkg_mgr: facts.package_manager,
-  };
-}
+const ANSIBLE_FACTS = Object.entries<(facts: SystemFacts) => unknown>({
+  hostname: ({ hostname }) => hostname.split('.')[0],
+  os_family: ({ os }) => FAMILIES[os.family] ?? os.family,
+  distribution_major_version: ({ os }) => os.version.split('.')[0],
+  distribution_release: ({ os }) => os.codename,
+  architecture: (facts) => facts.architecture,
+  kernel: (facts) => facts.kernel,
+  memtotal_mb: (facts) => facts.memory_mb,
+  swaptotal_mb: (facts) => facts.swap_mb,
+  processor_vcpus: (facts) => facts.cpus,
+  pkg_mgr: (facts) => facts.package_manager,
+});
 
 function describe({ name, address, roles, labels }: Node): object {
   return { name, address, roles, labels };
