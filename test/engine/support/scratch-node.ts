@@ -22,7 +22,6 @@ const STAND_INS = {
   'shortcuts.sh': SHORTCUTS,
 };
 
-// Awaited, so that mocha imports these tests. It would otherwise require them, and load a second copy of the engine.
 export const hasNamespaces = !(await execa('unshare', [...UNSHARE, 'true'], { reject: false })).failed;
 if (!hasNamespaces) console.log('Left out: the tests on scratch nodes, which need root or user namespaces.');
 else if (!isRoot) console.log('Left out: the tests that give files to other users, which need root.');
