@@ -1,8 +1,9 @@
+import { uniqueBy } from '../collections.ts';
 import { readSource } from '../document/text-file.ts';
 import { InputError, type Problem } from '../errors.ts';
 import { FORMATS, type Format, recognise } from '../inventory/formats.ts';
 import { type Draft, printDraft } from './print.ts';
-import { type ImportOptions, Source } from './source.ts';
+import { type ImportOptions, mergeNotes, type Source } from './source.ts';
 
 interface Converter {
   convert(source: Source): Draft;
@@ -31,41 +32,32 @@ export interface Imported {
 export async function importFile(file: string, options: ImportOptions = {}): Promise<Imported> {
   const text = readSource(file);
   const { format, documents, syntaxError } = recognise(text, file);
-  if (!format) throw syntaxError ?? notRecognised(file, text);
+  if (!format) throw syntaxError ?? new InputError({ place: file, ...whyNotRecognised(file, text) });
   const converter = await CONVERTERS[format.id]();
-  const source = new Source(file, text, documents, options);
+  const source: Source = { ...options, file, text, documents, errors: [], notes: [], standIns: new Map() };
   const draft = converter.convert(source);
-  if (source.errors.length > 0) throw new InputError(...source.errors);
+  const errors = uniqueBy(source.errors, ({ place }) => place ?? '');
+  if (errors.length > 0) throw new InputError(...errors.slice(0, 100));
   return {
     yaml: printDraft(draft, `Imported from ${file}, ${format.name}.`),
     isWhole: 'nodes' in draft,
-    notes: source.notes(),
+    notes: mergeNotes(source.notes),
     handover: converter.handover,
   };
 }
 
-function notRecognised(place: string, text: string): InputError {
+function whyNotRecognised(file: string, text: string): Problem {
   if (text.startsWith('#!'))
-    return new InputError({
-      place,
+    return {
       message: 'this is a program, and import runs nothing',
       remedy: 'For a dynamic inventory, import the output of `ansible-inventory --list`.',
-    });
+    };
   if (text.startsWith('$ANSIBLE_VAULT'))
-    return new InputError({
-      place,
-      message: 'the file is encrypted',
-      remedy: 'Import the output of `ansible-vault view`.',
-    });
+    return { message: 'the file is encrypted', remedy: 'Import the output of `ansible-vault view`.' };
   if (/^nodes:/m.test(text))
-    return new InputError({
-      place,
-      message: 'this looks like an inventory of provision already',
-      remedy: `Run: provision validate ${place}`,
-    });
-  return new InputError({
-    place,
+    return { message: 'this looks like an inventory of provision already', remedy: `Run: provision validate ${file}` };
+  return {
     message: text.trim() === '' ? 'the file is empty' : 'the format is not recognised',
     remedy: `Name one of these: ${FORMATS.map(({ name }) => name).join(', ')}.`,
-  });
+  };
 }

@@ -4,9 +4,8 @@ import { suggest } from '../suggest.ts';
 import type { Role } from '../inventory/schema.ts';
 import { hasApiGroup } from '../inventory/formats.ts';
 import { type ImportedNode, JUMP_KEY_REMEDY, jumpOf, nodeSections, peerAddress } from './nodes.ts';
-import type { Draft } from './print.ts';
+import { type Draft, unlessEmpty } from './print.ts';
 import { proxySection } from './proxy.ts';
-import { unlessEmpty } from './records.ts';
 import type { Source } from './source.ts';
 import { type Expand, openDocument, type Value } from './value.ts';
 
@@ -43,10 +42,8 @@ export function convert(source: Source): Draft {
   const top = open('k0sctl.k0sproject.io');
   const k0s = top.at('spec.k0s.config.spec').or(open('k0s.k0sproject.io').at('spec'));
   const counts = new Map<string, number>();
-  const nodes = top
-    .at('spec.hosts')
-    .items()
-    .flatMap((host) => readHost(host, counts));
+  const hosts = top.at('spec.hosts');
+  const nodes = hosts.items().flatMap((host) => readHost(host, counts));
   // Hosts behind one address differ by their SSH port, and have other addresses among themselves.
   for (const same of groupBy(nodes, ({ address }) => address).values()) {
     if (same.length > 1) for (const node of same) node.address = undefined;
@@ -60,7 +57,7 @@ export function convert(source: Source): Draft {
       network.at('dualStack.enabled').flag() ? network.at(`dualStack.IPv6${key}`).text() : undefined,
     ]);
   network.at('controlPlaneLoadBalancing').drop('k0s runs this Keepalived itself, so it stays there.');
-  top.at('spec.hosts').dropUnread();
+  hosts.dropUnread();
   return {
     cluster: {
       name: top.at('metadata.name').text(),
@@ -69,7 +66,7 @@ export function convert(source: Source): Draft {
       podCIDRs: ranges('podCIDR', '10.244.0.0/16'),
       serviceCIDRs: ranges('serviceCIDR', '10.96.0.0/12'),
     },
-    ...nodeSections(nodes, top.at('spec.hosts')),
+    ...nodeSections(nodes, hosts),
     proxy,
   };
 }
@@ -110,14 +107,13 @@ function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
 
 /** k0sctl asks the host for the address of its privateInterface, which need not be the one that SSH reaches. */
 function addressOf(host: Value, target: string | undefined): string | undefined {
-  const [address, device] = [host.at('privateAddress').text(), host.at('privateInterface').text()];
+  const card = host.at('privateInterface');
+  const [address, device] = [host.at('privateAddress').text(), card.text()];
   if (address !== undefined || device === undefined) return address ?? peerAddress(target);
-  return host
-    .at('privateInterface')
-    .note(
-      `only the host knows its address on ${device}`,
-      `As the node's "address", fill in the one that \`ip -brief address show ${device}\` prints there.`,
-    );
+  return card.note(
+    `only the host knows its address on ${device}`,
+    `As the node's "address", fill in the one that \`ip -brief address show ${device}\` prints there.`,
+  );
 }
 
 /** k0sctl has no proxy setting, only each host's variables. */
@@ -130,9 +126,8 @@ function readProxy(nodes: ImportedNode[], k0s: Value): object | undefined {
   const [http, https, noProxy] = settings.find(({ hasProxy }) => hasProxy)?.values ?? [];
   if (!http || !https || !noProxy) return undefined;
   const vips = k0s
-    .at('network.controlPlaneLoadBalancing.keepalived.vrrpInstances')
-    .items()
-    .flatMap((instance) => instance.at('virtualIPs').items());
+    .itemsAt('network.controlPlaneLoadBalancing.keepalived.vrrpInstances')
+    .flatMap((instance) => instance.itemsAt('virtualIPs'));
   const lists = settings.flatMap(({ values }) => values.slice(2));
   const proxy = proxySection({ http, https, noProxy: lists, direct: vips.map((vip) => vip.text()?.split('/')[0]) });
   for (const { node, values, hasProxy } of settings) {

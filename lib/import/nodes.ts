@@ -1,32 +1,19 @@
 import { groupBy, unique } from '../collections.ts';
-import type { SecretSource } from '../document/fields.ts';
 import { LIMITS } from '../document/limits.ts';
 import { FILL_IN } from '../document/text-errors.ts';
 import { isAddress } from '../network.ts';
-import { ROLES, type Role } from '../inventory/schema.ts';
-import { commented } from './print.ts';
-import { defined, unlessEmpty } from './records.ts';
+import { ROLES, type Role, type SshData } from '../inventory/schema.ts';
+import { commented, defined, unlessEmpty } from './print.ts';
 import type { Value } from './value.ts';
-
-export interface ImportedSsh {
-  user?: string;
-  port?: number;
-  identityFile?: string;
-  password?: SecretSource;
-  sudoPassword?: SecretSource;
-  jump?: string;
-  hostKeyPolicy?: string;
-  host?: string;
-}
 
 export interface ImportedNode {
   /** Where the source declares it. */
   place: Value;
   name: string;
-  address: string | undefined;
+  address?: string;
   roles: Role[];
   labels?: Record<string, string>;
-  ssh: ImportedSsh;
+  ssh: SshData;
   proxy?: false;
 }
 
@@ -77,7 +64,7 @@ export const JUMP_KEY_REMEDY = "Put the jump host's key in your agent, or name i
 
 // A node cannot unset a default, so only keys that every node has can become one.
 function sharedSsh(nodes: ImportedNode[]): Record<string, unknown> {
-  const keys = unique(nodes.flatMap(({ ssh }) => Object.keys(ssh))) as (keyof ImportedSsh)[];
+  const keys = unique(nodes.flatMap(({ ssh }) => Object.keys(ssh))) as (keyof SshData)[];
   const common = keys.flatMap((key) => {
     const values = nodes.map(({ ssh }) => ssh[key]);
     if (key === 'host' || values.includes(undefined)) return [];

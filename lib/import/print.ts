@@ -4,6 +4,17 @@ import { isRecord } from '../document/shape.ts';
 /** The sections of an inventory. Undefined values are left out, and any value may be `commented`. */
 export type Draft = Record<string, unknown>;
 
+/** The mapping without its undefined values, or undefined when nothing is left. */
+export function defined<T extends object>(mapping: T): T | undefined {
+  const entries = Object.entries(mapping).filter(([, value]) => value !== undefined);
+  return entries.length > 0 ? (Object.fromEntries(entries) as T) : undefined;
+}
+
+export function unlessEmpty<T>(items: (T | undefined)[]): T[] | undefined {
+  const present = items.filter((item) => item !== undefined);
+  return present.length > 0 ? present : undefined;
+}
+
 class Commented {
   readonly value: unknown;
   readonly comment: string;

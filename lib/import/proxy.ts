@@ -1,5 +1,5 @@
 import { unique } from '../collections.ts';
-import { defined, unlessEmpty } from './records.ts';
+import { defined, unlessEmpty } from './print.ts';
 import { proxyUrlOf } from './secrets.ts';
 import type { Value } from './value.ts';
 

@@ -1,6 +1,6 @@
 import { remember } from '../collections.ts';
 import type { SecretSource } from '../document/fields.ts';
-import { type Outside, Unresolved, type Value } from './value.ts';
+import { type Outside, orUnresolved, Unresolved, type Value } from './value.ts';
 
 // Placeholders are marked rather than filled in, so that they can become references. Hex keeps ":" and "@" out.
 const mark = (kind: string, name: string): string => `\0${kind} ${Buffer.from(name).toString('hex')}\0`;
@@ -9,7 +9,7 @@ const LOGIN = /^(\w+:\/\/)?([^:]*):(?!\/\/)(.*)@([^@]*)$/s;
 
 /** A reference for a placeholder. A password that is spelt out gives way to the variable `standIn`. */
 export function secretOf(value: Value, standIn: string): SecretSource | undefined {
-  const marked = markedText(value);
+  const marked = orUnresolved(() => value.expand(MARKING));
   if (marked instanceof Unresolved) return standInFor(value, String(value.data), standIn, marked.message);
   return marked ? referenceFor(value, marked, standIn) : undefined;
 }
@@ -22,7 +22,7 @@ export interface ProxyUrl {
 
 /** Takes the login out of a URL. */
 export function proxyUrlOf(value: Value): ProxyUrl | undefined {
-  const marked = markedText(value);
+  const marked = orUnresolved(() => value.expand(MARKING));
   const typedPassword = typeof marked === 'string' ? LOGIN.exec(marked.trim())?.[3] : undefined;
   // The password's variable or file is not looked at.
   const outsideBut = (outside: Outside): Outside => ({
@@ -40,20 +40,11 @@ export function proxyUrlOf(value: Value): ProxyUrl | undefined {
   };
 }
 
-function markedText(value: Value): string | undefined | Unresolved {
-  try {
-    return value.expand(MARKING);
-  } catch (error) {
-    if (error instanceof Unresolved) return error;
-    throw error;
-  }
-}
-
 function referenceFor(value: Value, marked: string, standIn: string): SecretSource {
   const [, kind, hex = ''] = /^\0(env|file) (\w+)\0$/.exec(marked) ?? [];
   if (kind) return { [kind]: Buffer.from(hex, 'hex').toString() };
   if (marked.includes('\0')) return standInFor(value, marked, standIn, 'it is put together from several parts');
-  if (value.origin.source.options.keepSecrets) return marked;
+  if (value.origin.source.keepSecrets) return marked;
   return standInFor(value, marked, standIn, 'passwords are printed only with --keep-secrets');
 }
 

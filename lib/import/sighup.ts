@@ -1,19 +1,14 @@
 // What furyctl and the Ansible roles behind it set up on balancers.
 import { familyOf, inCidr, isAddress, isCidr } from '../network.ts';
-import { commented } from './print.ts';
+import { commented, defined } from './print.ts';
 import { secretOf } from './secrets.ts';
 import type { Value } from './value.ts';
 
-export interface KeepalivedValues {
-  ip: Value;
-  interface: Value;
-  routerId: Value;
-  password: Value;
-}
+type KeepalivedSetting = (key: 'ip' | 'interface' | 'virtualRouterId' | 'passphrase') => Value;
 
 export interface Holder {
   name: string;
-  address: string | undefined;
+  address?: string;
   /** All its addresses, with their prefixes, where the source lists them. */
   interfaces?: string[];
 }
@@ -34,27 +29,24 @@ export function apiOnlyBalancer({ api, hasOwnSections }: { api?: object; hasOwnS
 }
 
 /** The host whose short name ends in 1 is preferred, and takes the address back. */
-export function sighupVip(values: KeepalivedValues, hosts: Holder[], defaults: object = {}): object | undefined {
-  const typed = values.ip.text();
+export function sighupVip(read: KeepalivedSetting, hosts: Holder[], defaults: object = {}): object | undefined {
+  const [place, device, id, password] = [read('ip'), read('interface'), read('virtualRouterId'), read('passphrase')];
+  const typed = place.text();
   const ip = typed?.replace(/\/\d+$/, '');
-  const given = {
-    routerId: values.routerId.integer(),
-    interface: values.interface.text(),
-    password: secretOf(values.password, 'VRRP_PASSWORD'),
-  };
+  const given = { routerId: id.integer(), interface: device.text(), password: secretOf(password, 'VRRP_PASSWORD') };
   if (ip === undefined)
-    return values.ip.note('the virtual address is left out: its IP address is unknown', 'Add it under vrrpIps.');
+    return place.note('the virtual address is left out: its IP address is unknown', 'Add it under vrrpIps.');
   if (hosts.length === 0)
-    return values.ip.note('the virtual address is left out: no node holds it', 'Add it under vrrpIps.');
+    return place.note('the virtual address is left out: no node holds it', 'Add it under vrrpIps.');
   if (typed && isOnlyRoute(typed, hosts))
-    values.ip.note(
+    place.note(
       `the prefix of ${typed} is not carried over, and no holder has an address in that network`,
       'The VIP is added as a single address, without a route to its network. Give the holders an address or a route there.',
     );
   return {
     ip,
     ...defaults,
-    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+    ...defined(given),
     preempt: commented(
       true,
       'As before. Without it, a host that returns does not cut connections to take the address back.',
@@ -75,15 +67,7 @@ function isOnlyRoute(cidr: string, hosts: Holder[]): boolean {
 
 /** furyctl's `keepalived` block. */
 export function furyctlVip(block: Value, hosts: Holder[], defaults?: object): object | undefined {
-  if (!block.at('enabled').flag()) {
-    block.pass();
-    return undefined;
-  }
-  const values = {
-    ip: block.at('ip'),
-    interface: block.at('interface'),
-    routerId: block.at('virtualRouterId'),
-    password: block.at('passphrase'),
-  };
-  return sighupVip(values, hosts, defaults);
+  if (block.at('enabled').flag()) return sighupVip((key) => block.at(key), hosts, defaults);
+  block.pass();
+  return undefined;
 }

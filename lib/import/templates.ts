@@ -3,7 +3,7 @@
 import { escape } from 'node:querystring';
 import { isTemplate, renderText, TemplateError } from '../playbook/template/jinja.ts';
 import { type Reference, replaceReferences } from '../playbook/template/references.ts';
-import { type Expand, Unresolved } from './value.ts';
+import { type Expand, orUnresolved, Unresolved } from './value.ts';
 
 const ENV_LOOKUP = /\blookup\(\s*['"](?:ansible\.builtin\.)?env['"]\s*,\s*('[^']*'|"[^"]*")\s*\)/g;
 const ALLOWED_TAG =
@@ -66,12 +66,8 @@ function marker(kind: 'unset' | 'unknown', cause: string): string {
 }
 
 function orMarker(kind: 'unset' | 'unknown', read: () => string): string {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Unresolved) return marker(kind, error.message);
-    throw error;
-  }
+  const text = orUnresolved(read);
+  return text instanceof Unresolved ? marker(kind, text.message) : text;
 }
 
 function childOf(holder: unknown, key: string): unknown {

@@ -1,3 +1,4 @@
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { remember } from '../collections.ts';
 import { BOOLEANS } from '../document/coerce.ts';
 import type { Parsed } from '../document/parse.ts';
@@ -20,9 +21,18 @@ export type Expand = (typed: string, outside: Outside) => string;
 /** Its message completes "not carried over: ...". It never quotes the value, which may be a password. */
 export class Unresolved extends Error {}
 
+export function orUnresolved<T>(expand: () => T): T | Unresolved {
+  try {
+    return expand();
+  } catch (error) {
+    if (error instanceof Unresolved) return error;
+    throw error;
+  }
+}
+
 /** The top of a document, whose placeholders `expand` fills in. */
 export function openDocument(source: Source, document: Parsed | undefined, expand: Expand = (typed) => typed): Value {
-  for (const { place, message, remedy } of document?.recoverableErrors ?? []) source.note({ place, message, remedy });
+  for (const error of document?.recoverableErrors ?? []) source.notes.push(error);
   const placeOf = (path: Path): string => document?.locate(path).place ?? source.file;
   return new Value(document?.value, [], { source, placeOf, expand });
 }
@@ -78,6 +88,10 @@ export class Value {
     return all.filter(({ exists }) => exists);
   }
 
+  itemsAt(keys: string): Value[] {
+    return this.at(keys).items();
+  }
+
   entries(): [string, Value][] {
     if (this.exists && !isRecord(this.data)) this.fail('expected a mapping');
     return Object.keys(isRecord(this.data) ? this.data : {}).map((key) => [key, this.child(key)]);
@@ -100,12 +114,9 @@ export class Value {
 
   /** Undefined, with a note, when a placeholder cannot be filled in. */
   text(): string | undefined {
-    try {
-      return this.expand(this.#outside())?.trim() || undefined;
-    } catch (error) {
-      if (!(error instanceof Unresolved)) throw error;
-      return this.note(`not carried over: ${error.message}`, 'Write the value into the inventory.');
-    }
+    const text = orUnresolved(() => this.expand(this.#outside()));
+    if (!(text instanceof Unresolved)) return text?.trim() || undefined;
+    return this.note(`not carried over: ${text.message}`, 'Write the value into the inventory.');
   }
 
   integer(): number | undefined {
@@ -121,9 +132,11 @@ export class Value {
     return /^[01]$/.test(word) ? word === '1' : this.fail('expected true or false');
   }
 
+  /** A path of the file's, as an inventory saved in the working folder must spell it. */
   localPath(): string | undefined {
     const path = this.text();
-    return path && this.origin.source.localPath(path);
+    const folder = resolve(dirname(this.origin.source.file));
+    return !path || isAbsolute(path) || path.startsWith('~') || folder === process.cwd() ? path : resolve(folder, path);
   }
 
   /** Marks this value, or these keys of it, as dealt with or as of no concern. */
@@ -135,7 +148,8 @@ export class Value {
   /** Notes that this value, if it is there, is left behind. */
   drop(remedy?: string): void {
     this.pass();
-    if (this.exists && !this.#isEmpty()) this.note('not carried over', remedy);
+    const isEmpty = typeof this.data === 'object' && Object.keys(this.data ?? {}).length === 0;
+    if (this.exists && !isEmpty) this.note('not carried over', remedy);
   }
 
   /** Notes everything in here that was neither read nor passed. */
@@ -148,15 +162,11 @@ export class Value {
   }
 
   note(message: string, remedy?: string): undefined {
-    this.origin.source.note({ place: this.place, message, remedy });
+    this.origin.source.notes.push({ place: this.place, message, remedy });
   }
 
   fail(message: string, remedy?: string): undefined {
-    this.origin.source.fail({ place: this.place, message, remedy });
-  }
-
-  #isEmpty(): boolean {
-    return typeof this.data === 'object' && Object.keys(this.data ?? {}).length === 0;
+    this.origin.source.errors.push({ place: this.place, message, remedy });
   }
 
   #outside(): Outside {

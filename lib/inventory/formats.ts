@@ -46,24 +46,18 @@ export const FORMATS: Format[] = [
   },
 ];
 
-export interface Recognition {
-  format: Format | undefined;
-  documents: Parsed[];
-  /** Why the text is not YAML. */
-  syntaxError?: InputError;
-}
-
-export function recognise(text: string, file: string): Recognition {
-  const among = (documents: Parsed[]): Recognition => {
-    const data = documents.map(({ value }) => value);
-    return { format: FORMATS.find((format) => format.recognises(data, text)), documents };
-  };
+/** `syntaxError` says why the text is not YAML. */
+export function recognise(text: string, file: string): { format?: Format; documents: Parsed[]; syntaxError?: Error } {
+  let documents: Parsed[] = [];
+  let syntaxError: InputError | undefined;
   try {
-    return among(parseYamlStream(text, file, { foreign: true }));
+    documents = parseYamlStream(text, file, { foreign: true });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { ...among([]), syntaxError: error };
+    syntaxError = error;
   }
+  const data = documents.map(({ value }) => value);
+  return { format: FORMATS.find((format) => format.recognises(data, text)), documents, syntaxError };
 }
 
 export function hasApiGroup(top: unknown, group: string): boolean {

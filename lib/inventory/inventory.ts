@@ -1,5 +1,5 @@
 import type { Problem } from '../errors.ts';
-import type { Role } from './schema.ts';
+import type { Role, SshData } from './schema.ts';
 import type { Secret } from './secrets.ts';
 
 export interface Cluster {
@@ -11,16 +11,8 @@ export interface Cluster {
   serviceCIDRs: string[];
 }
 
-export interface SshSettings {
+export interface SshSettings extends Omit<SshData, 'password' | 'sudoPassword'> {
   host: string;
-  port?: number;
-  user?: string;
-  identityFile?: string;
-  knownHosts?: string;
-  hostKeyPolicy?: 'strict' | 'accept-new';
-  jump?: string;
-  /** Left out means `auto`. */
-  transport?: 'auto' | 'ssh2' | 'openssh';
   password?: Secret;
   sudoPassword?: Secret;
 }

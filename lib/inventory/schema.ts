@@ -231,6 +231,7 @@ const coreProperties = {
 
 const coreSchema = object(coreProperties);
 export type CoreData = Static<typeof coreSchema>;
+export type SshData = NonNullable<CoreData['ssh']>;
 
 /** What a task adds to the inventory: top-level sections, and keys of each node. */
 export interface SchemaExtension {

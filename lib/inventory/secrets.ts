@@ -1,3 +1,4 @@
+import { remember } from '../collections.ts';
 import type { Findings } from '../document/document.ts';
 import type { SecretSource } from '../document/fields.ts';
 import { formatPath, type Path } from '../document/shape.ts';
@@ -39,17 +40,13 @@ export function valueAtHand({ source }: Secret): string | undefined {
 /** Resolves each source once, one after another since a command may prompt, and reports all failures together. */
 export async function resolveSecrets(secrets: Secret[]): Promise<Map<Secret, string>> {
   const values = new Map<Secret, string>();
-  const bySource = new Map<string, string | undefined>();
+  const bySource = new Map<string, Promise<string | undefined>>();
   const problems: Problem[] = [];
   for (const secret of secrets) {
-    const key = JSON.stringify(secret.source);
-    if (!bySource.has(key)) {
-      bySource.set(
-        key,
-        await resolve(secret).catch((error) => void problems.push({ place: secret.place, ...error.problems[0] })),
-      );
-    }
-    values.set(secret, bySource.get(key) ?? '');
+    const value = await remember(bySource, JSON.stringify(secret.source), () =>
+      resolve(secret).catch((error) => void problems.push({ place: secret.place, ...error.problems[0] })),
+    );
+    values.set(secret, value ?? '');
   }
   if (problems.length > 0) throw new InputError(...problems);
   return values;

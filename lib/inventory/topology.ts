@@ -28,18 +28,13 @@ export function readTopology(source: Source, folder: string): Topology {
     };
   });
   const nodes = allNodes.filter(({ retired }) => !retired);
-  reportRepeats(
-    source,
-    allNodes,
-    ({ name }) => name,
-    ({ index }) => ['nodes', index, 'name'],
-  );
-  reportRepeats(
-    source,
-    allNodes,
-    ({ address }) => address,
-    ({ index }) => ['nodes', index, 'address'],
-  );
+  for (const key of ['name', 'address'] as const)
+    reportRepeats(
+      source,
+      allNodes,
+      (node) => node[key],
+      ({ index }) => ['nodes', index, key],
+    );
   warnAboutSharedLogins(source, allNodes);
   return { cluster: readCluster(source.data.cluster ?? {}), allNodes, nodes, vips: readVips(source, allNodes, folder) };
 }

@@ -1,11 +1,11 @@
 import { withPort } from '../../network.ts';
-import { commented } from '../print.ts';
+import { commented, defined, unlessEmpty } from '../print.ts';
 import { proxySection } from '../proxy.ts';
-import { defined, unlessEmpty } from '../records.ts';
-import { Unresolved, type Value } from '../value.ts';
+import { apiOnlyBalancer } from '../sighup.ts';
+import { orUnresolved, Unresolved, type Value } from '../value.ts';
 import type { HostView } from './variables.ts';
 
-export const API_PORT = 6443;
+const API_PORT = 6443;
 
 /** Finds a variable that describes the whole cluster. */
 export type Setting = (...names: string[]) => Value;
@@ -22,7 +22,7 @@ export function settingAmong(hosts: HostView[], nothing: Value): Setting {
 }
 
 /** The balancer's port and the API servers'. In kubespray the first defaults to the second. */
-export function apiPortsOf(setting: Setting): { port: number; targetPort: number } {
+function apiPortsOf(setting: Setting): { port: number; targetPort: number } {
   const targetPort = setting('kube_apiserver_port').integer() ?? API_PORT;
   return { port: setting('loadbalancer_apiserver').at('port').integer() ?? targetPort, targetPort };
 }
@@ -44,6 +44,18 @@ export function readCluster(setting: Setting, isKubespray: boolean): object | un
     podCIDRs: ranges('10.233.64.0/18', 'kube_pods_subnet', 'kubernetes_pod_cidr'),
     serviceCIDRs: ranges('10.233.0.0/18', 'kube_service_addresses', 'kubernetes_svc_cidr'),
   });
+}
+
+export function readBalancer(setting: Setting, isSighup: boolean): object | undefined {
+  const { port, targetPort } = apiPortsOf(setting);
+  const api = defined({
+    port: port === API_PORT ? undefined : port,
+    targetPort: targetPort === API_PORT ? undefined : targetPort,
+  });
+  if (isSighup) return apiOnlyBalancer({ api });
+  const unlessTaken = (own: number): unknown =>
+    port === own ? commented(false, `The API has port ${own}.`) : undefined;
+  return api && { frontends: { api, http: unlessTaken(80), https: unlessTaken(443) } };
 }
 
 /** `names` are the hosts that kubespray would list in NO_PROXY. */
@@ -71,13 +83,9 @@ export function readProxy(setting: Setting, names: string[] | undefined): object
 /** A template that comes out empty for this host gives it none. One that cannot be filled in may well give it one. */
 export function hasProxy(host: HostView): boolean {
   return ['http_proxy', 'https_proxy'].some((name) => {
-    try {
-      const value = proxyVariable((...names) => host.get(...names), name);
-      return Boolean(value.expand({ env: (variable) => variable, file: (path) => path })?.trim());
-    } catch (error) {
-      if (error instanceof Unresolved) return true;
-      throw error;
-    }
+    const value = proxyVariable(host.get, name);
+    const url = orUnresolved(() => value.expand({ env: (variable) => variable, file: (path) => path }));
+    return url instanceof Unresolved || Boolean(url?.trim());
   });
 }
 

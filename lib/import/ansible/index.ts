@@ -3,13 +3,11 @@ import { isRecord } from '../../document/shape.ts';
 import type { Role } from '../../inventory/schema.ts';
 import { isAnsibleIni } from '../../inventory/formats.ts';
 import { type ImportedNode, jumpOf, labelsOf, nodeSections, peerAddress } from '../nodes.ts';
-import type { Draft } from '../print.ts';
-import { defined, unlessEmpty } from '../records.ts';
+import { defined, type Draft, unlessEmpty } from '../print.ts';
 import { sighupVip } from '../sighup.ts';
 import type { Source } from '../source.ts';
-import { openDocument } from '../value.ts';
-import { readBalancer } from './balancer.ts';
-import { hasProxy, readCluster, readProxy, type Setting, settingAmong } from './cluster.ts';
+import { openDocument, type Value } from '../value.ts';
+import { hasProxy, readBalancer, readCluster, readProxy, type Setting, settingAmong } from './cluster.ts';
 import { readIni } from './ini.ts';
 import { loginOf } from './login.ts';
 import { type HostView, viewsOf } from './variables.ts';
@@ -117,11 +115,6 @@ function readNode(host: HostView, jump: string | undefined): ImportedNode {
 
 function readVips(setting: Setting, balancers: ImportedNode[]): object[] | undefined {
   if (!setting('keepalived_ip').exists || setting('keepalived_cluster').flag() === false) return undefined;
-  const values = {
-    ip: setting('keepalived_ip'),
-    interface: setting('keepalived_interface'),
-    routerId: setting('keepalived_virtual_router_id'),
-    password: setting('keepalived_passphrase'),
-  };
-  return unlessEmpty([sighupVip(values, balancers)]);
+  const variable = (key: string): Value => setting(`keepalived_${key.replaceAll(/[A-Z]/g, '_$&').toLowerCase()}`);
+  return unlessEmpty([sighupVip(variable, balancers)]);
 }

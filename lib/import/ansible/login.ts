@@ -1,10 +1,11 @@
-import { type ImportedSsh, JUMP_KEY_REMEDY, jumpOf } from '../nodes.ts';
+import type { SshData } from '../../inventory/schema.ts';
+import { JUMP_KEY_REMEDY, jumpOf } from '../nodes.ts';
 import { secretOf } from '../secrets.ts';
 import type { Value } from '../value.ts';
 import { splitWords } from './ini.ts';
 import type { HostView } from './variables.ts';
 
-export function loginOf(host: HostView): ImportedSsh {
+export function loginOf(host: HostView): SshData {
   const connection = host.get('ansible_connection');
   if (!/^(ssh|smart|paramiko|$)/.test(connection.text() ?? '')) connection.drop('Nodes are always reached over SSH.');
   const method = host.get('ansible_become_method');
@@ -26,8 +27,8 @@ export function loginOf(host: HostView): ImportedSsh {
 }
 
 /** Jump hosts and the host key policy, from arguments for ssh. */
-function readArguments(value: Value): ImportedSsh {
-  const ssh: ImportedSsh = {};
+function readArguments(value: Value): SshData {
+  const ssh: SshData = {};
   for (const [flag, argument] of optionsIn(splitWords(value.text() ?? '') ?? [])) {
     const [name = '', setting = ''] = flag === '-o' ? argument.split(/[= ](.*)/s) : [flag, argument];
     const jump = /^(-J|ProxyJump)$/i.test(name)

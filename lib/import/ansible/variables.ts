@@ -7,7 +7,7 @@ import { causeOf, InputError } from '../../errors.ts';
 import { templates } from '../templates.ts';
 import type { Source } from '../source.ts';
 import { openDocument, type Value } from '../value.ts';
-import type { Host, Model, Variables } from './model.ts';
+import type { Model, Variables } from './model.ts';
 
 const EXTENSIONS = ['', '.yml', '.yaml', '.json'];
 
@@ -18,7 +18,7 @@ export interface HostView {
   /** With "_" for "-", as Ansible wants them. */
   groups: string[];
   /** The first of these variables that is set. */
-  get(...names: string[]): Value;
+  get: (...names: string[]) => Value;
   names(): string[];
 }
 
@@ -27,17 +27,14 @@ export function viewsOf(model: Model, source: Source): HostView[] {
   const loaded = new Map<string, Variables>();
   const filed = (folder: string, name: string): Variables =>
     remember(loaded, `${folder}/${name}`, () => readVariables(source, join(dirname(source.file), folder), name));
-  const layersOf = (host: Host): Variables[] => {
+  return [...model.hosts.values()].map((host) => {
     const groups = model.groupsOf(host);
-    return [
+    const layers = [
       ...groups.map(({ variables }) => variables),
       ...groups.map(({ name }) => filed('group_vars', name)),
       host.variables,
       filed('host_vars', host.name),
     ].filter(({ size }) => size > 0);
-  };
-  return [...model.hosts.values()].map((host) => {
-    const layers = layersOf(host);
     const find = (name: string): Value | undefined => layers.findLast((layer) => layer.has(name))?.get(name);
     const own = new Map([
       ['inventory_hostname', host.name],
@@ -47,7 +44,7 @@ export function viewsOf(model: Model, source: Source): HostView[] {
     return {
       name: host.name,
       place: host.place,
-      groups: model.groupsOf(host).map(({ name }) => name.toLowerCase().replaceAll('-', '_')),
+      groups: groups.map(({ name }) => name.toLowerCase().replaceAll('-', '_')),
       get: (...names) =>
         names
           .map(find)
@@ -68,7 +65,7 @@ function readVariables(source: Source, folder: string, name: string): Variables 
       const text = readSource(file);
       if (!text.startsWith('$ANSIBLE_VAULT'))
         return openDocument(source, parseYamlStream(text, file, { foreign: true })[0]).entries();
-      source.note({
+      source.notes.push({
         place: file,
         message: 'not carried over: the file is encrypted',
         remedy: 'Look in it for SSH and proxy settings.',
@@ -79,16 +76,13 @@ function readVariables(source: Source, folder: string, name: string): Variables 
 }
 
 function filesAt(path: string): string[] {
+  let names: string[];
   try {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found?.isDirectory()) return found ? [path] : [];
-    return readdirSync(path)
-      .filter((name) => !/^\.|~$/.test(name) && EXTENSIONS.includes(extname(name)))
-      .toSorted()
-      .flatMap((name) => filesAt(join(path, name)));
+    names = readdirSync(path).filter((name) => !/^\.|~$/.test(name) && EXTENSIONS.includes(extname(name)));
   } catch (error) {
-    throw error instanceof InputError
-      ? error
-      : new InputError({ place: path, message: `cannot be read: ${causeOf(error)}` });
+    throw new InputError({ place: path, message: `cannot be read: ${causeOf(error)}` });
   }
+  return names.toSorted().flatMap((name) => filesAt(join(path, name)));
 }

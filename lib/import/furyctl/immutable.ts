@@ -2,9 +2,8 @@ import { remember, unique } from '../../collections.ts';
 import { canonicalCidr, isCidr } from '../../network.ts';
 import type { Role } from '../../inventory/schema.ts';
 import { type ImportedNode, labelsOf, nodeSections } from '../nodes.ts';
-import type { Draft } from '../print.ts';
+import { type Draft, unlessEmpty } from '../print.ts';
 import { proxySection } from '../proxy.ts';
-import { unlessEmpty } from '../records.ts';
 import { apiOnlyBalancer, furyctlVip } from '../sighup.ts';
 import type { Value } from '../value.ts';
 
@@ -20,42 +19,33 @@ export function convertImmutable(top: Value): Draft {
     identityFile: login.at('privateKeyPath').or(login.at('keyPath')).localPath(),
   };
   const machines = new Map<string, Machine>();
-  const machineAt = (entry: Value): Machine[] => {
-    const name = entry.at('hostname').text() ?? entry.at('hostname').fail('missing; expected a host name');
-    if (name === undefined) return [];
-    return [
-      remember(machines, name, () => ({
-        place: entry,
-        name,
-        address: undefined,
-        roles: [],
-        ssh: { ...ssh, host: name },
-        interfaces: [],
-      })),
-    ];
+  const machineAt = (place: Value): Machine | undefined => {
+    const name = place.at('hostname').text();
+    if (name === undefined) return place.at('hostname').fail('missing; expected a host name');
+    return remember(machines, name, () => ({ place, name, roles: [], ssh: { ...ssh, host: name }, interfaces: [] }));
   };
-  for (const entry of infrastructure.at('nodes').items()) {
+  for (const entry of infrastructure.itemsAt('nodes')) {
     const cards = entry.at('network.ethernets').entries();
-    const addresses = cards.flatMap(([, card]) => card.at('addresses').items()).flatMap((item) => item.text() ?? []);
-    for (const machine of machineAt(entry)) machine.interfaces = addresses;
+    const addresses = cards.flatMap(([, card]) => card.itemsAt('addresses')).flatMap((item) => item.text() ?? []);
+    const machine = machineAt(entry);
+    if (machine) machine.interfaces = addresses;
     entry.pass();
   }
   const add = (members: Value, role: Role, labels?: Record<string, string>): Machine[] =>
-    members.items().flatMap((member) =>
-      machineAt(member).map((machine) => {
-        machine.roles.push(role);
-        machine.memberIp = member.at('ip').text() ?? machine.memberIp;
-        if (labels) machine.labels = { ...machine.labels, ...labels };
-        return machine;
-      }),
-    );
+    members.items().flatMap((member) => {
+      const machine = machineAt(member);
+      if (!machine) return [];
+      machine.roles.push(role);
+      machine.memberIp = member.at('ip').text() ?? machine.memberIp;
+      if (labels) machine.labels = { ...machine.labels, ...labels };
+      return machine;
+    });
   const balancers = infrastructure.at('loadBalancers');
   const balancerNodes = add(balancers.at('members'), 'balancer');
   const controlPlane = kubernetes.at('controlPlane');
   const controlPlaneNodes = add(controlPlane.at('members'), 'control-plane', labelsOf(controlPlane.at('labels')));
   add(kubernetes.at('etcd.members'), 'etcd');
-  for (const group of kubernetes.at('nodeGroups').items())
-    add(group.at('nodes'), 'worker', labelsOf(group.at('labels')));
+  for (const group of kubernetes.itemsAt('nodeGroups')) add(group.at('nodes'), 'worker', labelsOf(group.at('labels')));
   const networks = [...machines.values()].flatMap(chooseAddress);
 
   const draft = {

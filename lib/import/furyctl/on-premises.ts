@@ -1,9 +1,8 @@
 import { remember } from '../../collections.ts';
 import type { Role } from '../../inventory/schema.ts';
 import { type ImportedNode, labelsOf, nodeSections } from '../nodes.ts';
-import { commented, type Draft } from '../print.ts';
+import { commented, type Draft, unlessEmpty } from '../print.ts';
 import { proxySection } from '../proxy.ts';
-import { unlessEmpty } from '../records.ts';
 import { secretOf } from '../secrets.ts';
 import { apiOnlyBalancer, furyctlVip } from '../sighup.ts';
 import type { Value } from '../value.ts';
@@ -21,24 +20,21 @@ export function convertOnPremises(top: Value): Draft {
   const add = (group: Value, role: Role): ImportedNode[] => {
     group.pass('name', 'taints', 'annotations');
     const labels = labelsOf(group.at('labels'));
-    return group
-      .at('hosts')
-      .items()
-      .flatMap((host) => {
-        const address = host.at('ip').text();
-        const name = host.at('name').text() ?? address ?? host.at('name').fail('missing; expected a name');
-        if (name === undefined) return [];
-        host.pass('dnsZone');
-        const node = remember(nodes, address ?? name, () => ({ place: host, name, address, roles: [], ssh }));
-        node.roles.push(role);
-        if (labels) node.labels = { ...node.labels, ...labels };
-        return node;
-      });
+    return group.itemsAt('hosts').flatMap((host) => {
+      const address = host.at('ip').text();
+      const name = host.at('name').text() ?? address ?? host.at('name').fail('missing; expected a name');
+      if (name === undefined) return [];
+      host.pass('dnsZone');
+      const node = remember(nodes, address ?? name, () => ({ place: host, name, address, roles: [], ssh }));
+      node.roles.push(role);
+      if (labels) node.labels = { ...node.labels, ...labels };
+      return node;
+    });
   };
   const balancerNodes = hasBalancers ? add(balancers, 'balancer') : [];
   add(spec.at('masters'), 'control-plane');
   add(spec.at('etcd'), 'etcd');
-  for (const group of spec.at('nodes').items()) add(group, 'worker');
+  for (const group of spec.itemsAt('nodes')) add(group, 'worker');
 
   const proxy = proxySection({
     http: spec.at('proxy.http'),
@@ -71,20 +67,19 @@ export function convertOnPremises(top: Value): Draft {
 function readBalancer(balancers: Value): object {
   const password = secretOf(balancers.at('stats.password'), 'HAPROXY_STATS_PASSWORD');
   const username = balancers.at('stats.username').text();
-  const sections = balancers.at('additionalConfig').text();
-  if (sections === undefined && balancers.at('additionalConfig').exists)
-    balancers
-      .at('additionalConfig')
-      .note(
-        'whatever it serves, such as ingress traffic, would stop',
-        'Put it under loadBalancer.raw.sections before you apply.',
-      );
+  const additional = balancers.at('additionalConfig');
+  const sections = additional.text();
+  if (sections === undefined && additional.exists)
+    additional.note(
+      'whatever it serves, such as ingress traffic, would stop',
+      'Put it under loadBalancer.raw.sections before you apply.',
+    );
   balancers.note(
     'the stats page moves from /stats to /, and the metrics from port 8405 to /metrics beside it',
     'Point Prometheus there.',
   );
   return {
-    ...apiOnlyBalancer({ hasOwnSections: balancers.at('additionalConfig').exists }),
+    ...apiOnlyBalancer({ hasOwnSections: additional.exists }),
     maxconn: 20_480,
     stats: password === undefined ? { port: 1936 } : { port: 1936, listen: 'all', username, password },
     raw: sections && { sections: `${sections}\n` },

@@ -11,40 +11,37 @@ const ROLES: Role[] = ['control-plane', 'worker', 'balancer'];
 export function readNodes(top: Value): ImportedNode[] {
   const defaults = top.at('node_defaults');
   const counts = new Map<Role, number>();
-  return top
-    .at('nodes')
-    .items()
-    .map((node, index): ImportedNode => {
-      const setting = (key: string): Value => node.at(key).or(defaults.at(key));
-      const roles = unique(node.at('roles').items().flatMap(readRole));
-      for (const role of roles) counts.set(role, (counts.get(role) ?? 0) + 1);
-      const namesake = ROLES.find((role) => roles.includes(role));
-      for (const holder of [node, defaults]) holder.pass('taints', 'boot');
-      setting('connection_timeout').drop('Set ConnectTimeout in ~/.ssh/config.');
-      node.at('control_endpoint').drop('cluster.endpoint names the API.');
-      const identityFile = setting('keyfile').localPath();
-      const password = secretOf(setting('password'), 'SSH_PASSWORD');
-      if (identityFile && password)
-        setting('password').note(
-          'beside a key, Kubemarine does not use this password',
-          'If the key is enough, delete ssh.password.',
-        );
-      return {
-        place: node,
-        name: node.at('name').text() ?? (namesake ? `${namesake}-${counts.get(namesake)}` : `node-${index + 1}`),
-        address: node.at('internal_address').text(),
-        roles,
-        labels: labelsOf(setting('labels')),
-        ssh: {
-          user: setting('username').exists ? setting('username').text() : 'root',
-          port: setting('connection_port').integer(),
-          identityFile,
-          password,
-          jump: readGateway(setting('gateway'), top.at('gateway_nodes').items()),
-          host: node.at('connect_to').or(node.at('address')).text(),
-        },
-      };
-    });
+  return top.itemsAt('nodes').map((node, index): ImportedNode => {
+    const setting = (key: string): Value => node.at(key).or(defaults.at(key));
+    const roles = unique(node.itemsAt('roles').flatMap(readRole));
+    for (const role of roles) counts.set(role, (counts.get(role) ?? 0) + 1);
+    const namesake = ROLES.find((role) => roles.includes(role));
+    for (const holder of [node, defaults]) holder.pass('taints', 'boot');
+    setting('connection_timeout').drop('Set ConnectTimeout in ~/.ssh/config.');
+    node.at('control_endpoint').drop('cluster.endpoint names the API.');
+    const identityFile = setting('keyfile').localPath();
+    const password = secretOf(setting('password'), 'SSH_PASSWORD');
+    if (identityFile && password)
+      setting('password').note(
+        'beside a key, Kubemarine does not use this password',
+        'If the key is enough, delete ssh.password.',
+      );
+    return {
+      place: node,
+      name: node.at('name').text() ?? (namesake ? `${namesake}-${counts.get(namesake)}` : `node-${index + 1}`),
+      address: node.at('internal_address').text(),
+      roles,
+      labels: labelsOf(setting('labels')),
+      ssh: {
+        user: setting('username').exists ? setting('username').text() : 'root',
+        port: setting('connection_port').integer(),
+        identityFile,
+        password,
+        jump: readGateway(setting('gateway'), top.itemsAt('gateway_nodes')),
+        host: node.at('connect_to').or(node.at('address')).text(),
+      },
+    };
+  });
 }
 
 function readRole(value: Value): Role[] {

@@ -2,8 +2,7 @@ import { isRecord } from '../../document/shape.ts';
 import { addressBytes, familyOf, isAddress } from '../../network.ts';
 import { suggest } from '../../suggest.ts';
 import type { ImportedNode } from '../nodes.ts';
-import { commented } from '../print.ts';
-import { unlessEmpty } from '../records.ts';
+import { commented, unlessEmpty } from '../print.ts';
 import { secretOf } from '../secrets.ts';
 import type { Value } from '../value.ts';
 
@@ -27,6 +26,7 @@ export function readVips(list: Value, nodes: ImportedNode[]): unknown {
     key('floating_ip').drop('Keepalived never held it: it is an address that the network maps to this one.');
     key('control_endpoint').drop('cluster.endpoint names the API.');
     if (familyOf(ip) === 6) key('password').drop('IPv6 needs VRRP version 3, which has no passwords.');
+    const hosts = key('hosts').items();
     return {
       ip,
       purpose: key('params').at('maintenance-type').text() === 'not bind' ? 'business' : 'technical',
@@ -34,11 +34,7 @@ export function readVips(list: Value, nodes: ImportedNode[]): unknown {
       interface: device,
       password: familyOf(ip) === 6 ? undefined : secretOf(key('password'), 'VRRP_PASSWORD'),
       priority: key('hosts').exists ? undefined : FIRST_PRIORITY,
-      hosts: unlessEmpty(
-        key('hosts')
-          .items()
-          .map((host, position) => readHost(host, position, nodes)),
-      ),
+      hosts: unlessEmpty(hosts.map((host, position) => readHost(host, position, nodes))),
     };
   });
   return commented(unlessEmpty(vips), 'Without "password", the one that the balancers now use is kept.');
@@ -49,15 +45,9 @@ function readHost(host: Value, position: number, nodes: ImportedNode[]): object 
   const name = key('name').text() ?? '';
   const given = key('priority').integer();
   const device = interfaceOf(key('interface'));
-  const node = nodes.find((candidate) => candidate.name === name);
-  if (!node)
-    return key('name').fail(
-      'expected the name of a node',
-      suggest(
-        name,
-        nodes.map((known) => known.name),
-      ),
-    );
+  const names = nodes.map((known) => known.name);
+  const node = nodes[names.indexOf(name)];
+  if (!node) return key('name').fail('expected the name of a node', suggest(name, names));
   if (!node.roles.includes('balancer')) return host.note(`${name} is left out, as Kubemarine does: it is no balancer`);
   if (given === 255) key('priority').note("255 became 254: VRRP reserves it for the address's owner");
   return {

@@ -1,5 +1,5 @@
 import { isAddress, isCidr } from '../../network.ts';
-import { defined } from '../records.ts';
+import { defined } from '../print.ts';
 import type { Value } from '../value.ts';
 
 const MILLISECONDS: Record<string, number> = { us: 0.001, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -56,13 +56,9 @@ function durationOf(value: Value): string | undefined {
 
 /** The header's directives come in any order and case, and an inventory takes one spelling. */
 function hstsOf(value: Value): string | undefined {
-  const directives = value
-    .text()
-    ?.toLowerCase()
-    .split(';')
-    .map((part) => part.trim())
-    .filter(Boolean);
-  if (!directives) return undefined;
+  const header = value.text()?.toLowerCase();
+  if (header === undefined) return undefined;
+  const directives = header.split(/\s*;\s*/).filter(Boolean);
   const flags = ['includeSubDomains', 'preload'].filter((flag) => directives.includes(flag.toLowerCase()));
   const rest = directives.filter((directive) => !/^(includesubdomains|preload)$/.test(directive));
   const [, , age] = /^max-age *= *("?)(\d+)\1$/.exec(rest.join(';')) ?? [];
@@ -76,10 +72,8 @@ function hstsOf(value: Value): string | undefined {
 
 // OKD drops a list with a typo, which opens the route to everybody.
 function sourcesOf(value: Value): string[] | undefined {
-  const sources = value
-    .text()
-    ?.split(/[\s,]+/)
-    .filter(Boolean);
+  const text = value.text();
+  const sources = text?.split(/[\s,]+/).filter(Boolean);
   const wrong = sources?.find((source) => !isAddress(source) && !isCidr(source));
   return wrong === undefined
     ? sources

@@ -36,31 +36,22 @@ function keyOf(namespace: string | undefined, name: string | undefined): string 
 }
 
 function subsetsOf(object: Value): Subset[] {
-  return object
-    .at('subsets')
-    .items()
-    .map((subset) => ({
-      service: keyOf(object.at('metadata.namespace').text(), object.at('metadata.name').text()),
-      addresses: subset
-        .at('addresses')
-        .items()
-        .flatMap((address) => address.at('ip').text() ?? []),
-      ports: subset.at('ports').items(),
-    }));
+  return object.itemsAt('subsets').map((subset) => ({
+    service: keyOf(object.at('metadata.namespace').text(), object.at('metadata.name').text()),
+    addresses: subset.itemsAt('addresses').flatMap((address) => address.at('ip').text() ?? []),
+    ports: subset.itemsAt('ports'),
+  }));
 }
 
 function sliceSubset(slice: Value): Subset {
-  const ready = slice
-    .at('endpoints')
-    .items()
-    .filter((endpoint) => endpoint.at('conditions.ready').flag() !== false);
+  const ready = slice.itemsAt('endpoints').filter((endpoint) => endpoint.at('conditions.ready').flag() !== false);
   return {
     service: keyOf(
       slice.at('metadata.namespace').text(),
       slice.at('metadata.labels').child('kubernetes.io/service-name').text(),
     ),
-    addresses: ready.flatMap((endpoint) => endpoint.at('addresses').items()[0]?.text() ?? []),
-    ports: slice.at('ports').items(),
+    addresses: ready.flatMap((endpoint) => endpoint.itemsAt('addresses')[0]?.text() ?? []),
+    ports: slice.itemsAt('ports'),
   };
 }
 

@@ -1,11 +1,11 @@
 import { groupBy } from '../../collections.ts';
-import { commented, type Draft } from '../print.ts';
-import { unlessEmpty } from '../records.ts';
+import { labelsOf } from '../nodes.ts';
+import { commented, type Draft, unlessEmpty } from '../print.ts';
 import type { Source } from '../source.ts';
 import { openDocument, type Value } from '../value.ts';
 import { readAnnotations } from './annotations.ts';
 import { type ServersOf, serverFinder } from './endpoints.ts';
-import { noteShards, servingIngresses, shardsOf, withoutRejected } from './status.ts';
+import { noteShards, originOf, servingIngresses, withoutRejected } from './status.ts';
 import { readTls } from './tls.ts';
 
 export const handover = `OKD writes nothing on the balancers. Add these sections to the inventory, apply it, and point DNS at what \`provision routes\` lists.
@@ -24,13 +24,6 @@ export function convert(source: Source): Draft {
   const served = oldestFirst(withoutRejected(all('Route')));
   const isSharded = noteShards(served);
   const routes = served.map((route) => readRoute(route, serversOf));
-  const origins = served.map((route) =>
-    isSharded
-      ? shardsOf(route)
-          .join(', ')
-          .replaceAll(/\p{Cc}/gu, ' ')
-      : '',
-  );
   const router = {
     name: commented('public', 'Without "vips" it takes over ports 80 and 443 on all addresses of the balancers.'),
     allowWildcards: routes.some(({ wildcardPolicy }) => wildcardPolicy) || undefined,
@@ -40,14 +33,12 @@ export function convert(source: Source): Draft {
   };
   const namespaces = [...all('Namespace'), ...all('Project')].map((namespace) => ({
     name: namespace.at('metadata.name').text(),
-    labels: labelsOf(namespace),
+    labels: labelsOf(namespace.at('metadata.labels')),
   }));
   return {
     routers: [router],
     namespaces: unlessEmpty(namespaces),
-    routes: routes.map((route, index) =>
-      origins[index] ? commented(route, `In OKD, served by: ${origins[index]}`) : route,
-    ),
+    routes: isSharded ? served.map((route, index) => commented(routes[index], originOf(route))) : routes,
   };
 }
 
@@ -55,10 +46,7 @@ export function convert(source: Source): Draft {
 function objectsIn(object: Value, inherited: string | undefined): { kind: string; object: Value }[] {
   const kind = object.at('kind').text() ?? inherited ?? '';
   if (!kind.endsWith('List')) return [{ kind, object }];
-  return object
-    .at('items')
-    .items()
-    .flatMap((item) => objectsIn(item, kind.slice(0, -'List'.length)));
+  return object.itemsAt('items').flatMap((item) => objectsIn(item, kind.slice(0, -'List'.length)));
 }
 
 /** Age decides who owns a host. Routes without a date were never created, so they are the youngest. */
@@ -80,7 +68,7 @@ function readRoute(route: Value, serversOf: ServersOf): Record<string, unknown> 
   const targetPort = spec.at('port.targetPort').text();
   // The default weight was 1 until routes got an API group.
   const defaultWeight = route.at('apiVersion').text() === 'v1' ? 1 : 100;
-  const alternates = spec.at('alternateBackends').items();
+  const alternates = spec.itemsAt('alternateBackends');
   const backendOf = (backend: Value): object => {
     backend.pass('kind');
     const weight = backend.at('weight').integer() ?? defaultWeight;
@@ -93,7 +81,7 @@ function readRoute(route: Value, serversOf: ServersOf): Record<string, unknown> 
   const imported = {
     name,
     namespace,
-    labels: labelsOf(route),
+    labels: labelsOf(route.at('metadata.labels')),
     host: spec.at('host').text() ?? servingIngresses(route)[0]?.at('host').text(),
     path: spec.at('path').text(),
     wildcardPolicy:
@@ -110,9 +98,4 @@ function readRoute(route: Value, serversOf: ServersOf): Record<string, unknown> 
   };
   spec.dropUnread();
   return imported;
-}
-
-function labelsOf(object: Value): Record<string, string> | undefined {
-  const labels = object.at('metadata.labels').entries();
-  return labels.length > 0 ? Object.fromEntries(labels.map(([key, value]) => [key, value.text() ?? ''])) : undefined;
 }

@@ -8,13 +8,13 @@ const DEFAULT_NAMES = ['default', 'router'];
 
 /** The entries of the routers that have not rejected it. */
 export function servingIngresses(route: Value): Value[] {
-  return ingressesOf(route).filter((ingress) => !rejectionIn(ingress));
+  return route.itemsAt('status.ingress').filter((ingress) => !rejectionIn(ingress));
 }
 
 /** A route that all its routers rejected serves nothing today, and here it could take a host from one that does. */
 export function withoutRejected(routes: Value[]): Value[] {
   return routes.filter((route) => {
-    const ingresses = ingressesOf(route);
+    const ingresses = route.itemsAt('status.ingress');
     if (ingresses.length === 0 || servingIngresses(route).length > 0) return true;
     const reasons = unique(ingresses.flatMap((ingress) => rejectionIn(ingress)?.at('reason').text() ?? []));
     route.note(
@@ -25,7 +25,13 @@ export function withoutRejected(routes: Value[]): Value[] {
   });
 }
 
-export function shardsOf(route: Value): string[] {
+/** The comment that names a route's routers; empty when it has none. */
+export function originOf(route: Value): string {
+  const shards = shardsOf(route).join(', ');
+  return shards && `In OKD, served by: ${shards.replaceAll(/\p{Cc}/gu, ' ')}`;
+}
+
+function shardsOf(route: Value): string[] {
   return unique(servingIngresses(route).flatMap((ingress) => ingress.at('routerName').text() ?? []));
 }
 
@@ -47,14 +53,9 @@ export function noteShards(routes: Value[]): boolean {
   return true;
 }
 
-function ingressesOf(route: Value): Value[] {
-  return route.at('status.ingress').items();
-}
-
 function rejectionIn(ingress: Value): Value | undefined {
   return ingress
-    .at('conditions')
-    .items()
+    .itemsAt('conditions')
     .find(
       (condition) => condition.at('type').text() === 'Admitted' && /^false$/i.test(condition.at('status').text() ?? ''),
     );
