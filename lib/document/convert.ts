@@ -13,7 +13,7 @@ import {
 import type { Problem } from '../errors.ts';
 import { BOOLEANS, coerceText } from './coerce.ts';
 import { LIMITS } from './limits.ts';
-import { branchesOf, type Path, type Shape, shapeOfKey } from './shape.ts';
+import { branchOf, type Path, type Shape, shapeOfKey } from './shape.ts';
 import { errorInText } from './text-errors.ts';
 
 /** Where a value and its key begin in the source, and the same for what it holds. */
@@ -28,48 +28,33 @@ export interface Converted {
   origin: Origin;
 }
 
-/** YAML that parses, but cannot be turned into data. */
-export class ConversionError extends Error {
-  readonly offset: number;
-  readonly remedy: string;
-
-  constructor(node: Node, message: string, remedy: string) {
-    super(message);
-    this.offset = node.range?.[0] ?? 0;
-    this.remedy = remedy;
-  }
-}
-
 const PLAIN_TAGS = /^tag:yaml.org,2002:(str|int|float|bool|null|map|seq)$/;
 
-interface Walk {
+/** Where mistakes go, by their offset in the source. */
+export interface Mistakes {
+  /** One for each offset, since an alias leads to the same text again. */
+  recoverable: Map<number, Problem>;
+  /** For YAML that parses, but cannot be turned into data. */
+  refuse(offset: number, message: string, remedy: string): never;
+}
+
+interface Walk extends Mistakes {
   anchored: Map<Alias, Node | undefined>;
   aliased: Set<Node | undefined>;
   values: number;
-  foreign: boolean;
-  /** By offset, since an alias leads to the same text again. */
-  recoverableErrors: Map<number, Problem>;
+  foreign: boolean | undefined;
 }
 
 /** Turns YAML into data as the schema wants it: `0644` stays text where text is expected, "80" becomes a port. */
 export function convertDocument(
   document: Document | undefined,
   shape: Shape,
-  mayHaveAnchors = true,
-): Converted & { recoverableErrors: (Problem & { offset: number })[] } {
+  mayHaveAnchors: boolean,
+  mistakes: Mistakes,
+): Converted {
   const anchored = findAnchors(mayHaveAnchors ? document : undefined);
-  const walk: Walk = {
-    anchored,
-    aliased: new Set(anchored.values()),
-    values: 0,
-    foreign: shape.foreign === true,
-    recoverableErrors: new Map(),
-  };
-  const converted = convert(document?.contents, shape, walk, 0);
-  return {
-    ...converted,
-    recoverableErrors: [...walk.recoverableErrors].map(([offset, error]) => ({ offset, ...error })),
-  };
+  const walk = { ...mistakes, anchored, aliased: new Set(anchored.values()), values: 0, foreign: shape.foreign };
+  return convert(document?.contents, shape, walk, 0);
 }
 
 export function originOf(root: Origin, path: Path): Origin {
@@ -84,38 +69,31 @@ export function originOf(root: Origin, path: Path): Origin {
 
 function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Converted {
   const node = follow(source, walk, depth);
-  const offset = node?.range?.[0] ?? 0;
+  const offset = offsetOf(node);
   if (!node || (isScalar(node) && isBlank(node, shape))) return { value: null, origin: { offset } };
 
   const branch = (type: Shape['type']): Shape | undefined =>
-    shape.free ? { ...shape, items: shape } : branchesOf(shape).find((candidate) => candidate.type === type);
-  if (isSeq(node)) {
-    return asList(
-      node.items.map((item) => convert(item, branch('array')?.items ?? {}, walk, depth + 1)),
-      offset,
-    );
-  }
+    shape.free ? { ...shape, items: shape } : branchOf(shape, type);
+  const asList = (sources: unknown[], itemShape: Shape): Converted => {
+    const items = sources.map((item) => convert(item, itemShape, walk, depth + 1));
+    const children = new Map(items.map(({ origin }, index) => [index, origin]));
+    return { value: items.map(({ value }) => value), origin: { offset, children } };
+  };
+  if (isSeq(node)) return asList(node.items, branch('array')?.items ?? {});
   const listOnly = shape.type === 'array' && shape.items;
-  if (listOnly && (isMap(node) ? branchesOf(listOnly).some(({ type }) => type === 'object') : true)) {
-    return asList([convert(node, listOnly, walk, depth + 1)], offset);
-  }
+  if (listOnly && (!isMap(node) || branchOf(listOnly, 'object'))) return asList([node], listOnly);
   if (isMap(node)) return convertMap(node, branch('object') ?? {}, walk, depth);
   const scalar = node as Scalar;
   if (walk.foreign) return { value: sourceOf(scalar), origin: { offset } };
   const error = errorInText(sourceOf(scalar), scalar.type === 'PLAIN');
-  if (error) walk.recoverableErrors.set(offset, error);
+  if (error) walk.recoverable.set(offset, error);
   // An unquoted password that starts with "&" would otherwise lose its first word.
   if (shape.secret && scalar.anchor && !walk.aliased.has(scalar))
-    walk.recoverableErrors.set(offset, {
+    walk.recoverable.set(offset, {
       message: 'no alias uses this anchor',
       remedy: 'Put quotes around a value that starts with "&".',
     });
   return { value: shape.free ? convertFree(scalar, shape) : coerceText(sourceOf(scalar), shape), origin: { offset } };
-}
-
-function asList(items: Converted[], offset: number): Converted {
-  const children = new Map(items.map(({ origin }, index) => [index, origin]));
-  return { value: items.map(({ value }) => value), origin: { offset, children } };
 }
 
 function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Converted {
@@ -132,7 +110,7 @@ function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Conv
       keyOffset: pair.keyOffset,
     });
   }
-  return { value: Object.fromEntries(entries), origin: { offset: map.range?.[0] ?? 0, children } };
+  return { value: Object.fromEntries(entries), origin: { offset: offsetOf(map), children } };
 }
 
 // A mapping's own keys win over merged ones, and an earlier merged mapping over a later one.
@@ -142,18 +120,18 @@ function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: 
   for (const pair of map.items) {
     const key = follow(pair.key, walk, depth);
     if (!isScalar(key))
-      throw new ConversionError(
-        key ?? map,
+      walk.refuse(
+        offsetOf(key ?? map),
         'a key must be plain text',
         'Put quotes around a value that starts with "{" or "[". Templates are expanded only in playbooks.',
       );
     const name = sourceOf(key).trim();
     if (name !== '<<' || key.type !== 'PLAIN') {
-      const keyOffset = key.range?.[0] ?? 0;
+      const keyOffset = offsetOf(key);
       const error = own.has(name)
         ? { message: 'this key is given twice', remedy: 'Keep one of the two.' }
         : errorInText(name, key.type === 'PLAIN');
-      if (error) walk.recoverableErrors.set(keyOffset, error);
+      if (error) walk.recoverable.set(keyOffset, error);
       own.add(name);
       pairs.set(name, { value: pair.value, keyOffset });
       continue;
@@ -162,7 +140,7 @@ function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: 
     for (const source of isSeq(merged) ? merged.items : [merged]) {
       const other = follow(source, walk, depth + 1);
       if (!isMap(other))
-        throw new ConversionError(key, '"<<" merges mappings only', 'Write "<<: *name", where &name marks a mapping.');
+        walk.refuse(offsetOf(key), '"<<" merges mappings only', 'Write "<<: *name", where &name marks a mapping.');
       for (const [otherName, otherPair] of pairsOf(other, walk, depth + 1)) {
         if (!pairs.has(otherName)) pairs.set(otherName, otherPair);
       }
@@ -184,6 +162,10 @@ function isBlank(scalar: Scalar, shape: Shape): boolean {
   return scalar.value === null && !(shape.secret && /^null$/i.test(sourceOf(scalar)));
 }
 
+function offsetOf(node: Node | undefined): number {
+  return node?.range?.[0] ?? 0;
+}
+
 function sourceOf(scalar: Scalar): string {
   return scalar.source ?? String(scalar.value);
 }
@@ -192,24 +174,20 @@ function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
   const node = (source ?? undefined) as Node | undefined;
   if (!node) return undefined;
   if (++walk.values > LIMITS.values || depth > LIMITS.depth) {
-    throw new ConversionError(
-      node,
+    walk.refuse(
+      offsetOf(node),
       `the file expands to more than ${LIMITS.values} values or ${LIMITS.depth} levels`,
       'Look for aliases that refer to themselves or multiply each other.',
     );
   }
   // An unquoted password that starts with "!" would otherwise lose its first word.
   if (node.tag && !PLAIN_TAGS.test(node.tag) && !(walk.foreign && isScalar(node)))
-    throw new ConversionError(node, 'YAML tags are not supported', 'Put quotes around a value that starts with "!".');
+    walk.refuse(offsetOf(node), 'YAML tags are not supported', 'Put quotes around a value that starts with "!".');
   if (!isAlias(node)) return node;
-  const target = walk.anchored.get(node);
-  if (!target)
-    throw new ConversionError(
-      node,
-      'this alias has no anchor before it',
-      'Put quotes around a value that starts with "*".',
-    );
-  return target;
+  return (
+    walk.anchored.get(node) ??
+    walk.refuse(offsetOf(node), 'this alias has no anchor before it', 'Put quotes around a value that starts with "*".')
+  );
 }
 
 // Alias.resolve walks the whole document on each call.

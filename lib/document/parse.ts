@@ -1,7 +1,7 @@
 import { Composer, type Document, isScalar, LineCounter, type YAMLError } from 'yaml';
 import { uniqueBy } from '../collections.ts';
 import { InputError, type Problem } from '../errors.ts';
-import { ConversionError, convertDocument, originOf } from './convert.ts';
+import { convertDocument, type Mistakes, originOf } from './convert.ts';
 import { tokensWithinLimits } from './limits.ts';
 import { formatPath, type Path, type Shape } from './shape.ts';
 
@@ -33,7 +33,7 @@ export function parseYamlStream(typed: string, file: string, shape: Shape): Pars
 interface ParsedText {
   documents: Document.Parsed[];
   read: (document: Document | undefined) => Parsed;
-  refuse: (offset: number, message: string, remedy: string) => never;
+  refuse: Mistakes['refuse'];
 }
 
 function parseText(typed: string, file: string, shape: Shape): ParsedText {
@@ -51,42 +51,22 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
   if (source.includes('\0')) refuse(source.indexOf('\0'), 'holds NUL bytes', 'Save the file as UTF-8 text.');
   const errors = documents.flatMap((document) => document.errors);
   if (errors.length > 0) {
-    // After one of these, what the parser says about the following lines only misleads.
-    for (const { pattern, message, remedy } of KNOWN_MISTAKES) {
-      const offsets = [...source.matchAll(pattern)].map(({ index }) => index);
-      const isNear = (offset: number): boolean =>
-        errors.some(({ pos }) => Math.abs(lines.linePos(pos[0]).line - lines.linePos(offset).line) <= 1);
-      if (offsets.slice(0, MAX_SYNTAX_ERRORS).some(isNear)) {
-        throw new InputError(
-          ...offsets.slice(0, MAX_SYNTAX_ERRORS).map((offset) => ({ place: position(offset), message, remedy })),
-        );
-      }
-    }
-    throw new InputError(
-      ...uniqueBy(errors, ({ pos }) => String(lines.linePos(pos[0]).line))
-        .slice(0, MAX_SYNTAX_ERRORS)
-        .map((error) => ({ place: position(error.pos[0]), ...explain(error) })),
-    );
+    const problems = explainSyntax(errors, source, (offset) => lines.linePos(offset).line);
+    throw new InputError(...problems.map(({ offset, ...problem }) => ({ place: position(offset), ...problem })));
   }
   const read = (document: Document | undefined): Parsed => {
-    try {
-      const { value, origin, recoverableErrors } = convertDocument(document, shape, mayHaveAnchors);
-      return {
-        value,
-        recoverableErrors: recoverableErrors.map((error) => ({ ...error, place: position(error.offset) })),
-        locate(path, atKey = false) {
-          const found = originOf(origin, path);
-          const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
-          return {
-            offset,
-            place: path.length > 0 ? `${position(offset)}: ${formatPath(path.map(withoutValue))}` : position(offset),
-          };
-        },
-      };
-    } catch (error) {
-      if (!(error instanceof ConversionError)) throw error;
-      return refuse(error.offset, error.message, error.remedy);
-    }
+    const recoverable = new Map<number, Problem>();
+    const { value, origin } = convertDocument(document, shape, mayHaveAnchors, { recoverable, refuse });
+    return {
+      value,
+      recoverableErrors: [...recoverable].map(([offset, error]) => ({ offset, ...error, place: position(offset) })),
+      locate(path, atKey = false) {
+        const found = originOf(origin, path);
+        const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
+        const suffix = path.length > 0 ? `: ${formatPath(path.map(withoutValue))}` : '';
+        return { offset, place: position(offset) + suffix };
+      },
+    };
   };
   return { documents: documents.filter((document) => !isEmpty(document)), read, refuse };
 }
@@ -100,12 +80,20 @@ function isEmpty({ contents }: Document): boolean {
   return contents === null || (isScalar(contents) && contents.value === null && !contents.source);
 }
 
-function explain({ message }: YAMLError): Problem {
-  // After a colon the library quotes the source.
-  return {
+function explainSyntax(errors: YAMLError[], source: string, lineOf: (offset: number) => number): Located[] {
+  const isNear = (offset: number): boolean => errors.some(({ pos }) => Math.abs(lineOf(pos[0]) - lineOf(offset)) <= 1);
+  // After one of these, what the parser says about the following lines only misleads.
+  for (const { pattern, message, remedy } of KNOWN_MISTAKES) {
+    const offsets = [...source.matchAll(pattern)].slice(0, MAX_SYNTAX_ERRORS).map(({ index }) => index);
+    if (offsets.some(isNear)) return offsets.map((offset) => ({ offset, message, remedy }));
+  }
+  const shown = uniqueBy(errors, ({ pos }) => String(lineOf(pos[0]))).slice(0, MAX_SYNTAX_ERRORS);
+  return shown.map(({ pos: [offset], message }) => ({
+    offset,
+    // After a colon the library quotes the source.
     message: `not valid YAML: ${message.replace(/(?<=\w): .*/s, '')}`,
     remedy: 'Check the indentation, quotes and brackets here and on the line before.',
-  };
+  }));
 }
 
 const MAX_SYNTAX_ERRORS = 50;

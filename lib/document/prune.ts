@@ -1,4 +1,4 @@
-import { branchesOf, type Path, type Shape, shapeOfKey } from './shape.ts';
+import { branchOf, type Path, type Shape, shapeOfKey } from './shape.ts';
 
 /**
  * The data without its invalid parts, so that checks of meaning can run in the same pass as the schema's.
@@ -9,7 +9,7 @@ export function withoutInvalidParts(data: unknown, root: Shape, invalid: Path[])
   const keep = (value: unknown, shape: Shape, path: Path): unknown => {
     if (dropped.has(JSON.stringify(path))) return undefined;
     if (typeof value !== 'object' || value === null) return value;
-    const branch = branchesOf(shape).find(({ type }) => type === (Array.isArray(value) ? 'array' : 'object')) ?? {};
+    const branch = branchOf(shape, Array.isArray(value) ? 'array' : 'object') ?? {};
     const kept = (Array.isArray(value) ? [] : {}) as Record<string, unknown>;
     for (const [key, child] of Object.entries(value)) {
       const result = Array.isArray(value)

@@ -32,6 +32,10 @@ export function branchesOf(shape: Shape): Shape[] {
   return shape.anyOf ?? [shape];
 }
 
+export function branchOf(shape: Shape, type: string | undefined): Shape | undefined {
+  return branchesOf(shape).find((branch) => branch.type === type);
+}
+
 export function shapeOfKey(shape: Shape, key: string): Shape | undefined {
   if (shape.free) return shape;
   if (shape.properties && Object.hasOwn(shape.properties, key)) return shape.properties[key];

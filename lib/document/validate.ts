@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { uniqueBy } from '../collections.ts';
 import { isAddress, isCidr } from '../network.ts';
 import { suggest } from '../suggest.ts';
-import { branchesOf, expectation, formatPath, type Path, type Shape, shapeOfKey } from './shape.ts';
+import { branchOf, expectation, formatPath, type Path, type Shape, shapeOfKey } from './shape.ts';
 import { validatorOf } from './validator.ts';
 
 export interface Violation {
@@ -53,7 +53,7 @@ function explain(error: ErrorObject, data: unknown, root: Shape): Violation {
     return { path: [...path, key], message: `missing; expected ${expectation(shapeOfKey(branch, key) ?? {})}` };
   }
   if (error.keyword === 'maxItems') return { path, message: `the limit is ${branch.maxItems} entries` };
-  if (path.length === 0 && value === null && branchesOf(shape).some(({ type }) => type === 'object'))
+  if (path.length === 0 && value === null && branchOf(shape, 'object'))
     return { path, message: `the file is empty; expected ${expectation(shape)}` };
   // Text in the place of a mapping is often a mistyped line of it, and may hold its password.
   const isHidden = secret || (typeof value === 'string' && /[:=]\S*@|(password|key)\w*[:=]|^-----/i.test(value));
@@ -84,7 +84,7 @@ function descend(
 
 function branchFor(value: unknown, shape: Shape): Shape {
   const type = Array.isArray(value) ? 'array' : typeof value === 'number' ? 'integer' : typeof value;
-  return (value !== null && branchesOf(shape).find((branch) => branch.type === type)) || shape;
+  return (value !== null && branchOf(shape, type)) || shape;
 }
 
 function describeValue(value: unknown, isHidden: boolean): string {
@@ -104,7 +104,7 @@ function remedyForText(text: string): string | undefined {
 function remedyFor(value: unknown, shape: Shape): string | undefined {
   if (value === null) return 'Give it a value, or delete the line.';
   if (typeof value !== 'string') return undefined;
-  if (branchesOf(shape).some(({ type }) => type === 'object')) return remedyForText(value);
+  if (branchOf(shape, 'object')) return remedyForText(value);
   if (shape.format === 'address' && isCidr(value)) return 'Leave out the prefix length.';
   if (shape.format === 'cidr' && isAddress(value)) return 'Add the prefix length.';
   if ((shape.enum || shape.format) && /^[\w./:-]+(, *[\w./:-]+)+$/.test(value))
