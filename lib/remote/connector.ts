@@ -8,7 +8,7 @@ import { HostKeys } from './host-keys.ts';
 import { Identities } from './identities.ts';
 import type { Login } from './login.ts';
 import { Pacer } from './pacer.ts';
-import { Questions } from './questions.ts';
+import { askAboutFailures } from './questions.ts';
 import { findRoute, type Route } from './route.ts';
 import type { Shell } from './shell.ts';
 import { ssh2Client } from './ssh2/client.ts';
@@ -20,7 +20,7 @@ const FAILURE_MEMORY_MS = 10_000;
 /** Opens the root shells of one run, which share keys, known hosts and jump hosts. */
 export class Connector {
   readonly #credentials = { hostKeys: new HostKeys(), identities: new Identities() };
-  readonly #questions = new Questions(this.#credentials);
+  readonly #asked = new Set<string>();
   readonly #pacer = new Pacer();
   readonly #config = new ConfigReader();
   readonly #jumpHosts = new Map<string, Promise<JumpHost>>();
@@ -42,7 +42,7 @@ export class Connector {
   /** Asks, once for all nodes, what would let failed logins succeed. Returns whether to try them again. */
   askForHelp(failures: unknown[], prompter: Prompter): Promise<boolean> {
     this.#jumpFailures.clear();
-    return this.#questions.ask(failures, prompter);
+    return askAboutFailures(failures, prompter, this.#credentials, this.#asked);
   }
 
   close(): void {

@@ -17,14 +17,14 @@ export class UnsupportedServerError extends NodeError {
 
 export const NO_ANSWER = `no answer within ${LOGIN_TIMEOUT_SECONDS} s`;
 
-export const NETWORK_CAUSES: Record<string, string> = {
-  ECONNREFUSED: 'connection refused',
-  EHOSTUNREACH: 'no route to the host',
-  ENETUNREACH: 'no route to its network',
-  ETIMEDOUT: NO_ANSWER,
-  ENOTFOUND: 'the name does not resolve',
-  EAI_AGAIN: 'the name does not resolve',
-};
+/** Each with Node's error codes, and with what ssh logs. */
+export const NETWORK_FAILURES = [
+  { cause: 'connection refused', codes: ['ECONNREFUSED'], logged: 'Connection refused' },
+  { cause: 'no route to the host', codes: ['EHOSTUNREACH'], logged: 'No route to host' },
+  { cause: 'no route to its network', codes: ['ENETUNREACH'], logged: 'Network is unreachable' },
+  { cause: NO_ANSWER, codes: ['ETIMEDOUT'], logged: 'timed out' },
+  { cause: 'the name does not resolve', codes: ['ENOTFOUND', 'EAI_AGAIN'], logged: 'Could not resolve hostname' },
+];
 
 export function cannotConnect({ host, port }: Login, cause: string, output?: string): NodeError {
   return new NodeError(`cannot connect to ${host} port ${port}: ${cause}`, {

@@ -6,7 +6,6 @@ import {
   fingerprint,
   hashedName,
   indexKnownHosts,
-  judgeHostKey,
   type KnownKey,
   keyType,
   knownHostName,
@@ -47,16 +46,14 @@ export class HostKeys {
 
   /** Throws unless the key is trusted. */
   verify(login: Login, key: Buffer): void {
-    const verdict = judgeHostKey(this.entries(login), key);
-    if (verdict.status === 'changed') throw changedKeyError(login, fingerprint(key), verdict.entry);
-    if (verdict.status === 'revoked') throw revokedKeyError(verdict.entry);
-    if (verdict.status === 'known') return;
-    if (login.knownName === knownHostName(login.host, login.port)) {
-      // Like OpenSSH, take the word of an entry without a port.
-      const portless = judgeHostKey(this.entries(login, knownHostName(login.host, 22)), key);
-      if (portless.status === 'revoked') throw revokedKeyError(portless.entry);
-      if (portless.status === 'known') return;
-    }
+    if (isRecorded(key, this.entries(login))) return;
+    const recorded = this.entries(login).filter(({ marker }) => marker === undefined);
+    // Recorded types are offered first, so another type means that the host lost the recorded key.
+    const replaced = recorded.find(({ type }) => type === keyType(key)) ?? recorded[0];
+    if (replaced) throw changedKeyError(login, fingerprint(key), replaced);
+    // Like OpenSSH, take the word of an entry without a port.
+    const hasOwnName = login.knownName === knownHostName(login.host, login.port);
+    if (hasOwnName && isRecorded(key, this.entries(login, knownHostName(login.host, 22)))) return;
     this.admit(login, { type: keyType(key), fingerprint: fingerprint(key) });
     const name = login.hashesNames ? hashedName(login.knownName) : login.knownName;
     this.#append(login, `${name} ${keyType(key)} ${key.toString('base64')}\n`);
@@ -86,6 +83,14 @@ export class HostKeys {
     }
     this.#files.delete(file);
   }
+}
+
+/** Whether one of the entries records the key. Throws when one revokes it. */
+function isRecorded(key: Buffer, entries: KnownKey[]): boolean {
+  const matching = entries.filter((entry) => entry.key.equals(key));
+  const revoked = matching.find(({ marker }) => marker === '@revoked');
+  if (revoked) throw revokedKeyError(revoked);
+  return matching.some(({ marker }) => marker === undefined);
 }
 
 export function changedKeyError(login: Login, presented: string, entry: Pick<KnownKey, 'file' | 'place'>): NodeError {

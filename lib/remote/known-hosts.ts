@@ -13,8 +13,6 @@ export interface KnownKey {
   patterns: string;
 }
 
-export type Verdict = { status: 'known' | 'unknown' } | { status: 'changed' | 'revoked'; entry: KnownKey };
-
 export function parseKnownHosts(text: string, file: string): KnownKey[] {
   return text.split('\n').flatMap((line, index) => {
     const fields = line.trim().split(/\s+/);
@@ -53,17 +51,6 @@ export function indexKnownHosts(entries: KnownKey[]): (name: string) => KnownKey
 export function matchesPatterns(patterns: string[], name: string): boolean {
   if (patterns.some((pattern) => pattern.startsWith('!') && matchesGlob(pattern.slice(1), name))) return false;
   return patterns.some((pattern) => matchesGlob(pattern, name));
-}
-
-/** Judges the key that a host presented against that host's entries. */
-export function judgeHostKey(entries: KnownKey[], key: Buffer): Verdict {
-  const revoked = entries.find((entry) => entry.marker === '@revoked' && entry.key.equals(key));
-  if (revoked) return { status: 'revoked', entry: revoked };
-  const recorded = entries.filter(({ marker }) => marker === undefined);
-  if (recorded.some((entry) => entry.key.equals(key))) return { status: 'known' };
-  // Recorded types are offered first, so another type means that the host lost the recorded key.
-  const entry = recorded.find(({ type }) => type === keyType(key)) ?? recorded[0];
-  return entry ? { status: 'changed', entry } : { status: 'unknown' };
 }
 
 export function keyType(key: Buffer): string {

@@ -1,4 +1,3 @@
-import { unique, uniqueBy } from '../collections.ts';
 import type { Credentials } from './client.ts';
 import { UnknownHostError } from './host-keys.ts';
 import { LoginRefusedError } from './refusal.ts';
@@ -6,56 +5,36 @@ import type { Prompter } from './transport.ts';
 
 const PASSPHRASE_TRIES = 3;
 
-/** What the person at the terminal can do about failed logins. Nothing is asked twice in a run. */
-export class Questions {
-  readonly #credentials: Credentials;
-  readonly #asked = new Set<string>();
+/**
+ * Asks what the person at the terminal can do about failed logins, and returns whether an answer may let one succeed.
+ * `asked` holds the subjects of a run, so that nothing is asked twice.
+ */
+export async function askAboutFailures(
+  failures: unknown[],
+  prompter: Prompter,
+  { hostKeys, identities }: Credentials,
+  asked: Set<string>,
+): Promise<boolean> {
+  const isNew = (subject: string): boolean => !asked.has(subject) && Boolean(asked.add(subject));
+  const causes = failures.map(rootCause);
 
-  constructor(credentials: Credentials) {
-    this.#credentials = credentials;
-  }
+  const describe = ({ login, key }: UnknownHostError): string => `  ${login.knownName}  ${key.type} ${key.fingerprint}`;
+  const hosts = causes
+    .filter((cause) => cause instanceof UnknownHostError)
+    .filter((host) => host.login.hostKeyPolicy === undefined && isNew(describe(host)));
+  const question = ['These hosts are new:', ...hosts.map(describe), 'Trust and remember their keys?'].join('\n');
+  const areTrusted = hosts.length > 0 && (await prompter.confirm(question));
+  if (areTrusted) for (const host of hosts) hostKeys.approve(host);
 
-  /** Returns whether an answer may let a login succeed. */
-  async ask(failures: unknown[], prompter: Prompter): Promise<boolean> {
-    const causes = failures.map(rootCause);
-    const trusted = await this.#askAboutHosts(
-      causes.filter((cause) => cause instanceof UnknownHostError),
-      prompter,
-    );
-    const unlocked = await this.#askPassphrase(
-      causes.filter((cause) => cause instanceof LoginRefusedError),
-      prompter,
-    );
-    return trusted || unlocked;
-  }
-
-  async #askAboutHosts(failures: UnknownHostError[], prompter: Prompter): Promise<boolean> {
-    const describe = ({ login, key }: UnknownHostError): string =>
-      `  ${login.knownName}  ${key.type} ${key.fingerprint}`;
-    const open = failures.filter(({ login }) => login.hostKeyPolicy === undefined);
-    const hosts = uniqueBy(open, describe).filter((host) => this.#isNew(describe(host)));
-    if (hosts.length === 0) return false;
-    const question = ['These hosts are new:', ...hosts.map(describe), 'Trust and remember their keys?'].join('\n');
-    if (!(await prompter.confirm(question))) return false;
-    for (const host of hosts) this.#credentials.hostKeys.approve(host);
-    return true;
-  }
-
-  async #askPassphrase(failures: LoginRefusedError[], prompter: Prompter): Promise<boolean> {
-    for (const file of unique(failures.flatMap(({ refusal }) => refusal.lockedFiles))) {
-      if (!this.#isNew(file)) continue;
-      for (let attempt = 0; attempt < PASSPHRASE_TRIES; attempt++) {
-        const passphrase = await prompter.secret(`Passphrase for ${file}:`);
-        if (passphrase === '') break;
-        if (this.#credentials.identities.unlock(file, passphrase)) return true;
-      }
+  for (const file of causes.flatMap((cause) => (cause instanceof LoginRefusedError ? cause.refusal.lockedFiles : []))) {
+    if (!isNew(file)) continue;
+    for (let attempt = 0; attempt < PASSPHRASE_TRIES; attempt++) {
+      const passphrase = await prompter.secret(`Passphrase for ${file}:`);
+      if (passphrase === '') break;
+      if (identities.unlock(file, passphrase)) return true;
     }
-    return false;
   }
-
-  #isNew(subject: string): boolean {
-    return !this.#asked.has(subject) && Boolean(this.#asked.add(subject));
-  }
+  return areTrusted;
 }
 
 function rootCause(error: unknown): unknown {

@@ -19,6 +19,24 @@ export interface Refusal {
   needsOpenssh?: string;
 }
 
+/** A login starts with this, and fills it in as it goes. */
+export function nothingOffered(): Refusal {
+  return {
+    offeredFiles: [],
+    lockedFiles: [],
+    unusableFiles: [],
+    offeredAgent: false,
+    offeredPassword: false,
+    methods: [],
+    cutShort: false,
+  };
+}
+
+/** Until the server has listed its methods, it may. */
+export function takesKeys({ methods }: Refusal): boolean {
+  return methods.length === 0 || methods.includes('publickey');
+}
+
 export class LoginRefusedError extends NodeError {
   readonly refusal: Refusal;
 
@@ -45,7 +63,6 @@ function describeOffers({ offeredFiles, offeredAgent, offeredPassword }: Refusal
 
 function remedies({ user, password }: Login, refusal: Refusal): string[] {
   const { methods, question, needsOpenssh } = refusal;
-  const takesKeys = methods.length === 0 || methods.includes('publickey');
   const takesPasswords = methods.includes('password') || methods.includes('keyboard-interactive');
   if (question !== undefined) {
     return [
@@ -60,10 +77,10 @@ function remedies({ user, password }: Login, refusal: Refusal): string[] {
       'The server hung up after too many keys (MaxAuthTries): name the right one in ssh.identityFile.',
     refusal.offeredPassword && 'Check ssh.password.',
     password !== undefined && !refusal.offeredPassword && !takesPasswords && 'The server takes no passwords.',
-    takesKeys
+    takesKeys(refusal)
       ? `Check ssh.user and ssh.identityFile, and that the key is in ~${user}/.ssh/authorized_keys on the node.`
       : `The server wants ${methods.join(' or ')}${takesPasswords && password === undefined ? ': set ssh.password' : ''}.`,
-    !takesKeys &&
+    !takesKeys(refusal) &&
       methods.includes('gssapi-with-mic') &&
       'For GSSAPI, run kinit and set GSSAPIAuthentication in ~/.ssh/config.',
   ].filter((sentence) => typeof sentence === 'string');

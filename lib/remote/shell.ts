@@ -88,14 +88,10 @@ export class ServedShell implements Shell {
 
   #deliver(): void {
     while (this.#outputs[0] && this.#errors[0]) {
-      const reply = {
-        status: this.#outputs[0].status,
-        stdout: this.#outputs[0].body,
-        stderr: String(this.#errors[0].body),
-      };
+      const { status, body: stdout } = this.#outputs[0];
+      this.#waiters.shift()?.resolve({ status, stdout, stderr: String(this.#errors[0].body) });
       this.#outputs.shift();
       this.#errors.shift();
-      this.#waiters.shift()?.resolve(reply);
       this.#timeNext();
     }
   }

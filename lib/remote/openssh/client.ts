@@ -7,11 +7,11 @@ import type { Credentials, SshClient } from '../client.ts';
 import { localShell } from '../config/account.ts';
 import { cannotConnect, noSession } from '../failures.ts';
 import { commandLine } from '../quote.ts';
-import { LoginRefusedError } from '../refusal.ts';
+import { LoginRefusedError, nothingOffered } from '../refusal.ts';
 import type { Login } from '../login.ts';
 import { literal, loginArguments } from './arguments.ts';
 import { serveAskpass } from './askpass.ts';
-import { Dialogue } from './dialogue.ts';
+import { answer, explainFailure } from './dialogue.ts';
 import { privatePath } from './workspace.ts';
 
 // ConnectTimeout ends with the key exchange. This leaves time to touch a FIDO key.
@@ -80,7 +80,7 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
   const log = privatePath();
   const signal = randomBytes(12).toString('hex');
   const readLog = (): string => (existsSync(log) ? readFileSync(log, 'utf8') : '');
-  const dialogue = new Dialogue(login, credentials, readLog);
+  const dialogue = { ...credentials, login, refusal: nothingOffered(), readLog };
   let failure: unknown;
   const abort = (error: unknown): undefined => {
     failure ??= error;
@@ -89,7 +89,7 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
   const askpass = await serveAskpass(privatePath(), (question, asker) => {
     try {
       // An ssh inside a ProxyCommand comes here too, and must get neither this node's password nor a yes.
-      return asker === ssh.process.pid ? dialogue.answer(question) : undefined;
+      return asker === ssh.process.pid ? answer(dialogue, question) : undefined;
     } catch (error) {
       return abort(error);
     }
@@ -105,7 +105,7 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
   const isIn = await Promise.race([pipeAfter(`${signal}\n`, ssh.process.stdout, stdout), ssh.ended.then(() => false)]);
   clearTimeout(deadline);
   askpass.close();
-  if (!isIn) throw failure ?? dialogue.explain(ssh.complaints());
+  if (!isIn) throw failure ?? explainFailure(dialogue, ssh.complaints());
   return { ...ssh, stdout, stderr, readLog };
 }
 

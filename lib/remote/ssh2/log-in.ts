@@ -11,11 +11,11 @@ import {
   LOGIN_TIMEOUT_SECONDS,
   type OpenTunnel,
 } from '../client.ts';
-import { cannotConnect, closedEarly, NETWORK_CAUSES, NO_ANSWER, UnsupportedServerError } from '../failures.ts';
+import { cannotConnect, closedEarly, NETWORK_FAILURES, NO_ANSWER, UnsupportedServerError } from '../failures.ts';
 import type { KnownKey } from '../known-hosts.ts';
-import { LoginRefusedError } from '../refusal.ts';
+import { LoginRefusedError, nothingOffered } from '../refusal.ts';
 import type { Login } from '../login.ts';
-import { Authentication } from './authentication.ts';
+import { offersFor } from './authentication.ts';
 import { loadSsh2 } from './library.ts';
 
 const HOST_KEY_ALGORITHMS: ServerHostKeyAlgorithm[] = [
@@ -46,8 +46,9 @@ export async function logIn(
       reject(error);
       close();
     };
-    const refused = (): void => fail(new LoginRefusedError(login, authentication.refusal));
-    const authentication = new Authentication(login, identities, refused);
+    const refusal = nothingOffered();
+    const refused = (): void => fail(new LoginRefusedError(login, refusal));
+    const offers = offersFor(login, identities, refusal, refused);
     const closed = (): NodeError =>
       hasSeenKey ? cannotConnect(login, 'the server hung up during the login') : closedEarly(login, complaints?.());
 
@@ -56,8 +57,8 @@ export async function logIn(
     client.on('error', (error) => {
       // After a broken agent ssh2 goes on to the next method.
       if (error.level === 'agent') return;
-      authentication.refusal.cutShort = /too many authentication failures/i.test(error.message);
-      if (authentication.refusal.cutShort || error.level === 'client-authentication') return refused();
+      refusal.cutShort = /too many authentication failures/i.test(error.message);
+      if (refusal.cutShort || error.level === 'client-authentication') return refused();
       const isHangUp = /ECONNRESET|EPIPE|Connection lost before handshake/.test(error.message);
       fail(isHangUp ? closed() : explainFailure(login, error, complaints?.()));
     });
@@ -66,9 +67,10 @@ export async function logIn(
       sock: stream,
       username: login.user,
       authHandler: (methods, _isPartial, offer: (method: AnyAuthMethod) => void) => {
-        authentication
-          .next(methods)
-          .then((method) => (method ? offer(method) : refused()))
+        if (methods) refusal.methods = methods;
+        offers
+          .next()
+          .then(({ value }) => (value ? offer(value) : refused()))
           .catch((error: Error) => fail(explainFailure(login, error)));
       },
       // ssh2 refuses only on a literal false, returned at once.
@@ -117,6 +119,7 @@ function hostKeyAlgorithms(entries: KnownKey[]): ServerHostKeyAlgorithm[] {
 function explainFailure(login: Login, error: Error & { level?: string }, output?: string): NodeError {
   const [, unmatched] = /^Handshake failed: no matching (?:.->. )?(.+)/.exec(error.message) ?? [];
   if (unmatched) return new UnsupportedServerError(login, unmatched);
-  const cause = error.level === 'client-timeout' ? NO_ANSWER : NETWORK_CAUSES[errorCode(error) ?? ''];
-  return cannotConnect(login, cause ?? error.message, output);
+  if (error.level === 'client-timeout') return cannotConnect(login, NO_ANSWER, output);
+  const known = NETWORK_FAILURES.find(({ codes }) => codes.includes(errorCode(error) ?? ''));
+  return cannotConnect(login, known?.cause ?? error.message, output);
 }
