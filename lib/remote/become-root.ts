@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { NodeError } from '../errors.ts';
+import type { Link } from './client.ts';
 import { shellScript } from './quote.ts';
 import { LEASE_FILE, LEASE_SECONDS, ServedShell, type Shell } from './shell.ts';
-import type { Connection, RemoteProcess } from './transport.ts';
+import type { RemoteProcess } from './transport.ts';
 
 /** The login worked, but gave no root shell. */
 export class NoRootError extends NodeError {}
@@ -10,19 +11,21 @@ export class NoRootError extends NodeError {}
 const START_TIMEOUT_MS = 60_000;
 
 /** Starts the node's one privileged shell, through sudo unless the login is root. */
-export async function openRootShell(connection: Connection, sudoPassword: string | undefined): Promise<Shell> {
+export async function openRootShell(
+  start: (command: string) => Promise<RemoteProcess & Link>,
+  user: string,
+  sudoPassword: string | undefined,
+): Promise<Shell> {
   const marker = randomBytes(12).toString('hex');
   const server = `${shellScript('lib/remote/shell/serve.sh', marker, LEASE_SECONDS, LEASE_FILE)}\n`;
-  try {
-    const process = await connection.start(launchCommand(connection.user, marker, server, sudoPassword));
-    await awaitReady(process, marker, connection.user, sudoPassword);
-    const shell = new ServedShell(process, marker, () => connection.close());
-    process.stdin.write(`${marker}-go\n${server}`);
-    return shell;
-  } catch (error) {
-    connection.close();
+  const process = await start(launchCommand(user, marker, server, sudoPassword));
+  await awaitReady(process, marker, user, sudoPassword).catch((error: unknown) => {
+    process.close();
     throw error;
-  }
+  });
+  const shell = new ServedShell(process, marker, () => process.close());
+  process.stdin.write(`${marker}-go\n${server}`);
+  return shell;
 }
 
 // The login shell may be fish or csh, so the line has no backslash, no exclamation mark and one pair of single quotes.

@@ -27,6 +27,11 @@ export type JumpHost = Link & { ended: Promise<unknown> } & (
 
 /** An SSH implementation. Each call is one login. */
 export interface SshClient {
-  start(login: Login, command: string, openTunnel?: OpenTunnel): Promise<RemoteProcess & Link>;
-  share(login: Login, openTunnel?: OpenTunnel): Promise<JumpHost>;
+  start(
+    login: Login,
+    command: string,
+    credentials: Credentials,
+    openTunnel?: OpenTunnel,
+  ): Promise<RemoteProcess & Link>;
+  share(login: Login, credentials: Credentials, openTunnel?: OpenTunnel): Promise<JumpHost>;
 }

@@ -1,7 +1,7 @@
 import { remember } from '../collections.ts';
 import { NodeError } from '../errors.ts';
 import { openRootShell } from './become-root.ts';
-import { type ClientName, withFittingClient } from './choose-client.ts';
+import { withFittingClient } from './choose-client.ts';
 import type { JumpHost, Link, OpenTunnel, SshClient } from './client.ts';
 import { ConfigReader } from './config/reader.ts';
 import { HostKeys } from './host-keys.ts';
@@ -12,7 +12,7 @@ import { askAboutFailures } from './questions.ts';
 import { findRoute, type Route } from './route.ts';
 import type { Shell } from './shell.ts';
 import { ssh2Client } from './ssh2/client.ts';
-import type { Prompter, SshTarget } from './transport.ts';
+import type { Prompter, RemoteProcess, SshTarget } from './transport.ts';
 
 // The nodes behind a jump host arrive one by one, and must not each repeat a login that has just failed.
 const FAILURE_MEMORY_MS = 10_000;
@@ -29,14 +29,9 @@ export class Connector {
 
   async open(target: SshTarget): Promise<Shell> {
     const route = await findRoute(target, (hop) => this.#config.read(hop));
-    let link: Link | undefined;
-    const connection = {
-      user: route.login.user,
-      start: async (command: string) =>
-        (link = await this.#logIn(route, (client, login, tunnel) => client.start(login, command, tunnel))),
-      close: () => link?.close(),
-    };
-    return openRootShell(connection, target.sudoPassword);
+    const start = (command: string): Promise<RemoteProcess & Link> =>
+      this.#logIn(route, (client, login, tunnel) => client.start(login, command, this.#credentials, tunnel));
+    return openRootShell(start, route.login.user, target.sudoPassword);
   }
 
   /** Asks, once for all nodes, what would let failed logins succeed. Returns whether to try them again. */
@@ -58,7 +53,7 @@ export class Connector {
       ? 'proxy'
       : JSON.stringify([...hops, login].map(({ host, port }) => [host, port]));
     const link = await withFittingClient(login, this.#credentials.hostKeys, async (name, attempt) => {
-      const client = await this.#client(name);
+      const client = name === 'ssh2' ? ssh2Client : (await import('./openssh/client.ts')).opensshClient;
       // ssh cannot ride on a channel inside this process.
       const jumpHost = await this.#jumpHost(name === 'ssh2' ? hops : hops.map((hop) => ({ ...hop, transport: name })));
       return this.#pacer.run(server, () =>
@@ -71,11 +66,6 @@ export class Connector {
     return link;
   }
 
-  async #client(name: ClientName): Promise<SshClient> {
-    if (name === 'ssh2') return ssh2Client(this.#credentials);
-    return (await import('./openssh/client.ts')).opensshClient(this.#credentials);
-  }
-
   /** The shared connection to the last of `hops`. */
   async #jumpHost(hops: Login[]): Promise<JumpHost | undefined> {
     const login = hops.at(-1);
@@ -86,7 +76,9 @@ export class Connector {
     return remember(this.#jumpHosts, key, async () => {
       try {
         const route = { hops: hops.slice(0, -1), login };
-        const jumpHost = await this.#logIn(route, (client, hop, tunnel) => client.share(hop, tunnel));
+        const jumpHost = await this.#logIn(route, (client, hop, tunnel) =>
+          client.share(hop, this.#credentials, tunnel),
+        );
         void jumpHost.ended.then(() => this.#jumpHosts.delete(key));
         return jumpHost;
       } catch (cause) {

@@ -2,15 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { remember } from '../collections.ts';
 import { causeOf, errorCode, NodeError } from '../errors.ts';
-import {
-  fingerprint,
-  hashedName,
-  indexKnownHosts,
-  type KnownKey,
-  keyType,
-  knownHostName,
-  parseKnownHosts,
-} from './known-hosts.ts';
+import { fingerprint, hashedName, indexKnownHosts, type KnownKey, keyType, knownHostName } from './known-hosts.ts';
 import { commandLine } from './quote.ts';
 import type { Login } from './login.ts';
 
@@ -40,7 +32,7 @@ export class HostKeys {
 
   entries({ knownHostsFiles, knownName }: Login, name = knownName): KnownKey[] {
     return knownHostsFiles.flatMap((file) =>
-      remember(this.#files, file, () => indexKnownHosts(parseKnownHosts(readIfPresent(file), file)))(name),
+      remember(this.#files, file, () => indexKnownHosts(readIfPresent(file), file))(name),
     );
   }
 

@@ -13,7 +13,7 @@ export interface KnownKey {
   patterns: string;
 }
 
-export function parseKnownHosts(text: string, file: string): KnownKey[] {
+function parseKnownHosts(text: string, file: string): KnownKey[] {
   return text.split('\n').flatMap((line, index) => {
     const fields = line.trim().split(/\s+/);
     const marker = fields[0]?.startsWith('@') ? fields.shift() : undefined;
@@ -35,7 +35,8 @@ export function hashedName(name: string): string {
 }
 
 /** Gives the entries of a name. Plain names cost one look-up, and each hash is tried once a name. */
-export function indexKnownHosts(entries: KnownKey[]): (name: string) => KnownKey[] {
+export function indexKnownHosts(text: string, file: string): (name: string) => KnownKey[] {
+  const entries = parseKnownHosts(text, file);
   const isPlain = ({ patterns }: KnownKey): boolean => !/[|*?!]/.test(patterns);
   const mentions = entries.filter(isPlain).flatMap((entry) => namesOf(entry).map((name) => ({ name, entry })));
   const byName = groupBy(mentions, ({ name }) => name);

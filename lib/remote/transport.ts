@@ -27,13 +27,6 @@ export interface RemoteProcess {
   failureToStart?(): Error | undefined;
 }
 
-/** The seam between the privileged shell and the way a node is reached. */
-export interface Connection {
-  user: string;
-  start(command: string): Promise<RemoteProcess>;
-  close(): void;
-}
-
 /** Questions for the person at the terminal. Absent when there is none. */
 export interface Prompter {
   confirm(question: string): Promise<boolean>;

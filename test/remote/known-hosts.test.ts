@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { HostKeys } from '../../lib/remote/host-keys.ts';
-import { fingerprint, hashedName, indexKnownHosts, parseKnownHosts } from '../../lib/remote/known-hosts.ts';
+import { fingerprint, hashedName, indexKnownHosts } from '../../lib/remote/known-hosts.ts';
 import { resolveLogin } from '../../lib/remote/login.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { blobOf, knownHosts, newKey, publicKeyOf } from './support.ts';
@@ -36,7 +36,7 @@ describe('known_hosts', () => {
       fc.property(fc.array(line, { minLength: 15, maxLength: 25 }), name, (lines, wanted) => {
         const file = knownHosts(...lines);
         const { stdout } = spawnSync('ssh-keygen', ['-F', wanted, '-f', file], { encoding: 'utf8' });
-        const found = indexKnownHosts(parseKnownHosts(readFileSync(file, 'utf8'), 'line'))(wanted);
+        const found = indexKnownHosts(readFileSync(file, 'utf8'), 'line')(wanted);
         const expected = [...stdout.matchAll(/found: line (\d+)/g)].map(([, number]) => `line:${number}`);
         expect(found.map(({ place }) => place)).to.have.members(expected);
       }),

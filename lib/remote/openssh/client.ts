@@ -27,42 +27,37 @@ interface Running extends Child {
 type Launch = (args: string[]) => [program: string, args: string[]];
 
 /** The system's ssh: one process a login. */
-export function opensshClient(credentials: Credentials): SshClient {
-  return {
-    async start(login, command) {
-      // A shared connection of the user's would go around the inventory's keys and known hosts.
-      const ssh = await logIn(login, credentials, (args) => [
-        'ssh',
-        [...args, '-S', 'none', '--', login.alias, command],
-      ]);
-      return {
-        stdin: ssh.process.stdin,
-        stdout: ssh.stdout,
-        stderr: ssh.stderr,
-        ended: ssh.ended.then((status) => (status === SSH_FAILED ? undefined : status)),
-        failureToStart() {
-          const [refusal] = /open failed|exec request failed/.exec(ssh.readLog()) ?? [];
-          return refusal === undefined ? undefined : noSession(refusal);
-        },
-        close: () => ssh.close(),
-      };
-    },
-    async share(login) {
-      const socket = literal(privatePath());
-      const ssh = await logIn(login, credentials, (args) => [
-        '/bin/sh',
-        [packagePath('lib/remote/shell/tether.sh'), 'ssh', ...args, '-MN', '-S', socket, '--', login.alias],
-      ]);
-      // Where the shared connection is gone, ssh would make one of its own.
-      const relay = ['ssh', '-F', '/dev/null', '-o', 'ProxyCommand=false', '-S', socket];
-      return {
-        relayCommand: ({ host, port }) => commandLine(...relay, '-W', `[${host}]:${port}`, 'jump-host'),
-        ended: ssh.ended,
-        close: () => ssh.close(),
-      };
-    },
-  };
-}
+export const opensshClient: SshClient = {
+  async start(login, command, credentials) {
+    // A shared connection of the user's would go around the inventory's keys and known hosts.
+    const ssh = await logIn(login, credentials, (args) => ['ssh', [...args, '-S', 'none', '--', login.alias, command]]);
+    return {
+      stdin: ssh.process.stdin,
+      stdout: ssh.stdout,
+      stderr: ssh.stderr,
+      ended: ssh.ended.then((status) => (status === SSH_FAILED ? undefined : status)),
+      failureToStart() {
+        const [refusal] = /open failed|exec request failed/.exec(ssh.readLog()) ?? [];
+        return refusal === undefined ? undefined : noSession(refusal);
+      },
+      close: () => ssh.close(),
+    };
+  },
+  async share(login, credentials) {
+    const socket = literal(privatePath());
+    const ssh = await logIn(login, credentials, (args) => [
+      '/bin/sh',
+      [packagePath('lib/remote/shell/tether.sh'), 'ssh', ...args, '-MN', '-S', socket, '--', login.alias],
+    ]);
+    // Where the shared connection is gone, ssh would make one of its own.
+    const relay = ['ssh', '-F', '/dev/null', '-o', 'ProxyCommand=false', '-S', socket];
+    return {
+      relayCommand: ({ host, port }) => commandLine(...relay, '-W', `[${host}]:${port}`, 'jump-host'),
+      ended: ssh.ended,
+      close: () => ssh.close(),
+    };
+  },
+};
 
 // ssh puts the agent's keys before a named file, and a full agent would use up MaxAuthTries. So the named go alone first.
 async function logIn(login: Login, credentials: Credentials, launch: Launch): Promise<Running> {

@@ -1,37 +1,35 @@
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { Client } from 'ssh2';
-import { type Credentials, LOGIN_TIMEOUT_SECONDS, type SshClient } from '../client.ts';
+import { LOGIN_TIMEOUT_SECONDS, type SshClient } from '../client.ts';
 import { jumpHostCannotReach, NO_ANSWER, noSession } from '../failures.ts';
 import type { Login } from '../login.ts';
 import type { RemoteProcess } from '../transport.ts';
 import { logIn } from './log-in.ts';
 
 /** The built-in client. */
-export function ssh2Client(credentials: Credentials): SshClient {
-  return {
-    async start(login, command, through) {
-      const link = await logIn(login, credentials, through);
-      try {
-        return { ...(await exec(link.client, command)), close: () => link.close() };
-      } catch (error) {
-        link.close();
-        throw noSession((error as Error).message);
-      }
-    },
-    async share(login, through) {
-      const link = await logIn(login, credentials, through);
-      return {
-        openTunnel: (to) =>
-          openTunnel(link.client, to).catch((error: Error) => {
-            throw jumpHostCannotReach(to, error.message.replace(/^.*Channel open failure: /, ''));
-          }),
-        ended: new Promise<void>((resolve) => link.client.once('close', resolve)),
-        close: () => link.close(),
-      };
-    },
-  };
-}
+export const ssh2Client: SshClient = {
+  async start(login, command, credentials, through) {
+    const link = await logIn(login, credentials, through);
+    try {
+      return { ...(await exec(link.client, command)), close: () => link.close() };
+    } catch (error) {
+      link.close();
+      throw noSession((error as Error).message);
+    }
+  },
+  async share(login, credentials, through) {
+    const link = await logIn(login, credentials, through);
+    return {
+      openTunnel: (to) =>
+        openTunnel(link.client, to).catch((error: Error) => {
+          throw jumpHostCannotReach(to, error.message.replace(/^.*Channel open failure: /, ''));
+        }),
+      ended: new Promise<void>((resolve) => link.client.once('close', resolve)),
+      close: () => link.close(),
+    };
+  },
+};
 
 function exec(client: Client, command: string): Promise<RemoteProcess> {
   return new Promise((resolve, reject) => {

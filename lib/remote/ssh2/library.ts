@@ -1,10 +1,7 @@
 import { createRequire } from 'node:module';
 import type ssh2 from 'ssh2';
 
-let library: typeof ssh2 | undefined;
-
 /** ssh2 takes 40 ms to load, which is better spent while the nodes answer than before they are called. */
 export function loadSsh2(): typeof ssh2 {
-  library ??= createRequire(import.meta.url)('ssh2') as typeof ssh2;
-  return library;
+  return createRequire(import.meta.url)('ssh2') as typeof ssh2;
 }
