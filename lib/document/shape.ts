@@ -1,7 +1,9 @@
+import type { FieldOptions } from './fields.ts';
+
 export type Path = (string | number)[];
 
 /** The parts of JSON Schema, and the annotations of fields.ts, that reading and explaining look at. */
-export interface Shape {
+export interface Shape extends FieldOptions {
   type?: 'object' | 'array' | 'string' | 'integer' | 'boolean';
   anyOf?: Shape[];
   properties?: Record<string, Shape>;
@@ -12,10 +14,6 @@ export interface Shape {
   format?: string;
   enum?: string[];
   aliases?: Record<string, string>;
-  description?: string;
-  default?: unknown;
-  expected?: string;
-  blankIsAbsent?: boolean;
   /** Kept exactly as typed, spaces included. */
   verbatim?: boolean;
   secret?: boolean;

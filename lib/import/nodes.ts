@@ -11,6 +11,8 @@ export interface ImportedNode {
   place: Value;
   name: string;
   address?: string;
+  /** All its addresses, with their prefixes, where the source lists them. */
+  interfaces?: string[];
   roles: Role[];
   labels?: Record<string, string>;
   ssh: SshData;

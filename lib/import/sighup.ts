@@ -1,17 +1,11 @@
 // What furyctl and the Ansible roles behind it set up on balancers.
 import { familyOf, inCidr, isAddress, isCidr } from '../network.ts';
+import type { ImportedNode } from './nodes.ts';
 import { commented, defined } from './print.ts';
 import { secretOf } from './secrets.ts';
 import type { Value } from './value.ts';
 
 type KeepalivedSetting = (key: 'ip' | 'interface' | 'virtualRouterId' | 'passphrase') => Value;
-
-export interface Holder {
-  name: string;
-  address?: string;
-  /** All its addresses, with their prefixes, where the source lists them. */
-  interfaces?: string[];
-}
 
 /** With `hasOwnSections`, ports 80 and 443 may be bound there already. */
 export function apiOnlyBalancer({ api, hasOwnSections }: { api?: object; hasOwnSections?: boolean } = {}): object {
@@ -29,7 +23,7 @@ export function apiOnlyBalancer({ api, hasOwnSections }: { api?: object; hasOwnS
 }
 
 /** The host whose short name ends in 1 is preferred, and takes the address back. */
-export function sighupVip(read: KeepalivedSetting, hosts: Holder[], defaults: object = {}): object | undefined {
+export function sighupVip(read: KeepalivedSetting, hosts: ImportedNode[], defaults: object = {}): object | undefined {
   const [place, device, id, password] = [read('ip'), read('interface'), read('virtualRouterId'), read('passphrase')];
   const typed = place.text();
   const ip = typed?.replace(/\/\d+$/, '');
@@ -58,7 +52,7 @@ export function sighupVip(read: KeepalivedSetting, hosts: Holder[], defaults: ob
 }
 
 /** Whether the VIP's prefix may be all that gives its holders a route to that network. */
-function isOnlyRoute(cidr: string, hosts: Holder[]): boolean {
+function isOnlyRoute(cidr: string, hosts: ImportedNode[]): boolean {
   if (!isCidr(cidr) || cidr.endsWith(familyOf(cidr) === 4 ? '/32' : '/128')) return false;
   return !hosts
     .flatMap(({ address = '', interfaces = [] }) => [address, ...interfaces.map((own) => own.replace(/\/.*/, ''))])
@@ -66,7 +60,7 @@ function isOnlyRoute(cidr: string, hosts: Holder[]): boolean {
 }
 
 /** furyctl's `keepalived` block. */
-export function furyctlVip(block: Value, hosts: Holder[], defaults?: object): object | undefined {
+export function furyctlVip(block: Value, hosts: ImportedNode[], defaults?: object): object | undefined {
   if (block.at('enabled').flag()) return sighupVip((key) => block.at(key), hosts, defaults);
   block.pass();
   return undefined;

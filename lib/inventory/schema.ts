@@ -1,3 +1,4 @@
+import type { Type } from 'typebox';
 import {
   address,
   choice,
@@ -35,67 +36,53 @@ export const ROLE_ALIASES: Record<string, Role> = {
   balancers: 'balancer',
 };
 
-const sshSettings = {
-  user: optional(
-    text({
-      pattern: '^[^-\\s]\\S*$',
-      expected: 'a user name',
-      description: 'The login user. Any user other than root needs sudo.',
-    }),
-  ),
-  port: optional(port({ description: 'The SSH port.', default: 22 })),
-  identityFile: optional(text({ description: "A private key. The agent's keys are tried after it." })),
-  knownHosts: optional(text({ description: 'The file of trusted host keys.', default: '~/.ssh/known_hosts' })),
-  hostKeyPolicy: optional(
-    choice(['strict', 'accept-new'], {
-      description: 'What to do with an unknown host. Unset: ask on a terminal, strict elsewhere.',
-    }),
-  ),
-  jump: optional(
-    text({
-      pattern: '^[^-\\s]',
-      expected: '[user@]host[:port]',
-      description: 'Jump hosts as `[user@]host[:port]`, joined by commas; `none` for a direct connection.',
-    }),
-  ),
-  transport: optional(
-    choice(['auto', 'ssh2', 'openssh'], {
-      default: 'auto',
-      description:
-        "`ssh2` is the built-in client and `openssh` the system's `ssh`. `auto` uses `ssh` only for what the built-in client cannot do.",
-    }),
-  ),
-  password: optional(secret({ description: 'The SSH password, tried after the keys.' })),
-  sudoPassword: optional(secret({ description: 'Sent only when sudo asks for it.' })),
-  host: optional(
-    text({
-      format: 'host',
-      expected: 'a host name or an IP address',
-      description: "Where SSH connects, when that is not the node's `address`.",
-    }),
-  ),
-};
+const sshSettings = optionalKeys({
+  user: text({
+    pattern: '^[^-\\s]\\S*$',
+    expected: 'a user name',
+    description: 'The login user. Any user other than root needs sudo.',
+  }),
+  port: port({ description: 'The SSH port.', default: 22 }),
+  identityFile: text({ description: "A private key. The agent's keys are tried after it." }),
+  knownHosts: text({ description: 'The file of trusted host keys.', default: '~/.ssh/known_hosts' }),
+  hostKeyPolicy: choice(['strict', 'accept-new'], {
+    description: 'What to do with an unknown host. Unset: ask on a terminal, strict elsewhere.',
+  }),
+  jump: text({
+    pattern: '^[^-\\s]',
+    expected: '[user@]host[:port]',
+    description: 'Jump hosts as `[user@]host[:port]`, joined by commas; `none` for a direct connection.',
+  }),
+  transport: choice(['auto', 'ssh2', 'openssh'], {
+    default: 'auto',
+    description:
+      "`ssh2` is the built-in client and `openssh` the system's `ssh`. `auto` uses `ssh` only for what the built-in client cannot do.",
+  }),
+  password: secret({ description: 'The SSH password, tried after the keys.' }),
+  sudoPassword: secret({ description: 'Sent only when sudo asks for it.' }),
+  host: text({
+    format: 'host',
+    expected: 'a host name or an IP address',
+    description: "Where SSH connects, when that is not the node's `address`.",
+  }),
+});
 
 const nodeProperties = {
   name: identifier({ description: 'Unique; used in output, in selectors and as the HAProxy server name.' }),
   address: address({ description: 'The address that peers and balancers use.' }),
-  roles: optional(
-    list(choice(ROLES, { aliases: ROLE_ALIASES }), {
+  ...optionalKeys({
+    roles: list(choice(ROLES, { aliases: ROLE_ALIASES }), {
       blankIsAbsent: true,
       description: 'Any number of roles, or none.',
     }),
-  ),
-  labels: optional(
-    mapOf(text({ minLength: 0 }), { blankIsAbsent: true, description: 'For selectors such as `zone=a`.' }),
-  ),
-  state: optional(
-    choice(['present', 'absent'], {
+    labels: mapOf(text({ minLength: 0 }), { blankIsAbsent: true, description: 'For selectors such as `zone=a`.' }),
+    state: choice(['present', 'absent'], {
       default: 'present',
       description: '`absent` retires the node: it is taken out of peers and backends, then cleaned.',
     }),
-  ),
-  ssh: optional(object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' })),
-  vars: optional(variables({ description: 'Variables for playbooks. They override `roleVars`.' })),
+    ssh: object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' }),
+    vars: variables({ description: 'Variables for playbooks. They override `roleVars`.' }),
+  }),
 };
 
 const interfaceName = text({
@@ -106,127 +93,101 @@ const interfaceName = text({
 
 const vipHost = object({
   name: text({ description: 'A node.' }),
-  priority: optional(integer(1, 254, { description: 'Default: one less than the previous host.' })),
-  interface: optional(interfaceName),
+  ...optionalKeys({
+    priority: integer(1, 254, { description: 'Default: one less than the previous host.' }),
+    interface: interfaceName,
+  }),
 });
 
 const vip = object({
   ip: address({ description: 'The virtual address.' }),
-  purpose: optional(
-    choice(['technical', 'business'], {
+  ...optionalKeys({
+    purpose: choice(['technical', 'business'], {
       default: 'technical',
       description: 'Maintenance stops only business addresses.',
     }),
-  ),
-  hosts: optional(
-    list(either([text(), vipHost]), {
+    hosts: list(either([text(), vipHost]), {
       minItems: 1,
       description: 'The nodes that may hold it, the preferred one first. Default: all balancers.',
     }),
-  ),
-  priority: optional(
-    integer(1, 254, { default: 250, description: 'The priority of the first host. Low priorities slow a failover.' }),
-  ),
-  interface: optional(interfaceName),
-  routerId: optional(
-    integer(1, 255, {
+    priority: integer(1, 254, {
+      default: 250,
+      description: 'The priority of the first host. Low priorities slow a failover.',
+    }),
+    interface: interfaceName,
+    routerId: integer(1, 255, {
       description: 'Unique on the network segment. Default: the last byte of the address, or the next free one.',
     }),
-  ),
-  password: optional(
-    secret({
+    password: secret({
       description: 'Up to 8 characters. It selects VRRP version 2, which is IPv4 only and fails over more slowly.',
     }),
-  ),
-  version: optional(
-    integer(2, 3, { expected: '2 or 3', description: 'The VRRP version. Default: 3, or 2 with a password.' }),
-  ),
-  advertMilliseconds: optional(
-    integer(50, 40_000, {
+    version: integer(2, 3, { expected: '2 or 3', description: 'The VRRP version. Default: 3, or 2 with a password.' }),
+    advertMilliseconds: integer(50, 40_000, {
       description: 'The advert interval. A failover takes three intervals. Default: 200, or 1000 in version 2.',
     }),
-  ),
-  unicast: optional(
-    flag({
+    unicast: flag({
       default: true,
       description:
         '`false` uses multicast. Multicast is also used if the VIP and the nodes have different IP versions.',
     }),
-  ),
-  preempt: optional(
-    flag({
+    preempt: flag({
       default: false,
       description: 'Whether a preferred host takes the VIP back when it recovers. That drops open connections.',
     }),
-  ),
+  }),
+});
+
+const clusterFacts = optionalKeys({
+  name: identifier({ description: 'Nodes remember this name, and refuse an inventory with a different one.' }),
+  endpoint: text({
+    format: 'host-port',
+    expected: 'a name or an address, with an optional port',
+    description: 'How nodes and admins reach the API.',
+  }),
+  dnsDomain: text({
+    format: 'host',
+    expected: 'a domain name',
+    default: 'cluster.local',
+    description: "The cluster's DNS domain.",
+  }),
+  nodeCIDRs: list(cidr(), { blankIsAbsent: true, description: 'The networks of the nodes.' }),
+  podCIDRs: list(cidr(), { blankIsAbsent: true, description: 'The pod networks.' }),
+  serviceCIDRs: list(cidr(), { blankIsAbsent: true, description: 'The service networks.' }),
 });
 
 const coreProperties = {
-  version: optional(formatVersion()),
-  cluster: optional(
-    object(
-      {
-        name: optional(
-          identifier({ description: 'Nodes remember this name, and refuse an inventory with a different one.' }),
-        ),
-        endpoint: optional(
-          text({
-            format: 'host-port',
-            expected: 'a name or an address, with an optional port',
-            description: 'How nodes and admins reach the API.',
-          }),
-        ),
-        dnsDomain: optional(
-          text({
-            format: 'host',
-            expected: 'a domain name',
-            default: 'cluster.local',
-            description: "The cluster's DNS domain.",
-          }),
-        ),
-        nodeCIDRs: optional(list(cidr(), { blankIsAbsent: true, description: 'The networks of the nodes.' })),
-        podCIDRs: optional(list(cidr(), { blankIsAbsent: true, description: 'The pod networks.' })),
-        serviceCIDRs: optional(list(cidr(), { blankIsAbsent: true, description: 'The service networks.' })),
-      },
-      { blankIsAbsent: true, description: 'Facts about the Kubernetes cluster.' },
-    ),
-  ),
-  ssh: optional(
-    object(sshSettings, {
+  ...optionalKeys({
+    version: formatVersion(),
+    cluster: object(clusterFacts, { blankIsAbsent: true, description: 'Facts about the Kubernetes cluster.' }),
+    ssh: object(sshSettings, {
       blankIsAbsent: true,
       description: 'Defaults for all nodes. Anything not set comes from `~/.ssh/config`.',
     }),
-  ),
+  }),
   nodes: list(object(nodeProperties), {
     minItems: 1,
     maxItems: LIMITS.nodes,
     expected: 'a list of nodes, each with a name and an address',
     description: 'The machines.',
   }),
-  vrrpIps: optional(
-    list(either([address(), vip]), {
+  ...optionalKeys({
+    vrrpIps: list(either([address(), vip]), {
       description: 'Virtual addresses; a bare address is short for `{ ip: ... }`. `[]` removes them.',
     }),
-  ),
-  playbook: optional(
-    text({ description: 'The [playbook](playbooks.md) that `apply` and `plan` run.', default: 'site.yaml' }),
-  ),
-  tasks: optional(list(text(), { blankIsAbsent: true, description: 'The modules of [your own tasks](tasks.md).' })),
-  vars: optional(variables({ description: '[Variables](playbooks.md#variables) for playbooks.' })),
-  roleVars: optional(
-    mapOf(variables(), {
+    playbook: text({ description: 'The [playbook](playbooks.md) that `apply` and `plan` run.', default: 'site.yaml' }),
+    tasks: list(text(), { blankIsAbsent: true, description: 'The modules of [your own tasks](tasks.md).' }),
+    vars: variables({ description: '[Variables](playbooks.md#variables) for playbooks.' }),
+    roleVars: mapOf(variables(), {
       propertyNames: choice(ROLES),
       blankIsAbsent: true,
       description: 'Variables by role. They override `vars`.',
     }),
-  ),
-  secretVars: optional(
-    mapOf(secret(), {
+    secretVars: mapOf(secret(), {
       propertyNames: variableName(),
       blankIsAbsent: true,
       description: 'Variables whose values are secrets.',
     }),
-  ),
+  }),
 };
 
 const coreSchema = object(coreProperties);
@@ -241,14 +202,14 @@ export interface SchemaExtension {
 
 export function inventorySchema(extensions: SchemaExtension[]): typeof coreSchema {
   const added = (part: keyof SchemaExtension): Record<string, Schema> =>
-    Object.fromEntries(
-      extensions
-        .flatMap((extension) => Object.entries(extension[part] ?? {}))
-        .map(([key, schema]) => [key, optional(schema)]),
-    );
+    optionalKeys(Object.fromEntries(extensions.flatMap((extension) => Object.entries(extension[part] ?? {}))));
   const nodes = { ...coreProperties.nodes, items: object({ ...nodeProperties, ...added('nodeKeys') }) };
   return object(
     { ...coreProperties, nodes, ...added('sections') },
     { expected: 'an inventory: a mapping with a "nodes" list', allowsAnchorKeys: true },
   );
+}
+
+function optionalKeys<P extends Type.TProperties>(keys: P): { [K in keyof P]: Type.TOptional<P[K]> } {
+  return Object.fromEntries(Object.entries(keys).map(([key, schema]) => [key, optional(schema)])) as never;
 }
