@@ -7,11 +7,11 @@ import type { Credentials, SshClient } from '../client.ts';
 import { localShell } from '../config/account.ts';
 import { cannotConnect, noSession } from '../failures.ts';
 import { commandLine } from '../quote.ts';
-import { LoginRefusedError } from '../refusal.ts';
+import { LoginRefusedError, nothingOffered } from '../refusal.ts';
 import type { Login } from '../login.ts';
 import { literal, loginArguments } from './arguments.ts';
 import { serveAskpass } from './askpass.ts';
-import { Dialogue } from './dialogue.ts';
+import { answer, explainFailure } from './dialogue.ts';
 import { privatePath } from './workspace.ts';
 
 // ConnectTimeout ends with the key exchange. This leaves time to touch a FIDO key.
@@ -27,42 +27,37 @@ interface Running extends Child {
 type Launch = (args: string[]) => [program: string, args: string[]];
 
 /** The system's ssh: one process a login. */
-export function opensshClient(credentials: Credentials): SshClient {
-  return {
-    async start(login, command) {
-      // A shared connection of the user's would go around the inventory's keys and known hosts.
-      const ssh = await logIn(login, credentials, (args) => [
-        'ssh',
-        [...args, '-S', 'none', '--', login.alias, command],
-      ]);
-      return {
-        stdin: ssh.process.stdin,
-        stdout: ssh.stdout,
-        stderr: ssh.stderr,
-        ended: ssh.ended.then((status) => (status === SSH_FAILED ? undefined : status)),
-        failureToStart() {
-          const [refusal] = /open failed|exec request failed/.exec(ssh.readLog()) ?? [];
-          return refusal === undefined ? undefined : noSession(refusal);
-        },
-        close: () => ssh.close(),
-      };
-    },
-    async share(login) {
-      const socket = literal(privatePath());
-      const ssh = await logIn(login, credentials, (args) => [
-        '/bin/sh',
-        [packagePath('lib/remote/shell/tether.sh'), 'ssh', ...args, '-MN', '-S', socket, '--', login.alias],
-      ]);
-      // Where the shared connection is gone, ssh would make one of its own.
-      const relay = ['ssh', '-F', '/dev/null', '-o', 'ProxyCommand=false', '-S', socket];
-      return {
-        relayCommand: ({ host, port }) => commandLine(...relay, '-W', `[${host}]:${port}`, 'jump-host'),
-        ended: ssh.ended,
-        close: () => ssh.close(),
-      };
-    },
-  };
-}
+export const opensshClient: SshClient = {
+  async start(login, command, credentials) {
+    // A shared connection of the user's would go around the inventory's keys and known hosts.
+    const ssh = await logIn(login, credentials, (args) => ['ssh', [...args, '-S', 'none', '--', login.alias, command]]);
+    return {
+      stdin: ssh.process.stdin,
+      stdout: ssh.stdout,
+      stderr: ssh.stderr,
+      ended: ssh.ended.then((status) => (status === SSH_FAILED ? undefined : status)),
+      failureToStart() {
+        const [refusal] = /open failed|exec request failed/.exec(ssh.readLog()) ?? [];
+        return refusal === undefined ? undefined : noSession(refusal);
+      },
+      close: () => ssh.close(),
+    };
+  },
+  async share(login, credentials) {
+    const socket = literal(privatePath());
+    const ssh = await logIn(login, credentials, (args) => [
+      '/bin/sh',
+      [packagePath('lib/remote/shell/tether.sh'), 'ssh', ...args, '-MN', '-S', socket, '--', login.alias],
+    ]);
+    // Where the shared connection is gone, ssh would make one of its own.
+    const relay = ['ssh', '-F', '/dev/null', '-o', 'ProxyCommand=false', '-S', socket];
+    return {
+      relayCommand: ({ host, port }) => commandLine(...relay, '-W', `[${host}]:${port}`, 'jump-host'),
+      ended: ssh.ended,
+      close: () => ssh.close(),
+    };
+  },
+};
 
 // ssh puts the agent's keys before a named file, and a full agent would use up MaxAuthTries. So the named go alone first.
 async function logIn(login: Login, credentials: Credentials, launch: Launch): Promise<Running> {
@@ -80,7 +75,7 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
   const log = privatePath();
   const signal = randomBytes(12).toString('hex');
   const readLog = (): string => (existsSync(log) ? readFileSync(log, 'utf8') : '');
-  const dialogue = new Dialogue(login, credentials, readLog);
+  const dialogue = { ...credentials, login, refusal: nothingOffered(), readLog };
   let failure: unknown;
   const abort = (error: unknown): undefined => {
     failure ??= error;
@@ -89,7 +84,7 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
   const askpass = await serveAskpass(privatePath(), (question, asker) => {
     try {
       // An ssh inside a ProxyCommand comes here too, and must get neither this node's password nor a yes.
-      return asker === ssh.process.pid ? dialogue.answer(question) : undefined;
+      return asker === ssh.process.pid ? answer(dialogue, question) : undefined;
     } catch (error) {
       return abort(error);
     }
@@ -105,7 +100,7 @@ async function attempt(login: Login, credentials: Credentials, launch: Launch): 
   const isIn = await Promise.race([pipeAfter(`${signal}\n`, ssh.process.stdout, stdout), ssh.ended.then(() => false)]);
   clearTimeout(deadline);
   askpass.close();
-  if (!isIn) throw failure ?? dialogue.explain(ssh.complaints());
+  if (!isIn) throw failure ?? explainFailure(dialogue, ssh.complaints());
   return { ...ssh, stdout, stderr, readLog };
 }
 
