@@ -1,4 +1,3 @@
-import type { Type } from 'typebox';
 import {
   address,
   choice,
@@ -11,7 +10,6 @@ import {
   list,
   mapOf,
   object,
-  optional,
   port,
   type Schema,
   type Static,
@@ -21,6 +19,7 @@ import {
   variables,
 } from '../document/fields.ts';
 import { LIMITS } from '../document/limits.ts';
+import { allOptional } from '../document/partial.ts';
 
 export const ROLES = ['control-plane', 'worker', 'balancer', 'etcd'] as const;
 export type Role = (typeof ROLES)[number];
@@ -36,7 +35,7 @@ export const ROLE_ALIASES: Record<string, Role> = {
   balancers: 'balancer',
 };
 
-const sshSettings = optionalKeys({
+const sshSettings = allOptional({
   user: text({
     pattern: '^[^-\\s]\\S*$',
     expected: 'a user name',
@@ -70,7 +69,7 @@ const sshSettings = optionalKeys({
 const nodeProperties = {
   name: identifier({ description: 'Unique; used in output, in selectors and as the HAProxy server name.' }),
   address: address({ description: 'The address that peers and balancers use.' }),
-  ...optionalKeys({
+  ...allOptional({
     roles: list(choice(ROLES, { aliases: ROLE_ALIASES }), {
       blankIsAbsent: true,
       description: 'Any number of roles, or none.',
@@ -93,7 +92,7 @@ const interfaceName = text({
 
 const vipHost = object({
   name: text({ description: 'A node.' }),
-  ...optionalKeys({
+  ...allOptional({
     priority: integer(1, 254, { description: 'Default: one less than the previous host.' }),
     interface: interfaceName,
   }),
@@ -101,7 +100,7 @@ const vipHost = object({
 
 const vip = object({
   ip: address({ description: 'The virtual address.' }),
-  ...optionalKeys({
+  ...allOptional({
     purpose: choice(['technical', 'business'], {
       default: 'technical',
       description: 'Maintenance stops only business addresses.',
@@ -137,7 +136,7 @@ const vip = object({
   }),
 });
 
-const clusterFacts = optionalKeys({
+const clusterFacts = allOptional({
   name: identifier({ description: 'Nodes remember this name, and refuse an inventory with a different one.' }),
   endpoint: text({
     format: 'host-port',
@@ -156,7 +155,7 @@ const clusterFacts = optionalKeys({
 });
 
 const coreProperties = {
-  ...optionalKeys({
+  ...allOptional({
     version: formatVersion(),
     cluster: object(clusterFacts, { blankIsAbsent: true, description: 'Facts about the Kubernetes cluster.' }),
     ssh: object(sshSettings, {
@@ -170,7 +169,7 @@ const coreProperties = {
     expected: 'a list of nodes, each with a name and an address',
     description: 'The machines.',
   }),
-  ...optionalKeys({
+  ...allOptional({
     vrrpIps: list(either([address(), vip]), {
       description: 'Virtual addresses; a bare address is short for `{ ip: ... }`. `[]` removes them.',
     }),
@@ -202,14 +201,10 @@ export interface SchemaExtension {
 
 export function inventorySchema(extensions: SchemaExtension[]): typeof coreSchema {
   const added = (part: keyof SchemaExtension): Record<string, Schema> =>
-    optionalKeys(Object.fromEntries(extensions.flatMap((extension) => Object.entries(extension[part] ?? {}))));
+    allOptional(Object.fromEntries(extensions.flatMap((extension) => Object.entries(extension[part] ?? {}))));
   const nodes = { ...coreProperties.nodes, items: object({ ...nodeProperties, ...added('nodeKeys') }) };
   return object(
     { ...coreProperties, nodes, ...added('sections') },
     { expected: 'an inventory: a mapping with a "nodes" list', allowsAnchorKeys: true },
   );
-}
-
-function optionalKeys<P extends Type.TProperties>(keys: P): { [K in keyof P]: Type.TOptional<P[K]> } {
-  return Object.fromEntries(Object.entries(keys).map(([key, schema]) => [key, optional(schema)])) as never;
 }

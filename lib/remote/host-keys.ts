@@ -44,8 +44,7 @@ export class HostKeys {
     const replaced = recorded.find(({ type }) => type === keyType(key)) ?? recorded[0];
     if (replaced) throw changedKeyError(login, fingerprint(key), replaced);
     // Like OpenSSH, take the word of an entry without a port.
-    const hasOwnName = login.knownName === knownHostName(login.host, login.port);
-    if (hasOwnName && isRecorded(key, this.entries(login, knownHostName(login.host, 22)))) return;
+    if (isRecorded(key, this.#entriesWithoutPort(login))) return;
     this.admit(login, { type: keyType(key), fingerprint: fingerprint(key) });
     const name = login.hashesNames ? hashedName(login.knownName) : login.knownName;
     this.#append(login, `${name} ${keyType(key)} ${key.toString('base64')}\n`);
@@ -55,6 +54,10 @@ export class HostKeys {
   admit(login: Login, key: PresentedKey): void {
     const recorded = this.entries(login).find(({ marker }) => marker === undefined);
     if (recorded) throw changedKeyError(login, key.fingerprint, recorded);
+    const revoked = this.#entriesWithoutPort(login).find(
+      (entry) => entry.marker === '@revoked' && fingerprint(entry.key) === key.fingerprint,
+    );
+    if (revoked) throw revokedKeyError(revoked);
     const isApproved = this.#approved.has(`${login.knownName} ${key.fingerprint}`);
     if (login.hostKeyPolicy !== 'accept-new' && !isApproved) throw new UnknownHostError(login, key);
     this.#append(login, '');
@@ -62,6 +65,11 @@ export class HostKeys {
 
   approve({ login, key }: UnknownHostError): void {
     this.#approved.add(`${login.knownName} ${key.fingerprint}`);
+  }
+
+  #entriesWithoutPort(login: Login): KnownKey[] {
+    const hasOwnName = login.knownName === knownHostName(login.host, login.port);
+    return hasOwnName ? this.entries(login, knownHostName(login.host, 22)) : [];
   }
 
   #append({ knownHostsFiles: [file] }: Login, text: string): void {

@@ -162,6 +162,12 @@ describe('SSH logins', () => {
       expectFailure(await plan({ knownHosts: file }), /host key is revoked in \S+known_hosts:2/);
     });
 
+    it('refuses a key that is revoked without a port, on any port', async () => {
+      const { port } = await startSshd();
+      const file = knownHosts(`@revoked ${NODE} ${hostKeyOf('lb-1')}`);
+      expectFailure(await plan({ port, knownHosts: file, hostKeyPolicy: 'accept-new' }), /revoked in \S+:1/);
+    });
+
     describe('[long]', () => {
       it('accepts a pattern, unless it excludes the host', async () => {
         expectEntered(await plan({ knownHosts: knownHosts(`192.0.2.?1 ${hostKeyOf('lb-1')}`) }));
