@@ -22,8 +22,8 @@ export function machinePaths(name: string) {
     folder,
     identity: join(folder, 'identity'),
     upper: join(folder, 'upper'),
-    /** Exists while the machine's image is `balancer`. */
-    hasPackages: join(folder, 'has-packages'),
+    /** Exists while the machine does not have its usual image, and lists what it has instead. */
+    layersFile: join(folder, 'layers'),
     /** Holds the snapshot of a bare node, until the harness does something to that node. */
     untouched: join(folder, 'untouched'),
     bootLog: join(folder, 'boot.log'),

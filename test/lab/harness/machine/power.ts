@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namespacePath, plug, unplug } from '../network/network.ts';
@@ -26,19 +26,23 @@ export async function powerOff(name: string) {
   await unplug(name);
 }
 
-/** With `withPackages`, a balancer's next disk has HAProxy, Keepalived and socat installed, but not enabled. */
-export async function powerOffAndWipe(name: string, withPackages = false) {
-  const { upper, hasPackages } = machinePaths(name);
+/** `layers` are the folders that the next disk is made of, uppermost first, in place of the machine's usual image. */
+export async function powerOffAndWipe(name: string, layers: string[] = []) {
+  const { upper, layersFile } = machinePaths(name);
   await powerOff(name);
   await rm(upper, { recursive: true, force: true });
-  if (withPackages) writeFileSync(hasPackages, '');
-  else await rm(hasPackages, { force: true });
+  if (layers.length > 0) writeFileSync(layersFile, layers.join(':'));
+  else await rm(layersFile, { force: true });
+}
+
+export function imageOf(name: 'base' | 'balancer' | 'kubernetes' | 'gateway') {
+  return join(readState().images, name);
 }
 
 async function boot(machine: LabNode) {
   const { name } = machine;
-  const { folder, bootLog } = machinePaths(name);
-  const image = join(readState().images, imageName(machine));
+  const { folder, bootLog, layersFile } = machinePaths(name);
+  const image = existsSync(layersFile) ? readFileSync(layersFile, 'utf8') : imageOf(imageName(machine));
   const script = [harnessFile('machine/boot.sh'), name, folder, image, namespacePath(name), cgroupMountPoint()!];
   const log = openSync(bootLog, 'w');
   // Detached, because a machine outlives the process that powered it on.
@@ -55,6 +59,5 @@ async function boot(machine: LabNode) {
 
 function imageName(machine: LabNode) {
   if (machine === GATEWAY) return 'gateway';
-  if (kubernetesRole(machine)) return 'kubernetes';
-  return existsSync(machinePaths(machine.name).hasPackages) ? 'balancer' : 'base';
+  return kubernetesRole(machine) ? 'kubernetes' : 'base';
 }
