@@ -3,7 +3,8 @@ import ipaddr from 'ipaddr.js';
 
 // ipaddr.js alone would read 010.0.0.1 as 8.0.0.1 and 10.1 as 10.0.0.1.
 export function isAddress(text: string): boolean {
-  // isIPv6 takes 9 ms to compile its pattern, which a mere HOST:PORT should not cost.
+  // isIPv6 takes 9 ms to compile its pattern, which a mere HOST:PORT or a listener on "::" should not cost.
+  if (text === '::') return true;
   return /:.*:/.test(text) ? isIPv6(text) && !text.includes('%') : isIPv4(text);
 }
 
@@ -22,7 +23,7 @@ export function familyOf(addressOrCidr: string): 4 | 6 {
 
 /** One spelling for each address, the one that `ip` prints. */
 export function canonicalAddress(address: string): string {
-  return familyOf(address) === 4 ? address : ipaddr.parse(address).toString();
+  return familyOf(address) === 4 || address === '::' ? address : ipaddr.parse(address).toString();
 }
 
 /** The range's own network address and length: 10.1.2.3/8 becomes 10.0.0.0/8. */
@@ -46,7 +47,7 @@ export function firstHostOf(cidr: string): string {
 }
 
 export function addressBytes(address: string): number[] {
-  return ipaddr.parse(address).toByteArray();
+  return (familyOf(address) === 4 ? ipaddr.IPv4 : ipaddr.IPv6).parse(address).toByteArray();
 }
 
 export function withPort(host: string, port: number): string {
