@@ -26,7 +26,21 @@ rollout:
     hosts: control-plane
     width: 1
     keep: quorum
-    healthUrls: [https://127.0.0.1:6443/readyz, http://127.0.0.1:10248/healthz]
+    healthUrls:
+      - url: https://127.0.0.1:6443/readyz
+        # For an API server that allows no anonymous requests: kubeadm's, k3s's, RKE2's and k0s's.
+        clientCertificates:
+          - /etc/kubernetes/pki/apiserver-kubelet-client.crt
+          - /etc/kubernetes/ssl/apiserver-kubelet-client.crt
+          - /var/lib/rancher/k3s/server/tls/client-admin.crt
+          - /var/lib/rancher/rke2/server/tls/client-admin.crt
+          - /var/lib/k0s/pki/admin.crt
+      # An API server may be ready through other members of etcd, while the one on its own node is dead.
+      - url: http://127.0.0.1:2381/health
+        requiredIfExists:
+          - /etc/kubernetes/manifests/etcd.yaml
+          - /var/lib/rancher/rke2/agent/pod-manifests/etcd.yaml
+      - http://127.0.0.1:10248/healthz
 
   - name: etcd members
     hosts: etcd

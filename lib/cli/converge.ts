@@ -51,8 +51,10 @@ async function apply(
 ): Promise<number> {
   let startedAt = 0;
   let isApproved: boolean | undefined;
+  let shown: string[] = [];
   const report = await applyRun(request, async (planned) => {
     await request.flush();
+    shown = planned.warnings.map(({ message }) => message);
     if (yes || !request.prompter) {
       if (!json) printError(remarksOf(planned));
       return (isApproved = true);
@@ -72,7 +74,8 @@ async function apply(
   } else if (isApproved === false) {
     print(['Nothing was changed.']);
   } else {
-    printError([...(isApproved ? [] : remarksOf(report)), ...failuresOf(report)]);
+    const later = report.warnings.filter(({ message }) => !shown.includes(message));
+    printError([...(isApproved ? remarkLines('warning', later) : remarksOf(report)), ...failuresOf(report)]);
     print([...summaryLines({ ...report, ok }, (performance.now() - startedAt) / 1000), ...(outcome?.lines ?? [])]);
   }
   return ok ? EXIT.done : EXIT.failed;

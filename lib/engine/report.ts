@@ -70,6 +70,7 @@ export interface Report {
 /** What a rollout got done. Without it, the report is a plan. */
 export interface Progress {
   done: Map<Node, Changeset[]>;
+  warnings: { node: Node; message: string }[];
   stopped: NodeError | undefined;
 }
 
@@ -124,6 +125,7 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     })),
     warnings: grouped([
       ...remarks('warnings'),
+      ...(progress?.warnings ?? []),
       ...unreadPeers.map(([node, { error }]) => ({
         node,
         message: `this peer could not be read, so its state is unknown: ${error.message}`,

@@ -8,7 +8,7 @@ export interface Frontend
   name: string;
   servers: Node[];
   proxyProtocol: false | 'v1' | 'v2';
-  check: { type: 'https' | 'http' | 'tcp' | 'none'; path: string; port?: number; interval: string };
+  check: { type: 'https' | 'http' | 'tcp' | 'none'; path: string; status: number[]; port?: number; interval: string };
   maxconn?: number;
 }
 
@@ -51,7 +51,10 @@ function readFrontend(context: ReadContext, name: string, given: FrontendSection
   const isApi = name === 'api';
   const sources = (list: string[] = []): string[] =>
     list.flatMap((source) => (isCidr(source) ? canonicalCidr(source) : source));
-  const usualCheck = { type: isApi ? 'https' : check.path ? 'http' : 'tcp', path: isApi ? '/readyz' : '/' } as const;
+  // An API server that allows no anonymous requests answers 401. Any gives 403 while it starts.
+  const usualCheck: Pick<Frontend['check'], 'type' | 'path' | 'status'> = isApi
+    ? { type: 'https', path: '/readyz', status: [200, 401] }
+    : { type: (check.path ?? check.status) ? 'http' : 'tcp', path: '/', status: [200] };
   return {
     ...FALLBACKS,
     ...given,

@@ -1,4 +1,4 @@
-import { defineTask, type Fact, type Inventory } from '../../lib/task-api.ts';
+import { type Description, defineTask, type Fact, type Inventory, type NodeContext } from '../../lib/task-api.ts';
 import { balancerChecks } from './checks.ts';
 import { hostSecurity } from './host-security.ts';
 import { listeners } from './listeners.ts';
@@ -10,6 +10,7 @@ import { withAdmin } from './runtime.ts';
 import { sections } from './schema.ts';
 import { readBalancer, secretsOf } from './settings.ts';
 import { keepSwitches, switchesFact } from './switches.ts';
+import { checkFitsServers, warningOf, wrongAnswers } from './wrong-answers.ts';
 
 // What the tasks that build on HAProxy may use.
 export { currentMessage, disagreementsOf, nextDrainCounter, nextMaintenanceCounter, reportsOf } from './agreement.ts';
@@ -27,6 +28,7 @@ export { DEFAULT_LOG, logDestination, source, statsAccess, time } from './schema
 export { readStats } from './settings.ts';
 export * from './switches.ts';
 export * from './syntax.ts';
+export { problemOf, type WrongAnswer, wrongAnswers } from './wrong-answers.ts';
 
 /** Always managed: the balancer role alone asks for it, and a node that lost the role is cleaned. */
 export const haproxy = defineTask({
@@ -35,27 +37,26 @@ export const haproxy = defineTask({
   sections,
   read: (context): Balancer => readBalancer(context),
   secrets: secretsOf,
-  facts: (node, balancer) => (balancer.nodes.includes(node) ? factsOf(balancer) : []),
+  facts: (node, balancer) => (balancer.nodes.includes(node) ? [...factsOf(balancer), wrongAnswers(balancer)] : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),
-  describe: describeHaproxy,
+  describe: (context) => withWrongAnswers(describeHaproxy(context), context),
   restore: keepSwitches,
   checks: balancerChecks,
-  rollout: ({ settings: { nodes, service } }) => [
-    {
-      name: 'balancers',
-      members: nodes,
-      width: 1,
-      minimum: {
-        keep: 'one',
-        servingScript: () => withAdmin(service, "admin 'show info' | grep -q ^Pid:"),
-        units: [service.unit],
-      },
-    },
-  ],
+  rollout(context) {
+    const { nodes, service } = context.settings;
+    const servingScript = (): string => withAdmin(service, "admin 'show info' | grep -q ^Pid:");
+    const minimum = { keep: 'one' as const, servingScript, units: [service.unit] };
+    return [{ name: 'balancers', members: nodes, width: 1, minimum, check: checkFitsServers(context) }];
+  },
 });
 
 export function balancerOf(inventory: Inventory): Balancer {
   return inventory.settings.get(haproxy.name) as Balancer;
+}
+
+function withWrongAnswers(description: Description, { node, settings, factOf }: NodeContext<Balancer>): Description {
+  const warnings = (factOf(node, wrongAnswers(settings)) ?? []).map(warningOf);
+  return { ...description, warnings: [...(description.warnings ?? []), ...warnings] };
 }
 
 function factsOf({ service, routing }: Balancer): Fact[] {

@@ -142,12 +142,13 @@ function backendLines({ servers, targetPort, algorithm, check, proxyProtocol, ti
     ...(check.type === 'none' ? [] : checkOptions),
     proxyProtocol && { v1: 'send-proxy', v2: 'send-proxy-v2' }[proxyProtocol],
   ].filter(Boolean);
+  const expected = check.status.length === 1 ? `status ${check.status[0]}` : `rstatus ^(${check.status.join('|')})$`;
   return [
     `balance ${algorithm}`,
     // So that a drain or a new server moves only its own share of the clients.
     algorithm === 'source' && 'hash-type consistent',
     timeoutLines(timeouts, ['connect', 'server', 'tunnel']),
-    check.type.startsWith('http') && [`option httpchk GET ${word(check.path)}`, 'http-check expect status 200'],
+    check.type.startsWith('http') && [`option httpchk GET ${word(check.path)}`, `http-check expect ${expected}`],
     options.length > 0 && `default-server ${options.join(' ')}`,
     raw.backend,
     servers.map(({ name, address }) => `server ${name} ${withPort(address, targetPort)}`),

@@ -33,7 +33,11 @@ const check = partial({
   path: text({
     pattern: '^/\\S*$',
     expected: 'a path such as /readyz',
-    description: 'The path that must answer 200. Default: `/readyz` for `api`, otherwise `/`.',
+    description: 'The path to ask. Default: `/readyz` for `api`, otherwise `/`.',
+  }),
+  status: list(integer(100, 599), {
+    minItems: 1,
+    description: 'The HTTP statuses that count as healthy. Default: 200, and for `api` also 401.',
   }),
   port: port({ description: 'Default: `targetPort`.' }),
   interval: time('Two failures take a server out, and two successes bring it back.', '2s'),

@@ -8,16 +8,19 @@ import {
   type Problem,
   probe,
   unique,
+  uniqueBy,
 } from '../../lib/task-api.ts';
 import {
   disagreementsOf,
   isInMaintenance,
   pathsOf,
+  problemOf,
   runningMode,
   type ServerHealth,
   type Service,
   type SwitchState,
   switchesFact,
+  type WrongAnswer,
 } from '../haproxy/index.ts';
 
 /** A balancer's switch files, and what its HAProxy goes by. */
@@ -111,16 +114,23 @@ export function serverProblems(
   });
 }
 
-export function backendProblems(backends: Backend[]): Problem[] {
+export function backendProblems(backends: Backend[], wrongAnswers: WrongAnswer[] = []): Problem[] {
   return backends.flatMap(({ name, up, down, drained }): Problem[] => {
     // A route, whose name has an "@", may have weight 0 on purpose.
     if (up.length + down.length === 0 && !name.includes('@'))
       return [
         { message: `${name}: every server is drained`, remedy: `Run \`provision traffic resume ${drained[0]}\`.` },
       ];
-    if (down.length === 0) return [];
-    const message = `${name}: ${down.join(', ')} ${down.length === 1 ? 'fails its' : 'fail their'} health check`;
-    return [{ message, remedy: up.length === 0 ? 'Before the cluster is created, that is expected.' : undefined }];
+    const answering = wrongAnswers
+      .filter(({ frontend }) => frontend === name)
+      .map((wrong) => ({ ...wrong, servers: wrong.servers.filter((server) => down.includes(server)) }))
+      .filter(({ servers }) => servers.length > 0);
+    const causes = uniqueBy(answering.map(problemOf), ({ message }) => message);
+    const silent = down.filter((server) => !answering.some(({ servers }) => servers.includes(server)));
+    if (silent.length === 0) return causes;
+    const message = `${name}: ${silent.join(', ')} ${silent.length === 1 ? 'fails its' : 'fail their'} health check`;
+    const isAbsent = up.length === 0 && causes.length === 0;
+    return [...causes, { message, remedy: isAbsent ? 'Before the cluster is created, that is expected.' : undefined }];
   });
 }
 

@@ -12,7 +12,7 @@ import {
 } from '../../lib/task-api.ts';
 import { installedCertificates } from '../ca-cert/index.ts';
 import { dayOf, daysLeft, SOON_DAYS, subjectOf } from '../certificates/index.ts';
-import { balancerOf, pathsOf, type ServerHealth, serverHealth } from '../haproxy/index.ts';
+import { balancerOf, pathsOf, type ServerHealth, serverHealth, type WrongAnswer, wrongAnswers } from '../haproxy/index.ts';
 import { hostsOf, type HostState, readHostState, WATCH_UNIT } from '../keepalived/index.ts';
 import {
   type Backend,
@@ -32,7 +32,7 @@ export { type Maintenance, maintenanceOf, switchedProbe, switchProblems } from '
 
 interface NodeStatus {
   certificates: { subject: string; expires: string; daysLeft: number }[];
-  balancer?: Switched & { servers: ServerHealth[] | undefined };
+  balancer?: Switched & { servers: ServerHealth[] | undefined; wrong: WrongAnswer[] };
   hostState?: HostState;
   /** The units that would not start at boot. */
   disabled: string[];
@@ -59,12 +59,13 @@ export function statusPeers(selected: Node[], inventory: Inventory): Node[] {
 }
 
 export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus> {
-  const { nodes, service, routing } = balancerOf(inventory);
+  const settings = balancerOf(inventory);
+  const { nodes, service, routing } = settings;
   const [isBalancer, isHost] = [nodes.includes(node), hostsOf(inventory.vips ?? []).includes(node)];
   const units = [...(isBalancer ? [service.unit] : []), ...(isHost ? ['keepalived', WATCH_UNIT] : [])];
   const probes = allProbes([
     installedCertificates([pathsOf(service).certificate, ...(isBalancer ? (routing?.certificatePaths ?? []) : [])]),
-    isBalancer ? allProbes([switchedProbe(service), serverHealth(service)]) : known(undefined),
+    isBalancer ? allProbes([switchedProbe(service), serverHealth(service), wrongAnswers(settings).probe]) : known(undefined),
     isHost ? allProbes([readHostState, runningUnits([WATCH_UNIT])]) : known(undefined),
     units.length > 0 ? disabledUnits(units) : known([]),
   ]);
@@ -74,7 +75,7 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
       expires: dayOf(certificate.validTo),
       daysLeft: daysLeft(certificate),
     })),
-    balancer: balancer && { ...balancer[0], servers: balancer[1] },
+    balancer: balancer && { ...balancer[0], servers: balancer[1], wrong: balancer[2] },
     hostState: host?.[0],
     disabled,
     isUnwatched: host?.[1].size === 0,
@@ -99,7 +100,7 @@ export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[
     ...vips.flatMap((vip) => vip.problems),
     ...serverProblems(balancers, service),
     ...(balancers.length > 0 ? switchProblems(allBalancers, service, inventory.nodes) : []),
-    ...backendProblems(backends),
+    ...backendProblems(backends, balancers.flatMap(({ wrong }) => wrong)),
     ...selected.flatMap(({ name, disabled }) =>
       disabled.map((unit) => ({
         message: `${unit} would not start at boot on ${name}`,

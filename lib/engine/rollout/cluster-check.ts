@@ -20,12 +20,12 @@ export function groupsToCheck(groups: RolloutGroup[], phases: Phase[], phase: Ph
   });
 }
 
-/** Asks the members until the check passes steadily. Returns what is still wrong when time is up. */
+/** Asks the members until the check passes steadily. `fault` is what is still wrong when time is up. */
 export async function awaitCheck(
   check: ClusterCheck,
   members: Node[],
   connections: Connections,
-): Promise<NodeError | undefined> {
+): Promise<{ fault?: NodeError; warnings: { node: Node; message: string }[] }> {
   const deadline = performance.now() + check.timeoutSeconds * 1000;
   let passingSince: number | undefined;
   for (;;) {
@@ -44,8 +44,11 @@ export async function awaitCheck(
     const fault = check.judge(answers);
     const now = performance.now();
     passingSince = fault ? undefined : (passingSince ?? now);
-    if (passingSince !== undefined && now - passingSince >= check.steadySeconds * 1000) return undefined;
-    if (fault && now >= deadline) return new NodeError(fault.message, { remedy: fault.remedy });
+    if (passingSince !== undefined && now - passingSince >= check.steadySeconds * 1000) {
+      const warningsOf = ({ name }: Node): string[] => (answers.has(name) && check.warnings?.(answers.get(name))) || [];
+      return { warnings: members.flatMap((node) => warningsOf(node).map((message) => ({ node, message }))) };
+    }
+    if (fault && now >= deadline) return { fault: new NodeError(fault.message, { remedy: fault.remedy }), warnings: [] };
     await pause(POLL_MS);
   }
 }

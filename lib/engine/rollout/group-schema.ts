@@ -5,6 +5,21 @@ export const width = either([
   text({ pattern: '^(100|[1-9]\\d?)%$', expected: 'a share such as 25%' }),
 ]);
 
+const url = text({ pattern: '^https?://', expected: 'a URL' });
+const paths = (description: string): ReturnType<typeof list<ReturnType<typeof text>>> =>
+  list(text({ pattern: '^/\\S+$', expected: 'an absolute path without spaces' }), { description });
+
+const healthUrl = either([
+  url,
+  object({
+    url,
+    clientCertificates: optional(
+      paths('Where the server turns anonymous requests away, the first NAME.crt that exists is sent, with NAME.key.'),
+    ),
+    requiredIfExists: optional(paths('A member that has one of these paths is healthy only if this URL answers too.')),
+  }),
+]);
+
 /** A rollout group as a playbook lists it. */
 export const groupSchema = object({
   name: text(),
@@ -20,7 +35,7 @@ export const groupSchema = object({
   ),
   servingUnits: optional(list(text(), { description: 'A member that runs one of these counts as healthy too.' })),
   healthUrls: optional(
-    list(text({ pattern: '^https?://', expected: 'a URL' }), {
+    list(healthUrl, {
       blankIsAbsent: true,
       description: 'Those that answered before a node changed must answer afterwards.',
     }),

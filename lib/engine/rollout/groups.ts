@@ -1,12 +1,10 @@
-import { unique } from '../../collections.ts';
 import type { Static } from '../../document/fields.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
 import { inShard, type Shard } from '../../inventory/shard.ts';
-import { familyOf } from '../../network.ts';
 import type { Probe } from '../../remote/probe.ts';
-import { commandLine, shellScript } from '../../remote/quote.ts';
 import type { groupSchema } from './group-schema.ts';
+import { answers, healthUrlsOf, serves } from './health-urls.ts';
 
 export type ListedGroup = Static<typeof groupSchema>;
 
@@ -56,18 +54,17 @@ export interface ClusterCheck<T = unknown> {
   probe: Probe<T>;
   /** Returns what is wrong. A member that could not be asked has no entry. */
   judge(answers: Map<string, T>): { message: string; remedy: string } | undefined;
+  /** What the operator should know of a member, although the check has passed. */
+  warnings?(answer: T): string[];
   /** It must pass for this long without a break, so that a passing moment is not taken for the result. */
   steadySeconds: number;
   timeoutSeconds: number;
 }
 
 export function resolveGroup(group: ListedGroup, nodes: Node[], batch?: string, shard?: Shard): RolloutGroup {
-  const { name, canary, skipUnreachable, keep, healthUrls = [], servingUnits = [] } = group;
+  const { name, canary, skipUnreachable, keep, servingUnits = [] } = group;
   const members = evaluateSelector(group.hosts, nodes).nodes;
-  const answers = (node: Node, urls: string[]): string =>
-    shellScript('lib/engine/rollout/shell/answers.sh', ...urls.flatMap((url) => urlsOn(node, url)));
-  const unitsRun =
-    servingUnits.length > 0 ? `${commandLine('systemctl', '--quiet', 'is-active', ...servingUnits)} && exit\n` : '';
+  const healthUrls = healthUrlsOf(group);
   return {
     name,
     members,
@@ -79,10 +76,10 @@ export function resolveGroup(group: ListedGroup, nodes: Node[], batch?: string, 
     isShare: typeof group.width !== 'number',
     canary,
     skipUnreachable,
-    gates: (node) => healthUrls.map((url) => ({ label: url, script: answers(node, [url]) })),
+    gates: (node) => healthUrls.map((health) => ({ label: health.url, script: answers(node, health) })),
     minimum: keep && {
       keep,
-      servingScript: (node) => `${unitsRun}${answers(node, healthUrls.slice(0, 1))}`,
+      servingScript: (node) => serves(node, healthUrls, servingUnits),
       units: servingUnits,
     },
   };
@@ -92,12 +89,6 @@ export function resolveGroup(group: ListedGroup, nodes: Node[], batch?: string, 
 export function widthOf(width: number | string, members: number): number {
   const amount = Number.parseInt(String(width), 10);
   return String(width).endsWith('%') ? Math.max(1, Math.floor((members * amount) / 100)) : amount;
-}
-
-// A server may listen on loopback, or only on the node's own address.
-function urlsOn({ address }: Node, url: string): string[] {
-  const own = familyOf(address) === 6 ? `[${address}]` : address;
-  return unique([url, url.replace('//127.0.0.1', `//${own}`)]);
 }
 
 /** Whether only one run at a time may disturb its members. */

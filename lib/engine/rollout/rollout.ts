@@ -18,6 +18,8 @@ import { refuseRisky } from './quorum.ts';
 export class Rollout {
   /** The changesets that were committed and still stand. */
   readonly done = new Map<Node, Changeset[]>();
+  /** What the cluster checks have noticed. */
+  readonly warnings: { node: Node; message: string }[] = [];
   /** Why it ended early. */
   stopped: NodeError | undefined;
   readonly #settings: RunSettings;
@@ -164,7 +166,8 @@ export class Rollout {
       if (!check) continue;
       const title = `${prefix}Check that ${check.name}`;
       this.#connections.emit({ type: 'activity-started', title, nodes: [], changesNodes: false });
-      const fault = await awaitCheck(check, members, this.#connections);
+      const { fault, warnings } = await awaitCheck(check, members, this.#connections);
+      this.warnings.push(...warnings);
       this.#connections.emit({ type: 'activity-finished', ok: !fault });
       if (fault) return fault;
     }

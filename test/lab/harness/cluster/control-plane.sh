@@ -1,0 +1,10 @@
+#!/bin/bash
+# Runs on a control plane that has the cluster's CAs: the phases of `kubeadm init` that need no kubelet.
+set -euo pipefail
+
+systemctl --quiet disable --now backend
+for phase in 'certs all' 'kubeconfig all' 'control-plane all' 'etcd local'; do
+  # shellcheck disable=SC2086
+  kubeadm init phase $phase --config /etc/lab/kubeadm.yaml
+done
+systemctl --quiet enable --now static-pod@{etcd,kube-apiserver,kube-controller-manager,kube-scheduler}
