@@ -4,7 +4,7 @@
 #   provision apply --playbook rolling-reboot.yaml --var only_if_required=true
 #
 # Each Kubernetes node is taken out of load balancing, drained with kubectl, and rebooted.
-# It must be Ready again before the next wave starts.
+# It must be Ready again before the next wave starts. A node that was cordoned before stays so.
 version: 1
 name: rolling-reboot
 
@@ -14,13 +14,20 @@ defaults:
   # On a kubeadm control plane: kubectl --kubeconfig /etc/kubernetes/admin.conf
   kubectl: kubectl
   kubernetes_name: "{{ node.name }}"
+  # A control plane without a kubelet, such as a k0s controller, is no Node.
+  may_be_absent: "{{ 'worker' not in node.roles and not facts.runs_kubelet }}"
   drain_flags: --ignore-daemonsets --delete-emptydir-data --timeout=540s
+  # How many seconds the balancers wait for a node's open connections to end. Those of a watch never do.
+  drain_timeout: 60
   # If true, reboot only the nodes whose package manager has requested a reboot.
   only_if_required: false
 
 vars:
   is_kubernetes_node: "{{ 'worker' in node.roles or 'control-plane' in node.roles or facts.runs_kubelet }}"
-  is_due: "{{ '[ -e /run/reboot-required ] || [ -e /run/reboot-needed ]' if only_if_required | bool else 'true' }}"
+  is_due: "true"
+  hook_settings: |
+    run_kubectl() { {{ kubectl }} "$@"; }
+    node={{ kubernetes_name | quote }} may_be_absent={{ may_be_absent | bool | ternary('true', 'false') }}
 
 plays:
   - name: Rolling reboot
@@ -29,12 +36,15 @@ plays:
       - when: is_kubernetes_node
         reboot:
           only_if: "{{ is_due }}"
+          only_if_required: "{{ only_if_required | bool }}"
+          drain_timeout: "{{ drain_timeout }}"
           delegate_to: "{{ kubectl_on }}"
-          before: "{{ kubectl }} drain {{ kubernetes_name | quote }} {{ drain_flags }}"
-          after: |
-            {{ kubectl }} wait --for=condition=Ready node/{{ kubernetes_name | quote }} --timeout=540s
-            {{ kubectl }} uncordon {{ kubernetes_name | quote }}
+          source: shell/kubernetes-node.sh
+          before: "{{ hook_settings }}drain_node {{ drain_flags }}"
+          after: "{{ hook_settings }}restore_node 540"
 
       - when: not is_kubernetes_node
         reboot:
           only_if: "{{ is_due }}"
+          only_if_required: "{{ only_if_required | bool }}"
+          drain_timeout: "{{ drain_timeout }}"

@@ -35,3 +35,10 @@ export function readSource(file: string, remedy?: string): string {
     throw new InputError({ place: file, message: `cannot be read: ${causeOf(error)}`, remedy });
   }
 }
+
+/** Text that goes to a node. A checkout on Windows must not put carriage returns into its scripts. */
+export function readLines(file: string): string {
+  const decoded = decodeText(readUserFile(file));
+  if (decoded.includes('\uFFFD')) throw new Error('it holds bytes that are not UTF-8');
+  return decoded.replaceAll('\r\n', '\n');
+}

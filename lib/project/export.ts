@@ -17,7 +17,5 @@ export async function exportDocuments(
   const secrets = await resolveSecrets(secretsOf(proxy));
   const values = valuesOf(proxy, (secret) => secrets.get(secret) ?? '');
   const caBundle = (inventory.settings.get(caCert.name) as CaSettings | undefined)?.certificates.join('') ?? '';
-  return kind === 'proxy-secret'
-    ? proxySecret(values, caBundle, metadata)
-    : openshiftProxy(values, caBundle, proxy.testUrls);
+  return kind === 'proxy-secret' ? proxySecret(values, caBundle, metadata) : openshiftProxy(values, caBundle);
 }

@@ -191,6 +191,8 @@ export interface Hook {
   after?: { label: string; script: string };
   timeoutSeconds: number;
   remedy?: string;
+  /** It comes after the playbook's own hook, once nothing can call the reboot off. */
+  isLast?: boolean;
 }
 
 export const STATE_FOLDER = '/var/lib/provision';

@@ -44,8 +44,13 @@ const restartWatch: Action = {
 };
 
 /** The service with which a node heals by itself. shell/watch.sh says how. */
-export function watchResources(): Resource[] {
-  const script = `#!/bin/sh\n${HEADER}\nmode=$1\n${withReadiness(shellScript('tasks/keepalived/shell/watch.sh'))}`;
+export function watchResources({ node, vips = [] }: Context): Resource[] {
+  const unshared = vips.filter(({ hosts }) => hosts.every((host) => host.node === node)).map(({ ip }) => ip);
+  const parts = [
+    shellScript('tasks/keepalived/shell/reset-connections.sh', ...unshared.toSorted()),
+    shellScript('tasks/keepalived/shell/watch.sh'),
+  ];
+  const script = `#!/bin/sh\n${HEADER}\nmode=$1\n${withReadiness(parts.join('\n'))}`;
   return [
     file({
       path: `/etc/systemd/system/${WATCH_UNIT}.service`,
@@ -59,6 +64,13 @@ export function watchResources(): Resource[] {
       summary: 'the script that keeps Keepalived in step with the network',
       needs,
       notify: [restartWatch],
+    }),
+    // The watch may be stopped first, as on a node that is retired.
+    file({
+      path: '/etc/systemd/system/keepalived.service.d/provision-reset.conf',
+      content: `${HEADER}\n[Service]\nExecStopPost=-+/bin/sh ${WATCH_SCRIPT} reset\n`,
+      needs,
+      notify: [reloadSystemd],
     }),
     service({ unit: WATCH_UNIT, needs, releases: [LEAVERS_STOPPED], stopsHitless: true }),
   ];

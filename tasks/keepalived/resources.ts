@@ -94,7 +94,7 @@ export function describeKeepalived(context: Context): Description {
         disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
         hitless: true,
       }),
-      ...watchResources(),
+      ...watchResources(context),
       ...repairSteps(context),
       ...after,
     ],

@@ -1,5 +1,6 @@
 import { defineTask, InputError, type Inventory } from '../../lib/task-api.ts';
 import { proxyChecks, removalChecks } from './checks.ts';
+import { loginCopyFacts, loginCopyWarnings } from './login-copies.ts';
 import { describeProxy } from './resources.ts';
 import { nodeKeys, sections } from './schema.ts';
 import { type Proxy, type ProxySettings, readProxy, secretsOf } from './settings.ts';
@@ -20,8 +21,15 @@ export const proxy = defineTask({
   nodeKeys,
   read: (context): ProxySettings | undefined => readProxy(context),
   secrets: (settings) => (settings ? secretsOf(settings) : []),
-  facts: (_node, settings) => (settings ? [proxyFacts, trialFacts] : []),
-  describe: ({ settings, ...context }) => (settings ? describeProxy({ ...context, settings }) : { resources: [] }),
+  facts: (node, settings) => (settings ? [proxyFacts, trialFacts, ...loginCopyFacts(node, settings)] : []),
+  describe({ settings, ...context }) {
+    if (!settings) return { resources: [] };
+    const description = describeProxy({ ...context, settings });
+    return {
+      ...description,
+      warnings: [...(description.warnings ?? []), ...loginCopyWarnings({ ...context, settings })],
+    };
+  },
   checks: ({ settings, ...context }) =>
     settings ? proxyChecks({ ...context, settings }) : removalChecks(context.node),
 });

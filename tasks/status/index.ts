@@ -12,7 +12,14 @@ import {
 } from '../../lib/task-api.ts';
 import { installedCertificates } from '../ca-cert/index.ts';
 import { dayOf, daysLeft, SOON_DAYS, subjectOf } from '../certificates/index.ts';
-import { balancerOf, pathsOf, type ServerHealth, serverHealth, type WrongAnswer, wrongAnswers } from '../haproxy/index.ts';
+import {
+  balancerOf,
+  pathsOf,
+  type ServerHealth,
+  serverHealth,
+  type WrongAnswer,
+  wrongAnswers,
+} from '../haproxy/index.ts';
 import { hostsOf, type HostState, readHostState, WATCH_UNIT } from '../keepalived/index.ts';
 import {
   type Backend,
@@ -65,7 +72,9 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
   const units = [...(isBalancer ? [service.unit] : []), ...(isHost ? ['keepalived', WATCH_UNIT] : [])];
   const probes = allProbes([
     installedCertificates([pathsOf(service).certificate, ...(isBalancer ? (routing?.certificatePaths ?? []) : [])]),
-    isBalancer ? allProbes([switchedProbe(service), serverHealth(service), wrongAnswers(settings).probe]) : known(undefined),
+    isBalancer
+      ? allProbes([switchedProbe(service), serverHealth(service), wrongAnswers(settings).probe])
+      : known(undefined),
     isHost ? allProbes([readHostState, runningUnits([WATCH_UNIT])]) : known(undefined),
     units.length > 0 ? disabledUnits(units) : known([]),
   ]);
@@ -100,7 +109,10 @@ export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[
     ...vips.flatMap((vip) => vip.problems),
     ...serverProblems(balancers, service),
     ...(balancers.length > 0 ? switchProblems(allBalancers, service, inventory.nodes) : []),
-    ...backendProblems(backends, balancers.flatMap(({ wrong }) => wrong)),
+    ...backendProblems(
+      backends,
+      balancers.flatMap(({ wrong }) => wrong),
+    ),
     ...selected.flatMap(({ name, disabled }) =>
       disabled.map((unit) => ({
         message: `${unit} would not start at boot on ${name}`,

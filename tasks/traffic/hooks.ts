@@ -18,21 +18,26 @@ export function drainHooks(node: Node, inventory: Inventory, drainSeconds: numbe
   const isRunning = commandLine('systemctl', '--quiet', 'is-active', service.unit);
   const resume = `${isRunning} || exit 0\n${switchDrain(service, node).script}`;
   const keep = withDrain(service, node, shellScript('tasks/traffic/shell/keep-drained.sh'));
-  const script = (verb: string, ...args: (string | number)[]): string =>
-    withDrain(
-      service,
-      node,
-      withConnectionsTo(node, shellScript('tasks/traffic/shell/drain.sh', verb, resume, ...args)),
-    );
+  const script = (name: string, ...args: (string | number)[]): string =>
+    withDrain(service, node, withConnectionsTo(node, shellScript(`tasks/traffic/shell/${name}.sh`, ...args)));
   const fromBalancers: Hook = {
     on: nodes.map(({ name }) => name),
-    before: { label: 'drain its traffic', script: script('drain', drainSeconds, keep, drainSeconds + leaseSeconds) },
-    after: { label: 'resume its traffic', script: script('resume', RETURN_SECONDS) },
+    before: {
+      label: 'drain its traffic',
+      script: script('drain', 'drain', resume, drainSeconds, keep, drainSeconds + leaseSeconds),
+    },
+    after: { label: 'resume its traffic', script: script('drain', 'resume', resume, RETURN_SECONDS) },
     timeoutSeconds: drainSeconds + RETURN_SECONDS + 30,
     remedy: '`provision status` shows the backends. `drain: false` reboots without regard to them.',
   };
+  const closing: Hook = {
+    on: fromBalancers.on,
+    before: { label: 'close its connections', script: script('close-connections') },
+    timeoutSeconds: RETURN_SECONDS,
+    isLast: true,
+  };
   return [
-    ...(isServer(node, balancer) && nodes.length > 0 ? [fromBalancers] : []),
+    ...(isServer(node, balancer) && nodes.length > 0 ? [fromBalancers, closing] : []),
     ...(hostsOf(inventory.vips ?? []).includes(node) ? [handOverHook(node, RETURN_SECONDS)] : []),
   ];
 }

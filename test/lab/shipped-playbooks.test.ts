@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { changesOf, provision, provisionJson, statusesOf, succeed } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { attachLab, labInventory, waitFor } from './harness/index.ts';
-import { balancerInventory, openRepository, setUpBalancers } from './support/nodes.ts';
+import { attachLab, labInventory } from './harness/index.ts';
+import { balancerInventory, openRepository, setUpBalancers, withFirmware } from './support/nodes.ts';
 import { bareInventory, playbook, standInForModprobe } from './support/playbooks.ts';
 import { answersOf, BUSINESS, underLoad } from './support/traffic.ts';
 
@@ -12,27 +12,13 @@ const lab = attachLab();
 const on = async (script, name = 'w-1') => (await lab.exec(name, script, { reject: false })).stdout;
 const bootOf = (name) => on('cat /proc/sys/kernel/random/boot_id', name);
 
-/** A node of the lab stays off after a reboot, so this plays its firmware while `work` runs. */
-async function withFirmware(names, work) {
-  let isDone = false;
-  const firmware = names.map((name) =>
-    waitFor(`the work on ${name} to end`, () => lab.powerOn(name).then(() => isDone), { timeout: 170_000 }),
-  );
-  try {
-    return await work();
-  } finally {
-    isDone = true;
-    await Promise.all(firmware);
-  }
-}
-
-/** A kubectl that only notes its arguments. */
+/** A kubectl that only notes its arguments. kubernetes.test.ts has the real one. */
 function standInKubectl() {
   const folder = scratchFolder({ kubectl: '#!/bin/sh\necho "$1 $2" >>"${0%/*}/calls"\n', calls: '' });
   chmodSync(join(folder, 'kubectl'), 0o755);
   return {
     flags: ['--playbook', 'rolling-reboot.yaml', '--var', `kubectl=${folder}/kubectl`],
-    calls: () => readFileSync(join(folder, 'calls'), 'utf8').trim().split('\n'),
+    calls: () => readFileSync(join(folder, 'calls'), 'utf8').match(/^(drain|wait|uncordon) .*/gm),
   };
 }
 
@@ -117,7 +103,7 @@ describe('reboots', () => {
     await on('touch /run/reboot-required');
     expect((await provision(['plan', ...flags], one)).stdout).to.match(/reboot the node .*cannot be rolled back/);
     expect(await bootOf('w-1')).to.equal(boot);
-    const report = await withFirmware(['w-1'], () => succeed(['apply', ...flags], one));
+    const report = await withFirmware(lab, ['w-1'], () => succeed(['apply', ...flags], one));
     expect(changesOf(report, 'w-1')).to.eql(['reboot the node']);
     expect(await bootOf('w-1')).not.to.equal(boot);
     expect(calls()).to.eql(['drain w-1', 'wait --for=condition=Ready', 'uncordon w-1']);
@@ -136,7 +122,7 @@ describe('reboots', () => {
 
   it('let later steps go on over the new connection [long]', async () => {
     const steps = [{ reboot: { hooks: false } }, { file: { path: '/run/later', content: 'x' } }];
-    await withFirmware(['w-1'], () => succeed(['apply', ...playbook(steps)], one));
+    await withFirmware(lab, ['w-1'], () => succeed(['apply', ...playbook(steps)], one));
     expect(await on('cat /run/later')).to.equal('x');
   });
 
@@ -157,7 +143,7 @@ describe('reboots', () => {
     it('lose no request while the workers reboot one after the other', async () => {
       const { flags, calls } = standInKubectl();
       const reboot = () =>
-        withFirmware(['w-1', 'w-2'], () => succeed(['apply', '--hosts', 'workers', ...flags], inventory));
+        withFirmware(lab, ['w-1', 'w-2'], () => succeed(['apply', '--hosts', 'workers', ...flags], inventory));
       const { failures, sent } = await underLoad(url, reboot, { longLived: 0 });
       console.log(`        ${failures.length} of ${sent} requests failed`);
       expect(failures).to.eql([]);
@@ -174,7 +160,9 @@ describe('reboots', () => {
       const names = ['lb-1', 'lb-2'];
       const boots = await Promise.all(names.map(bootOf));
       const reboot = () =>
-        withFirmware(names, () => succeed(['apply', '--hosts', 'balancers', ...standInKubectl().flags], inventory));
+        withFirmware(lab, names, () =>
+          succeed(['apply', '--hosts', 'balancers', ...standInKubectl().flags], inventory),
+        );
       const { failures, sent, longestGapMs } = await underLoad(url, reboot, { longLived: 0 });
       console.log(
         `        ${failures.length} of ${sent} requests failed; the longest gap was ${Math.round(longestGapMs)} ms`,
@@ -188,7 +176,7 @@ describe('reboots', () => {
       await succeed('traffic drain w-1', inventory);
       const [refused] = (await provisionJson(['apply', '--hosts', 'w-2', ...flags], inventory)).nodes;
       expect(refused.output).to.include('w-2 is the last healthy server');
-      await withFirmware(['w-1'], () => succeed(['apply', '--hosts', 'w-1', ...flags], inventory));
+      await withFirmware(lab, ['w-1'], () => succeed(['apply', '--hosts', 'w-1', ...flags], inventory));
       expect(await answersOf(url)).to.eql(['w-2:80']);
     });
 

@@ -5,7 +5,11 @@ import type { InventoryOptions } from '../options.ts';
 import { printFile } from '../output.ts';
 import { openInventory } from '../request.ts';
 
-const OBJECT_NAME = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/;
+const LABEL = '[a-z\\d]([a-z\\d-]*[a-z\\d])?';
+const VALID = {
+  name: new RegExp(`^(?=.{1,253}$)${LABEL}(\\.${LABEL})*$`),
+  namespace: new RegExp(`^(?=.{1,63}$)${LABEL}$`),
+};
 
 export async function run(
   kind: ExportKind,
@@ -18,8 +22,9 @@ export async function run(
       remedy: 'Leave out --name and --namespace.',
     });
   }
-  for (const [flag, value] of Object.entries({ name, namespace })) {
-    if (value !== undefined && !OBJECT_NAME.test(value)) {
+  for (const flag of ['name', 'namespace'] as const) {
+    const value = { name, namespace }[flag];
+    if (value !== undefined && !VALID[flag].test(value)) {
       throw new InputError({
         message: `Kubernetes would refuse --${flag} "${value}"`,
         remedy: 'Use lower-case letters, digits and "-".',

@@ -48,7 +48,8 @@ export async function awaitCheck(
       const warningsOf = ({ name }: Node): string[] => (answers.has(name) && check.warnings?.(answers.get(name))) || [];
       return { warnings: members.flatMap((node) => warningsOf(node).map((message) => ({ node, message }))) };
     }
-    if (fault && now >= deadline) return { fault: new NodeError(fault.message, { remedy: fault.remedy }), warnings: [] };
+    if (fault && now >= deadline)
+      return { fault: new NodeError(fault.message, { remedy: fault.remedy }), warnings: [] };
     await pause(POLL_MS);
   }
 }

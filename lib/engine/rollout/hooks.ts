@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
-import { shellScript } from '../../remote/quote.ts';
+import { quote, shellScript } from '../../remote/quote.ts';
 import { type Shell, TIMED_OUT } from '../../remote/shell.ts';
 import type { Hook } from '../../resources/resource.ts';
 import type { Connections } from '../cluster/connections.ts';
@@ -21,10 +21,12 @@ export async function runHook(
   part: 'before' | 'after',
   subject: Node,
   connections: Connections,
+  variables: Record<string, string>,
 ): Promise<NodeError | undefined> {
   const { on, once, timeoutSeconds, remedy, [part]: work } = hook;
   if (!work) return undefined;
-  const { script } = work;
+  const exported = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}\n`);
+  const script = `${exported.join('')}${work.script}`;
   const what = `"${work.label}"`;
   const judge = (place: string, { status, output }: Ending): NodeError | undefined =>
     status === 0

@@ -31,13 +31,16 @@ export function rebootIn({ changes }: Changeset): Reboot | undefined {
 export async function commitAndReboot(order: RebootOrder, staged: StagedTransaction): Promise<Outcome> {
   const { node, reboot, connections } = order;
   const { shell } = connections.sessionOf(node);
-  const bootId = String((await shell.run(BOOT_ID)).stdout);
+  const readBootId = async (): Promise<string> =>
+    String((await connections.sessionOf(node).shell.run(BOOT_ID)).stdout).trim();
+  const bootId = await readBootId();
+  const variables = { PROVISION_BOOT_ID: bootId, PROVISION_REBOOTED: 'false' };
   const gates = await passing(shell, order.gates);
   const begun: Hook[] = [];
   // Whatever fails, each hook gets its try; the first failure is the one to report.
   const finish = async (outcome: Outcome): Promise<Outcome> => {
     for (const hook of begun.toReversed()) {
-      const error = await runHook(hook, 'after', node, connections);
+      const error = await runHook(hook, 'after', node, connections, variables);
       outcome.error ??= error;
     }
     return outcome;
@@ -45,7 +48,7 @@ export async function commitAndReboot(order: RebootOrder, staged: StagedTransact
 
   for (const hook of reboot.around) {
     begun.push(hook);
-    const error = await runHook(hook, 'before', node, connections);
+    const error = await runHook(hook, 'before', node, connections, variables);
     if (error) return staged.discard().then(() => finish({ status: 'refused', error }));
   }
   const outcome = await staged.commit().catch((error: NodeError): Outcome => ({ status: 'failed', error }));
@@ -57,7 +60,10 @@ export async function commitAndReboot(order: RebootOrder, staged: StagedTransact
     return finish({ status: 'refused', error: new NodeError('it refused to reboot', { output: refusal.stderr }) });
 
   const trouble = await awaitReturn(order, bootId, gates);
-  if (!trouble) return finish(outcome);
+  if (!trouble) {
+    Object.assign(variables, { PROVISION_BOOT_ID: await readBootId(), PROVISION_REBOOTED: 'true' });
+    return finish(outcome);
+  }
   const left = begun.flatMap(({ after }) => after?.label ?? []);
   const error = new NodeError(`it was not back within ${reboot.timeoutSeconds} s of its reboot: ${trouble}`, {
     remedy: `Look at the machine itself.${left.length > 0 ? ` Not done: ${left.join(', ')}.` : ''}`,
@@ -69,7 +75,7 @@ export async function commitAndReboot(order: RebootOrder, staged: StagedTransact
 async function awaitReturn(order: RebootOrder, oldBootId: string, gates: NodeScript[]): Promise<string | undefined> {
   const { node, reboot, connections } = order;
   const deadline = performance.now() + reboot.timeoutSeconds * 1000;
-  const booted = { label: 'it has not gone down', script: `[ "$(${BOOT_ID})" != ${quote(oldBootId.trim())} ]` };
+  const booted = { label: 'it has not gone down', script: `[ "$(${BOOT_ID})" != ${quote(oldBootId)} ]` };
   const checks = [
     { label: 'it is still starting', script: "systemctl is-system-running | grep -qxE 'running|degraded'" },
     ...gates.map(({ label, script }) => ({ label: `the health check ${label} fails`, script })),

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { decodeText, readUserFile } from '../../document/text-file.ts';
+import { readLines } from '../../document/text-file.ts';
 import { absentFile, file } from '../../resources/file.ts';
 import { localFile } from '../../resources/local-file.ts';
 import { absentPath, attributes, directory, link } from '../../resources/path.ts';
@@ -82,12 +82,10 @@ export const templateModule = defineModule({
     const where = { ...given, ...rest };
     if (state === 'absent') return absent(removalOf(where, src), undefined, context);
     const typed = src ?? context.refuse(undefined, 'it has no "src"', 'Name the template, relative to the playbook.');
-    const { text, name } = context.source('src', typed, 'templates', (found) => {
-      const decoded = decodeText(readUserFile(found));
-      if (decoded.includes('\uFFFD')) throw new Error('it holds bytes that are not UTF-8');
-      // A checkout on Windows must not put carriage returns into a node's scripts.
-      return { text: decoded.replaceAll('\r\n', '\n'), name: found };
-    });
+    const { text, name } = context.source('src', typed, 'templates', (found) => ({
+      text: readLines(found),
+      name: found,
+    }));
     return written(into(where, typed), { content: context.scope.renderFile(text, name) }, context);
   },
 });

@@ -1,12 +1,14 @@
 import type { RolloutGroup } from '../../engine/rollout/groups.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
-import { mapProbe } from '../../remote/probe.ts';
+import { allProbes, known, mapProbe } from '../../remote/probe.ts';
 import { boundedTest } from '../../resources/condition.ts';
 import type { Difference, Hook } from '../../resources/resource.ts';
 import { defineModule, type ModuleContext, type Site, SLOT } from './module.ts';
 import { flag, integer } from '../../document/fields.ts';
-import { matching, script, seconds } from './params.ts';
+import { readLines } from '../../document/text-file.ts';
+import { isRebootRequired } from './reboot-required.ts';
+import { matching, oneLine, script, seconds } from './params.ts';
 import { commandScript } from './command.ts';
 
 const CONTROLLER = 'localhost';
@@ -15,6 +17,8 @@ export const reboot = defineModule({
   name: 'reboot',
   params: {
     only_if: script,
+    only_if_required: flag(),
+    source: oneLine,
     before: script,
     after: script,
     delegate_to: matching(/\S/, 'localhost or a selector'),
@@ -25,7 +29,7 @@ export const reboot = defineModule({
     reboot_timeout: seconds,
   },
   build(values, context) {
-    const { only_if, before, after, hooks = true, hook_timeout = 600, drain = true } = values;
+    const { only_if, only_if_required, source, before, after, hooks = true, hook_timeout = 600, drain = true } = values;
     const { drain_timeout = 60, reboot_timeout = 600 } = values;
     const { node, inventory, facts, refuse } = context;
     const hasPodRole = node.roles.includes('worker') || node.roles.includes('control-plane');
@@ -37,22 +41,26 @@ export const reboot = defineModule({
       );
     }
     const place = placeOfHooks(values.delegate_to, context);
-    const hook = (label: string, cmd: string | undefined): Hook['before'] =>
-      cmd && hooks
-        ? { label, script: place.on === 'controller' ? `set -e\n${cmd}` : commandScript({ cmd }, context) }
-        : undefined;
+    const functions = source ? `${context.source('source', source, 'files', readLines)}\n` : '';
+    const hook = (label: string, own: string | undefined): Hook['before'] => {
+      if (!own || !hooks) return undefined;
+      const cmd = `${functions}${own}`;
+      return { label, script: place.on === 'controller' ? `set -e\n${cmd}` : commandScript({ cmd }, context) };
+    };
+    const ofDrain = drain ? context.drain.hooks(node, inventory, drain_timeout, reboot_timeout + 2 * hook_timeout) : [];
     const around: Hook[] = [
-      ...(drain ? context.drain.hooks(node, inventory, drain_timeout, reboot_timeout + 2 * hook_timeout) : []),
+      ...ofDrain.filter(({ isLast }) => !isLast),
       {
         ...place,
         before: hook('the before hook', before),
         after: hook('the after hook', after),
         timeoutSeconds: hook_timeout,
       },
+      ...ofDrain.filter(({ isLast }) => isLast),
     ];
     const labels = around.flatMap((one) => one.before?.label ?? []);
     const remarks = [
-      ...(only_if ? [] : ['always runs']),
+      ...(only_if || only_if_required ? [] : ['always runs']),
       ...(labels.length > 0 ? [`first: ${labels.join(', ')}`] : []),
     ];
     const difference: Difference = {
@@ -63,14 +71,18 @@ export const reboot = defineModule({
       operations: [{ type: 'reboot', timeoutSeconds: reboot_timeout, around }],
     };
     const test = only_if ? commandScript({ cmd: only_if }, context) : 'true';
-    const look = mapProbe(boundedTest(test, 'the reboot'), (isDue) => (isDue ? difference : undefined));
+    const conditions = allProbes([
+      boundedTest(test, 'the reboot'),
+      only_if_required ? isRebootRequired() : known(true),
+    ]);
+    const look = mapProbe(conditions, (answers) => (answers.every(Boolean) ? difference : undefined));
     return {
       resources: [
         {
           kind: 'command',
           id: 'reboot',
           name: 'the node',
-          intent: JSON.stringify([test, difference]),
+          intent: JSON.stringify([test, difference, ...(only_if_required ? ['required'] : [])]),
           guard: 'script',
           interrupts: true,
           irreversible: true,

@@ -56,7 +56,7 @@ function iterationOf(step: Step, scope: Scope, group: StepGroup, { node, facts }
     return [key, 'value' in read ? read.value : refuse(key, read.message, read.remedy)];
   });
   const source: ModuleContext['source'] = (key, typed, subfolder, read) =>
-    remember(sources, JSON.stringify([playbook.folder, subfolder, typed]), () => {
+    remember(sources, JSON.stringify([playbook.folder, key, subfolder, typed]), () => {
       const beside = resolveUserPath(typed, playbook.folder);
       const file = [resolveUserPath(typed, join(playbook.folder, subfolder)), beside].find(existsSync) ?? beside;
       try {

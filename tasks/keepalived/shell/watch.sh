@@ -1,5 +1,5 @@
 #!/bin/sh
-# Follows readiness.sh, and runs as a service on every host of a VIP.
+# Follows readiness.sh and reset-connections.sh, and runs as a service on every host of a VIP.
 # Keepalived misses some changes of the network and miscounts others. Without its address it hears no peer, and takes a
 # VIP that it cannot serve; after others it stays in FAULT, or without a socket, for good. So this holds an instance in
 # FAULT for as long as its network is incomplete, and has Keepalived start afresh afterwards.
@@ -31,6 +31,7 @@ concerns_us() {
 }
 
 read_names() {
+  read_vips
   names=$(awk '$1 == "interface" { print $2 } $2 == "dev" && NF == 3 { print $3 } /# node address / { print $4 }' "$config")
 }
 
@@ -68,6 +69,7 @@ strikes=0
 is_in_doubt=true
 case $mode in
   start) look ;;
+  reset) reset_connections ;;
   stop) for mark in "$offline_prefix"*; do [ ! -f "$mark" ] || { echo 0 >"$mark" && rm "$mark"; }; done ;;
   *)
     read_names
@@ -83,6 +85,7 @@ case $mode in
         elif concerns_us "$event"; then
           look
           is_in_doubt=true
+          case $event in Deleted*) reset_connections </dev/null ;; esac
         fi
       done
     }

@@ -37,9 +37,24 @@ refuse_last_server() {
     }'
 }
 
+# own_servers shared|only: the lines of `servers_by_owner` for the node, from backends with or without another's server.
+own_servers() {
+  servers_by_owner | awk -v wanted="$1" '
+    $1 == "own" { lines[++count] = $0; backends[count] = $3 }
+    $1 == "other" && ($2 == "plain" || $6 > 0) { shared[$3] }
+    END { for (i = 1; i <= count; i++) if ((backends[i] in shared) == (wanted == "shared")) print lines[i] }'
+}
+
+# Narrows the filter of connections.sh, since a backend keeps its only server during a reboot.
+spare_only_servers() {
+  for port in $(own_servers only | awk '{ sub(/.*:/, "", $8); print $8 }' | sort -u); do
+    filter="$filter and dport != :$port"
+  done
+}
+
 # A route's server is switched off, since at weight 0 it would keep the clients that hold its cookie.
 switch_commands() {
-  servers_by_owner | awk -v drained="$1" '
+  if [ "${2:-}" = spared ]; then own_servers shared; else servers_by_owner; fi | awk -v drained="$1" '
     FILENAME == ARGV[1] {
       if ($1 == "backend") backend = $2
       if ($1 == "server") configured[backend, $2]
@@ -52,8 +67,9 @@ switch_commands() {
     }' "$config" -
 }
 
-# switch_servers 1|0: drains the node in every backend or resumes it, and reads that back.
+# switch_servers 1|0 [spared]: drains the node in every backend or resumes it, and reads that back. "spared" leaves it
+# in those that have no other node's servers.
 switch_servers() {
-  switch_commands "$1" | admin_all >/dev/null
-  [ -z "$(switch_commands "$1")" ] && [ -n "$(admin 'show info')" ]
+  switch_commands "$@" | admin_all >/dev/null
+  [ -z "$(switch_commands "$@")" ] && [ -n "$(admin 'show info')" ]
 }

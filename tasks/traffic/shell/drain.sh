@@ -49,7 +49,8 @@ if [ "$verb" = resume ]; then
 fi
 
 lock_drains || exit
-# Where it has the only servers there are, no order of reboots could keep the frontend up.
+# Where it has the only servers there are, no order of reboots could keep the frontend up. It serves for as long as it
+# can, since the hooks may need it: kubectl reaches a single API server through the VIP.
 refuse_last_server spared || exit
 systemctl --quiet stop "$unit.timer" "$unit.service" 2>/dev/null
 # Added to, since an earlier drain that nobody ended has switched servers off.
@@ -58,6 +59,7 @@ printf '%s\n' "$stop_keeper" "rm -f $was_up $was_up.sh" "$resume" >"$was_up.sh"
 printf '%s\n' "$4" >"/run/$keeper.sh"
 systemd-run --quiet --collect --unit="$unit" --on-active="$5" --timer-property=AccuracySec=1s /bin/sh "$was_up.sh" || exit
 systemd-run --quiet --collect --unit="$keeper.service" /bin/sh "/run/$keeper.sh" || exit
-switch_servers 1 || { echo "HAProxy did not take $node out of its backends." && exit 1; }
+switch_servers 1 spared || { echo "HAProxy did not take $node out of its backends." && exit 1; }
 unlock_drains
+spare_only_servers
 await_connections "$3" || true

@@ -5,7 +5,7 @@ drained_in=
 while sleep 1; do
   worker=$(admin 'show info' | grep '^Pid:')
   if [ -n "$worker" ] && [ "$worker" != "$drained_in" ] && lock_drains; then
-    switch_servers 1 && drained_in=$worker
+    switch_servers 1 spared && drained_in=$worker
     unlock_drains
   fi
 done

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { succeed } from '../../support/cli.ts';
-import { labInventory } from '../harness/index.ts';
+import { labInventory, waitFor } from '../harness/index.ts';
 
 /** The lab's inventory without the sections that touch every node, so that a run is about the balancers alone. */
 export function balancerInventory(lab, changes = {}) {
@@ -37,4 +37,18 @@ export async function haproxyWorker(lab, name) {
 export function spare(lab, name, changes = {}) {
   const { address, roles } = lab.node(name);
   return { name, address, roles, ...changes };
+}
+
+/** A node of the lab stays off after a reboot, so this plays its firmware while `work` runs. */
+export async function withFirmware(lab, names, work) {
+  let isDone = false;
+  const firmware = names.map((name) =>
+    waitFor(`the work on ${name} to end`, () => lab.powerOn(name).then(() => isDone), { timeout: 900_000 }),
+  );
+  try {
+    return await work();
+  } finally {
+    isDone = true;
+    await Promise.all(firmware);
+  }
 }

@@ -35,9 +35,21 @@ describe('`export`', () => {
     expect(proxy.spec).to.eql({
       httpProxy: url,
       httpsProxy: url,
-      noProxy: noProxy.join(),
+      noProxy: noProxy.join().replace('::1', '::1/128'),
       trustedCA: { name: configMap.metadata.name },
     });
+  });
+
+  it('gives OpenShift no port to exclude, and no readiness endpoint that a registry would fail', async () => {
+    const settings = { noProxy: ['a.test:5000', '.b.test:80', '[2001:db8::7]:1'], testUrls: ['https://r.test/v2/'] };
+    const { spec } = parse((await provision('export openshift-proxy', inventoryWith(settings))).stdout);
+    expect(spec.noProxy.split(',')).to.include.members(['a.test', '.b.test', '2001:db8::7/128']);
+    expect(spec).to.not.have.property('readinessEndpoints');
+  });
+
+  it('refuses what OpenShift would refuse', async () => {
+    const { exitCode, stderr } = await provision('export openshift-proxy', inventoryWith({ noProxy: 'my_host.test' }));
+    expect([exitCode, stderr.includes('would refuse "my_host.test"')]).to.eql([2, true]);
   });
 
   it('refuses a password of two lines, which no client could send', async () => {
@@ -51,6 +63,8 @@ describe('`export`', () => {
   it('prints nothing for a bad name or an inventory without a proxy', async () => {
     const results = await Promise.all([
       exported('proxy-secret --name My_Proxy'),
+      exported('proxy-secret --name a..b'),
+      exported('proxy-secret --namespace a.b'),
       provision('export proxy-secret', { ...inventory, proxy: false }),
     ]);
     for (const result of results) expect(result).to.include({ exitCode: 2, stdout: '' });

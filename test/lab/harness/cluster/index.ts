@@ -45,7 +45,11 @@ export async function removeCluster() {
 }
 
 /** After `installKubernetes`, and once the balancers serve the VIP. Ends when all Nodes are Ready. */
-export async function createCluster({ controlPlanes = CONTROL_PLANES, workers = ['w-1', 'w-2'], anonymousAuth = true } = {}) {
+export async function createCluster({
+  controlPlanes = CONTROL_PLANES,
+  workers = ['w-1', 'w-2'],
+  anonymousAuth = true,
+} = {}) {
   const [first] = controlPlanes;
   const { stdout: version } = await exec(first, 'kubeadm version -o short');
   await inParallel(controlPlanes, async (name) => {
@@ -62,15 +66,24 @@ export async function createCluster({ controlPlanes = CONTROL_PLANES, workers = 
   });
 
   const isReady = (name: string) =>
-    exec(name, `curl -fsk --cert /etc/kubernetes/pki/apiserver-kubelet-client.crt --key /etc/kubernetes/pki/apiserver-kubelet-client.key https://127.0.0.1:6443/readyz`);
-  await inParallel(controlPlanes, (name) => waitFor(`the API server on ${name}`, () => isReady(name), { timeout: 90_000, longestPause: 500 }));
+    exec(
+      name,
+      `curl -fsk --cert /etc/kubernetes/pki/apiserver-kubelet-client.crt --key /etc/kubernetes/pki/apiserver-kubelet-client.key https://127.0.0.1:6443/readyz`,
+    );
+  await inParallel(controlPlanes, (name) =>
+    waitFor(`the API server on ${name}`, () => isReady(name), { timeout: 90_000, longestPause: 500 }),
+  );
   writeFileSync(KUBECONFIG, (await exec(first, 'cat /etc/kubernetes/admin.conf')).stdout);
   await asOperator(first, ['upload-config kubeadm', 'bootstrap-token'].map(phase).join('\n'));
   startKubelets(version, [...controlPlanes, ...workers]);
-  await waitFor('all Nodes to be Ready', async () => {
-    const { stdout } = await kubectl('get nodes');
-    return stdout.match(/ Ready /g)?.length === controlPlanes.length + workers.length;
-  }, { longestPause: 500 });
+  await waitFor(
+    'all Nodes to be Ready',
+    async () => {
+      const { stdout } = await kubectl('get nodes');
+      return stdout.match(/ Ready /g)?.length === controlPlanes.length + workers.length;
+    },
+    { longestPause: 500 },
+  );
   await asOperator(first, ['upload-config kubelet', 'addon kube-proxy'].map(phase).join('\n'));
 }
 
