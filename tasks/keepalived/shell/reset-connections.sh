@@ -10,7 +10,7 @@ known_vips=
 read_vips() {
   [ -f "$config" ] || return 0
   while read -r vip word device rest; do
-    [ "$word" = dev ] && [ -z "$rest" ] || continue
+    [ "$word $rest" = "dev " ] || continue
     case "$unshared$known_vips " in *" ${vip%/*}"[\ ,]*) ;; *) known_vips="$known_vips ${vip%/*},$device" ;; esac
   done <"$config"
 }
