@@ -1,7 +1,6 @@
-import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { execa } from 'execa';
 import { allProbes, ask } from '../../lib/remote/probe.ts';
 import { chosenPackage, installStep, providersOf, systemPackage } from '../../lib/resources/package.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -81,38 +80,28 @@ describe('packages on a system with rpm', () => {
 
   it('count as installed through a provider, which is never removed in their place', async () => {
     const shell = withRpm(
-      'case $* in *"--whatprovides mailer") echo postfix ;; *) echo "not installed"; exit 1 ;; esac',
+      'case $* in *"--whatprovides mailer") echo postfix ;; "-q rpm") ;; *) echo "not installed"; exit 1 ;; esac',
     );
     expect(await needingChange(shell, ['mailer', 'other'], true)).to.eql(['other']);
     expect(await needingChange(shell, ['mailer'], false)).to.eql([]);
   });
 
-  it('are not absent when the database cannot be opened', async () => {
-    const shell = withRpm('echo "error: cannot open Packages database" >&2; echo "not installed"; exit 1');
-    expect(await failureOf(needingChange(shell, ['a'], false))).to.include('database cannot be read');
+  it('are not absent when the database cannot be opened, or is empty', async () => {
+    for (const cause of ['echo "error: cannot open Packages database" >&2', 'true']) {
+      const shell = withRpm(`${cause}; echo "not installed"; exit 1`);
+      expect(await failureOf(needingChange(shell, ['a'], false))).to.include('database cannot be read');
+    }
   });
 });
 
-// The lab has only Debian, so these show no more than which commands the other systems are given.
-describe('a package on a system with', () => {
-  const installs = {
-    dnf: 'dnf -q -y install new',
-    zypper: 'zypper --quiet --non-interactive install --no-recommends new',
-  };
-  for (const [manager, install] of Object.entries(installs)) {
-    it(`${manager} is looked up with rpm, installed with ${manager}, and removed without its dependents`, async () => {
-      const folder = scratchFolder({
-        standIn: '#!/bin/sh\necho "${0##*/} $*"\ncase "${0##*/} $*" in "rpm -q"*new) exit 1 ;; esac\n',
-      });
-      chmodSync(join(folder, 'standIn'), 0o755);
-      for (const name of [manager, 'rpm']) symlinkSync('standIn', join(folder, name));
-      const run = async (script) =>
-        (await execa('/bin/sh', ['-c', script], { env: { PATH: folder }, extendEnv: false })).stdout;
-      const operationsFor = async (name, isPresent) =>
-        (await ask(shellWith(folder), chosenPackage(name, isPresent).look(undefined)))?.operations;
-      expect([await operationsFor('old', true), await operationsFor('new', false)]).to.eql([undefined, undefined]);
-      expect(await run(installStep(await operationsFor('new', true)).script)).to.equal(install);
-      expect(await run((await operationsFor('old', false))[0].script)).to.equal('rpm --erase old');
-    });
+// test/lab/rpm has the real zypper, but only among the long tests.
+describe('an install by zypper', () => {
+  async function statusWith(zypper, rpm = '') {
+    const shell = shellWith(standIns({ zypper: `exit ${zypper}`, rpm }, ['awk']));
+    return (await shell.run(installStep([{ type: 'install', name: 'new' }]).script)).status;
   }
+
+  it('has succeeded past a skipped repository only if the package is there', async () => {
+    expect([await statusWith(106), await statusWith(106, 'exit 1'), await statusWith(104)]).to.eql([0, 1, 104]);
+  });
 });

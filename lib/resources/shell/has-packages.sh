@@ -4,6 +4,11 @@
 # manager, "provided" followed by the providers, or "unreadable" followed by the cause.
 # shellcheck disable=SC2016
 
+# SUSE has an apt-get that only calls zypper.
+has_apt() {
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
 # Sets answer, or failure. Status 1 only means that some name is unknown.
 ask_dpkg() {
   format=$1
@@ -65,12 +70,16 @@ ask_rpm() {
 state_of() {
   providers='' state=missing
   [ -z "$2" ] || ! command -v "$2" >/dev/null || state=installed
-  if command -v apt-get >/dev/null; then
+  if has_apt; then
     dpkg_state "$1"
     [ "$state$3" != missingprovider ] || dpkg_providers "$1"
   elif command -v dnf >/dev/null || command -v yum >/dev/null || command -v zypper >/dev/null; then
     [ "$state" = installed ] || ! ask_rpm "$1" || state=installed
     [ "$state$3" != missingprovider ] || ! ask_rpm --queryformat '%{NAME}\n' --whatprovides "$1" || providers=$answer
+    # rpm takes a lost database for an empty one.
+    if [ "$state$providers$lists_rpm" = missing ]; then
+      if ask_rpm rpm; then lists_rpm=yes; else failure=${failure:-The database does not list rpm itself.}; fi
+    fi
   elif [ "$state" = missing ]; then
     state=unmanaged
   fi
@@ -86,8 +95,8 @@ state_of() {
 }
 
 set -f
-failure='' provisions=''
-! command -v apt-get >/dev/null || ask_dpkg_for_all "$@"
+failure='' provisions='' lists_rpm=''
+! has_apt || ask_dpkg_for_all "$@"
 while [ $# -gt 0 ]; do
   state_of "$1" "$2" "$3"
   shift 3

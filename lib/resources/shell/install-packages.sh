@@ -1,5 +1,6 @@
 #!/bin/sh
 # Installs the packages in "$@". The units in $1 are kept from starting with the package's own configuration.
+# dnf and zypper are not told to be quiet, since they would then hide what a package's failing script says.
 held_units=$1
 shift
 masked=
@@ -52,12 +53,55 @@ install_without_choices() {
   apt_install "$@"
 }
 
+# dnf may install another package that obsoletes the one named, or pass over it, and still end with 0.
+confirm_rpms() {
+  for name in "$@"; do
+    # Such as zypper's pattern:NAME, which rpm does not know.
+    case $name in *:*) continue ;; esac
+    rpm --quiet -q "$name" || rpm --quiet -q --whatprovides "$name" || {
+      echo "$name is not installed, though the package manager reported no error."
+      rpm -qa --queryformat '[%{OBSOLETENAME} %{=NAME}\n]' |
+        awk -v name="$name" '$1 == name { print "The package " $2 " replaces it. Name that one instead." }'
+      return 1
+    }
+  done
+}
+
+# The proxy task writes this file when dnf.conf cannot hold the proxy.
+load_variables() {
+  set -a
+  # shellcheck disable=SC1091
+  [ ! -f /etc/provision/dnf.env ] || . /etc/provision/dnf.env
+  set +a
+}
+
+# For a repository without a key, dnf prints all its settings. They would hide the cause, and show its passwords.
+dnf_install() {
+  { dnf -y --refresh install "$@" 2>&1 || echo "dnf ended with status $?."; } | awk '
+    /^dnf ended with status/ { failed = 1 }
+    !hiding { print; fflush() }
+    /^Problem repository:/ { hiding = 1 }
+    END { exit failed }' && confirm_rpms "$@"
+}
+
+zypper_install() {
+  # Without this it ends with 7 at once while another program holds its lock.
+  export ZYPP_LOCK_TIMEOUT=300
+  # As with apt, only the install decides.
+  zypper --quiet --non-interactive refresh || true
+  zypper --non-interactive --no-refresh install --no-recommends "$@"
+  status=$?
+  # These only inform: of a reboot or restart that is due, a skipped repository, or a script that failed after the install.
+  case $status in 0 | 102 | 103 | 106 | 107) confirm_rpms "$@" ;; *) return "$status" ;; esac
+}
+
 trap release_units EXIT
 for unit in $held_units; do
   systemctl --quiet mask --runtime "$unit" && masked="$masked $unit"
 done
 
-if command -v apt-get >/dev/null; then
+# SUSE has an apt-get that only calls zypper.
+if command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; then
   # needrestart would restart unrelated services.
   export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
   # An install that lost power leaves dpkg refusing all work until this has run.
@@ -65,9 +109,11 @@ if command -v apt-get >/dev/null; then
   update_lists
   apt_install "$@" || install_without_choices "$@"
 elif command -v dnf >/dev/null; then
-  dnf -q -y install "$@"
+  load_variables
+  dnf_install "$@"
 elif command -v yum >/dev/null; then
-  yum -q -y install "$@"
+  load_variables
+  yum -q clean expire-cache && yum -y install "$@" && confirm_rpms "$@"
 else
-  zypper --quiet --non-interactive install --no-recommends "$@"
+  zypper_install "$@"
 fi
