@@ -4,7 +4,7 @@ import { distinct, readCertificates } from '../certificates/index.ts';
 import { type Proxy, proxy, trialFacts, trialOn } from '../proxy/index.ts';
 import { checkLoaded, checkTrust } from './checks.ts';
 import { trustResources } from './resources.ts';
-import { operatingSystem, trustStoreOf } from './trust-stores.ts';
+import { certificatesFor, operatingSystem, trustStoreOf } from './trust-stores.ts';
 
 export { installedCertificates } from './installed.ts';
 
@@ -38,14 +38,15 @@ export const caCert = defineTask({
   ],
   describe({ settings, node, fact }) {
     const { certificates } = settings;
+    const store = certificates.length > 0 && trustStoreOf(fact(operatingSystem));
     return {
-      resources: certificates.length > 0 ? trustResources(certificates, trustStoreOf(fact(operatingSystem))) : [],
+      resources: store ? trustResources(certificatesFor(store, certificates), store) : [],
       validations: settings.proxy && trialOn({ node, fact }, settings.proxy).validations,
     };
   },
   checks({ settings: { certificates }, fact }) {
     if (certificates.length === 0) return [];
     const store = trustStoreOf(fact(operatingSystem));
-    return [checkTrust(certificates, store), checkLoaded(store)];
+    return [checkTrust(certificatesFor(store, certificates), store), checkLoaded(store)];
   },
 });

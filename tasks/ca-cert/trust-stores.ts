@@ -1,5 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
 import { defineFact, field, mapProbe, NodeError, osRelease } from '../../lib/task-api.ts';
+import { p11KitTrouble, subjectOf } from '../certificates/index.ts';
 
 export interface TrustStore {
   /** Values of ID and ID_LIKE in os-release. */
@@ -8,6 +9,7 @@ export interface TrustStore {
   extension: string;
   rebuild: string;
   bundle: string;
+  usesP11Kit?: boolean;
 }
 
 export const TRUST_STORES: TrustStore[] = [
@@ -32,6 +34,7 @@ export const TRUST_STORES: TrustStore[] = [
     extension: 'crt',
     rebuild: 'update-ca-trust',
     bundle: '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
+    usesP11Kit: true,
   },
   {
     systems: ['suse', 'opensuse', 'sles', 'sle-micro'],
@@ -39,6 +42,7 @@ export const TRUST_STORES: TrustStore[] = [
     extension: 'pem',
     rebuild: 'update-ca-certificates',
     bundle: '/var/lib/ca-certificates/ca-bundle.pem',
+    usesP11Kit: true,
   },
 ];
 
@@ -58,6 +62,23 @@ export function trustStoreOf(systems: string[]): TrustStore {
     remedy:
       'ca-cert knows Debian, Ubuntu, the RHEL family, CoreOS, SUSE and Flatcar. Install the certificates on this node yourself, and leave it out with --hosts.',
   });
+}
+
+/** Those that the store can hold. A server's certificate is not needed beside its issuer; any other is refused. */
+export function certificatesFor({ usesP11Kit }: TrustStore, certificates: X509Certificate[]): X509Certificate[] {
+  if (!usesP11Kit) return certificates;
+  const held = certificates.filter((certificate) => !p11KitTrouble(certificate));
+  const refused = certificates.find(
+    (one) => !held.includes(one) && !held.some((issuer) => one.checkIssued(issuer) && one.verify(issuer.publicKey)),
+  );
+  if (!refused) return held;
+  throw new NodeError(
+    `${subjectOf(refused)} ${p11KitTrouble(refused)}, so p11-kit would leave it out of this system's bundle`,
+    {
+      remedy:
+        "In caCertificates, list the CA that issued it. If it is self-signed, have it issued anew by a CA, or with CA:TRUE. For a registry mirror, the mirror's own `ca` takes it as it is.",
+    },
+  );
 }
 
 export function pathOf({ fingerprint256 }: X509Certificate, { folder, extension }: TrustStore): string {

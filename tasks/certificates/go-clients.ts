@@ -1,12 +1,8 @@
 // Go's crypto/x509 refuses some certificates that OpenSSL reads, and passes over them in a trust store without a word.
 import type { X509Certificate } from 'node:crypto';
+import { type Element, type Extension, fieldsOf, hexOf, partsOf } from './der.ts';
 
-interface Element {
-  tag: number;
-  body: Buffer;
-}
-
-const TAG = { boolean: 0x01, printable: 0x13, universal: 0x1c, version: 0xa0, extensions: 0xa3 };
+const TAG = { printable: 0x13, universal: 0x1c };
 // Object identifiers are the hex of their DER content.
 const EC_KEY = '2a8648ce3d0201';
 const UNKNOWN_KEYS: Record<string, string | undefined> = { '2a864886f70d01010a': 'RSA-PSS', '2b6571': 'Ed448' };
@@ -22,10 +18,8 @@ const NEVER_CRITICAL: Record<string, string | undefined> = {
 const KNOWN_NAME_TAGS = [0x81, 0x82, 0x86, 0x87];
 
 /** Why programs written in Go will not accept it. Each reason completes "SUBJECT ...". */
-export function goTroubles({ raw }: X509Certificate): string[] {
-  const fields = partsOf(partsOf(elementsIn(raw)[0])[0]).filter(({ tag }) => tag !== TAG.version);
-  const [serial, , issuer, , subject, key] = fields;
-  const extensions = partsOf(partsOf(fields.find(({ tag }) => tag === TAG.extensions))[0]);
+export function goTroubles(certificate: X509Certificate): string[] {
+  const { serial, issuer, subject, key, extensions } = fieldsOf(certificate);
   return [
     ...((serial?.body[0] ?? 0) >= 0x80 ? ['has a negative serial number, which Go 1.23 and later reject'] : []),
     ...[...nameTroubles([issuer, subject]), ...keyTroubles(key), ...extensionTroubles(extensions)].map(
@@ -49,13 +43,8 @@ function keyTroubles(key: Element | undefined): string[] {
     : [];
 }
 
-function extensionTroubles(extensions: Element[]): string[] {
-  const all = extensions.map(partsOf).map((parts) => ({
-    id: hexOf(parts[0]),
-    isCritical: parts[1]?.tag === TAG.boolean && parts[1].body[0] !== 0,
-    value: partsOf(parts.at(-1))[0],
-  }));
-  const ofCritical = ({ id, value }: (typeof all)[number]): string[] => {
+function extensionTroubles(all: Extension[]): string[] {
+  const ofCritical = ({ id, value }: Extension): string[] => {
     if (NEVER_CRITICAL[id]) return [`marks its ${NEVER_CRITICAL[id]} as critical`];
     const subtrees = id === NAME_CONSTRAINTS ? partsOf(value).flatMap(partsOf) : [];
     return subtrees.some((subtree) => !KNOWN_NAME_TAGS.includes(partsOf(subtree)[0]?.tag ?? 0))
@@ -66,26 +55,4 @@ function extensionTroubles(extensions: Element[]): string[] {
     ...(new Set(all.map(({ id }) => id)).size < all.length ? ['has an extension twice'] : []),
     ...all.filter(({ isCritical }) => isCritical).flatMap(ofCritical),
   ];
-}
-
-function hexOf(element: Element | undefined): string {
-  return element?.body.toString('hex') ?? '';
-}
-
-function partsOf(element: Element | undefined): Element[] {
-  return element ? elementsIn(element.body) : [];
-}
-
-// An extension's value may hold anything, so what is not DER ends the list.
-function elementsIn(der: Buffer): Element[] {
-  const elements: Element[] = [];
-  for (let offset = 0; offset + 2 <= der.length; ) {
-    const [tag = 0, first = 0] = der.subarray(offset);
-    const lengthBytes = Math.max(0, first - 0x80);
-    const start = offset + 2 + lengthBytes;
-    if (lengthBytes > 3 || start > der.length) break;
-    offset = start + (lengthBytes > 0 ? der.readUIntBE(start - lengthBytes, lengthBytes) : first);
-    elements.push({ tag, body: der.subarray(start, offset) });
-  }
-  return elements;
 }

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { p11KitTrouble } from '../../tasks/certificates/index.ts';
 import { CertificateError, dateTrouble, parseCertificates } from '../../tasks/certificates/parse.ts';
-import { makeCertificate, openssl } from '../support/certificates.ts';
+import { makeCertificate, openssl, unusualCertificates } from '../support/certificates.ts';
 import { problemsOf, render, warningsOf } from '../support/describe.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
@@ -172,5 +173,27 @@ describe('caCertificates', () => {
 
   it('refuses an unknown system', () => {
     expect(() => installed(trusting(root.file), {}, ['nixos'])).to.throw('"nixos" is unknown');
+  });
+});
+
+// test/lab/rpm compares these answers with the real program.
+describe('p11-kit', () => {
+  it('takes only authorities for servers', () => {
+    const taken = Object.entries(unusualCertificates()).filter(
+      ([, { der }]) => !p11KitTrouble(parseCertificates(der)[0]),
+    );
+    expect(taken.map(([title]) => title)).to.include.members([
+      'a CA that may not sign',
+      'a CA for servers',
+      'a CA for any purpose',
+    ]);
+    expect(taken.map(([title]) => title).join()).not.to.match(/leaf|no basic|clients/);
+  });
+
+  it('makes a self-signed leaf an error on the systems that use it', () => {
+    const inventory = trusting(makeCertificate('Leaf', { isCa: false }).file);
+    expect(Object.keys(installed(inventory, {}, ['debian']))).to.have.length(1);
+    for (const system of ['rhel', 'suse'])
+      expect(() => installed(inventory, {}, [system])).to.throw(/CN=Leaf is no CA certificate, so p11-kit/);
   });
 });

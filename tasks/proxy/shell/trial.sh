@@ -40,6 +40,9 @@ coming_bundle() {
     !/^-----/ { body = body $0 }
     /^-----END/ { if (!keeping) going[body] = 1; else if (body in going) delete going[body]; else printf "%s", text }'
   find "$STAGED" -name 'provision-ca-*' -exec cat {} +
+  # p11-kit puts two copies into the bundle as one.
+  find /etc/pki/ca-trust/source/anchors /etc/pki/trust/anchors -type f ! -name 'provision-ca-*' \
+    -exec sed -n '/^-----BEGIN CERTIFICATE/,/^-----END CERTIFICATE/p' {} + 2>/dev/null
 }
 
 coming=$(staged_for_root "$environment_file")
