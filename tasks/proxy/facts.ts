@@ -4,6 +4,10 @@ import { destinationOf } from './dialects.ts';
 
 const { choice, flag, integer, list, object, optional, text } = field;
 
+export const RHSM_CONFIG = '/etc/rhsm/rhsm.conf';
+/** subscription-manager writes this anew whenever dnf runs. */
+const RHSM_REPOSITORIES = '/etc/yum.repos.d/redhat.repo';
+
 const schema = object({
   sudo: flag(),
   apt: flag(),
@@ -12,6 +16,10 @@ const schema = object({
   dnfFile: optional(text()),
   aptHosts: list(text()),
   dnfRepositories: list(object({ file: text(), id: text(), host: text() })),
+  /** The hosts of dnf's repositories for which someone else has turned the proxy off. */
+  dnfDirectHosts: optional(list(text())),
+  /** Where subscription-manager is installed: the hosts of its repositories. */
+  rhsmHosts: optional(list(text())),
   rivals: list(object({ consumer: choice(CONSUMERS), place: text() })),
 });
 
@@ -41,7 +49,8 @@ export function parseFacts(output: string): ProxyFacts {
     rivals: [],
   };
   const loaders = new Map([...output.matchAll(/^loads (\S+) (.*)$/gm)].map(([, file, unitFile]) => [file, unitFile]));
-  const withOwnProxy = new Set<string>();
+  const ownProxies = new Map<string, string>();
+  const rhsmHosts: string[] = [];
   let isOurs = false;
   let section = '';
   for (const [, file = '', number, line = ''] of output.matchAll(/^(\/[^:\n]*):(\d+):(.*)$/gm)) {
@@ -51,8 +60,11 @@ export function parseFacts(output: string): ProxyFacts {
     const hosts = [...line.matchAll(/https?:\/\/\S+/g)].flatMap(([url]) => destinationOf(url)?.host ?? []);
     if (file.startsWith('/etc/apt/sources.list')) {
       facts.aptHosts.push(...hosts);
+    } else if ([RHSM_CONFIG, RHSM_REPOSITORIES].includes(file) && !isRival(file, line)) {
+      if (/^\s*baseurl/.test(line)) rhsmHosts.push(...hosts);
     } else if (file.startsWith('/etc/yum.repos.d/')) {
-      if (/^\s*proxy\s*=/.test(line)) withOwnProxy.add(section);
+      const [, ownProxy] = /^\s*proxy\s*=(.*)/.exec(line) ?? [];
+      if (ownProxy !== undefined) ownProxies.set(section, ownProxy.trim());
       else if (hosts[0]) facts.dnfRepositories.push({ file, id: section, host: hosts[0] });
     } else if (isRival(file, line)) {
       const isNamed = facts.rivals.some(({ place }) => place.startsWith(`${file}:`));
@@ -63,14 +75,22 @@ export function parseFacts(output: string): ProxyFacts {
         });
     }
   }
+  const direct = facts.dnfRepositories.filter(({ id }) => ['', '_none_'].includes(ownProxies.get(id) ?? 'inherited'));
+  // Its keys are set in place, so the block only says whose they are.
+  const ownsRhsm = new RegExp(`^${RHSM_CONFIG}:\\d+:# BEGIN provision proxy`, 'm').test(output);
   return {
     ...facts,
     aptHosts: unique(facts.aptHosts).toSorted(),
-    dnfRepositories: facts.dnfRepositories.filter(({ id }) => !withOwnProxy.has(id)),
+    dnfRepositories: facts.dnfRepositories.filter(({ id }) => !ownProxies.has(id)),
+    dnfDirectHosts: direct.length > 0 ? unique(direct.map(({ host }) => host)) : undefined,
+    rhsmHosts: has('rhsm') ? unique(rhsmHosts) : undefined,
+    rivals: facts.rivals.filter(({ place }) => !(ownsRhsm && place.startsWith(RHSM_CONFIG))),
   };
 }
 
 function isRival(file: string, line: string): boolean {
+  if (file === RHSM_REPOSITORIES) return false;
+  if (file === RHSM_CONFIG) return /^proxy_hostname\s*[=:]\s*\S/.test(line);
   // SUSE ships this file with a list of exclusions.
   return SETS_A_PROXY.test(line) || (SETS_EXCLUSIONS.test(line) && file !== '/etc/sysconfig/proxy');
 }
@@ -80,7 +100,7 @@ const CONSUMERS_BY_PATH: [RegExp, Consumer][] = [
   [/^\/etc\/environment/, 'environment'],
   [/^\/etc\/profile/, 'shell'],
   [/^\/etc\/apt\//, 'apt'],
-  [/^\/etc\/(dnf|yum)/, 'dnf'],
+  [/^\/etc\/(dnf|yum|rhsm)/, 'dnf'],
   [/^\/etc\/sysconfig\/proxy$/, 'zypper'],
   ...UNIT_CONSUMERS.map((name): [RegExp, Consumer] => [new RegExp(`/(${UNITS_OF[name].join('|')})([./]|$)`), name]),
 ];

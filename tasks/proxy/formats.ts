@@ -1,6 +1,6 @@
 // One serializer for each file format. URLs arrive percent-encoded and list entries validated, so no value has a
 // quote, a space, "$" or "#"; what is left to each format is its own use of "%" and "*".
-import { encode, type Login } from './proxy-url.ts';
+import { encode, type Login, type ProxyUrl } from './proxy-url.ts';
 import { SCHEMES } from './servers.ts';
 import type { ProxyValues } from './settings.ts';
 
@@ -73,6 +73,25 @@ export function dnfSetting({ http, https }: ProxyValues): string {
   return lines(`proxy=${https ?? http}`);
 }
 
+/** For sh. It holds no password itself. */
+export function dnfEnvironment(directHosts: string[]): string {
+  const more = directHosts.map((host) => `no_proxy="$no_proxy,${host}"`);
+  return lines(HEADER, `. ${ENVIRONMENT_FILE}`, ...more);
+}
+
+/** The keys of rhsm.conf's section "server". Its parser expands "%". */
+export function rhsmSettings({ origin, login }: ProxyUrl, noProxy: string[]): Record<string, string> {
+  const [, scheme = '', host = '', port = ''] = /^(\w+):\/\/(.*):(\d+)$/.exec(origin) ?? [];
+  return {
+    proxy_hostname: host,
+    proxy_scheme: scheme,
+    proxy_port: port,
+    proxy_user: login?.username.replaceAll('%', '%%') ?? '',
+    proxy_password: login?.password.replaceAll('%', '%%') ?? '',
+    no_proxy: noProxy.join(','),
+  };
+}
+
 export function sysconfigProxy({ http = '', https = '', noProxy }: ProxyValues): string {
   return lines(
     'PROXY_ENABLED="yes"',
@@ -82,9 +101,11 @@ export function sysconfigProxy({ http = '', https = '', noProxy }: ProxyValues):
   );
 }
 
-/** zypper takes its login from root's .curlrc. libcurl decodes the two parts. */
+/** zypper takes its login from root's .curlrc, and decodes it twice. curl decodes it once, and alone knows "-U". */
 export function curlrcLogin({ username, password }: Login): string {
-  return lines(`proxy-user = "${encode(username)}:${encode(password)}"`);
+  const login = `${encode(username)}:${encode(password)}`;
+  const twice = login.replaceAll(/%25(?=[\da-f]{2})/gi, '%2525');
+  return lines(`proxy-user = "${twice}"`, ...(twice === login ? [] : [`-U "${login}"`]));
 }
 
 function assignments(values: ProxyValues): string[] {

@@ -1,10 +1,12 @@
 import { type Description, type NodeContext, remember } from '../../lib/task-api.ts';
 import { PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
+import { dnfNotes } from './dnf.ts';
 import * as formats from './formats.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 import { proxyFacts } from './facts.ts';
 import { trialFacts, trialOn } from './trial.ts';
-import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS, type WriterInput } from './writers.ts';
+import type { WriterInput } from './writer.ts';
+import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS } from './writers.ts';
 
 const PAM_LINE_LIMIT = 1023;
 
@@ -69,7 +71,7 @@ function describeNode(context: NodeContext<Proxy>): Description {
       ...trial.validations,
     ],
     warnings: [...warnings, ...trial.warnings],
-    notes: withoutLogin.length > 0 ? [note] : [],
+    notes: [...(withoutLogin.length > 0 ? [note] : []), ...(consumers.has('dnf') ? dnfNotes(input) : [])],
   };
 }
 

@@ -7,37 +7,19 @@ import {
   isAddress,
   isHostName,
   NETWORK_ACCESS,
-  type NodeContext,
   reloadSystemd,
   type Resource,
   restart,
   shellScript,
   unique,
-  uniqueBy,
 } from '../../lib/task-api.ts';
-import type { Consumer, PublicConsumer } from './consumers.ts';
-import { bypassOf, CURL, GO } from './dialects.ts';
-import type { ProxyFacts } from './facts.ts';
+import type { Consumer } from './consumers.ts';
+import { dnfResources } from './dnf.ts';
 import * as formats from './formats.ts';
-import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
-
-/** What the writer of one consumer's settings goes by. */
-export interface WriterInput {
-  proxy: Proxy;
-  facts: ProxyFacts;
-  /** With the login. */
-  full: ProxyValues;
-  /** With the login only if the inventory exposes it to that consumer. */
-  visibleTo: (consumer: PublicConsumer) => ProxyValues;
-  secret: NodeContext<Proxy>['secret'];
-}
+import { type ProxyValues, secretsOf, valuesOf } from './settings.ts';
+import { isExcluded, MARKER, provides, sensitive, type WriterInput } from './writer.ts';
 
 export const SUDOERS_FILE = '/etc/sudoers.d/provision-proxy';
-/** Names provision's block in files that belong to others. */
-const MARKER = 'proxy';
-/** A block's diff shows the lines around it, which may hold other people's secrets. */
-const sensitive = ['(?<=(?:[Pp]ass|PASS|[Tt]oken|TOKEN|[Ss]ecret|SECRET|KEY|_key)\\w{0,20}[ \\t]?=).+'];
-const provides = [NETWORK_ACCESS];
 
 export const WRITERS: Partial<Record<Consumer, (input: WriterInput) => Resource[]>> = {
   systemd: ({ visibleTo, facts }) => [
@@ -111,26 +93,6 @@ export function aptWarnings({ facts, proxy }: WriterInput): string[] {
     .map((host) => `apt's settings cannot exempt ${host} from the proxy. Give that repository a host name`);
 }
 
-function dnfResources({ facts, proxy, visibleTo }: WriterInput): Resource[] {
-  if (!facts.dnfFile) return [];
-  const direct = uniqueBy(facts.dnfRepositories, ({ file: path, id }) => `${path} ${id}`).filter(({ host }) =>
-    isExcluded(proxy, host),
-  );
-  return [
-    block({
-      path: facts.dnfFile,
-      marker: MARKER,
-      section: 'main',
-      content: formats.dnfSetting(visibleTo('dnf')),
-      sensitive,
-      provides,
-    }),
-    ...direct.map(({ file: path, id }) =>
-      block({ path, marker: `${MARKER} ${id}`, section: id, content: 'proxy=_none_', sensitive, provides }),
-    ),
-  ];
-}
-
 export function zypperResources({ facts, proxy, secret }: WriterInput): Resource[] {
   if (!facts.zypper) return [];
   const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
@@ -141,8 +103,4 @@ export function zypperResources({ facts, proxy, secret }: WriterInput): Resource
   const content = formats.curlrcLogin({ username: login.username, password: secret(login.password) });
   const curlrc = block({ ...shared, path: '/root/.curlrc', content, mode: 0o600, enforcesMode: true, sensitive: true });
   return [settings, curlrc];
-}
-
-function isExcluded({ noProxy }: Proxy, host: string): boolean {
-  return [CURL, GO].some((dialect) => bypassOf(dialect, noProxy, { host, port: 0 }) !== undefined);
 }

@@ -3,6 +3,7 @@
 [ ! -d /etc/sudoers.d ] || echo has sudo
 [ ! -d /etc/apt/apt.conf.d ] || echo has apt
 [ ! -d /etc/zypp ] || echo has zypper
+[ ! -f /etc/rhsm/rhsm.conf ] || echo has rhsm
 if [ -f /etc/dnf/dnf.conf ]; then echo dnf /etc/dnf/dnf.conf; elif [ -f /etc/yum.conf ]; then echo dnf /etc/yum.conf; fi
 # systemd's library is named after its version, which spares starting systemctl.
 version() {
@@ -26,7 +27,8 @@ $file" ;;
 files=/dev/null
 add /etc/environment /etc/profile /etc/profile.d/* /etc/systemd/system.conf /etc/systemd/system.conf.d/* \
   /etc/apt/apt.conf /etc/apt/apt.conf.d/* /etc/dnf/dnf.conf /etc/yum.conf /etc/sysconfig/proxy /etc/docker/daemon.json \
-  /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources /etc/yum.repos.d/*.repo
+  /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources /etc/yum.repos.d/*.repo \
+  /etc/rhsm/rhsm.conf
 for unit in $units; do
   add "/etc/systemd/system/$unit.service" "/etc/systemd/system/$unit.service.env" \
     "/etc/systemd/system/$unit.service.d"/*.conf "/etc/default/$unit" "/etc/sysconfig/$unit"

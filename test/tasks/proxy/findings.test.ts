@@ -13,6 +13,9 @@ describe("the facts of a node's proxy settings", () => {
     ['/etc/docker/daemon.json', '  "https-proxy": "http://old",', 'docker'],
     ['/etc/apt/apt.conf.d/99x', 'Acquire::http::Proxy "DIRECT";', 'apt'],
     ['/etc/dnf/dnf.conf', 'proxy = http://old', 'dnf'],
+    ['/etc/rhsm/rhsm.conf', 'proxy_hostname = old', 'dnf'],
+    ['/etc/rhsm/rhsm.conf', 'proxy_hostname ='],
+    ['/etc/yum.repos.d/redhat.repo', 'proxy = http://old'],
     ['/etc/apt/apt.conf.d/99x', '// Acquire::http::Proxy "http://old";'],
     ['/etc/apt/apt.conf.d/99x', 'Acquire::http::Proxy::mirror.test "DIRECT";'],
     ['/etc/sysconfig/proxy', 'NO_PROXY="localhost, 127.0.0.1"'],
@@ -38,6 +41,12 @@ describe("the facts of a node's proxy settings", () => {
     const lines = ['[a]', 'baseurl=http://a.test/$basearch', '[b]', 'baseurl=http://b.test', 'proxy=http://old'];
     const { dnfRepositories } = parseFacts(lines.map((line) => `/etc/yum.repos.d/x.repo:1:${line}`).join('\n'));
     expect(dnfRepositories).to.eql([{ file: '/etc/yum.repos.d/x.repo', id: 'a', host: 'a.test' }]);
+  });
+
+  it('counts redhat.repo to subscription-manager, whatever proxy that has written into it', () => {
+    const lines = ['[a]', 'baseurl = https://satellite.test/a', 'proxy = http://old'];
+    const facts = parseFacts(`has rhsm\n${lines.map((line) => `/etc/yum.repos.d/redhat.repo:1:${line}`).join('\n')}`);
+    expect(facts).to.deep.include({ dnfRepositories: [], rhsmHosts: ['satellite.test'] });
   });
 
   it('leads to a warning for an exclusion that apt cannot express', () => {

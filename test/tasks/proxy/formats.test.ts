@@ -94,7 +94,10 @@ describe('any login and list survive', () => {
   it("zypper's two files", () =>
     forAnyValues((values, login) => {
       const { 'proxy-user': pair } = matches(formats.curlrcLogin(login), /^([\w-]+) = "([^"\\\s]*)"$/gm);
-      expect(pair.split(':').map(decodeURIComponent)).to.eql([login.username, login.password]);
+      // libzypp decodes the pair, and libcurl each part again.
+      const decode = (text) => text.replaceAll(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number(`0x${hex}`)));
+      const sent = Buffer.from(decode(decode(pair)), 'latin1').toString();
+      expect(sent).to.equal(`${login.username}:${login.password}`);
       expect(sourced(`set -a\n${formats.sysconfigProxy(values)}`).NO_PROXY.split(',')).to.eql(values.noProxy);
     }));
 

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { rhsmSettings } from '../../../tasks/proxy/formats.ts';
 import { parseProxyUrl } from '../../../tasks/proxy/proxy-url.ts';
 import { problemsOf, render, warningsOf } from '../../support/describe.ts';
 import { inventoryWith, PROXY } from './inventory.ts';
@@ -111,5 +112,29 @@ describe('the proxy section', () => {
     const apt = files['/etc/apt/apt.conf.d/90provision-proxy'];
     expect(hosts.map((host) => apt.includes(`https::Proxy::${host} "DIRECT"`))).to.eql([true, true, false]);
     expect(files['/etc/yum.repos.d/a.repo']).to.match(/^\[r1\]\n#.*\nproxy=_none_\n#.*\n$/);
+  });
+
+  describe('for dnf', () => {
+    const rhel = (changes) => facts({ dnfFile: '/etc/dnf/dnf.conf', rhsmHosts: ['cdn.test'], ...changes });
+    const VARIABLES = '/etc/provision/dnf.env';
+
+    it("sets subscription-manager's keys, where a doubled % stands for one", () => {
+      const files = filesWith({ ...LOGIN, exposeCredentials: 'dnf' }, rhel({}));
+      expect(files).to.include.keys('/etc/rhsm/rhsm.conf');
+      expect(rhsmSettings(parseProxyUrl('svc:50%25@proxy.test:3128'), [])).to.include({
+        proxy_hostname: 'proxy.test',
+        proxy_port: '3128',
+        proxy_password: '50%%',
+      });
+      expect(files).not.to.include.keys(VARIABLES);
+    });
+
+    it('leaves it to the variables when its files cannot hold the login, or the exception for a Satellite', () => {
+      for (const proxy of [LOGIN, { noProxy: 'cdn.test' }]) {
+        const files = filesWith(proxy, rhel({ dnfDirectHosts: ['own.test'] }));
+        expect(Object.keys(files).filter((path) => /(dnf|rhsm)\.conf/.test(path))).to.eql([]);
+        expect(files[VARIABLES]).to.include(',own.test');
+      }
+    });
   });
 });
