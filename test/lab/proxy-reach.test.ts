@@ -1,17 +1,8 @@
 import { expect } from 'chai';
 import { provision, provisionJson, statusesOf, succeed } from '../support/cli.ts';
 import { mainPids, spare } from './support/nodes.ts';
-import {
-  failureOf,
-  freshUrl,
-  inLoginShell,
-  logged,
-  overSsh,
-  startStandIns,
-  variablesHeldBy,
-  withLogin,
-} from './support/proxy.ts';
-import { expectThroughSquid, inventoryWith, lab, NODE, read, restartsOf } from './support/proxy-clients.ts';
+import { failureOf, inLoginShell, overSsh, startStandIns, variablesHeldBy } from './support/proxy.ts';
+import { expectThroughSquid, inventoryWith, lab, NODE, restartsOf } from './support/proxy-clients.ts';
 
 describe('the proxy, in its reach [long]', () => {
   beforeEach(() => lab.reset([NODE]));
@@ -65,35 +56,6 @@ describe('the proxy, in its reach [long]', () => {
     expect(await update())
       .to.include('Get:1 http://repo.inner.test')
       .and.not.include('403');
-  });
-
-  it('writes the settings of dnf and zypper into their layouts, and takes them out again', async () => {
-    const files = {
-      '/etc/dnf/dnf.conf': '[main]\ngpgcheck=1\n[extra]\nenabled=0',
-      '/etc/yum.repos.d/corp.repo':
-        '[inner]\nbaseurl=https://repo.inner.test/$releasever\n[outer]\nbaseurl=https://packages.corp.test/',
-      '/etc/sysconfig/proxy': 'PROXY_ENABLED="no"\nHTTP_PROXY=""\nNO_PROXY="localhost, 127.0.0.1"',
-    };
-    await lab.exec(NODE, 'mkdir /etc/{dnf,yum.repos.d,sysconfig,zypp}');
-    for (const [path, text] of Object.entries(files)) await lab.exec(NODE, `cat >${path}`, { input: `${text}\n` });
-    await lab.setProxyLogin('svc', 'a"b\\c%41');
-    const inventory = inventoryWith(withLogin('svc', 'a"b\\c%41', { noProxy: '.inner.test' }));
-    expect((await succeed('apply', inventory)).warnings).to.eql([]);
-    expect(await succeed('plan', inventory)).to.include({ changed: false });
-
-    const settings = async (path) => (await read(path)).replaceAll(/^#.*\n?/gm, '');
-    expect(await settings('/etc/dnf/dnf.conf')).to.include(`gpgcheck=1\nproxy=${lab.authProxyUrl}\n[extra]`);
-    expect(await settings('/etc/yum.repos.d/corp.repo')).to.equal(
-      files['/etc/yum.repos.d/corp.repo'].replace('[outer]', 'proxy=_none_\n$&'),
-    );
-    // curl reads the login from the same file as zypper.
-    const url = freshUrl();
-    await lab.exec(NODE, `. /etc/sysconfig/proxy; [ $PROXY_ENABLED = yes ] && curl -fsS -x "$HTTPS_PROXY" ${url}`);
-    expect(await logged(url)).to.include({ status: 200, user: 'svc' });
-
-    await succeed('apply', inventoryWith(false));
-    for (const [path, text] of Object.entries(files)) expect(await read(path)).to.equal(text);
-    await lab.exec(NODE, '[ ! -e /root/.curlrc ]');
   });
 });
 

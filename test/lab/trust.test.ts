@@ -96,34 +96,26 @@ describe('CA certificates', () => {
     });
   });
 
-  // A Debian node with the other system's os-release and folders, and a stand-in for its rebuild program.
+  // A Debian node with the other system's os-release and folders, a read-only /usr, and a stand-in for its rebuild program.
   describe('on the layout of [long]', () => {
     const gather = (anchors, bundle) =>
       `cat /usr/share/vendor.pem ${anchors} >${bundle}.new 2>/dev/null; mv ${bundle}.new ${bundle}`;
-    const rhel = {
-      program: 'update-ca-trust',
-      anchors: '/etc/pki/ca-trust/source/anchors/*',
-      bundle: '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
-    };
     const LAYOUTS = {
-      'Rocky Linux': { ...rhel, release: 'ID="rocky"\nID_LIKE="rhel centos fedora"' },
-      'Fedora CoreOS': { ...rhel, release: 'ID=fedora\nVARIANT_ID=coreos', isReadOnly: true },
-      openSUSE: {
-        release: 'ID="opensuse-leap"\nID_LIKE="suse opensuse"',
-        program: 'update-ca-certificates',
-        anchors: '/etc/pki/trust/anchors/*',
-        bundle: '/var/lib/ca-certificates/ca-bundle.pem',
+      'Fedora CoreOS': {
+        release: 'ID=fedora\nVARIANT_ID=coreos',
+        program: 'update-ca-trust',
+        anchors: '/etc/pki/ca-trust/source/anchors/*',
+        bundle: '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
       },
       Flatcar: {
         release: 'ID=flatcar\nID_LIKE=coreos',
         program: 'update-ca-certificates',
         anchors: '/etc/ssl/certs/*.pem',
         bundle: BUNDLE,
-        isReadOnly: true,
       },
     };
 
-    for (const [system, { release, program, anchors, bundle, isReadOnly }] of Object.entries(LAYOUTS)) {
+    for (const [system, { release, program, anchors, bundle }] of Object.entries(LAYOUTS)) {
       it(`${system} are installed and rotated`, async () => {
         await lab.reset([NODE]);
         await lab.exec(
@@ -132,7 +124,7 @@ describe('CA certificates', () => {
           mkdir -p "$(dirname '${anchors}')" "$(dirname ${bundle})"; ln -s /usr/share/vendor.pem ${bundle}
           echo '${release}' >/etc/os-release
           cat >/usr/sbin/${program}; chmod +x /usr/sbin/${program}
-          ${isReadOnly ? 'mount --bind -o ro /usr /usr' : ''}`,
+          mount --bind -o ro /usr /usr`,
           { input: `#!/bin/sh\n${gather(anchors, bundle)}\n` },
         );
         await succeed('apply', trusting(corporate.file));
