@@ -43,12 +43,18 @@ export function managerDropIn(values: ProxyValues, systemdVersion = Infinity): s
   return lines(HEADER, '[Manager]', ...settings);
 }
 
-/** Root's shells can read the environment file, and so get the login even where other users do not. */
-export function shellProfile(values: ProxyValues): string {
+/**
+ * Root's shells can read the environment file, and so get the login even where other users do not. With
+ * `onlyForClients` it stays out of their variables, and only curl and wget get it.
+ */
+export function shellProfile(values: ProxyValues, onlyForClients = false): string {
+  const clients = ['curl', 'wget'].map((name) => `eval '${name}() (. ${ENVIRONMENT_FILE} && command ${name} "$@")'`);
   return lines(
     HEADER,
     ...assignments(values).map((line) => `export ${line}`),
-    `if [ -r ${ENVIRONMENT_FILE} ]; then . ${ENVIRONMENT_FILE}; fi`,
+    ...(onlyForClients
+      ? [`if [ -r ${ENVIRONMENT_FILE} ]; then`, ...clients.map((line) => `  ${line}`), 'fi']
+      : [`if [ -r ${ENVIRONMENT_FILE} ]; then . ${ENVIRONMENT_FILE}; fi`]),
   );
 }
 

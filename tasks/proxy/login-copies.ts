@@ -21,8 +21,8 @@ export function loginCopyWarnings({ node, settings: proxy, fact }: NodeContext<P
   if (!isAtRisk(node, proxy)) return [];
   const consumers = proxy.consumersOf(node);
   const readers = 'where whoever may read pods in kube-system can see it';
-  const ofRoot = proxy.exposed.filter((name) => (name === 'shell' || name === 'environment') && consumers.has(name));
-  const byKubeadm = `kubeadm copies the proxy's login from root's shell into the static pods and kube-proxy, ${readers}. Take ${ofRoot.join(' and ')} out of proxy.exposeCredentials, or unset the variables before you run kubeadm`;
+  const ofRoot = proxy.exposed.filter((name) => ['shell', 'environment', 'sudo'].includes(name) && consumers.has(name));
+  const byKubeadm = `kubeadm copies the proxy's login from root's variables into the static pods and kube-proxy, ${readers}. Take ${ofRoot.join(', ')} out of proxy.exposeCredentials, or unset the variables before you run kubeadm`;
   return [
     ...(ofRoot.length > 0 ? [byKubeadm] : []),
     ...fact(installers)
@@ -33,6 +33,6 @@ export function loginCopyWarnings({ node, settings: proxy, fact }: NodeContext<P
   ];
 }
 
-function isAtRisk({ roles }: Node, proxy: Proxy): boolean {
+export function isAtRisk({ roles }: Node, proxy: Proxy): boolean {
   return roles.includes('control-plane') && secretsOf(proxy).length > 0;
 }

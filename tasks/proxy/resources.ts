@@ -2,6 +2,7 @@ import { type Description, type NodeContext, remember } from '../../lib/task-api
 import { PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
 import { dnfNotes } from './dnf.ts';
 import * as formats from './formats.ts';
+import { isAtRisk } from './login-copies.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 import { proxyFacts } from './facts.ts';
 import { trialFacts, trialOn } from './trial.ts';
@@ -9,6 +10,7 @@ import type { WriterInput } from './writer.ts';
 import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS } from './writers.ts';
 
 const PAM_LINE_LIMIT = 1023;
+const ROOT_NOTE = `in root's shell only curl and wget get the proxy's login, because kubeadm would copy it into pods. For another program, run first: . ${formats.ENVIRONMENT_FILE}`;
 
 const described = new WeakMap<Proxy, Map<string, Description>>();
 
@@ -21,6 +23,7 @@ export function describeProxy(context: NodeContext<Proxy>): Description {
     fact(proxyFacts),
     fact(trialFacts),
     secretsOf(proxy).map(secret),
+    isAtRisk(node, proxy),
   ]);
   return remember(known, key, () => describeNode(context));
 }
@@ -36,6 +39,7 @@ function describeNode(context: NodeContext<Proxy>): Description {
     proxy,
     facts,
     full,
+    guardsLogin: isAtRisk(node, proxy) && !proxy.exposed.includes('shell'),
     secret,
     visibleTo: (consumer) => (proxy.exposed.includes(consumer) ? full : valuesOf(proxy)),
   };
@@ -71,7 +75,11 @@ function describeNode(context: NodeContext<Proxy>): Description {
       ...trial.validations,
     ],
     warnings: [...warnings, ...trial.warnings],
-    notes: [...(withoutLogin.length > 0 ? [note] : []), ...(consumers.has('dnf') ? dnfNotes(input) : [])],
+    notes: [
+      ...(withoutLogin.length > 0 ? [note] : []),
+      ...(input.guardsLogin && consumers.has('shell') ? [ROOT_NOTE] : []),
+      ...(consumers.has('dnf') ? dnfNotes(input) : []),
+    ],
   };
 }
 

@@ -13,6 +13,8 @@ export interface WriterInput {
   full: ProxyValues;
   /** With the login only if the inventory exposes it to that consumer. */
   visibleTo: (consumer: PublicConsumer) => ProxyValues;
+  /** Root's shell must not export the login, since kubeadm would copy it into pods. */
+  guardsLogin: boolean;
   secret: NodeContext<Proxy>['secret'];
 }
 

@@ -29,8 +29,8 @@ export const WRITERS: Partial<Record<Consumer, (input: WriterInput) => Resource[
       notify: [reloadSystemd],
     }),
   ],
-  shell: ({ visibleTo }) => [
-    file({ path: '/etc/profile.d/provision-proxy.sh', content: formats.shellProfile(visibleTo('shell')) }),
+  shell: ({ visibleTo, guardsLogin }) => [
+    file({ path: '/etc/profile.d/provision-proxy.sh', content: formats.shellProfile(visibleTo('shell'), guardsLogin) }),
   ],
   environment: ({ visibleTo }) => [
     block({

@@ -35,14 +35,17 @@ function itLosesNoWrite(title, inventory, suffix = '') {
 function describeCluster(title, inventory, options, body) {
   describeWith([kubernetes], title, function () {
     this.timeout(600_000);
-    before(() => setUpCluster(lab, inventory, options));
+    before(async () => {
+      await lab.setProxyLogin(LOGIN.username, LOGIN.password);
+      await setUpCluster(lab, inventory, options);
+    });
     after(removeCluster);
     body();
   });
 }
 
 const usual = labInventory(lab);
-usual.proxy = { ...usual.proxy, ...LOGIN };
+usual.proxy = { http: lab.authProxyUrl, https: lab.authProxyUrl, ...LOGIN };
 
 describeCluster('a real Kubernetes cluster', usual, {}, () => {
   itLosesNoWrite('a drain of each balancer', usual);
@@ -50,7 +53,14 @@ describeCluster('a real Kubernetes cluster', usual, {}, () => {
   it("has no copy of the proxy's password, although kubeadm has copied the proxy", async () => {
     const { stdout: manifests } = await lab.exec('cp-1', 'cat /etc/kubernetes/manifests/*');
     const { stdout: kubeProxy } = await kubectl('-n kube-system get daemonset kube-proxy -o yaml');
-    for (const text of [manifests, kubeProxy]) expect(text).to.include(lab.proxyUrl).and.not.include(LOGIN.password);
+    for (const text of [manifests, kubeProxy])
+      expect(text).to.include(lab.authProxyUrl).and.not.include(LOGIN.password);
+  });
+
+  it("still lets root's curl on a control plane through the proxy", async () => {
+    expect((await lab.exec('cp-1', "bash --login -c 'curl -sS https://www.corp.test/'")).stdout).to.equal(
+      'www.corp.test',
+    );
   });
 
   it('accepts the Secret and the ConfigMap that `export` prints', async () => {
@@ -69,9 +79,9 @@ describeCluster('a real Kubernetes cluster', usual, {}, () => {
         (await provisionJson('check --hosts cp-1', usual)).checks.filter(({ check }) => check.includes('pod'));
       const setProxy = (url) => kubectl(`-n kube-system set env daemonset/kube-proxy HTTP_PROXY=${url}`);
       expect((await findings()).map(({ status }) => status)).to.eql(['ok', 'ok']);
-      await setProxy(lab.proxyUrl.replace('//', `//${LOGIN.username}:${LOGIN.password}@`));
+      await setProxy(lab.authProxyUrl.replace('//', `//${LOGIN.username}:${LOGIN.password}@`));
       const [, exposed] = await findings();
-      await setProxy(lab.proxyUrl);
+      await setProxy(lab.authProxyUrl);
       expect(exposed).to.include({
         status: 'failed',
         message: 'the DaemonSet kube-system/kube-proxy has it in HTTP_PROXY',

@@ -87,3 +87,26 @@ describe('stale proxy values', () => {
     expect(findings[1].message).to.match(/another HTTP_PROXY$/);
   });
 });
+
+describe("the proxy's password in a pod's settings", () => {
+  const url = 'http://svc:pw@proxy.test:3128';
+  const pod = (name, value) => ({ spec: { containers: [{ env: [{ name, value }] }] } });
+  const judged = (place, content) =>
+    judgeStaticPods(
+      `\0${place}\n${JSON.stringify(content)}`,
+      new Map(Object.entries({ HTTP_PROXY: url, NO_PROXY: 'a,b' })),
+    );
+  const RKE2 = '/var/lib/rancher/rke2/agent/pod-manifests/etcd.yaml';
+
+  it("is found in RKE2's manifests and in the Helm Jobs of k3s, and is never shown", () => {
+    const job = { items: [{ metadata: { name: 'helm-install' }, spec: { template: pod('HTTP_PROXY', url) } }] };
+    for (const findings of [judged(RKE2, pod('HTTP_PROXY', url)), judged('jobs', job)]) {
+      expect(findings.map(({ status }) => status)).to.eql(['ok', 'failed']);
+      expect(JSON.stringify(findings)).to.not.include(':pw@');
+    }
+  });
+
+  it('is not mistaken for the ranges that RKE2 adds to NO_PROXY', () => {
+    expect(judged(RKE2, pod('NO_PROXY', 'a,b,10.42.0.0/16')).map(({ status }) => status)).to.eql(['ok', 'ok']);
+  });
+});
