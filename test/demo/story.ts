@@ -1,5 +1,7 @@
 import { styleText } from 'node:util';
 import { execa } from 'execa';
+import { createCluster, ENDPOINT, installKubernetes, kubectl, kubernetes } from '../lab/harness/cluster/index.ts';
+import { whyLeftOut } from '../lab/harness/extras.ts';
 import { attachLab, labInventory, waitFor } from '../lab/harness/index.ts';
 import { answersOf, BUSINESS, get, TECHNICAL, underLoad } from '../lab/support/traffic.ts';
 import { holderOf } from '../lab/support/vips.ts';
@@ -22,6 +24,9 @@ function saw(isExpected, text) {
   seen.push({ isExpected, text });
   console.log(`\n${styleText(isExpected ? 'green' : 'red', text)}`);
 }
+
+const noKubernetes = whyLeftOut([kubernetes]);
+if (!noKubernetes) await installKubernetes();
 
 const bare = await lab.pull('w-1');
 saw(!bare.ok, `On a bare node, containerd ${bare.ok ? 'pulled' : 'could not pull'} ${lab.image}.`);
@@ -69,6 +74,17 @@ const resumed = await get(`http://${BUSINESS}/`);
 saw(resumed.status === 200, `Afterwards the business VIP answered ${resumed.status}.`);
 
 await provision('status');
+
+let nodes = `Left out: a real cluster, because ${noKubernetes}`;
+if (!noKubernetes) {
+  console.log('\nMaking a real cluster with kubeadm behind the VIP.');
+  await createCluster();
+  const { stdout } = await kubectl('get nodes');
+  const ready = stdout.match(/ Ready /g)?.length;
+  saw(ready === 5, `kubectl saw ${ready} Ready nodes through ${ENDPOINT}.`);
+  nodes = `${styleText('bold', '$ kubectl get nodes')}\n${stdout}`;
+}
 console.log(`\n${styleText('bold', 'What the demo saw')}`);
 for (const { isExpected, text } of seen) console.log(`  ${isExpected ? 'ok    ' : 'FAILED'} ${text}`);
+console.log(`\n${nodes}`);
 process.exit(seen.every(({ isExpected }) => isExpected) ? 0 : 1);

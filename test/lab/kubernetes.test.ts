@@ -4,7 +4,7 @@ import { provision, provisionJson, statusesOf, succeed } from '../support/cli.ts
 import { kubectl, kubernetes, removeCluster } from './harness/cluster/index.ts';
 import { attachLab, describeWith, labInventory, waitFor } from './harness/index.ts';
 import { CHANGES } from './support/cluster-changes.ts';
-import { controlPlanesOf, rollingReboot, setUpCluster, underKubectl } from './support/kubernetes.ts';
+import { controlPlanesOf, describeFigures, rollingReboot, setUpCluster, underKubectl } from './support/kubernetes.ts';
 import { playbook } from './support/playbooks.ts';
 
 const lab = attachLab();
@@ -19,7 +19,7 @@ function itLosesNoWrite(title, inventory, suffix = '') {
     const { run, handOvers } = CHANGES[title];
     const controlPlanes = controlPlanesOf(inventory);
     const seen = await underKubectl(lab, () => run(lab, inventory), controlPlanes);
-    console.log(`        ${JSON.stringify({ ...seen, result: undefined })}`);
+    console.log(`        ${describeFigures(seen)}`);
     expect(seen.lost).to.eql([]);
     expect(seen.reconnectsMs).to.have.length(handOvers);
     for (const time of seen.reconnectsMs) expect(time).to.be.below(NOT_HANGING_MS);

@@ -76,6 +76,16 @@ export async function underKubectl(lab, work, controlPlanes = ['cp-1', 'cp-2', '
   };
 }
 
+export function describeFigures({ writes, failures, lost, longestDelayMs, reconnectsMs, fewestEtcdMembers }) {
+  const times = reconnectsMs.map(Math.round).toSorted((a, b) => a - b);
+  return [
+    `${writes} writes, ${failures.length} more refused, ${lost.length} lost`,
+    `an event came after ${Math.round(longestDelayMs)} ms at most`,
+    `at least ${fewestEtcdMembers} of etcd healthy`,
+    ...(times.length > 0 ? [`a watch was back after ${times.join(', ')} ms`] : []),
+  ].join('; ');
+}
+
 function startWriter(prefix, signal) {
   const [written, failures] = [new Map(), []];
   const write = async () => {
