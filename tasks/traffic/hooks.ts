@@ -18,21 +18,25 @@ export function drainHooks(node: Node, inventory: Inventory, drainSeconds: numbe
   const isRunning = commandLine('systemctl', '--quiet', 'is-active', service.unit);
   const resume = `${isRunning} || exit 0\n${switchDrain(service, node).script}`;
   const keep = withDrain(service, node, shellScript('tasks/traffic/shell/keep-drained.sh'));
-  const script = (name: string, ...args: (string | number)[]): string =>
-    withDrain(service, node, withConnectionsTo(node, shellScript(`tasks/traffic/shell/${name}.sh`, ...args)));
+  const onBalancer = (script: string): string => withDrain(service, node, withConnectionsTo(node, script));
+  const script = (verb: string, ...args: (string | number)[]): string =>
+    onBalancer(shellScript('tasks/traffic/shell/drain.sh', verb, resume, ...args));
   const fromBalancers: Hook = {
     on: nodes.map(({ name }) => name),
     before: {
       label: 'drain its traffic',
-      script: script('drain', 'drain', resume, drainSeconds, keep, drainSeconds + leaseSeconds),
+      script: script('drain', drainSeconds, keep, drainSeconds + leaseSeconds),
     },
-    after: { label: 'resume its traffic', script: script('drain', 'resume', resume, RETURN_SECONDS) },
+    after: { label: 'resume its traffic', script: script('resume', RETURN_SECONDS) },
     timeoutSeconds: drainSeconds + RETURN_SECONDS + 30,
     remedy: '`provision status` shows the backends. `drain: false` reboots without regard to them.',
   };
   const closing: Hook = {
     on: fromBalancers.on,
-    before: { label: 'close its connections', script: script('close-connections') },
+    before: {
+      label: 'close its connections',
+      script: onBalancer(shellScript('tasks/traffic/shell/close-connections.sh')),
+    },
     timeoutSeconds: RETURN_SECONDS,
     isLast: true,
   };

@@ -21,7 +21,7 @@ export async function runHook(
   part: 'before' | 'after',
   subject: Node,
   connections: Connections,
-  variables: Record<string, string>,
+  variables: Record<string, string> = {},
 ): Promise<NodeError | undefined> {
   const { on, once, timeoutSeconds, remedy, [part]: work } = hook;
   if (!work) return undefined;
