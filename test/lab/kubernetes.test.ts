@@ -25,8 +25,9 @@ function itLosesNoWrite(title, inventory, suffix = '') {
     for (const time of seen.reconnectsMs) expect(time).to.be.below(NOT_HANGING_MS);
     // The only API server is away while it reboots.
     if (controlPlanes.length === 1 && title.includes('reboot')) return;
-    // A request that is under way when the VIP moves gets an error.
-    expect(seen.failures.length, seen.failures.join('\n')).to.be.at.most(handOvers);
+    // A request that is under way when the VIP moves, or when etcd's leader does, gets an error.
+    const moves = handOvers + (title.includes('reboot') ? controlPlanes.length : 0);
+    expect(seen.failures.length, seen.failures.join('\n')).to.be.at.most(moves);
     expect(seen.longestDelayMs).to.be.below(NOT_HANGING_MS);
     expect(seen.fewestEtcdMembers).to.be.above(controlPlanes.length / 2);
   });

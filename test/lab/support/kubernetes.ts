@@ -124,21 +124,24 @@ function startEtcdChecks(lab, names, signal) {
     cert: file('healthcheck-client.crt'),
     key: file('healthcheck-client.key'),
   });
-  // A healthy answer takes a read that a quorum has confirmed.
-  const isHealthy = (name) =>
+  // A healthy answer takes a read that a quorum has confirmed. A member that runs gets the time of an election for it.
+  const isHealthy = (name, tries = 3) =>
     new Promise((resolve) => {
-      const options = { agent, signal: AbortSignal.timeout(5000) };
+      let isUp = false;
+      const again = () => resolve(isUp && tries > 1 && pause(500).then(() => isHealthy(name, tries - 1)));
+      const options = { agent, signal: AbortSignal.timeout(1500) };
       https
         .get(`https://${lab.node(name).address}:2379/health`, options, (response) =>
-          resolve(response.resume().statusCode === 200),
+          response.resume().statusCode === 200 ? resolve(true) : again(),
         )
-        .on('error', () => resolve(false));
+        .on('socket', (socket) => socket.on('connect', () => (isUp = true)))
+        .on('error', again);
     });
   const checks = { fewest: names.length };
   const rounds = [];
   const check = async () => {
     for (; !signal.aborted; await pause(300)) {
-      const round = Promise.all(names.map(isHealthy));
+      const round = Promise.all(names.map((name) => isHealthy(name)));
       rounds.push(round.then((answers) => (checks.fewest = Math.min(checks.fewest, answers.filter(Boolean).length))));
     }
     await Promise.all(rounds);
