@@ -15,9 +15,10 @@ export interface Extra {
   ensure(): Promise<void>;
 }
 
-/** `recipe` lists the files whose change outdates a build. `build` fills an empty folder. */
-export function defineExtra(name: string, recipe: string[], build: (out: string) => Promise<unknown>): Extra {
-  const hash = recipe.reduce((sum, file) => sum.update(readFileSync(file)), createHash('sha256'));
+/** `recipe` lists the files, or the bytes, whose change outdates a build. `build` fills an empty folder. */
+export function defineExtra(name: string, recipe: (string | Buffer)[], build: (out: string) => Promise<unknown>): Extra {
+  const hash = createHash('sha256');
+  for (const part of recipe) hash.update(typeof part === 'string' ? readFileSync(part) : part);
   const folder = join(CACHE, `${name}-${hash.digest('hex').slice(0, 12)}`);
   const ensure = async () => {
     if (existsSync(folder)) return;
