@@ -29,7 +29,7 @@ LAB_RECIPE=$here LAB_DEBS=$out/debs mmdebstrap --mode=root --variant=apt \
   --keyring="$keyring" --aptopt="$out/apt.conf" --dpkgopt=force-unsafe-io \
   --dpkgopt='path-exclude=/usr/share/'{man,info,locale}'/*' --dpkgopt='path-include=/usr/share/locale/fr/*' \
   --include=systemd,systemd-sysv,dbus,libpam-systemd,openssh-server,sudo,ca-certificates,curl,wget,iproute2,procps \
-  --include=acl,attr \
+  --include=acl,attr,login,mount,openssh-client,passwd \
   --customize-hook='bash "$LAB_RECIPE/download-packages.sh" "$LAB_DEBS"' \
   "$suite" "$out/base" "deb $mirror $suite main"
 

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { defineExtra } from '../extras.ts';
 import { inCgroup } from '../machine/cgroups.ts';
 import { CACHE, harnessFile } from '../paths.ts';
 import { announce } from '../support.ts';
@@ -9,18 +9,32 @@ import { findDebianSource } from './debian-source.ts';
 
 export const SUDO_PASSWORD = 'lab sudo password';
 
-const SUITES: Record<number, string> = { 12: 'bookworm', 13: 'trixie' };
+const SUITES: Record<number, string> = { 11: 'bullseye', 12: 'bookworm', 13: 'trixie', 14: 'forky' };
 const UNFINISHED = join(CACHE, 'unfinished');
 const OLDER_BUILDS_KEPT = 3;
 
 export function requestedDebian() {
   const debian = Number(process.env.LAB_DEBIAN || 12);
-  if (!SUITES[debian]) throw new Error(`LAB_DEBIAN must be 12 or 13, not "${process.env.LAB_DEBIAN}".`);
+  if (!SUITES[debian]) throw new Error(`LAB_DEBIAN must be 11, 12, 13 or 14, not "${process.env.LAB_DEBIAN}".`);
   return debian;
 }
 
 export function imagesFolder(debian: number) {
-  return join(CACHE, `debian-${debian}-${recipeHash()}`);
+  return debianImages(debian).folder;
+}
+
+/** For a test that boots some nodes from another release. They are the images that LAB_DEBIAN would select. */
+export function debianImages(debian: number) {
+  const scripts = readdirSync(import.meta.dirname).filter((name) => name.endsWith('.sh'));
+  const recipe = [Buffer.from(SUDO_PASSWORD), ...scripts.sort().map((name) => join(import.meta.dirname, name))];
+  return defineExtra(`debian-${debian}`, recipe, async (out) => {
+    const [program, ...args] = await buildCommand(debian, out);
+    await execa(program!, args, { stdin: 'ignore' }).catch((error) => {
+      // Debian's mirrors drop a release some years after its end.
+      const cause = /^E: (Failed to fetch|The repository).*/m.exec(error.stderr)?.[0];
+      throw cause ? Object.assign(error, { exitCode: 69, stderr: cause }) : error;
+    });
+  });
 }
 
 /** Returns a folder that holds the images `base`, `balancer`, `kubernetes` and `gateway`. */
@@ -29,11 +43,8 @@ export async function ensureImages(debian: number, cancelSignal: AbortSignal) {
   if (existsSync(folder)) return folder;
 
   announce(`building the Debian ${debian} images, once; this takes a minute or two`);
-  const { mirror, keyring } = await findDebianSource();
   mkdirSync(UNFINISHED, { recursive: true });
-  const build = ['bash', harnessFile('image/build.sh'), UNFINISHED, SUITES[debian]!, mirror, keyring, SUDO_PASSWORD];
-  // The build's mounts are private, so they vanish with it however it ends. The unit tests run meanwhile.
-  await execa(...inCgroup('build', ['nice', 'unshare', '--mount', ...build]), { stdin: 'ignore', cancelSignal });
+  await execa(...inCgroup('build', await buildCommand(debian, UNFINISHED)), { stdin: 'ignore', cancelSignal });
   removeOutdatedImages(debian);
   renameSync(UNFINISHED, folder);
   return folder;
@@ -55,9 +66,9 @@ function removeOutdatedImages(debian: number) {
   }
 }
 
-function recipeHash() {
-  const hash = createHash('sha256').update(SUDO_PASSWORD);
-  const scripts = readdirSync(import.meta.dirname).filter((name) => name.endsWith('.sh'));
-  for (const name of scripts.sort()) hash.update(readFileSync(join(import.meta.dirname, name)));
-  return hash.digest('hex').slice(0, 12);
+// The build's mounts are private, so they vanish with it however it ends. The unit tests run meanwhile.
+async function buildCommand(debian: number, out: string) {
+  const { mirror, keyring } = await findDebianSource();
+  const build = [harnessFile('image/build.sh'), out, SUITES[debian]!, mirror, keyring, SUDO_PASSWORD];
+  return ['nice', 'unshare', '--mount', 'bash', ...build];
 }
