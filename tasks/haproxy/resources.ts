@@ -25,6 +25,8 @@ import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
 import type { Balancer } from './model.ts';
 import { drainedList, maintenanceMap, pathsOf, switchesFact, switchNotes, withDrains } from './switches.ts';
+import { validations } from './validation.ts';
+import { newEnoughFor } from './versions.ts';
 
 type Context = NodeContext<Balancer>;
 
@@ -63,7 +65,7 @@ export function describeHaproxy(context: Context): Description {
   const configOptions = { configOf: 'haproxy', needs, notify: live?.notify ?? notify };
   return {
     resources: [
-      ...packages(balancer),
+      ...packages(balancer, config),
       ...unique(boundAddresses.map(familyOf)).map((family) =>
         sysctl({ key: `net.ipv${family}.ip_nonlocal_bind`, value: '1', needs }),
       ),
@@ -79,13 +81,7 @@ export function describeHaproxy(context: Context): Description {
       ...copies.map((path) => configFile(path, maintenanceConfig, { ...configOptions, summary: MAINTENANCE_COPY })),
       runningService({ unit: service.unit, verify: controlScript(service, 'confirm'), needs }),
     ],
-    validations: [
-      {
-        name: 'haproxy -c',
-        script: `config=$(staged ${service.config})\n${service.validate.replaceAll('%s', () => '"$config"')}`,
-        remedy: 'Correct what it names. `provision render` writes the file, with the same line numbers.',
-      },
-    ],
+    validations: validations(service),
     warnings: [
       ...unreadable.map(
         (kind) => `${paths[kind]} is missing or damaged. It gets the switches of the other balancers, or none`,
@@ -117,13 +113,15 @@ function refuseToShiftMaintenance(stopped: string[] | undefined, context: Contex
   );
 }
 
-function packages({ install, service }: Balancer): Resource[] {
+function packages({ install, service }: Balancer, config: string): Resource[] {
   const remedy = install
     ? 'Put it on the node yourself. For an HAProxy that runs in a container, set loadBalancer.install to false and describe it under loadBalancer.service.'
     : undefined;
-  const needsProgram = install || service.validate.startsWith('haproxy ');
+  const haproxy = systemPackage({ name: 'haproxy', program: 'haproxy', unit: 'haproxy', install, remedy });
+  // With another command, the HAProxy that counts is not the one in the node's PATH.
+  const isOnPath = service.validate.startsWith('haproxy ');
   return [
-    ...(needsProgram ? [systemPackage({ name: 'haproxy', program: 'haproxy', unit: 'haproxy', install, remedy })] : []),
+    ...(isOnPath ? [newEnoughFor(config, service.config, haproxy)] : install ? [haproxy] : []),
     systemPackage({ name: 'socat', program: 'socat', install }),
     iproute(install),
   ];

@@ -6,6 +6,7 @@ import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, OFFLINE_PREFI
 import { interfaceFor } from './placement.ts';
 import type { Readiness } from './readiness.ts';
 import { peersOf } from './transition.ts';
+import { trackFileKeyword } from './versions.ts';
 
 export interface RenderInput {
   node: Node;
@@ -16,13 +17,17 @@ export interface RenderInput {
   /** Where the check script is, if there is something to check. */
   checkScript: string | undefined;
   runsHaproxy: boolean;
+  /** Keepalived's, where it may be an old one. */
+  version?: string;
 }
 
 export const SECRET_PATTERNS = ['(?<=auth_pass[ \\t]).*'];
 
 // Nothing is weighted: without pre-emption a lower priority moves no address, and only a fault does.
 export function renderConfig(input: RenderInput): string {
-  const { node, instances, addresses, checkScript, runsHaproxy } = input;
+  const { node, instances, addresses, checkScript, runsHaproxy, version } = input;
+  const trackFile = (name: string, path: string): string =>
+    braces(`${trackFileKeyword(version)} ${name}`, [`file ${path}`, 'weight 0']);
   const check = [`script ${checkScript}`, 'interval 1', 'timeout 1', 'fall 3', 'rise 1'];
   const blocks = [
     CONFIG_HEADER,
@@ -80,10 +85,6 @@ function instanceLines(vip: Vip, parameters: Parameters, input: RenderInput): Li
       `offline_${nameOf(vip)}`,
     ]),
   ];
-}
-
-function trackFile(name: string, path: string): string {
-  return braces(`track_file ${name}`, [`file ${path}`, 'weight 0']);
 }
 
 function braces(heading: string, lines: Lines): string {
