@@ -1,6 +1,6 @@
 import { file, type Resource } from '../../lib/task-api.ts';
 import { describeCertificate } from '../certificates/index.ts';
-import type { Mirror } from './settings.ts';
+import { hasApiRoot, type Mirror } from './settings.ts';
 
 // containerd reads these files at each pull, so nothing restarts.
 export function hostFiles(mirror: Mirror, hostsFolder: string): Resource[] {
@@ -12,7 +12,7 @@ export function hostFiles(mirror: Mirror, hostsFolder: string): Resource[] {
     `[host.${JSON.stringify(mirror.url)}]`,
     '  capabilities = ["pull", "resolve"]',
     ...(hasCa ? [`  ca = ${JSON.stringify(caFile)}`] : []),
-    ...(mirror.url.split('/').length > 3 ? ['  override_path = true'] : []),
+    ...(hasApiRoot(mirror) ? ['  override_path = true'] : []),
   ];
   const summary = mirror.certificates.map(describeCertificate).join(' and ');
   return [

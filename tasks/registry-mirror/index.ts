@@ -1,7 +1,12 @@
-import { type Description, defineTask } from '../../lib/task-api.ts';
-import { containerdConfig, DEFAULT_FOLDER, enableHostFiles } from './containerd-config.ts';
+import { type Description, defineTask, known, type Node } from '../../lib/task-api.ts';
+import { DEFAULT_FOLDER } from './config-edit.ts';
+import { containerdConfig } from './containerd-config.ts';
+import { enableHostFiles } from './enable.ts';
 import { hostFiles } from './host-files.ts';
 import { type Mirror, readMirror, section } from './settings.ts';
+
+// A --facts file may hold it for any node, but no other node needs to start containerd for it.
+const unasked = { ...containerdConfig, probe: known({ isExtensible: false }) };
 
 export const registryMirror = defineTask({
   name: 'registry-mirror',
@@ -12,13 +17,16 @@ export const registryMirror = defineTask({
     Object.entries(context.sections.registryMirrors).flatMap(([registry, typed]) =>
       readMirror(context, registry, typed),
     ),
-  facts: (_node, mirrors) => (mirrors.length > 0 ? [containerdConfig] : []),
+  facts: (node, mirrors) => (mirrors.length > 0 ? [runsPods(node) ? containerdConfig : unasked] : []),
   describe({ settings: mirrors, node, fact }): Description {
-    const runsPods = node.roles.includes('worker') || node.roles.includes('control-plane');
-    if (mirrors.length === 0 || !runsPods) return { resources: [] };
+    if (mirrors.length === 0 || !runsPods(node)) return { resources: [] };
     const config = fact(containerdConfig);
-    const enabling = enableHostFiles(config);
+    const enabling = enableHostFiles(config, mirrors);
     const files = mirrors.flatMap((mirror) => hostFiles(mirror, config.hostsFolder ?? DEFAULT_FOLDER));
     return { ...enabling, resources: [...files, ...enabling.resources] };
   },
 });
+
+function runsPods({ roles }: Node): boolean {
+  return roles.includes('worker') || roles.includes('control-plane');
+}

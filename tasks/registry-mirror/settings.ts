@@ -41,3 +41,7 @@ export function readMirror(context: ReadContext, registry: string, typed: string
   const certificates = given.ca === undefined ? [] : distinct(readCertificates(context, given.ca, [...path, 'ca']));
   return [{ registry, url: given.url.replace(/\/$/, ''), host, direct: given.direct ?? true, certificates }];
 }
+
+export function hasApiRoot(mirror: Mirror): boolean {
+  return mirror.url.split('/').length > 3;
+}
