@@ -2,6 +2,7 @@
 import {
   type ClusterCheck,
   type ClusterContext,
+  commandLine,
   defineFact,
   type Fact,
   field,
@@ -9,7 +10,6 @@ import {
   known,
   type Problem,
   probe,
-  quote,
 } from '../../lib/task-api.ts';
 import type { Balancer } from './model.ts';
 import { withAdmin } from './runtime.ts';
@@ -27,12 +27,13 @@ const { flag, list, object, text } = field;
 const schema = list(object({ frontend: text(), servers: list(text()), answer: text(), isServed: flag() }));
 
 export function wrongAnswers(balancer: Balancer): Fact<WrongAnswer[]> {
-  const commands = checkedFrontends(balancer).map((name) => `show stat ${name} 4 -1`);
-  const script = withAdmin(balancer.service, `[ ! -S "$socket" ] || admin ${quote(commands.join(';'))} || true`);
+  const patterns = checkedFrontends(balancer).flatMap((name) => ['-e', `^${name},`]);
+  const servers = `admin 'show stat -1 4 -1' 1 | ${commandLine('grep', ...patterns)}`;
+  const script = withAdmin(balancer.service, `[ ! -S "$socket" ] || ${servers} || true`);
   return defineFact({
     name: 'wrong-answers',
     schema,
-    probe: commands.length > 0 ? probe(script, parseWrongAnswers) : known([]),
+    probe: patterns.length > 0 ? probe(script, parseWrongAnswers) : known([]),
     assume: () => [],
   });
 }
