@@ -95,6 +95,8 @@ export interface Difference {
   hitless?: boolean;
   /** The unit that it leaves stopped. */
   stops?: string;
+  /** The unit that it stops or restarts, however briefly. */
+  takesDown?: string;
   /** The unit that it starts or stops. */
   unit?: { name: string; running: boolean };
   irreversible?: boolean;

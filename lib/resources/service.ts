@@ -99,6 +99,7 @@ function removeService({ unit, wasRunning, wasEnabled, links, stopsHitless }: Se
       disruptive: stops,
       hitless: stopsHitless,
       stops: stops ? unit : undefined,
+      takesDown: stops ? unit : undefined,
       unit: { name: unit, running: running && !stops },
     };
   });

@@ -91,13 +91,15 @@ const unitSetting: Setting<UnitState> = {
     // An alias exists only while its unit is enabled.
     if (!live.exists && typeof wanted.enabled === 'object') steps.reverse();
     if (!steps[0]) return undefined;
+    const stoppedUnit = live.running && !running ? unit : undefined;
     const brings = (running && !live.running) || switching?.verb === 'enable';
     return {
       action: steps[0].verb,
       summary: steps[1] && `and ${steps[1].verb} it`,
       operations: steps,
       disruptive: live.running && !running,
-      stops: live.running && !running ? unit : undefined,
+      stops: stoppedUnit,
+      takesDown: stoppedUnit,
       unit: isUndoing ? { name: unit, running } : undefined,
       unmet: isUndoing || !brings ? undefined : unmetFor(unit, live, running),
     };

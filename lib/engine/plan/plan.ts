@@ -10,6 +10,7 @@ import { planWaves } from '../rollout/waves.ts';
 import { hiddenNames, type NodeState } from '../state/state.ts';
 import { planChangesets } from './changesets.ts';
 import { compare, hideSecretDiffs, markUnknownByTags, refuseUnmet, unitsAtStake } from './compare.ts';
+import { containersAtStake, objectionToStopping } from './containers.ts';
 import { refuseForeignLinks } from './links.ts';
 import { refuseRivals } from './ownership.ts';
 import { phaser } from './phases.ts';
@@ -96,14 +97,21 @@ async function observe(
 
   const changing = [...differences.keys(), ...comparison.unknown];
   // A refused link leaves no plan, since its diff would show a file that the link's owner may not read.
-  const [running] = await ask(
+  const [running, containers] = await ask(
     shell,
-    allProbes([unitsAtStake(changing, state), refuseForeignLinks([...differences.values()])]),
+    allProbes([
+      unitsAtStake(changing, state),
+      containersAtStake(comparison, state),
+      refuseForeignLinks([...differences.values()]),
+    ]),
   );
   const observation = { ...comparison, running, owners: desired.owners, state };
   const refuse = (): void => {
     if (foreign && !settings.adopt) throw foreign;
-    const objections = [...differences.values()].flatMap(({ objection }) => objection ?? []);
+    const objections = [
+      ...[...differences.values()].map(({ objection }) => objection),
+      containers && objectionToStopping(containers, observation, settings.noRestart),
+    ].filter((objection) => objection !== undefined);
     if (objections[0] && !settings.force) throw objections[0];
     desired.warnings.push(...objections.map(({ message }) => message));
     if (settings.noRestart) refuseInterruptions(changing, observation);

@@ -52,7 +52,12 @@ export const serviceModule = defineModule({
     const cycle = scripted(
       context,
       { name: unit, script, disruptive: true },
-      { action: verb, summary: 'always', opaque: false, hitless: verb === 'reload' },
+      {
+        action: verb,
+        summary: 'always',
+        opaque: false,
+        ...(verb === 'reload' ? { hitless: true } : { takesDown: unit }),
+      },
     );
     return {
       resources: [
