@@ -40,9 +40,10 @@ export function buildTransaction(
   const writes = foldEdits(operations);
   const script = new TransactionScript();
   const { early, late } = orderSteps(changeset, operations, writes);
-  const [earlySteps, lateSteps, opening, closing] = [early, late, around.before, around.after].map((steps) =>
-    steps.map((step) => script.step(step)),
+  const [earlySteps, lateSteps, opening, closing] = [early, late, around.before, around.after].map((some) =>
+    some.map((step) => script.step(step)),
   ) as [Call[], Call[], Call[], Call[]];
+  const steps = [...earlySteps, ...lateSteps];
   const gates = around.gates.map((gate) => script.gate(gate));
 
   // Kept originals come and go with the state file, not with the files that they are copies of.
@@ -83,7 +84,11 @@ export function buildTransaction(
       // Rollback goes by that mark, so it must be on disk before any file is.
       journal('sync', '.'),
       ...(interim === old ? [] : [during]),
-      ...[...opening, ...earlySteps, ...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
+      ...[...opening, ...earlySteps].map(({ forward }) => forward),
+      // The new files may count on what an early step did.
+      ...flushAfter(visible.length > 0 ? earlySteps : []),
+      ...[...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
+      ...flushAfter(steps),
       ...(stepPaths.length > 0 ? [script.attempt('flushing to disk failed', WRITE_REMEDY, 'flush', ...stepPaths)] : []),
       ...(final === interim ? [] : [`${after} && state_is_final=yes`]),
       ...internal.filter(({ write }) => !write.after).map(({ forward }) => forward),
@@ -104,6 +109,7 @@ export function buildTransaction(
     ...lateSteps.flatMap(({ repeat }) => repeat ?? []),
     ...earlySteps.toReversed().flatMap(({ back }) => back ?? []),
     ...[...gates, ...closing].map(({ forward }) => forward),
+    ...flushAfter(steps),
     '[ -z "$troubled" ] || finish failed',
     script.attempt(`restoring ${STATE_FILE} failed`, WRITE_REMEDY, 'restore', 'state', STATE_FILE),
     ...internal.filter(({ write }) => write.after).map(({ back }) => back),
@@ -116,6 +122,10 @@ export function buildTransaction(
     failures: script.failures,
     timeoutSeconds: 2 * script.seconds + 120,
   };
+}
+
+function flushAfter(steps: Call[]): string[] {
+  return steps.length > 0 ? ['flush_steps'] : [];
 }
 
 function foldEdits(operations: Operation[]): FileWrite[] {

@@ -19,6 +19,8 @@ const SHORTCUTS = readFileSync(new URL('shortcuts.sh', import.meta.url), 'utf8')
 const STAND_INS = {
   'systemd-run': '#!/bin/sh\nshift 4\nexec setsid --wait "$@" </dev/null >/dev/null\n',
   systemctl: '#!/bin/sh\n[ "$1" != is-system-running ] || echo running\n',
+  // The root file system is this machine's, and no scratch node writes to it.
+  sync: '#!/bin/sh\n[ "$1" = --file-system ] || exec /bin/sync "$@"\n',
   'shortcuts.sh': SHORTCUTS,
 };
 

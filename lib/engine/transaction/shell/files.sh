@@ -132,6 +132,12 @@ remove() {
   [ ! -d "$parent/" ] || sync -- "$parent/"
 }
 
+# Nobody knows which files a step wrote, and few programs flush theirs. Without this, a power cut could empty them after
+# the node has recorded the step as done. A network mount that hangs must not hold the run up for good.
+flush_steps() {
+  timeout -k 5 60 sync --file-system / /etc /usr /var /opt 2>/dev/null || true
+}
+
 # flush PATH...: for what steps have made, changed or removed, with the folders above it.
 flush() {
   for path in "$@"; do

@@ -85,7 +85,7 @@ finish() {
   umask 077
   printf '%s%s\n' "$1" "$failed" >/run/provision-transaction.outcome
   printf '%s%s\n' "$1" "$failed" >outcome.draft || echo "$1" >outcome.draft
-  mv outcome.draft outcome
+  mv outcome.draft outcome && sync outcome .
   [ -n "${keeps_old_runs-}" ] || drop_old_runs
   exit 0
 }
