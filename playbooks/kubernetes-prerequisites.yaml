@@ -32,6 +32,10 @@ plays:
         line: { path: /etc/fstab, regexp: '^\s*[^#\s]\S*\s+\S+\s+swap\s', state: absent }
         tags: swap
 
+      # systemd also turns on swap that is not in fstab: zram, swap units, and partitions that it finds by their type.
+      - link: { path: /etc/systemd/system/swap.target, src: /dev/null }
+        tags: swap
+
       - name: Turn swap off
         command: swapoff --all
         when: facts.swap_mb > 0

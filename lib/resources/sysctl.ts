@@ -25,10 +25,15 @@ export type SysctlRecord = {
   key: string;
   value: string;
   original: string;
+  /** What its counterpart was, where that was in force. */
+  displaced?: string;
   file: FileRecord | undefined;
   /** A second file, which is read after another that sets the key too. */
   override?: FileRecord;
 };
+
+// A write to one key of such a pair sets the other to 0, and only a write to the other takes that back.
+const PAIRED_KEY = /^(vm\.(?:dirty|dirty_background|overcommit)_)(ratio|k?bytes)$/;
 
 /** A kernel setting, now and after a reboot. */
 export function sysctl(options: SysctlOptions): Resource {
@@ -41,6 +46,7 @@ export const sysctlKind: ResourceKind<SysctlRecord> = {
     key: text(),
     value: anyText,
     original: anyText,
+    displaced: optional(text()),
     file: optional(fileKind.schema),
     override: optional(fileKind.schema),
   }),
@@ -65,8 +71,14 @@ function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = 
       const overriding: Probe<Difference | undefined> = dropsOverride
         ? fileKind.remove(dropsOverride)
         : last.look(record?.override);
-      const all = allProbes([readValue(key), usual.look(record?.file), overriding, readBootSettings()]);
-      return mapProbe(all, ([live, onDisk, ofOverride, boot]) => {
+      const all = allProbes([
+        readValue(key),
+        readDisplaced(key),
+        usual.look(record?.file),
+        overriding,
+        readBootSettings(),
+      ]);
+      return mapProbe(all, ([live, displaced, onDisk, ofOverride, boot]) => {
         if (live === undefined) {
           return unknownUntil(
             new NodeError(`its kernel has no setting ${key}`, {
@@ -92,11 +104,16 @@ function setting(options: SysctlOptions, outranksOthers: boolean, hadOverride = 
             live === value ? `${value}${holds ? ', kept across reboots' : ''}` : `${live} to ${value}`,
             ...remarksOn(options, boot, rival, holds),
           ].join('; '),
-          operations: [...(onDisk?.operations ?? []), ...(override?.operations ?? []), ...setValue(key, live, value)],
+          operations: [
+            ...(onDisk?.operations ?? []),
+            ...(override?.operations ?? []),
+            ...setValue(key, { value: live, displaced }, { value }),
+          ],
           memo: {
             key,
             value,
             original: record?.original ?? live,
+            displaced: record ? record.displaced : displaced,
             file: (onDisk?.memo as FileRecord | undefined) ?? record?.file,
             ...(!dropsOverride && { override: (override?.memo as FileRecord | undefined) ?? record?.override }),
           } satisfies SysctlRecord,
@@ -160,13 +177,16 @@ export function absentSysctl(options: Omit<SysctlOptions, 'value'>): Resource {
   };
 }
 
-function removeSysctl({ key, original, file: usual, override }: SysctlRecord): Probe<Difference> {
+function removeSysctl({ key, original, displaced, file: usual, override }: SysctlRecord): Probe<Difference> {
   return mapProbe(
     allProbes([readValue(key), allProbes([usual, override].flatMap((kept) => (kept ? fileKind.remove(kept) : [])))]),
     ([live = original, onDisk]) => ({
       action: 'restore',
       summary: `${live} to ${original}`,
-      operations: [...onDisk.flatMap(({ operations }) => operations), ...setValue(key, live, original)],
+      operations: [
+        ...onDisk.flatMap(({ operations }) => operations),
+        ...setValue(key, { value: live }, { value: original, displaced }),
+      ],
       objection: onDisk.find(({ objection }) => objection)?.objection,
     }),
   );
@@ -178,9 +198,25 @@ function readValue(key: string): Probe<string | undefined> {
   );
 }
 
-function setValue(key: string, from: string, to: string): Step[] {
-  const write = (value: string): string => `printf '%s\\n' ${quote(value)} >${procPath(key)}`;
-  return from === to ? [] : [{ type: 'step', label: `set ${key}`, script: write(to), undo: write(from) }];
+function counterpartOf(key: string): string | undefined {
+  const [, stem, unit] = PAIRED_KEY.exec(key) ?? [];
+  const inBytes = stem === 'vm.overcommit_' ? 'kbytes' : 'bytes';
+  return stem && `${stem}${unit === 'ratio' ? inBytes : 'ratio'}`;
+}
+
+function readDisplaced(key: string): Probe<string | undefined> {
+  const counterpart = counterpartOf(key);
+  return counterpart
+    ? mapProbe(readValue(counterpart), (value) => (value === '0' ? undefined : value))
+    : known(undefined);
+}
+
+type Value = { value: string; displaced?: string };
+
+function setValue(key: string, from: Value, to: Value): Step[] {
+  const write = ({ value, displaced }: Value): string =>
+    `printf '%s\\n' ${quote(displaced ?? value)} >${procPath((displaced && counterpartOf(key)) || key)}`;
+  return from.value === to.value ? [] : [{ type: 'step', label: `set ${key}`, script: write(to), undo: write(from) }];
 }
 
 function procPath(key: string): string {

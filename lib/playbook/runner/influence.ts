@@ -39,6 +39,7 @@ export function isIncomplete({ planned, difference }: Change, cause: Change): bo
   const count = difference?.operations.length ?? 0;
   if (kind === 'unit') return !difference?.unmet && count < Object.keys(desiredOf(planned)).length;
   if (kind === 'sysctl') return kindOf(cause.planned) !== 'sysctl' || difference?.operations.at(-1)?.type !== 'step';
+  if (kind === 'kernel-module') return count === 0;
   if (!ON_DISK.includes(kind)) return false;
   // Edits of one file are made one on top of the other.
   return count === 0 || kindOf(cause.planned) === 'path';
@@ -88,7 +89,9 @@ const RULES: Record<string, Rule> = {
   },
   // modprobe loads what a module needs, and unloads it again.
   'kernel-module': ({ planned: earlier }, planned) =>
-    kindOf(earlier) === 'kernel-module' && desiredOf(earlier).loaded !== desiredOf(planned).loaded,
+    kindOf(earlier) === 'kernel-module'
+      ? desiredOf(earlier).loaded !== desiredOf(planned).loaded
+      : isOnDisk(earlier) && earlier.name.includes('/modprobe.d/'),
   user: ({ planned: earlier }) => isOnDisk(earlier) && ['/etc/passwd', '/etc/group'].includes(earlier.name),
 };
 
