@@ -46,9 +46,9 @@ plays:
           fail_msg: Run the first phase, without --tags.
       - name: "{{ item }} works with the new CA alone"
         assert:
-          # curl runs as a systemd unit, so that it gets the same proxy settings as containerd.
-          command: >-
-            systemd-run --quiet --pipe --wait --collect --property EnvironmentFile=-/etc/provision/proxy.env
+          # curl gets the same proxy settings as containerd.
+          command: |
+            if [ -e /etc/provision/proxy.env ]; then set -a && . /etc/provision/proxy.env; fi
             curl -q -sS --max-time 8 --cacert {{ copy }} --capath /nonexistent --output /dev/null {{ item | quote }}
           fail_msg: That server, or the proxy on the way, still depends on the old CA.
         loop: "{{ urls }}"
