@@ -16,6 +16,6 @@ export { resolveUserPath } from './paths.ts';
 export { osRelease } from './remote/os-release.ts';
 export { known } from './remote/probe.ts';
 export { shellScript } from './remote/quote.ts';
-export type { Difference, Hook } from './resources/resource.ts';
+export type { Difference, Hook, Relations } from './resources/resource.ts';
 export { runningUnits } from './resources/service.ts';
 export { suggest } from './suggest.ts';

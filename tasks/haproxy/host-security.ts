@@ -1,17 +1,40 @@
 import { command, defineFact, field, probe, type Resource, shellScript, type Static } from '../../lib/task-api.ts';
 
-const FIREWALLS = ['firewalld', 'ufw'] as const;
-const schema = field.object({ selinux: field.flag(), firewall: field.optional(field.choice(FIREWALLS)) });
+const { choice, flag, list, object, optional, text } = field;
 
-type HostSecurity = Static<typeof schema>;
+const FIREWALLS = ['firewalld', 'ufw'] as const;
+/** The types by which a policy shows that it confines a program in a way that needs a module. */
+const CONFINING_TYPES = ['keepalived_unconfined_script_exec_t', 'haproxy_runtime_t'] as const;
+export type ConfiningType = (typeof CONFINING_TYPES)[number];
+
+const schema = object({
+  selinux: flag(),
+  selinuxTypes: optional(list(text())),
+  /** SELinux is permissive, and nothing can be added to its policy, as on Flatcar. */
+  hasFixedPolicy: optional(flag()),
+  /** Looked at only under SELinux. */
+  hasReadOnlyUsr: optional(flag()),
+  firewall: optional(choice(FIREWALLS)),
+});
+
+export type HostSecurity = Static<typeof schema>;
 
 export const hostSecurity = defineFact({
   name: 'security',
   schema,
-  probe: probe(shellScript('tasks/haproxy/shell/host-security.sh'), (output) => ({
-    selinux: output.includes('selinux'),
-    firewall: FIREWALLS.find((name) => output.includes(name)),
-  })),
+  probe: probe(shellScript('tasks/haproxy/shell/host-security.sh', ...CONFINING_TYPES), (output) => {
+    const lines = output.split('\n');
+    const selinux = lines.includes('selinux');
+    return {
+      selinux,
+      ...(selinux && {
+        selinuxTypes: CONFINING_TYPES.filter((type) => lines.includes(`type ${type}`)),
+        hasFixedPolicy: lines.includes('fixed-policy'),
+        hasReadOnlyUsr: lines.includes('read-only-usr'),
+      }),
+      firewall: FIREWALLS.find((name) => lines.includes(name)),
+    };
+  }),
   assume: () => ({ selinux: false }),
 });
 
@@ -30,22 +53,6 @@ export function firewallRule(
       unless: script('has'),
       script: script('open'),
       undo: script('close'),
-      undoesOnRemoval: true,
-      needs,
-    }),
-  ];
-}
-
-/** The policy confines HAProxy to the web ports, and 6443 is none. */
-export function selinuxPorts({ selinux }: HostSecurity, needs: string[]): Resource[] {
-  if (!selinux) return [];
-  return [
-    command({
-      name: 'turn on the SELinux boolean haproxy_connect_any',
-      // A policy without the boolean does not confine HAProxy.
-      unless: '! getsebool haproxy_connect_any | grep -q "off$"',
-      script: 'setsebool -P haproxy_connect_any on',
-      undo: 'setsebool -P haproxy_connect_any off',
       undoesOnRemoval: true,
       needs,
     }),

@@ -17,12 +17,13 @@ import {
 } from '../../lib/task-api.ts';
 import { disagreementWarnings, reportsOf, switchesFor } from './agreement.ts';
 import { ANY_IPV4, ANY_IPV6, bindsOf, vipsOf } from './binds.ts';
-import { firewallRule, hostSecurity, selinuxPorts } from './host-security.ts';
+import { firewallRule, hostSecurity } from './host-security.ts';
 import { listeners, refuseTakenPorts } from './listeners.ts';
 import { describeLiveRoutes } from './live-routes.ts';
 import { businessVips, renderConfig, SECRET_PATTERNS } from './render.ts';
 import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
+import { haproxyPolicy } from './selinux.ts';
 import type { Balancer } from './model.ts';
 import { drainedList, maintenanceMap, pathsOf, switchesFact, switchNotes, withDrains } from './switches.ts';
 
@@ -68,7 +69,7 @@ export function describeHaproxy(context: Context): Description {
         sysctl({ key: `net.ipv${family}.ip_nonlocal_bind`, value: '1', needs }),
       ),
       keepTrying(balancer),
-      ...selinuxPorts(security, needs),
+      ...haproxyPolicy(security, needs),
       ...publicPorts.flatMap((port) => firewallRule(security, `port ${port}`, ['port', port], needs)),
       file({ path: paths.map, content: maintenanceMap(switches), needs, notify }),
       file({ path: paths.drained, content: drainedList(switches), needs, notify: missedDrain ? notify : undefined }),

@@ -14,7 +14,7 @@ export const OFFLINE_PREFIX = '/run/provision-offline-';
 export const WATCH_UNIT = 'provision-vrrp-watch';
 export const WATCH_SCRIPT = '/etc/keepalived/provision-watch';
 
-/** Under SELinux, Keepalived may run scripts only from the second. */
+/** Under SELinux, Keepalived may run scripts only from the second, unless selinux.ts labels the first. */
 export const CHECK_SCRIPTS = {
   plain: '/etc/keepalived/provision-check',
   selinux: '/usr/libexec/keepalived/provision-check',

@@ -22,10 +22,11 @@ import { parseInstances } from './live-config.ts';
 import { membershipWarnings, refuseLastToLeave, refuseToAbandonPeers } from './membership.ts';
 import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
 import { type Instance, resolveParameters } from './parameters.ts';
-import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HEADER, KEPT_FILE } from './paths.ts';
+import { CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HEADER, KEPT_FILE } from './paths.ts';
 import { refuseStaticVips } from './placement.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
 import { readiness } from './readiness.ts';
+import { checkScriptPath, keepalivedPolicy } from './selinux.ts';
 import { hostsOf, peersOf } from './transition.ts';
 
 export interface VrrpSettings {
@@ -57,7 +58,7 @@ export function describeKeepalived(context: Context): Description {
   const state = fact(vrrp);
   const runsHaproxy = balancer.nodes.includes(node);
   const check = checkScriptOf(node, context);
-  const checkPath = CHECK_SCRIPTS[fact(hostSecurity).selinux ? 'selinux' : 'plain'];
+  const checkPath = checkScriptPath(fact(hostSecurity));
   const config = renderConfig({
     node,
     instances,
@@ -72,6 +73,7 @@ export function describeKeepalived(context: Context): Description {
       systemPackage({ name: 'keepalived', program: 'keepalived', unit: 'keepalived', install: balancer.install }),
       iproute(balancer.install),
       ...firewallRules(instances, context),
+      ...keepalivedPolicy(fact(hostSecurity), { needs, notify: [reload] }),
       ...dropIns(runsHaproxy ? balancer.service.unit : undefined),
       file({ path: DRAINED_FILE, content: drainedFile(state.drained), needs }),
       ...(check ? [file({ path: checkPath, content: `#!/bin/sh\n${HEADER}\n${check}`, mode: 0o755, needs })] : []),
