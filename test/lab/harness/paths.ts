@@ -26,6 +26,8 @@ export function machinePaths(name: string) {
     layersFile: join(folder, 'layers'),
     /** Holds the snapshot of a bare node, until the harness does something to that node. */
     untouched: join(folder, 'untouched'),
+    /** Exists while the machine is a virtual one, and holds what it needs to boot. */
+    vm: join(folder, 'vm'),
     bootLog: join(folder, 'boot.log'),
   };
 }

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { SYSTEM_PATH } from '../support.ts';
 import { findMachine } from '../topology.ts';
+import { isVm, overSsh } from '../vm/access.ts';
 import { cgroupPath } from './cgroups.ts';
 import { markTouched } from './untouched.ts';
 
 const CLEAN_ENVIRONMENT = [`PATH=${SYSTEM_PATH}`, 'HOME=/root', 'LC_ALL=C.UTF-8'];
 
-/** Runs a bash script as root, without SSH. Each output loses its final newline, as in `$(...)`. */
+/** Runs a bash script as root: without SSH, unless the machine is a virtual one. Each output loses its final newline, as in `$(...)`. */
 export async function exec(name: string, script: string, options: { input?: string | Buffer; reject?: boolean } = {}) {
   const { input = '', reject = true } = options;
   const [program, ...args] = onMachine(name, ['bash', '-c', script]);
@@ -23,6 +24,7 @@ export async function exec(name: string, script: string, options: { input?: stri
 
 export function onMachine(name: string, command: string[]) {
   markTouched(name);
+  if (isVm(name)) return overSsh(name, ['env', '-i', ...CLEAN_ENVIRONMENT, ...command]);
   return ['nsenter', `--target=${initPid(name)}`, '--all', '--', 'env', '-i', ...CLEAN_ENVIRONMENT, ...command];
 }
 

@@ -8,6 +8,8 @@ import { harnessFile, machinePaths } from '../paths.ts';
 import { readState } from '../state.ts';
 import { SYSTEM_PATH } from '../support.ts';
 import { findMachine, GATEWAY, kubernetesRole, type LabNode } from '../topology.ts';
+import { isVm } from '../vm/access.ts';
+import { bootVm } from '../vm/boot.ts';
 import { cgroupMountPoint, hasProcesses, inCgroup, killCgroup } from './cgroups.ts';
 import { waitUntilReady } from './ready.ts';
 
@@ -16,6 +18,7 @@ export async function powerOn(name: string) {
   if (hasProcesses(name)) return;
   // A machine that shut itself down still has its cgroup and its namespace.
   await powerOff(name);
+  if (isVm(name)) return bootVm(machine);
   await plug(machine);
   await boot(machine);
   await waitUntilReady(machine);
@@ -28,9 +31,9 @@ export async function powerOff(name: string) {
 
 /** `layers` are the folders that the next disk is made of, uppermost first, in place of the machine's usual image. */
 export async function powerOffAndWipe(name: string, layers: string[] = []) {
-  const { upper, layersFile } = machinePaths(name);
+  const { upper, layersFile, vm } = machinePaths(name);
   await powerOff(name);
-  await rm(upper, { recursive: true, force: true });
+  for (const folder of [upper, vm]) await rm(folder, { recursive: true, force: true });
   if (layers.length > 0) writeFileSync(layersFile, layers.join(':'));
   else await rm(layersFile, { force: true });
 }

@@ -39,6 +39,11 @@ export async function plug(machine: LabNode) {
   await runScript('network/set-addresses.sh', namespace, 'eth0', machine.address, machine.address6);
 }
 
+/** For the tap device that qemu has made. It ends with qemu. */
+export async function plugTap(name: string) {
+  await execa('ip', ['-n', HUB, 'link', 'set', 'dev', name, 'master', 'br0', 'up']);
+}
+
 /** A namespace goes on answering ARP and ping without any process, so a machine that is off must lose its own. */
 export async function unplug(name: string) {
   markTouched(name);
@@ -69,6 +74,6 @@ export async function removeNamespaces() {
 }
 
 // Fixed, so that neighbours' caches stay right when a machine comes back.
-function macAddress({ address }: LabNode) {
+export function macAddress({ address }: LabNode) {
   return `02:00:00:00:00:${Number(address.split('.')[3]).toString(16).padStart(2, '0')}`;
 }
