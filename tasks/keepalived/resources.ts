@@ -96,7 +96,7 @@ export function describeKeepalived(context: Context): Description {
         disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
         hitless: true,
       }),
-      ...watchResources(),
+      ...watchResources(context),
       ...repairSteps(context),
       ...after,
     ],
