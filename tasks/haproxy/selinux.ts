@@ -25,6 +25,8 @@ const REFERENCE_POLICY: PolicyModule = {
     '(allow haproxy_t var_lib_t (dir (search)))',
     '(allow haproxy_t haproxy_exec_t (file (execute_no_trans)))',
     '(allow haproxy_t self (unix_stream_socket (listen accept connectto)))',
+    '; It compiles regular expressions to machine code.',
+    '(allow haproxy_t self (process (execmem)))',
     "; TLS needs random numbers, and the system's CAs, which are links into /usr/share.",
     '(allow haproxy_t urandom_device_t (chr_file (getattr open read)))',
     '(allow haproxy_t usr_t (file (getattr open read)))',

@@ -43,15 +43,28 @@ async function start(selinux) {
 }
 
 async function showDenials() {
-  if (this.currentTest.state === 'failed') console.log(await onVm('dmesg | grep avc: | tail -n 40; journalctl -n 40'));
+  console.log(
+    await onVm("dmesg | grep -E 'avc:.*:(keepalived|haproxy)_t' | tail; journalctl -n 20 -u haproxy -u keepalived"),
+  );
+}
+
+function afterFailure(work) {
+  afterEach(async function () {
+    if (this.currentTest.state === 'failed') await work();
+  });
 }
 
 export function describeEnforcing() {
-  before(() => start('enforcing'));
-  afterEach(showDenials);
+  before(async () => {
+    await start('enforcing');
+    await apply().catch(async (error) => {
+      await showDenials();
+      throw error;
+    });
+  });
+  afterFailure(showDenials);
 
   it('it serves the VIP with both programs confined, and a second apply changes nothing', async () => {
-    await apply();
     await moveToVm();
     expect((await get(URL)).body).to.equal('w-1:80');
     const domains = await onVm('getenforce; ps -o label= -C haproxy,keepalived | cut -d : -f 3 | sort -u');
@@ -119,7 +132,7 @@ export function describeEnforcing() {
 
 export function describeReadOnlyUsr() {
   const READ_ONLY = 'mount --bind /usr /usr && mount -o remount,bind,ro /usr';
-  afterEach(showDenials);
+  afterFailure(showDenials);
 
   it('as on Flatcar, where SELinux is permissive and its policy is fixed, it holds the VIP', async () => {
     await start('permissive');

@@ -1,7 +1,8 @@
 #!/bin/bash
-# Runs on the gateway: pushes lab/tiny:1, an image of one file, to the registry.
+# Runs on the gateway: pushes lab/NAME:1, an image of one file, to the registry. By default that is lab/tiny:1.
+# Usage: push-image.sh [NAME FILE COMMAND_AS_JSON]
 set -euo pipefail
-repository=http://127.0.0.1:5000/v2/lab/tiny
+repository=http://127.0.0.1:5000/v2/lab/${1:-tiny} content=${2:-./hello} command=${3:-null}
 cd "$(mktemp -d)"
 
 digest() {
@@ -19,10 +20,10 @@ upload() {
 until curl -fs -o /dev/null http://127.0.0.1:5000/v2/; do sleep 0.05; done
 
 echo 'Hello from the lab' >hello
-tar --create --mtime=@0 --file layer.tar hello
+tar --create --mtime=@0 --file layer.tar --directory "${content%/*}" "${content##*/}"
 gzip --keep --no-name layer.tar
-printf '{"architecture":"%s","os":"linux","config":{},"rootfs":{"type":"layers","diff_ids":["%s"]}}' \
-  "$(dpkg --print-architecture)" "$(digest layer.tar)" >config.json
+printf '{"architecture":"%s","os":"linux","config":{"Cmd":%s},"rootfs":{"type":"layers","diff_ids":["%s"]}}' \
+  "$(dpkg --print-architecture)" "$command" "$(digest layer.tar)" >config.json
 
 config=$(upload config.json application/vnd.oci.image.config.v1+json)
 layer=$(upload layer.tar.gz application/vnd.oci.image.layer.v1.tar+gzip)
