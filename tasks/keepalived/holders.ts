@@ -1,5 +1,5 @@
-import type { Node, Vip } from '../../lib/task-api.ts';
-import type { HostState } from './facts.ts';
+import { type ClusterContext, liveFact, type Node, type Vip } from '../../lib/task-api.ts';
+import { type HostState, readHostState } from './facts.ts';
 
 type Fault = Record<'message' | 'remedy', string>;
 
@@ -12,6 +12,24 @@ interface Holding {
 }
 
 const APPLY = 'Run `provision apply`.';
+
+/** Read at the start of a drain. */
+export const hostStateFact = liveFact('vrrp-host-state', readHostState);
+
+/** Whether an operator has drained the last host that could hold the VIP, which takes --force. */
+export function isDrainedAway(
+  { ip, hosts }: Vip,
+  now: Map<string, HostState>,
+  { factOf }: ClusterContext<unknown>,
+): boolean {
+  const others = hosts.filter(({ node }) => !now.get(node.name)?.drained);
+  const wasNotReady = (node: Node): boolean => {
+    const before = factOf(node, hostStateFact);
+    return before !== undefined && whyNotReady(before, ip, node.name) !== undefined;
+  };
+  const isHeld = [...now.values()].some(({ addresses }) => addresses.includes(ip));
+  return !isHeld && others.length < hosts.length && others.every(({ node }) => wasNotReady(node));
+}
 
 /** Why a host cannot take a VIP right now. Only Keepalived's own word counts as evidence that it can. */
 export function whyNotReady(hostState: HostState, ip: string, name: string): Fault | undefined {

@@ -2,7 +2,7 @@ import { type ClusterCheck, type ClusterContext, defineTask, type RolloutGroup }
 import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
 import { addresses, type HostState, readHostState, vrrp } from './facts.ts';
 import { lastHostGuards } from './guards.ts';
-import { judgeHolding } from './holders.ts';
+import { isDrainedAway, judgeHolding } from './holders.ts';
 import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
 import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
@@ -11,7 +11,7 @@ import { hostsOf, rolloutOrder } from './transition.ts';
 
 // What `traffic` and `status` may use.
 export { type HostState, readHostState } from './facts.ts';
-export { judgeHolding, whyNotReady } from './holders.ts';
+export { hostStateFact, judgeHolding, whyNotReady } from './holders.ts';
 export { DRAINED_FILE, WATCH_UNIT } from './paths.ts';
 export { awaitAddresses } from './ordering.ts';
 export { drainedFile } from './resources.ts';
@@ -43,10 +43,9 @@ export const keepalived = defineTask({
   },
 });
 
-function oneHolderEach({
-  settings: { vips, balancer },
-  factOf,
-}: ClusterContext<VrrpSettings>): ClusterCheck<HostState> {
+function oneHolderEach(context: ClusterContext<VrrpSettings>): ClusterCheck<HostState> {
+  const { settings, factOf } = context;
+  const { vips, balancer } = settings;
   const slowest = Math.max(
     ...vips.map(
       ({ advertMilliseconds, password, version }) => advertMilliseconds ?? (password || version === 2 ? 1000 : 200),
@@ -63,6 +62,7 @@ function oneHolderEach({
       vips
         // `task haproxy` may come before Keepalived exists.
         .filter(({ hosts }) => hosts.some(({ node }) => hostStates.get(node.name)?.running))
+        .filter((vip) => !isDrainedAway(vip, hostStates, context))
         .map((vip) => judgeHolding(vip, hostStates, balancer.nodes).fault)
         .find(Boolean),
     // A standby that hears nothing claims the address after three intervals and a little.

@@ -28,9 +28,9 @@ import {
   switchesFact,
   withDrains,
 } from '../haproxy/index.ts';
-import { hostsOf } from '../keepalived/index.ts';
+import { hostStateFact, hostsOf } from '../keepalived/index.ts';
 import { drainRefusal, isServer, switchDrain } from './servers.ts';
-import { handOverFile, hostState, isLastHost } from './vips.ts';
+import { handOverFile, isLastHost } from './vips.ts';
 
 export interface TrafficOrder {
   node: Node;
@@ -68,7 +68,7 @@ export function trafficTask(order: TrafficOrder, inventory: Inventory): { task: 
     read: () => balancer,
     facts: (node) => [
       ...(balancers.includes(node) ? [switchesFact(balancer.service), configs, refusal] : []),
-      ...(hostsOf(ownVips).includes(node) ? [hostState] : []),
+      ...(hostsOf(ownVips).includes(node) ? [hostStateFact] : []),
     ],
     peers: () => hostsOf(ownVips),
     describe(context): Description {

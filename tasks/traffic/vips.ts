@@ -2,7 +2,6 @@
 import {
   file,
   type Hook,
-  liveFact,
   type Node,
   type NodeContext,
   type Resource,
@@ -13,16 +12,14 @@ import {
   awaitAddresses,
   DRAINED_FILE,
   drainedFile,
+  hostStateFact,
   hostsOf,
   keepalived,
-  readHostState,
   whyNotReady,
   withReadiness,
 } from '../keepalived/index.ts';
 
 const HAND_OVER_SECONDS = 10;
-
-export const hostState = liveFact('vrrp-host-state', readHostState);
 
 /** The file that keeps a host from its VIPs, or lets it stand by again. */
 export function handOverFile(vips: Vip[], drain: boolean): Resource {
@@ -45,9 +42,9 @@ export function handOverHook({ name }: Node, timeoutSeconds: number): Hook {
 
 export function isLastHost(target: Node, vip: Vip, { factOf }: NodeContext<unknown>): boolean {
   const ready = hostsOf([vip]).filter((node) => {
-    const found = factOf(node, hostState);
+    const found = factOf(node, hostStateFact);
     return found && !whyNotReady(found, vip.ip, node.name);
   });
   if (ready.some((node) => node !== target)) return false;
-  return ready.length > 0 || factOf(target, hostState)?.addresses.includes(vip.ip) === true;
+  return ready.length > 0 || factOf(target, hostStateFact)?.addresses.includes(vip.ip) === true;
 }

@@ -5,7 +5,7 @@ import { succeed } from '../support/cli.ts';
 import { attachLab, waitFor } from './harness/index.ts';
 import { balancerInventory, openRepository, setUpBalancers } from './support/nodes.ts';
 import { BUSINESS, isServed, openConnection } from './support/traffic.ts';
-import { holderOf } from './support/vips.ts';
+import { holderOf, holdersOf } from './support/vips.ts';
 
 const lab = attachLab();
 const [IPV6, UNSHARED, ON_CONTROL_PLANES] = ['2001:db8::250', '192.0.2.252', '192.0.2.253'];
@@ -51,6 +51,12 @@ describe('a client that only listens [long]', () => {
     await lab.exec('lb-1', 'systemctl restart keepalived');
     await holderOf(UNSHARED);
     expect((await connection.ask().finally(connection.close)).status).to.equal(200);
+  });
+
+  it('loses a VIP whose last host is drained with --force', async () => {
+    await succeed('traffic drain lb-1 --force', inventory);
+    expect(await holdersOf(UNSHARED)).to.eql([]);
+    await succeed('traffic resume lb-1', inventory);
   });
 
   it('learns that the holder was retired', async () => {
