@@ -20,6 +20,7 @@ const schema = object({
   dnfDirectHosts: optional(list(text())),
   /** Where subscription-manager is installed: the hosts of its repositories. */
   rhsmHosts: optional(list(text())),
+  zypperHosts: optional(list(text())),
   rivals: list(object({ consumer: choice(CONSUMERS), place: text() })),
 });
 
@@ -51,6 +52,7 @@ export function parseFacts(output: string): ProxyFacts {
   const loaders = new Map([...output.matchAll(/^loads (\S+) (.*)$/gm)].map(([, file, unitFile]) => [file, unitFile]));
   const ownProxies = new Map<string, string>();
   const rhsmHosts: string[] = [];
+  const zypperHosts: string[] = [];
   let isOurs = false;
   let section = '';
   for (const [, file = '', number, line = ''] of output.matchAll(/^(\/[^:\n]*):(\d+):(.*)$/gm)) {
@@ -60,6 +62,8 @@ export function parseFacts(output: string): ProxyFacts {
     const hosts = [...line.matchAll(/https?:\/\/\S+/g)].flatMap(([url]) => destinationOf(url)?.host ?? []);
     if (file.startsWith('/etc/apt/sources.list')) {
       facts.aptHosts.push(...hosts);
+    } else if (file.startsWith('/etc/zypp/')) {
+      zypperHosts.push(...hosts.slice(0, 1));
     } else if ([RHSM_CONFIG, RHSM_REPOSITORIES].includes(file) && !isRival(file, line)) {
       if (/^\s*baseurl/.test(line)) rhsmHosts.push(...hosts);
     } else if (file.startsWith('/etc/yum.repos.d/')) {
@@ -84,6 +88,7 @@ export function parseFacts(output: string): ProxyFacts {
     dnfRepositories: facts.dnfRepositories.filter(({ id }) => !ownProxies.has(id)),
     dnfDirectHosts: direct.length > 0 ? unique(direct.map(({ host }) => host)) : undefined,
     rhsmHosts: has('rhsm') ? unique(rhsmHosts) : undefined,
+    zypperHosts: facts.zypper ? unique(zypperHosts).toSorted() : undefined,
     rivals: facts.rivals.filter(({ place }) => !(ownsRhsm && place.startsWith(RHSM_CONFIG))),
   };
 }

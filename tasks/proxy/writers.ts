@@ -97,7 +97,9 @@ export function zypperResources({ facts, proxy, secret }: WriterInput): Resource
   if (!facts.zypper) return [];
   const { login } = proxy.servers.https ?? proxy.servers.http ?? {};
   const shared = { marker: MARKER, provides };
-  const sysconfig = formats.sysconfigProxy(valuesOf(proxy));
+  // Without libproxy zypper knows no range, and with it ".corp.test" does not cover corp.test. "*" counts only alone.
+  const direct = proxy.noProxy.includes('*') ? [] : (facts.zypperHosts ?? []).filter((host) => isExcluded(proxy, host));
+  const sysconfig = formats.sysconfigProxy({ ...valuesOf(proxy), noProxy: unique([...proxy.noProxy, ...direct]) });
   const settings = block({ ...shared, path: '/etc/sysconfig/proxy', content: sysconfig, sensitive });
   if (!login) return [settings];
   const content = formats.curlrcLogin({ username: login.username, password: secret(login.password) });

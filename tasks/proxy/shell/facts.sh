@@ -28,7 +28,7 @@ files=/dev/null
 add /etc/environment /etc/profile /etc/profile.d/* /etc/systemd/system.conf /etc/systemd/system.conf.d/* \
   /etc/apt/apt.conf /etc/apt/apt.conf.d/* /etc/dnf/dnf.conf /etc/yum.conf /etc/sysconfig/proxy /etc/docker/daemon.json \
   /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources /etc/yum.repos.d/*.repo \
-  /etc/rhsm/rhsm.conf
+  /etc/rhsm/rhsm.conf /etc/zypp/repos.d/*.repo
 for unit in $units; do
   add "/etc/systemd/system/$unit.service" "/etc/systemd/system/$unit.service.env" \
     "/etc/systemd/system/$unit.service.d"/*.conf "/etc/default/$unit" "/etc/sysconfig/$unit"

@@ -16,7 +16,7 @@ if ! mmdebstrap --mode=root --variant=apt \
   --include=dnf,dnf-plugins-core,python3-dbus,python3-iniparse,rpm,createrepo-c,p11-kit,firewalld,podman \
   --include=haproxy,keepalived,socat \
   --customize-hook='mkdir -p "$1/debs/partial"' \
-  --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get install -y -d -o Dir::Cache::archives="$1/debs" zypper' \
+  --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get install -y -d -o Dir::Cache::archives="$1/debs" zypper libproxy1v5' \
   "$suite" "$out/root" "deb $mirror $suite main" 2>"$out/log"; then
   tail -n 20 "$out/log" >&2
   ! grep -m 1 -E 'Failed to fetch|does not have a Release file' "$out/log" >&2 || exit 69

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { installHostPackages } from '../harness/host.ts';
 import { findDebianSource } from '../harness/image/debian-source.ts';
-import { requestedDebian, SUDO_PASSWORD } from '../harness/image/images.ts';
+import { SUDO_PASSWORD } from '../harness/image/images.ts';
 import { defineExtra } from '../harness/index.ts';
 import { harnessFile } from '../harness/paths.ts';
 
@@ -12,7 +12,8 @@ const here = (name: string) => join(import.meta.dirname, name);
 const build = (script: string, ...args: string[]) =>
   execa('nice', ['-n', '19', 'unshare', '--mount', 'bash', here(script), ...args], { stdin: 'ignore' });
 
-const suite = requestedDebian() === 12 ? 'bookworm' : 'trixie';
+// Debian 12 builds zypper in a way that ignores /etc/sysconfig/proxy.
+const suite = 'trixie';
 const imageRecipe = [here('build-image.sh'), harnessFile('image/prepare-base.sh')];
 
 export const image = defineExtra(`rpm-image-${suite}`, imageRecipe, async (out) => {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { provision, succeed } from '../../support/cli.ts';
 import { filesOf, logged, withLogin } from '../support/proxy.ts';
-import { DIRECT, lab, packages, RHEL, type SYSTEMS } from './support.ts';
+import { DIRECT, lab, packages, RHEL, SUSE, type SYSTEMS } from './support.ts';
 
 // "%41" shows a password that is decoded twice.
 const PASSWORD = 'a"b\\c%41$x@:/#';
@@ -50,13 +50,15 @@ export function proxySettings(system: (typeof SYSTEMS)[number]) {
     await expectThroughSquid('hello', 'svc', () => run(`${install} hello`));
   });
 
-  for (const [title, url, proxy] of [
+  for (const [title, url, proxy, preparation = 'true'] of [
     ['a domain', DIRECT.byName, { noProxy: '.mirror.corp.test' }],
     ['a range', DIRECT.byAddress, {}],
     ['a range, with a login', DIRECT.byAddress, withLogin('svc', 'secret')],
-  ] as const) {
+    ...(system === SUSE ? [['a range, without libproxy', DIRECT.byAddress, {}, 'rm /usr/lib/*/libproxy.so*']] : []),
+  ] as [string, string, object, string?][]) {
     it(`is passed by for a repository in ${title}`, async () => {
       await lab.setProxyLogin('svc', 'secret');
+      await run(preparation);
       await system.addRepository('inner', `${url}/inner`);
       const given = inventory({ proxy });
       await succeed('apply', given);
