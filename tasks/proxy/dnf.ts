@@ -8,6 +8,8 @@ import { isExcluded, MARKER, provides, sensitive, type WriterInput } from './wri
 
 /** Loaded before each install of a package. */
 const DNF_ENVIRONMENT = '/etc/provision/dnf.env';
+/** subscription-manager copies a login to redhat.repo as it is. On the way, this is trimmed, expanded or cut off. */
+const GARBLED_IN_INI = /^[\s"';]|\s$|\s;|[$\\]/;
 
 export function dnfResources(input: WriterInput): Resource[] {
   const { facts, proxy, visibleTo } = input;
@@ -43,8 +45,8 @@ export function dnfNotes(input: WriterInput): string[] {
 function rhsmResources({ facts, full }: WriterInput): Resource[] {
   const server = parseProxyUrl(full.https ?? full.http ?? '');
   if (!server || !facts.rhsmHosts || facts.rivals.some(({ place }) => place.startsWith(RHSM_CONFIG))) return [];
-  // Its parser would trim such a value, or take the rest for a comment. redhat.repo then inherits from dnf.conf.
-  if (Object.values(server.login ?? {}).some((value) => /^\s|\s$|(^|\s);/.test(value))) return [];
+  // redhat.repo then inherits the encoded login of dnf.conf.
+  if (Object.values(server.login ?? {}).some((value) => GARBLED_IN_INI.test(value))) return [];
   const shared = { path: RHSM_CONFIG, sensitive, provides };
   return [
     block({ ...shared, marker: MARKER, content: '# provision sets the proxy keys of [server].' }),

@@ -118,8 +118,7 @@ export function packageStep(system: (typeof SYSTEMS)[number]) {
   it('names the certificate when the CA of the proxy is missing', async () => {
     await apply('greeter', 'absent');
     await succeed('apply', system.inventory({ caCertificates: [] }));
-    const said = await failure('greeter');
-    expect(said, said).to.match(/SSL certificate problem[^]*caCertificates/);
+    expect(await failure('greeter')).to.match(/SSL (peer )?certificate[^]*caCertificates/);
   });
 
   it('takes no package for absent when the database is lost', async () => {

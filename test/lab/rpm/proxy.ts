@@ -3,8 +3,9 @@ import { provision, succeed } from '../../support/cli.ts';
 import { filesOf, logged, withLogin } from '../support/proxy.ts';
 import { DIRECT, lab, packages, RHEL, SUSE, type SYSTEMS } from './support.ts';
 
-// "%41" shows a password that is decoded twice.
-const PASSWORD = 'a"b\\c%41$x@:/#';
+const PASSWORD = 'a"b\\c%$basearch@:/#';
+// This shows a password that is decoded twice.
+const AS_IF_ENCODED = `${PASSWORD}%41`;
 
 export function proxySettings(system: (typeof SYSTEMS)[number]) {
   const { run, has, install, inventory, address } = system;
@@ -45,9 +46,11 @@ export function proxySettings(system: (typeof SYSTEMS)[number]) {
   });
 
   it('logs in with no variables when the login is exposed', async () => {
-    await lab.setProxyLogin('svc', PASSWORD);
-    await succeed('apply', inventory({ proxy: withLogin('svc', PASSWORD, { exposeCredentials: ['dnf'] }) }));
+    await lab.setProxyLogin('svc', AS_IF_ENCODED);
+    await succeed('apply', inventory({ proxy: withLogin('svc', AS_IF_ENCODED, { exposeCredentials: ['dnf'] }) }));
     await expectThroughSquid('hello', 'svc', () => run(`${install} hello`));
+    // curl reads the same file as zypper.
+    if (system === SUSE) await run(`curl -fsS -x ${lab.authProxyUrl} https://www.corp.test/`);
   });
 
   for (const [title, url, proxy, preparation = 'true'] of [
@@ -107,23 +110,25 @@ export function subscriptionManager() {
 
   it('is set in rhsm.conf, with an exposed login, and taken out again', async () => {
     const before = await register(CDN);
-    await lab.setProxyLogin('svc', PASSWORD);
-    const given = inventory({ proxy: withLogin('svc', PASSWORD, { exposeCredentials: ['dnf'] }) });
+    await lab.setProxyLogin('svc', 'hunter2%41@:/#');
+    const given = inventory({ proxy: withLogin('svc', 'hunter2%41@:/#', { exposeCredentials: ['dnf'] }) });
     expect((await provision('plan', given)).all)
       .to.include('proxy_hostname')
-      .and.not.include('41$x');
+      .and.not.include('hunter2');
     await expectStableInstall(given);
     expect(await read('/etc/yum.repos.d/redhat.repo')).to.include(`proxy = ${lab.authProxyUrl}`);
     await succeed('apply', inventory({ proxy: false }));
     expect(await read('/etc/rhsm/rhsm.conf')).to.equal(before);
   });
 
-  it('logs in without a password in rhsm.conf', async () => {
-    const before = await register(CDN);
-    await lab.setProxyLogin('svc', PASSWORD);
-    await expectStableInstall(inventory({ proxy: withLogin('svc', PASSWORD) }));
-    expect(await read('/etc/rhsm/rhsm.conf')).to.equal(before);
-  });
+  for (const [title, exposeCredentials] of Object.entries({ 'is not exposed': [], 'dnf would garble': ['dnf'] })) {
+    it(`works with a login that ${title}, and keeps that out of rhsm.conf`, async () => {
+      const before = await register(CDN);
+      await lab.setProxyLogin('svc', PASSWORD);
+      await expectStableInstall(inventory({ proxy: withLogin('svc', PASSWORD, { exposeCredentials }) }));
+      expect(await read('/etc/rhsm/rhsm.conf')).to.equal(before);
+    });
+  }
 
   it('is passed by for an excluded Satellite, also after redhat.repo was written anew', async () => {
     await register(`${DIRECT.byName}/inner`);
