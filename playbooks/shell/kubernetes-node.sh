@@ -14,7 +14,7 @@ fail() {
 # Sets $cordoned, $marked, $ready and $boot_id. Ends the hook where there is no such Node.
 read_node() {
   fields="{.spec.unschedulable},{.metadata.annotations.$mark},{.status.conditions[?(@.type==\"Ready\")].status}"
-  if ! found=$(run_kubectl get node "$node" --request-timeout=10s -o "jsonpath=$fields,{.status.nodeInfo.bootID}" 2>&1); then
+  if ! found=$(run_kubectl get node "$node" -o "jsonpath=$fields,{.status.nodeInfo.bootID}" 2>&1); then
     case $found in *"nodes \"$node\" not found"*) exit_without_node ;; *) return 1 ;; esac
   fi
   IFS=, read -r cordoned marked ready boot_id <<END
@@ -29,10 +29,15 @@ exit_without_node() {
     'Set kubernetes_name to the name that "kubectl get nodes" shows, or may_be_absent to true.'
 }
 
+# A Node that is not Ready may not have reported the machine's last boot.
+is_another_machine() {
+  [ "$ready" = True ] && [ "${boot_id:-$PROVISION_BOOT_ID}" != "$PROVISION_BOOT_ID" ]
+}
+
 # drain_node FLAG...
 drain_node() {
   read_node || fail "$found" 'Give kubectl a kubeconfig, or set the variables kubectl and kubectl_on.'
-  if [ "$ready" = True ] && [ "${boot_id:-$PROVISION_BOOT_ID}" != "$PROVISION_BOOT_ID" ]; then
+  if is_another_machine; then
     fail "The Node \"$node\" is another machine: its boot id is $boot_id, and this one's is $PROVISION_BOOT_ID." \
       'Check that kubectl talks to the right cluster, and the variable kubernetes_name.'
   fi
@@ -59,6 +64,7 @@ restore_node() {
   else
     is_cleaning_up=true
     read_node || fail "$found"
+    ! is_another_machine || return 0
   fi
   [ "$marked" = true ] || [ "$cordoned" != true ] || return 0
   until found=$(run_kubectl uncordon "$node" 2>&1 && run_kubectl annotate node "$node" "$mark-" 2>&1); do
