@@ -6,8 +6,9 @@ import { mergeHistories, type PastRun, readHistory } from '../engine/state/histo
 import type { Finding } from '../engine/task.ts';
 import { checkRun } from '../playbook/runner/check.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
+import { rebootRequired } from '../playbook/modules/reboot-required.ts';
 import { type SystemFacts, system } from '../playbook/template/facts.ts';
-import type { Probe } from '../remote/probe.ts';
+import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
 
 export interface NodeResult {
   name: string;
@@ -32,7 +33,11 @@ export async function runChecks(request: RunRequest): Promise<Checks> {
 export async function readFacts(
   request: RunRequest,
 ): Promise<{ ok: boolean; nodes: (NodeResult & { facts?: SystemFacts })[] }> {
-  const answers = await askNodes({ ...request, emit: undefined }, system.probe);
+  const question = mapProbe(allProbes([system.probe, rebootRequired.probe]), ([facts, isRequired]) => ({
+    ...facts,
+    reboot_required: isRequired,
+  }));
+  const answers = await askNodes({ ...request, emit: undefined }, question);
   return { ok: hasNoError(answers), nodes: answers.map((answer) => ({ ...nodeResult(answer), facts: answer.value })) };
 }
 

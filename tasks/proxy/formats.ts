@@ -7,6 +7,8 @@ import type { ProxyValues } from './settings.ts';
 export const ENVIRONMENT_FILE = '/etc/provision/proxy.env';
 export const VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];
 
+export const CLIENTS = ['curl', 'wget', 'dnf', 'yum'];
+
 const HEADER = '# Managed by provision.';
 
 /** Both letter cases: Go prefers one, curl and wget read only the other. */
@@ -45,16 +47,20 @@ export function managerDropIn(values: ProxyValues, systemdVersion = Infinity): s
 
 /**
  * Root's shells can read the environment file, and so get the login even where other users do not. With
- * `onlyForClients` it stays out of their variables, and only curl and wget get it.
+ * `onlyForClients` it stays out of their variables, and only the `CLIENTS` get it.
  */
 export function shellProfile(values: ProxyValues, onlyForClients = false): string {
-  const clients = ['curl', 'wget'].map((name) => `eval '${name}() (. ${ENVIRONMENT_FILE} && command ${name} "$@")'`);
+  const wrap = `eval "$provision_client() (. ${ENVIRONMENT_FILE} && command $provision_client \\"\\$@\\")"`;
+  const forClients = [
+    `for provision_client in ${CLIENTS.join(' ')}; do`,
+    `  if [ -r ${ENVIRONMENT_FILE} ] && command -v $provision_client >/dev/null; then ${wrap}; fi`,
+    'done',
+    'unset provision_client',
+  ];
   return lines(
     HEADER,
     ...assignments(values).map((line) => `export ${line}`),
-    ...(onlyForClients
-      ? [`if [ -r ${ENVIRONMENT_FILE} ]; then`, ...clients.map((line) => `  ${line}`), 'fi']
-      : [`if [ -r ${ENVIRONMENT_FILE} ]; then . ${ENVIRONMENT_FILE}; fi`]),
+    ...(onlyForClients ? forClients : [`if [ -r ${ENVIRONMENT_FILE} ]; then . ${ENVIRONMENT_FILE}; fi`]),
   );
 }
 

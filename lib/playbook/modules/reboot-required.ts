@@ -1,13 +1,29 @@
+// Whether a node's package manager has requested a reboot. Asking dnf takes a second, so only those who need it ask.
+import { flag } from '../../document/fields.ts';
+import { defineFact } from '../../engine/task.ts';
 import { NodeError } from '../../errors.ts';
-import { type Probe, probe } from '../../remote/probe.ts';
+import { mapProbe, type Probe, probe } from '../../remote/probe.ts';
 import { shellScript } from '../../remote/quote.ts';
 
-/** Whether the node's package manager has requested a reboot. A node that cannot tell fails. */
-export function isRebootRequired(): Probe<boolean> {
-  return probe(`(\n${shellScript('lib/playbook/modules/shell/needs-reboot.sh')}\n) 2>&1\necho "\n$?"`, (output) => {
-    const lines = output.trim().split('\n');
-    const status = lines.pop();
-    if (status === '0' || status === '1') return status === '0';
-    throw new NodeError('it cannot tell whether it needs a reboot', { output: lines.join('\n').trim() });
-  });
-}
+const script = shellScript('lib/playbook/modules/shell/needs-reboot.sh');
+
+/** Gives the script's remedy where the node cannot tell. */
+const question = probe(`(\n${script}\n) 2>&1\nprintf '\\n%s' $?`, (output): boolean | string => {
+  const lines = output.split('\n');
+  const status = lines.pop();
+  return status === '0' || status === '1' ? status === '0' : lines.join('\n').trim();
+});
+
+/** A node that cannot tell fails. */
+export const isRebootRequired: Probe<boolean> = mapProbe(question, (answer) => {
+  if (typeof answer === 'boolean') return answer;
+  throw new NodeError('it cannot tell whether it needs a reboot', { output: answer });
+});
+
+/** Corrects `facts.reboot_required`, which by itself goes only by marker files. */
+export const rebootRequired = defineFact({
+  name: 'reboot-required',
+  schema: flag(),
+  probe: mapProbe(question, (answer) => answer === true),
+  assume: () => false,
+});

@@ -71,10 +71,7 @@ export const reboot = defineModule({
       operations: [{ type: 'reboot', timeoutSeconds: reboot_timeout, around }],
     };
     const test = only_if ? commandScript({ cmd: only_if }, context) : 'true';
-    const conditions = allProbes([
-      boundedTest(test, 'the reboot'),
-      only_if_required ? isRebootRequired() : known(true),
-    ]);
+    const conditions = allProbes([boundedTest(test, 'the reboot'), only_if_required ? isRebootRequired : known(true)]);
     const look = mapProbe(conditions, (answers) => (answers.every(Boolean) ? difference : undefined));
     return {
       resources: [

@@ -6,6 +6,8 @@ import type { Fact } from '../../engine/task.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { Secret } from '../../inventory/secrets.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
+import { rebootRequired } from '../modules/reboot-required.ts';
+import type { StepGroup } from '../playbook.ts';
 import { system } from '../template/facts.ts';
 import type { RunRequest } from './request.ts';
 import type { Schedule } from './schedule.ts';
@@ -28,12 +30,24 @@ export function factsNeeded({ inventory, hosts, playbook }: RunRequest, { tasks,
     need([...direct, ...peers], (node) => task.facts?.(node, settings, inventory));
   }
   for (const { group, nodes } of steps) {
-    const facts = [system, ...warningFacts(group).map(({ fact }) => fact)];
+    const facts = [
+      system,
+      ...(asksAboutReboots(group) ? [rebootRequired] : []),
+      ...warningFacts(group).map(({ fact }) => fact),
+    ];
     need(nodes.keys(), () => facts);
     for (const { module, args } of group.steps)
       need(module.peers?.(Object.fromEntries([...args].map(([key, { value }]) => [key, value])), group) ?? []);
   }
   return new Map([...needed].map(([node, facts]) => [node, uniqueBy(facts, ({ name }) => name)]));
+}
+
+function asksAboutReboots({ steps, play, inventory, variablesIn }: StepGroup): boolean {
+  const [node] = inventory.nodes;
+  const variables = steps.flatMap((step) => (node ? [...variablesIn(node, play, step).values()] : []));
+  return JSON.stringify([steps.map(({ data }) => data), variables.map(({ value }) => value)]).includes(
+    'reboot_required',
+  );
 }
 
 export function secretsNeeded({ tasks, steps }: Schedule): Secret[] {

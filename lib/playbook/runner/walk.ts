@@ -4,6 +4,7 @@ import type { DesiredState } from '../../engine/model.ts';
 import { PLAYBOOK_OWNER } from '../../engine/state/state.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { StepGroup } from '../playbook.ts';
+import { rebootRequired } from '../modules/reboot-required.ts';
 import { system } from '../template/facts.ts';
 import { Claims } from './claims.ts';
 import { withDowntimes } from './downtime.ts';
@@ -69,7 +70,12 @@ function walkSteps(group: StepGroup, place: number, state: Walk): void {
   if (node.retired) return;
 
   const { fact, factOf, secret } = contexts.ofNode(node);
-  const host = { node, facts: factOf(node, system), secret };
+  const facts = factOf(node, system);
+  const host = {
+    node,
+    facts: facts && factOf(node, rebootRequired) ? { ...facts, reboot_required: true } : facts,
+    secret,
+  };
   const evaluated = group.steps.flatMap((step, index) => evaluateStep(step, index, group, host));
   const positionOf = segmenter(place);
   for (const step of withDowntimes(mergeEdits(evaluated), units)) {
