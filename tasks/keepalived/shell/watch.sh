@@ -83,9 +83,9 @@ case $mode in
         if [ "$event" = second ]; then
           each_second </dev/null
         elif concerns_us "$event"; then
+          case $event in Deleted*/32\ * | Deleted*/128\ *) reset_connections </dev/null ;; esac
           look
           is_in_doubt=true
-          case $event in Deleted*) reset_connections </dev/null ;; esac
         fi
       done
     }
