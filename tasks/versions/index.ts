@@ -44,7 +44,10 @@ export function refuseOlder(title: string, found: FoundVersion, requirements: Re
   const unmet = version && requirements.find((requirement) => isOlder(version, requirement.version));
   if (!unmet) return;
   const source = isInstalled ? 'the node has' : "the node's package lists offer";
-  throw new NodeError(`${source} ${title} ${version}, and ${needOf(unmet)}`, { remedy: remedyFor(title, unmet) });
+  const orRefresh = isInstalled ? '' : ' If its repositories have a newer one by now, refresh the lists.';
+  throw new NodeError(`${source} ${title} ${version}, and ${needOf(unmet)}`, {
+    remedy: remedyFor(title, unmet) + orRefresh,
+  });
 }
 
 /**

@@ -50,7 +50,7 @@ describe('HAProxy', () => {
     ['the Prometheus exporter', { loadBalancer: { stats: true } }, '1.8.27', '2.0.13'],
     ['the algorithm "random"', { loadBalancer: { frontends: { http: { algorithm: 'random' } } } }, '1.8.27', '2.10.1'],
     ['a reload', {}, '1.5.18', '1.8.27'],
-  ]) {
+  ] as const) {
     it(`${tooOld} is too old for ${feature}, and ${enough} is not`, async () => {
       const config = render({ ...plain, ...changes })['lb-1']['/etc/haproxy/haproxy.cfg'];
       const look = (version) =>

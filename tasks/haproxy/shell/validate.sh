@@ -34,7 +34,7 @@ unit_arguments() {
 # HAProxy would bind an address twice without a word, and share its connections at random.
 refuse_shared_binds() {
   awk -v ours="$config" '
-    $1 == "bind" {
+    $1 == "bind" && !/[ \t](interface|namespace)[ \t]/ {
       for (i = split($2, binds, ","); i > 0; i--) {
         bind = binds[i]; sub(/^(ipv4@)?(\*|0\.0\.0\.0)?:/, "*:", bind)
         if (FILENAME == ours) own[bind]; else other[bind] = FILENAME ":" FNR

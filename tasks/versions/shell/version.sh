@@ -8,7 +8,7 @@ first_version() {
 }
 
 # offered_version [fresh]: what the package manager would install. Without "fresh" it goes by the lists that the node
-# has, if any, and writes nothing.
+# has, if any, and fetches nothing.
 offered_version() (
   export LC_ALL=C
   if command -v apt-get >/dev/null; then
@@ -16,11 +16,11 @@ offered_version() (
     apt-cache -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= policy "$program" | grep 'Candidate:'
   elif command -v dnf >/dev/null; then
     logs=$(mktemp -d /run/provision-dnf.XXXXXX) || exit
-    [ -n "$1" ] || cached=--cacheonly
-    dnf -q ${cached:+"$cached"} --setopt=logdir="$logs" repoquery --queryformat '%{version}\n' "$program" </dev/null | sort -rV
+    if [ -n "$1" ]; then set --; else set -- --cacheonly --noplugins; fi
+    dnf -q "$@" --setopt=logdir="$logs" repoquery --queryformat '%{version}\n' "$program" </dev/null | sort -rV
     rm -r "$logs"
   elif command -v zypper >/dev/null; then
-    [ -n "$1" ] || cached=--no-refresh
-    ZYPP_LOGFILE=/dev/null zypper --quiet --non-interactive ${cached:+"$cached"} info "$program" | grep '^Version'
+    if [ -n "$1" ]; then set --; else set -- --no-refresh; fi
+    ZYPP_LOGFILE=/dev/null zypper --quiet --non-interactive "$@" info "$program" | grep '^Version'
   fi 2>/dev/null | first_version
 )

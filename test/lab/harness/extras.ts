@@ -16,7 +16,11 @@ export interface Extra {
 }
 
 /** `recipe` lists the files, or the bytes, whose change outdates a build. `build` fills an empty folder. */
-export function defineExtra(name: string, recipe: (string | Buffer)[], build: (out: string) => Promise<unknown>): Extra {
+export function defineExtra(
+  name: string,
+  recipe: (string | Buffer)[],
+  build: (out: string) => Promise<unknown>,
+): Extra {
   const hash = createHash('sha256');
   for (const part of recipe) hash.update(typeof part === 'string' ? readFileSync(part) : part);
   const folder = join(CACHE, `${name}-${hash.digest('hex').slice(0, 12)}`);
