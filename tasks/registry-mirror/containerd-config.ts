@@ -23,6 +23,7 @@ const schema = object({
   obstacle: optional(object({ cause: text(), remedy: text() })),
 });
 export type ContainerdConfig = Static<typeof schema>;
+type Refusal = Pick<ContainerdConfig, 'obstacle'>;
 
 /** What shell/read-config.sh prints. */
 interface Found {
@@ -54,68 +55,81 @@ function judge(found: Found): Partial<ContainerdConfig> {
   const { version, path, file = '', error } = found;
   if (found.file === undefined && !version) return { isMissing: true };
   if (error) return refusal(`containerd cannot load ${path}: ${error}`, 'Correct that file.');
-
-  const lines = tomlLines(file);
-  const table = registryTable(lineAt(withoutOwnBlock(file).length > 0 ? lines : (found.effective ?? []), ['version']));
   // Before containerd is installed, its file is all there is to go by.
-  const effective = found.effective ?? lines;
-  const inEffect = ofRegistry(effective, found.effective ? registryTable(lineAt(effective, ['version'])) : table);
-  const folders = lineAt(inEffect, ['config_path'])?.value;
-  const setting = `config_path = "${DEFAULT_FOLDER}" under [${dotted(table)}]`;
-  const byHand = `Set ${setting} there, and restart containerd.`;
+  const effective = found.effective ?? tomlLines(file);
+  const registry = ofRegistry(effective);
+  const ruledOut = refuseWithoutCri(found, effective, registry);
+  if (ruledOut) return ruledOut;
 
-  if (found.effective && folders === undefined)
-    return refusal(
-      `${path} turns off containerd's CRI plugin`,
-      'Take it out of disabled_plugins, and restart containerd.',
-    );
-  // With one of these beside config_path, containerd starts without its CRI plugin.
-  if (
-    inEffect.some(({ path: [key, host, part] }) => (key === 'mirrors' && host) || (key === 'configs' && part === 'tls'))
-  ) {
-    return refusal(
-      `containerd's configuration has the old "mirrors" or "tls" tables, which rule out hosts.toml files`,
-      `Move them to registryMirrors, and delete them from ${[path, ...found.imports.map((one) => one.path)].join(' or ')}.`,
-    );
-  }
-
+  const folders = lineAt(registry, ['config_path'])?.value ?? '';
+  const isOwn = file.includes(OWN_LINE) || withoutOwnBlock(file).length < tomlLines(file).length;
+  if (isOwn && folders === DEFAULT_FOLDER) return findEdit(found);
   // From 2.1 on containerd pulls through its transfer service, which takes a list for the name of one folder.
   const readsLists = !effective.some((line) => line.path.at(-1) === 'use_local_image_pull' && line.value === 'false');
-  const isOwn = file.includes(OWN_LINE) || withoutOwnBlock(file).length < lines.length;
-  const [first = '', second] = (folders ?? '').split(':');
-  const isUsable = first.startsWith('/') && (second === undefined || readsLists);
-  if (isUsable && !(isOwn && folders === DEFAULT_FOLDER)) return { hostsFolder: first };
-  if (folders && ![DEFAULT_FOLDER, DEFAULT_LIST].includes(folders)) {
-    return refusal(
-      `containerd ${version ?? ''} finds no hosts.toml files with config_path = "${folders}"`,
-      'Name one folder there, by its absolute path, and restart containerd.',
-    );
-  }
-
-  const overriding = isUsable ? undefined : found.imports.findLast((one) => overrides(one.lines, version));
-  if (overriding)
-    return refusal(`${overriding.path} overrides the registry settings of ${path}, which imports it`, byHand);
-  if (!isUsable && lineAt(lines, [...table, 'config_path'])?.value === DEFAULT_FOLDER)
-    return refusal(
-      `containerd ignores the config_path in ${path}`,
-      'Give that file and its imports the same "version".',
-    );
-  if (/^\/usr\/(?!local\/)/.test(path))
-    return refusal(
-      `containerd reads ${path}, which belongs to the system`,
-      `Start it with a copy in ${DEFAULT_CONFIG}.`,
-    );
-  const edit = editFor(file, table, lineAt(effective, ['version'])?.value);
-  if (!edit) return refusal(`${path} has no line of its own for the registry's config_path`, byHand);
-  return { isExtensible: true, edit };
+  const [first = '', second] = folders.split(':');
+  if (first.startsWith('/') && (second === undefined || readsLists)) return { hostsFolder: first };
+  if (folders === '' || folders === DEFAULT_LIST) return refuseOverridden(found) ?? findEdit(found);
+  const remedy = 'Name one folder there, by its absolute path, and restart containerd.';
+  return refusal(`containerd finds no hosts.toml files with config_path = "${folders}"`, remedy);
 }
 
-function refusal(cause: string, remedy: string): Pick<ContainerdConfig, 'obstacle'> {
+function refuseWithoutCri({ path, imports }: Found, effective: TomlLine[], registry: TomlLine[]): Refusal | undefined {
+  if (/["'.]cri["']/.test(lineAt(effective, ['disabled_plugins'])?.value ?? '')) {
+    const remedy = 'Take it out of disabled_plugins, and restart containerd.';
+    return refusal(`${path} turns off containerd's CRI plugin`, remedy);
+  }
+  // With one of these beside config_path, containerd starts without its CRI plugin.
+  const isOld = ({ path: [key, host, part] }: TomlLine): boolean =>
+    (key === 'mirrors' && host !== undefined) || (key === 'configs' && part === 'tls');
+  if (!registry.some(isOld)) return undefined;
+  return refusal(
+    `containerd's configuration has the old "mirrors" or "tls" tables, which rule out hosts.toml files`,
+    `Move them to registryMirrors, and delete them from ${[path, ...imports.map((one) => one.path)].join(' or ')}.`,
+  );
+}
+
+function refuseOverridden(found: Found): Refusal | undefined {
+  const { version, path, file = '', imports } = found;
+  const overriding = imports.findLast(({ lines }) => overrides(lines, version));
+  if (overriding) {
+    const cause = `${overriding.path} overrides the registry settings of ${path}, which imports it`;
+    return refusal(cause, byHand(registryTable(lineAt(overriding.lines, ['version']))));
+  }
+  if (lineAt(tomlLines(file), [...tableToEdit(found), 'config_path'])?.value !== DEFAULT_FOLDER) return undefined;
+  return refusal(`containerd ignores the config_path in ${path}`, 'Give that file and its imports the same "version".');
+}
+
+function findEdit(found: Found): Partial<ContainerdConfig> {
+  const { path, file = '', effective = [] } = found;
+  if (/^\/usr\/(?!local\/)/.test(path)) {
+    const remedy = `Start it with a copy in ${DEFAULT_CONFIG}.`;
+    return refusal(`containerd reads ${path}, which belongs to the system`, remedy);
+  }
+  const table = tableToEdit(found);
+  const edit = editFor(file, table, lineAt(effective, ['version'])?.value);
+  if (edit) return { isExtensible: true, edit };
+  return refusal(`${path} has no line of its own for the registry's config_path`, byHand(table));
+}
+
+function byHand(table: string[]): string {
+  return `Set config_path = "${DEFAULT_FOLDER}" under [${dotted(table)}] there, and restart containerd.`;
+}
+
+function tableToEdit({ version, file = '', effective = [] }: Found): string[] {
+  const format = lineAt(tomlLines(file), ['version']);
+  // containerd 2.1 ignores the short names of version 1, and takes the newest ones there.
+  const ignoresShortNames = Number(format?.value ?? 1) < 2 && !isOlder(version ?? '1', '2');
+  const takesNewest = ignoresShortNames || (!format && withoutOwnBlock(file).length === 0);
+  return registryTable(takesNewest ? lineAt(effective, ['version']) : format);
+}
+
+function refusal(cause: string, remedy: string): Refusal {
   return { obstacle: { cause, remedy } };
 }
 
 /** The lines below the registry's table, with paths that start there. */
-function ofRegistry(lines: TomlLine[], table: string[]): TomlLine[] {
+function ofRegistry(lines: TomlLine[]): TomlLine[] {
+  const table = registryTable(lineAt(lines, ['version']));
   return lines
     .filter(({ path }) => startsWith(path, table))
     .map((line) => ({ ...line, path: line.path.slice(table.length) }));

@@ -31,7 +31,7 @@ describe('registryMirrors', () => {
     [{ 'docker.io': 'near.test' }, 'a URL such as'],
     [{ 'docker.io': 'https://near.test:0' }, 'no valid host and port'],
     [{ 'docker.io': { url: 'https://near.test', ca: 'gone.pem' } }, 'cannot read'],
-  ]) {
+  ] as const) {
     it(`refuses ${JSON.stringify(mirrors)}`, () => expect(problemsOf(mirroring(mirrors)).join()).to.include(problem));
   }
 });
@@ -96,7 +96,7 @@ describe("containerd's configuration", () => {
       second,
       () => inBlock(`version = 3\n[plugins."io.containerd.cri.v1.images".registry]\n  config_path = ${FOLDER}`),
     ],
-  ]) {
+  ] as const) {
     it(`gets ${title}, and keeps that edit`, () => {
       const [edit] = resourcesFor(file, found(''));
       const { content } = editedBy(edit, { content: file ?? '', mode: 0o644 });
@@ -140,11 +140,11 @@ describe("containerd's configuration", () => {
     [
       "turns off containerd's CRI plugin",
       'disabled_plugins = ["cri"]',
-      { version: '1.7.24', effective: 'version = 2' },
+      { version: '1.7.24', effective: 'disabled_plugins = ["cri"]' },
     ],
     ['cannot load /etc/containerd/config.toml: no such key', 'x', { version: '1.7.24', error: 'no such key' }],
     ['_default needs 1.6.17', 'version = 2', { ...first(''), version: '1.6.9' }, [{ registry: '_default', url: '' }]],
-  ]) {
+  ] as const) {
     it(`is refused with "${cause}"`, () => expect(() => resourcesFor(file, found, mirrors)).to.throw(cause));
   }
 });

@@ -18,7 +18,9 @@ done
 version=$("$containerd" --version 2>/dev/null)
 
 # effective_config FILE. The "dump" of some 2.0 releases drops the keys of an older file that the daemon does read.
-effective_config() {
+effective_config() (
   case $version in *' v1.'* | *' 1.'*) verb=dump ;; *) verb=migrate ;; esac
-  "$containerd" --config "$1" config "$verb"
-}
+  # The daemon runs without a file. It runs in /, which is where containerd 1 starts a relative pattern of imports.
+  [ -f "$1" ] || set -- /dev/null
+  cd / && "$containerd" --config "$1" config "$verb"
+)
