@@ -1,33 +1,33 @@
 import type { Resource } from '../../lib/task-api.ts';
 import { type Requirement, readVersion, requireVersion } from '../versions/index.ts';
 
-/** The newest first. A configuration needs a version when one of its lines has the keyword. */
-const REQUIREMENTS: (Requirement & { keyword: string })[] = [
+/** The newest first, each with the start of a line that provision writes for it. `haproxy -c` judges raw lines. */
+const REQUIREMENTS: (Requirement & { line: string })[] = [
   {
-    keyword: 'option idle-close-on-response',
+    line: 'frontend router:',
     version: '2.6',
     feature: 'a router',
     otherwise: 'run no router on this node',
   },
   {
-    keyword: 'http-request return',
+    line: 'backend provision:maintenance',
     version: '2.2',
     feature: 'the maintenance answer of a business VIP',
     otherwise: 'give no VIP the purpose "business"',
   },
   {
-    keyword: 'use-service prometheus-exporter',
+    line: '  http-request use-service prometheus-exporter',
     version: '2.0',
     feature: 'the Prometheus exporter',
     otherwise: 'set loadBalancer.stats.prometheus to false',
   },
-  { keyword: 'balance random', version: '1.9', feature: 'the algorithm "random"', otherwise: 'choose another' },
-  { keyword: 'expose-fd listeners', version: '1.8', feature: 'a reload that loses no connection' },
+  { line: '  balance random', version: '1.9', feature: 'the algorithm "random"', otherwise: 'choose another' },
+  { line: '  stats socket .* expose-fd', version: '1.8', feature: 'a reload that loses no connection' },
 ];
 
 /** HAProxy's package, in a version that can run `config`, which is to be written to `path`. */
 export function newEnoughFor(config: string, path: string, haproxyPackage: Resource): Resource {
-  const requirements = REQUIREMENTS.filter(({ keyword }) => config.includes(keyword));
-  const found = readVersion('haproxy', path, `^[^#]*${requirements[0]?.keyword}`);
+  const requirements = REQUIREMENTS.filter(({ line }) => new RegExp(`^${line}`, 'm').test(config));
+  const found = readVersion('haproxy', path, `^${requirements[0]?.line}`);
   return requireVersion('HAProxy', haproxyPackage, found, requirements);
 }

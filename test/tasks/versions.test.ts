@@ -61,6 +61,15 @@ describe('HAProxy', () => {
   }
 });
 
+describe("an operator's raw line", () => {
+  it('is not taken for a feature that needs a newer HAProxy', async () => {
+    const loadBalancer = { raw: { defaults: ['option idle-close-on-response', '# http-request return'] } };
+    const config = render({ ...plain, loadBalancer })['lb-1']['/etc/haproxy/haproxy.cfg'];
+    const look = newEnoughFor(config, '/nowhere', missing('haproxy')).look();
+    expect(await messageOf(ask(nodeWith(haproxyOf('2.0.33')), look))).to.equal('accepted');
+  });
+});
+
 describe('Keepalived', () => {
   const look = (found) => ask(nodeWith({}), newEnough(found, missing('keepalived')).look());
 

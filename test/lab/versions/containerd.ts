@@ -110,7 +110,8 @@ export function describeMirrors(debian, version) {
     await succeed(pull(lab.image), mirroring({ _default: mirror }));
     expect((await lab.exec(NODE, 'ctr -n k8s.io images ls -q')).stdout).to.include(lab.image);
     const missing = `registry.corp.test/${'long/'.repeat(45)}gone:1`;
-    expect(failureOf(await provisionJson(pull(missing), mirrored))).to.include(`${missing}: not found`);
+    const failure = failureOf(await provisionJson(pull(missing), mirrored));
+    expect(failure, failure).to.include(`failed to pull and unpack image "${missing}"`);
 
     await configure('systemctl reset-failed containerd');
     const proxied = proxyInventory([NODE], { registryMirrors: {} });
