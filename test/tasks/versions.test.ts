@@ -50,7 +50,7 @@ describe('HAProxy', () => {
     ['the Prometheus exporter', { loadBalancer: { stats: true } }, '1.8.27', '2.0.13'],
     ['the algorithm "random"', { loadBalancer: { frontends: { http: { algorithm: 'random' } } } }, '1.8.27', '2.10.1'],
     ['a reload', {}, '1.5.18', '1.8.27'],
-  ]) {
+  ] as const) {
     it(`${tooOld} is too old for ${feature}, and ${enough} is not`, async () => {
       const config = render({ ...plain, ...changes })['lb-1']['/etc/haproxy/haproxy.cfg'];
       const look = (version) =>
@@ -59,6 +59,15 @@ describe('HAProxy', () => {
       expect(await messageOf(look(enough))).to.equal('accepted');
     });
   }
+});
+
+describe("an operator's raw line", () => {
+  it('is not taken for a feature that needs a newer HAProxy', async () => {
+    const loadBalancer = { raw: { defaults: ['option idle-close-on-response', '# http-request return'] } };
+    const config = render({ ...plain, loadBalancer })['lb-1']['/etc/haproxy/haproxy.cfg'];
+    const look = newEnoughFor(config, '/nowhere', missing('haproxy')).look();
+    expect(await messageOf(ask(nodeWith(haproxyOf('2.0.33')), look))).to.equal('accepted');
+  });
 });
 
 describe('Keepalived', () => {
