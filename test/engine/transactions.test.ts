@@ -84,6 +84,15 @@ describeOnScratch('a transaction', () => {
     ]);
   });
 
+  it('flushes what a handler wrote before it forgets the handler, and its outcome before it reports', async () => {
+    node.write('/usr/local/sbin/sync', '#!/bin/sh\necho "$*" >>/run/events\n', 0o755);
+    const handlers = [{ name: 'build', shell: 'echo built >>/run/events' }];
+    await cluster.apply({ plays: [{ hosts: 'all', tasks: [{ ...write('new'), notify: 'build' }], handlers }] });
+    expect(node.read('/run/events')).to.match(
+      /^built\n--file-system .*\n.*provision\/\.provision-draft\n.*\noutcome \.\n$/m,
+    );
+  });
+
   describe("when the state's disk fills", () => {
     const isTrue = (report) => {
       const { status, changes } = report.nodes[0];

@@ -75,7 +75,9 @@ async function pushImages() {
   await lab.exec('gateway', 'cat >/run/busybox && chmod 755 /run/busybox', {
     input: readFileSync(join(vmDisk.folder, 'busybox')),
   });
-  await on(`/etc/lab/push-image.sh pause /run/busybox '["/busybox", "sleep", "9999d"]'`, 'gateway');
+  // The first process of a container ignores SIGTERM unless it asks for it, and a shutdown would wait for it.
+  const pause = ['/busybox', 'sh', '-c', 'trap exit TERM; /busybox sleep 9999d & wait'];
+  await on(`/etc/lab/push-image.sh pause /run/busybox '${JSON.stringify(pause)}'`, 'gateway');
   await on(`/etc/lab/push-image.sh app /run/busybox '["/busybox", "httpd", "-f", "-h", "/etc"]'`, 'gateway');
 }
 

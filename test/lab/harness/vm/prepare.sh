@@ -7,15 +7,16 @@ rm -f /etc/init.d/*
 systemctl disable containerd docker.service docker.socket haproxy keepalived getty@tty1 remote-fs.target systemd-pstore
 systemctl mask sshd-keygen.service ldconfig.service modprobe@.service sys-kernel-{debug,tracing,config}.mount \
   sys-fs-fuse-connections.mount systemd-{journal-catalog-update,journal-flush,machine-id-commit,firstboot}.service \
-  systemd-{binfmt,hostnamed,random-seed,update-done,tmpfiles-setup-dev-early}.service kmod-static-nodes.service
+  systemd-{binfmt,random-seed,update-done,tmpfiles-setup-dev-early}.service kmod-static-nodes.service
 rm -rf /var/log/journal
-# There is no udev to load this.
-echo virtio_net >/etc/modules-load.d/lab.conf
+# There is no udev to load these.
+printf '%s\n' virtio_blk virtio_net >/etc/modules-load.d/lab.conf
 
 cat >/etc/systemd/system/lab.service <<'END'
 [Unit]
 Description=Give the machine its identity and its address
-Before=ssh.service network.target network-online.target
+# tar closes a folder to other users while it unpacks into it.
+Before=dbus.service systemd-logind.service ssh.service network.target network-online.target
 
 [Service]
 Type=oneshot
