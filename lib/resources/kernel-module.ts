@@ -40,7 +40,8 @@ const kernelModuleSetting: Setting<ModuleState> = {
     })),
   change(name, live, { loaded }, isUndoing) {
     if (loaded === live.loaded) return undefined;
-    const obstacle = isUndoing ? undefined : obstacleTo(name, live);
+    // With operations, the plan would take the module's own file for an earlier change that may bring it.
+    const obstacle = isUndoing ? undefined : (unmetFor(name, live) ?? obstacleTo(name, live));
     if (obstacle) return unknownUntil(obstacle);
     const [load, unload] = [commandLine('modprobe', '--', name), commandLine('modprobe', '--remove', '--', name)];
     // Something may have begun to use it, and a module too many does no harm.
