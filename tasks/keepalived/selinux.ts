@@ -7,6 +7,8 @@ import { CHECK_SCRIPTS } from './paths.ts';
 const RULES = [
   '; It follows drains and holds in /etc/keepalived. A policy from before Linux 5.4 has no such permission.',
   '(optional provision_watch (allow keepalived_t etc_t (dir (watch))))',
+  '; A hold is made by a unit, and so has another label than the files beside it.',
+  '(allow keepalived_t etc_runtime_t (file (getattr open read)))',
   '; It reads the marks in /run that say that HAProxy or the network is down.',
   '(optional provision_marks (allow keepalived_t initrc_var_run_t (file (getattr open read))))',
   '(optional provision_marks_renamed (allow keepalived_t initrc_runtime_t (file (getattr open read))))',
