@@ -16,6 +16,9 @@ const inventory = balancerInventory(lab, {
   loadBalancer: { frontends: { web: { port: 8480, targetPort: 80, to: 'worker' } } },
 });
 const URL = `http://${BUSINESS}:8480/`;
+// It wrote the same files, and no module.
+const AS_EARLIER_RELEASE = 'semodule --remove provision-keepalived && systemctl reload keepalived';
+const LOAD_MODULE = 'run load the SELinux module provision-keepalived';
 
 const onVm = (script) => on(script, VM);
 const provision = (line) => succeed(line, inventory);
@@ -72,9 +75,11 @@ export function describeEnforcing() {
     expect((await apply()).changed).to.equal(false);
   });
 
-  it('HAProxy reloads without losing a request', async () => {
+  it('the holder is upgraded from an earlier release, and both programs reload, without losing a request', async () => {
+    await onVm(AS_EARLIER_RELEASE);
     const changed = { ...inventory, loadBalancer: { ...inventory.loadBalancer, maxconn: 900 } };
-    const { failures } = await underLoad(URL, () => succeed(`apply --hosts ${VM}`, changed));
+    const { result, failures } = await underLoad(URL, () => succeed(`apply --hosts ${VM}`, changed));
+    expect(changesOf(result, VM)).to.include.members([LOAD_MODULE, 'reload keepalived', 'reload haproxy']);
     expect(failures).to.eql([]);
   });
 
@@ -106,16 +111,14 @@ export function describeEnforcing() {
     await on('systemctl start keepalived', PEER);
   });
 
-  it('without the module, as an earlier release left it, a drain goes unseen until an apply, which loses no request', async () => {
-    await onVm('semodule --remove provision-keepalived && systemctl reload keepalived');
+  it('a drain that went unseen under an earlier release is kept by the upgrade, and takes effect', async () => {
+    await onVm(AS_EARLIER_RELEASE);
     await moveToVm();
     await write(1, '/etc/keepalived/provision-drained');
     expect(await holders()).to.equal(VM);
-    const { result, failures } = await underLoad(URL, apply, { longLived: 0 });
-    expect(changesOf(result, VM)).to.include('run load the SELinux module provision-keepalived');
+    expect(changesOf(await apply(), VM)).to.include(LOAD_MODULE);
     expect(await holders()).to.equal(PEER);
     expect(await onVm('cat /etc/keepalived/provision-drained')).to.equal('1');
-    expect(failures).to.eql([]);
   });
 
   it("ca-rotation.yaml tries its URLs with the runtime's proxy", async () => {
