@@ -122,9 +122,7 @@ export function describeKubelet() {
     await awaitPod();
     const { address } = lab.node(WORKER);
     for (const name of ['pause', 'app'])
-      expect(String(await lab.proxyLog())).to.include(
-        `${address} 200 GET https://registry.corp.test/v2/lab/${name}/blobs/`,
-      );
+      expect(String(lab.proxyLog())).to.include(`${address} 200 GET https://registry.corp.test/v2/lab/${name}/blobs/`);
   });
 
   it('a change of the proxy restarts containerd and the kubelet, and the pod runs on', async () => {

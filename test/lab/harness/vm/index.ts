@@ -36,10 +36,10 @@ export async function startVm(name: string, { selinux, layers = [] }: Options = 
   symlinkSync(join(vmDisk.folder, 'kernel'), join(vm, 'kernel'));
 
   const contents = [
-    ...layers.flatMap((layer) => ['-C', layer, '.']),
-    ...['-C', identity, ...IDENTITY],
-    ...['-C', join(vm, 'own'), 'etc/lab/network.sh'],
-  ];
+    ...layers.map((layer) => ['-C', layer, '.']),
+    ['-C', identity, ...IDENTITY],
+    ['-C', join(vm, 'own'), 'etc/lab/network.sh'],
+  ].flat();
   await execa('tar', ['--create', '--numeric-owner', '--file', join(vm, 'files.tar'), ...contents]);
   await execa`qemu-img create -f qcow2 -F raw -b ${join(vmDisk.folder, 'disk')} ${join(vm, 'disk.qcow2')}`;
   await powerOn(name);
