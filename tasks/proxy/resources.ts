@@ -1,12 +1,16 @@
 import { type Description, type NodeContext, remember } from '../../lib/task-api.ts';
 import { PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
+import { dnfNotes } from './dnf.ts';
 import * as formats from './formats.ts';
+import { isAtRisk } from './login-copies.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 import { proxyFacts } from './facts.ts';
 import { trialFacts, trialOn } from './trial.ts';
-import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS, type WriterInput } from './writers.ts';
+import type { WriterInput } from './writer.ts';
+import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS } from './writers.ts';
 
 const PAM_LINE_LIMIT = 1023;
+const ROOT_NOTE = `in root's shell only ${formats.CLIENTS.join(', ')} get the proxy's login, because kubeadm would copy it into pods. For another program, run first: . ${formats.ENVIRONMENT_FILE}`;
 
 const described = new WeakMap<Proxy, Map<string, Description>>();
 
@@ -19,6 +23,7 @@ export function describeProxy(context: NodeContext<Proxy>): Description {
     fact(proxyFacts),
     fact(trialFacts),
     secretsOf(proxy).map(secret),
+    isAtRisk(node, proxy),
   ]);
   return remember(known, key, () => describeNode(context));
 }
@@ -34,6 +39,7 @@ function describeNode(context: NodeContext<Proxy>): Description {
     proxy,
     facts,
     full,
+    guardsLogin: isAtRisk(node, proxy) && !proxy.exposed.includes('shell'),
     secret,
     visibleTo: (consumer) => (proxy.exposed.includes(consumer) ? full : valuesOf(proxy)),
   };
@@ -69,7 +75,11 @@ function describeNode(context: NodeContext<Proxy>): Description {
       ...trial.validations,
     ],
     warnings: [...warnings, ...trial.warnings],
-    notes: withoutLogin.length > 0 ? [note] : [],
+    notes: [
+      ...(withoutLogin.length > 0 ? [note] : []),
+      ...(input.guardsLogin && consumers.has('shell') ? [ROOT_NOTE] : []),
+      ...(consumers.has('dnf') ? dnfNotes(input) : []),
+    ],
   };
 }
 

@@ -13,6 +13,9 @@ describe("the facts of a node's proxy settings", () => {
     ['/etc/docker/daemon.json', '  "https-proxy": "http://old",', 'docker'],
     ['/etc/apt/apt.conf.d/99x', 'Acquire::http::Proxy "DIRECT";', 'apt'],
     ['/etc/dnf/dnf.conf', 'proxy = http://old', 'dnf'],
+    ['/etc/rhsm/rhsm.conf', 'proxy_hostname = old', 'dnf'],
+    ['/etc/rhsm/rhsm.conf', 'proxy_hostname ='],
+    ['/etc/yum.repos.d/redhat.repo', 'proxy = http://old'],
     ['/etc/apt/apt.conf.d/99x', '// Acquire::http::Proxy "http://old";'],
     ['/etc/apt/apt.conf.d/99x', 'Acquire::http::Proxy::mirror.test "DIRECT";'],
     ['/etc/sysconfig/proxy', 'NO_PROXY="localhost, 127.0.0.1"'],
@@ -38,6 +41,12 @@ describe("the facts of a node's proxy settings", () => {
     const lines = ['[a]', 'baseurl=http://a.test/$basearch', '[b]', 'baseurl=http://b.test', 'proxy=http://old'];
     const { dnfRepositories } = parseFacts(lines.map((line) => `/etc/yum.repos.d/x.repo:1:${line}`).join('\n'));
     expect(dnfRepositories).to.eql([{ file: '/etc/yum.repos.d/x.repo', id: 'a', host: 'a.test' }]);
+  });
+
+  it('counts redhat.repo to subscription-manager, whatever proxy that has written into it', () => {
+    const lines = ['[a]', 'baseurl = https://satellite.test/a', 'proxy = http://old'];
+    const facts = parseFacts(`has rhsm\n${lines.map((line) => `/etc/yum.repos.d/redhat.repo:1:${line}`).join('\n')}`);
+    expect(facts).to.deep.include({ dnfRepositories: [], rhsmHosts: ['satellite.test'] });
   });
 
   it('leads to a warning for an exclusion that apt cannot express', () => {
@@ -76,5 +85,28 @@ describe('stale proxy values', () => {
     const findings = judgeUnits('unit k3s\nunit etcd\nINVOCATION_ID=1\nNO_PROXY=a,b\n', wanted);
     expect(findings.map(({ status }) => status)).to.eql(['skipped', 'failed']);
     expect(findings[1].message).to.match(/another HTTP_PROXY$/);
+  });
+});
+
+describe("the proxy's password in a pod's settings", () => {
+  const url = 'http://svc:pw@proxy.test:3128';
+  const pod = (name, value) => ({ spec: { containers: [{ env: [{ name, value }] }] } });
+  const judged = (place, content) =>
+    judgeStaticPods(
+      `\0${place}\n${JSON.stringify(content)}`,
+      new Map(Object.entries({ HTTP_PROXY: url, NO_PROXY: 'a,b' })),
+    );
+  const RKE2 = '/var/lib/rancher/rke2/agent/pod-manifests/etcd.yaml';
+
+  it("is found in RKE2's manifests and in the Helm Jobs of k3s, and is never shown", () => {
+    const job = { items: [{ metadata: { name: 'helm-install' }, spec: { template: pod('HTTP_PROXY', url) } }] };
+    for (const findings of [judged(RKE2, pod('HTTP_PROXY', url)), judged('jobs', job)]) {
+      expect(findings.map(({ status }) => status)).to.eql(['ok', 'failed']);
+      expect(JSON.stringify(findings)).to.not.include(':pw@');
+    }
+  });
+
+  it('is not mistaken for the ranges that RKE2 adds to NO_PROXY', () => {
+    expect(judged(RKE2, pod('NO_PROXY', 'a,b,10.42.0.0/16')).map(({ status }) => status)).to.eql(['ok', 'ok']);
   });
 });
