@@ -1,6 +1,6 @@
 // What the balancer's programs need of an SELinux policy beyond what the distributions allow them.
 import { createHash } from 'node:crypto';
-import { command, commandLine, file, type Relations, type Resource } from '../../lib/task-api.ts';
+import { command, commandLine, file, packageTag, type Relations, type Resource } from '../../lib/task-api.ts';
 import type { ConfiningType, HostSecurity } from './host-security.ts';
 
 export interface PolicyModule {
@@ -37,16 +37,23 @@ const REFERENCE_POLICY: PolicyModule = {
 export function haproxyPolicy(security: HostSecurity, needs: string[]): Resource[] {
   if (!security.selinux || security.hasFixedPolicy) return [];
   // The RHEL family's policy confines HAProxy to the web ports, and 6443 is none.
-  const anyPort = command({
-    name: 'turn on the SELinux boolean haproxy_connect_any',
+  const anyPort = turnOn('haproxy_connect_any', { needs });
+  const module = policyModule(security, REFERENCE_POLICY, { needs });
+  if (module.length === 0) return [anyPort];
+  // `haproxy -c` runs unconfined, and even so may not compile a regular expression. So this is part of the install.
+  return [anyPort, turnOn('allow_execmem', { provides: [packageTag('haproxy')] }), ...module];
+}
+
+function turnOn(name: string, relations: Relations): Resource {
+  return command({
+    name: `turn on the SELinux boolean ${name}`,
     // Other policies have no such boolean.
-    unless: '! getsebool haproxy_connect_any | grep -q "off$"',
-    script: 'setsebool -P haproxy_connect_any on',
-    undo: 'setsebool -P haproxy_connect_any off',
+    unless: `! getsebool ${name} | grep -q "off$"`,
+    script: `setsebool -P ${name} on`,
+    undo: `setsebool -P ${name} off`,
     undoesOnRemoval: true,
-    needs,
+    ...relations,
   });
-  return [anyPort, ...policyModule(security, REFERENCE_POLICY, { needs })];
 }
 
 /** Permissive nodes get it too, so that they can be switched to enforcing. */
