@@ -72,7 +72,9 @@ export function describeHaproxy(context: Context): Description {
       ),
       keepTrying(balancer),
       ...haproxyPolicy(security, needs),
-      ...publicPorts.flatMap((port) => firewallRule(security, `port ${port}`, ['port', port], needs)),
+      ...publicPorts.flatMap((port) =>
+        firewallRule(security, `port ${port}`, ['port', port, node.address, ...vipsOf(node, context)], needs),
+      ),
       file({ path: paths.map, content: maintenanceMap(switches), needs, notify }),
       file({ path: paths.drained, content: drainedList(switches), needs, notify: missedDrain ? notify : undefined }),
       ...maintenanceCertificate(context),

@@ -179,7 +179,8 @@ function keptFile(instances: Instance[]): Resource[] {
 
 function firewallRules(instances: Instance[], { node, fact }: Context): Resource[] {
   const security = fact(hostSecurity);
-  if (security.firewall === 'firewalld') return firewallRule(security, 'VRRP', ['vrrp', ''], needs);
+  const used = [node.address, ...instances.map(({ vip }) => vip.ip)];
+  if (security.firewall === 'firewalld') return firewallRule(security, 'VRRP', ['vrrp', '', ...used], needs);
   const routes = instances.flatMap(({ vip, parameters }) =>
     parameters.unicast
       ? peersOf(node, vip, parameters).map((peer) => `${peer} ${node.address}`)

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { shellScript } from '../../../lib/remote/quote.ts';
-import { succeed } from '../../support/cli.ts';
+import { changesOf, succeed } from '../../support/cli.ts';
 import { waitFor } from '../harness/index.ts';
+import { playbook } from '../support/playbooks.ts';
 import { lab, packages, RHEL, type SYSTEMS } from './support.ts';
 
 export function dueReboots(system: (typeof SYSTEMS)[number]) {
@@ -26,10 +27,14 @@ export function dueReboots(system: (typeof SYSTEMS)[number]) {
     await install('linux-firmware');
     const since = lab.proxyLog().length;
     expect(await ask()).to.include({ exitCode: 0 });
+    const steps = [{ copy: { dest: '/run/due', content: 'x' }, when: 'facts.reboot_required' }];
+    const flags = playbook([...steps, { reboot: { only_if_required: true, drain: false, hooks: false } }]);
+    const planned = async () => changesOf(await succeed(['plan', ...flags], system.inventory()), node);
+    expect(await planned()).to.eql(['create /run/due', 'reboot the node']);
     expect(lab.proxyLog().slice(since)).to.eql([]);
     await lab.powerOff(node);
     await lab.powerOn(node);
-    expect(await ask()).to.include({ exitCode: 1 });
+    expect(await planned()).to.eql([]);
   });
 
   if (system !== RHEL) return;

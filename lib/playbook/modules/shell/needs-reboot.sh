@@ -25,7 +25,7 @@ question=
 if [ -e /run/reboot-required ] || [ -e /run/reboot-needed ]; then exit 0; fi
 
 # SUSE has an apt-get that only calls zypper.
-if has apt-get && has dpkg-query; then
+if has apt-get && has dpkg-query && ! has needs-restarting; then
   # Without unattended-upgrades, Debian writes no marker for a new kernel.
   [ -d /boot ] || exit 1
   ask find /boot/ -maxdepth 1 -name 'vmlinu[xz]-*' -newerct "@$(sed -n 's/^btime //p' /proc/stat)"
@@ -39,7 +39,7 @@ elif [ -e /run/ostree-booted ] && has rpm-ostree; then
   ask rpm-ostree status --pending-exit-77
   case $answer in 77:*) exit 0 ;; 0:*) exit 1 ;; esac
   cannot_tell 'Repair rpm-ostreed.service.'
-elif has dnf || has yum; then
+elif has dnf || has yum || has needs-restarting; then
   if has dnf; then
     # The answer needs no network, and this plugin would call its server and rewrite redhat.repo.
     ask dnf --cacheonly --disablerepo='*' --disableplugin=subscription-manager needs-restarting -r

@@ -10,6 +10,8 @@ while read -r key value _; do
   case $key in MemTotal: | SwapTotal:) echo "$key $value" ;; esac
 done </proc/meminfo
 for manager in apt-get dnf yum zypper; do
+  # SUSE has an apt-get that only calls zypper.
+  [ "$manager" != apt-get ] || command -v dpkg-query >/dev/null || continue
   ! command -v "$manager" >/dev/null || echo "manager $manager"
 done
 if [ -e /run/reboot-required ] || [ -e /run/reboot-needed ]; then echo 'reboot required'; fi
