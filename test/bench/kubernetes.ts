@@ -18,11 +18,11 @@ for (const [kind, { without = [], ...options }] of Object.entries({
   inventory.nodes = inventory.nodes.filter(({ name }) => !without.includes(name));
   await setUpCluster(lab, inventory, options);
   console.log(`\n${kind}`);
-  for (const [title, { run, handOvers }] of Object.entries(CHANGES)) {
+  for (const [title, change] of Object.entries(CHANGES)) {
     // Only the drains are repeated, since their figure is a time.
-    const rounds = handOvers > 1 ? Number(process.env.ROUNDS ?? 5) : 1;
+    const rounds = change.handOvers > 1 ? Number(process.env.ROUNDS ?? 5) : 1;
     const work = async () => {
-      for (let round = 0; round < rounds; round++) await run(lab, inventory);
+      for (let round = 0; round < rounds; round++) await change.run(lab, inventory);
     };
     console.log(`  ${title}: ${describeFigures(await underKubectl(lab, work, controlPlanesOf(inventory)))}`);
   }

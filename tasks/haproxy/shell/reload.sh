@@ -68,12 +68,11 @@ sed -n 's/^[[:space:]]*bind[[:space:]][^[:space:]]*:\([0-9][0-9]*\)\([[:space:]]
   [ -n "$(ss -Hltn "sport = :$port")" ] || fail "Nothing listens on port $port:"
 done || exit
 await 15 checks_have_settled
-[ -n "$lost" ] || exit 0
 first=${lost# }
 first=${first%% *}
 case $first in
   *:*) remedy="Check the servers of that route, and their port." ;;
   *) remedy="Check to, targetPort and proxyProtocol under loadBalancer.frontends.$first. If the servers answer, correct loadBalancer.frontends.$first.check." ;;
 esac
-fail "These had healthy servers before the change and have none now:$lost
+[ -z "$lost" ] || fail "These had healthy servers before the change and have none now:$lost
 $remedy"
