@@ -8,6 +8,7 @@ import { checkVips } from './parameters.ts';
 import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
 import { readiness } from './readiness.ts';
 import { hostsOf, rolloutOrder } from './transition.ts';
+import { keepalivedVersion } from './versions.ts';
 
 // What `traffic` and `status` may use.
 export { type HostState, readHostState } from './facts.ts';
@@ -30,7 +31,7 @@ export const keepalived = defineTask({
   secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
   facts: (node, { vips }) =>
     hostsOf(vips).includes(node)
-      ? [addresses, vrrp, readiness, hostSecurity]
+      ? [addresses, vrrp, readiness, hostSecurity, keepalivedVersion]
       : [...(vips.length > 0 ? [addresses] : []), vrrp],
   peers: (node, { vips }) => (node.retired || hostsOf(vips).includes(node) ? hostsOf(vips) : []),
   describe: describeKeepalived,

@@ -28,6 +28,7 @@ import { renderConfig, SECRET_PATTERNS } from './render.ts';
 import { readiness } from './readiness.ts';
 import { checkScriptPath, keepalivedPolicy } from './selinux.ts';
 import { hostsOf, peersOf } from './transition.ts';
+import { keepalivedVersion, newEnough } from './versions.ts';
 
 export interface VrrpSettings {
   vips: Vip[];
@@ -66,11 +67,15 @@ export function describeKeepalived(context: Context): Description {
     live: fact(readiness).vips,
     checkScript: check && checkPath,
     runsHaproxy,
+    version: fact(keepalivedVersion).version,
   });
   const { before, after } = orderingSteps(instances, context);
   return {
     resources: [
-      systemPackage({ name: 'keepalived', program: 'keepalived', unit: 'keepalived', install: balancer.install }),
+      newEnough(
+        fact(keepalivedVersion),
+        systemPackage({ name: 'keepalived', program: 'keepalived', unit: 'keepalived', install: balancer.install }),
+      ),
       iproute(balancer.install),
       ...firewallRules(instances, context),
       ...keepalivedPolicy(fact(hostSecurity), { needs, notify: [reload] }),

@@ -18,7 +18,13 @@ export async function criAnswers(name: string) {
   return (await callImageService(name, 'ListImages', Buffer.alloc(0))).ok;
 }
 
-function callImageService(name: string, method: string, message: Buffer) {
+// containerd before 1.6 has only the older version of CRI.
+async function callImageService(name: string, method: string, message: Buffer) {
+  const answer = await call(name, `v1.ImageService/${method}`, message);
+  return answer.message.startsWith('unknown service') ? call(name, `v1alpha2.ImageService/${method}`, message) : answer;
+}
+
+function call(name: string, method: string, message: Buffer) {
   const socket = `/proc/${initPid(name)}/root/run/containerd/containerd.sock`;
   const session = connect('http://localhost', { createConnection: () => createConnection(socket) });
   return new Promise<{ ok: boolean; message: string }>((resolve, reject) => {
@@ -26,7 +32,7 @@ function callImageService(name: string, method: string, message: Buffer) {
     const request = session.request(
       {
         ':method': 'POST',
-        ':path': `/runtime.v1.ImageService/${method}`,
+        ':path': `/runtime.${method}`,
         'content-type': 'application/grpc',
         te: 'trailers',
       },
