@@ -37,10 +37,7 @@ export function renderConfig(input: RenderInput): string {
     section('defaults', defaultsLines(balancer)),
     ...balancer.frontends
       .filter(({ port }) => ownAddresses(port, input).length > 0)
-      .flatMap((frontend) => [
-        section(`frontend ${frontend.name}`, frontendLines(frontend, input)),
-        section(`backend ${frontend.name}`, backendLines(frontend)),
-      ]),
+      .flatMap((frontend) => frontendSections(frontend, input)),
     ...(businessVips(input).length > 0 ? maintenanceSections(balancer) : []),
     ...(balancer.stats ? statsSections(STATS, balancer.stats, input) : []),
     ...(balancer.raw?.sections ? [`${balancer.raw.sections}\n`] : []),
@@ -84,8 +81,17 @@ function defaultsLines({ logging = {}, timeouts = {}, raw }: Balancer): Lines {
   ];
 }
 
+// From 3.3 on, HAProxy refuses a frontend and a backend of one name. "listen" gives both that name in logs and metrics.
+function frontendSections(frontend: Frontend, input: RenderInput): string[] {
+  const { name, raw } = frontend;
+  const [front, back] = [frontendLines(frontend, input), backendLines(frontend)];
+  if (!raw.backend?.length) return [section(`listen ${name}`, [front, back])];
+  // There, the operator's backend rules would also meet the connections that go to another backend.
+  return [section(`frontend ${name}:in`, [front, `default_backend ${name}`]), section(`backend ${name}`, back)];
+}
+
 function frontendLines(frontend: Frontend, input: RenderInput): Lines {
-  const { name, port, allow, deny, maxconn, timeouts, raw } = frontend;
+  const { port, allow, deny, maxconn, timeouts, raw } = frontend;
   return [
     bindLines(ownAddresses(port, input), port),
     maxconn !== undefined && `maxconn ${maxconn}`,
@@ -97,7 +103,6 @@ function frontendLines(frontend: Frontend, input: RenderInput): Lines {
     allow.length > 0 && 'tcp-request connection reject unless allowed',
     maintenanceLines(frontend, input),
     raw.frontend,
-    `default_backend ${name}`,
   ];
 }
 
@@ -163,7 +168,7 @@ function maintenanceSections(balancer: Balancer): string[] {
   const hop = 'abns@provision-maintenance';
   const tlsSections = [
     section(`backend ${MAINTENANCE_TLS}`, [`server provision:local ${hop}`]),
-    section(`frontend ${MAINTENANCE_TLS}`, [
+    section(`frontend ${MAINTENANCE_TLS}:in`, [
       `bind ${hop} ssl crt ${certificate}`,
       'mode http',
       'no log',

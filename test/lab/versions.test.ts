@@ -24,6 +24,9 @@ describe('other versions [long]', () => {
       expect((await get(`http://${BUSINESS}/`, { headers: { host: 'shop.example.test' } })).body).to.match(/^w-\d:80$/);
       expect((await get(`http://${BUSINESS}/`)).status).to.equal(503);
     });
+
+    it('uses nothing that HAProxy says a later version will refuse', () =>
+      lab.exec('lb-1', 'haproxy -c -dW -f /etc/haproxy/haproxy.cfg'));
   });
 
   describeWith([IMAGES[11], IMAGES[14]], 'a mixed pair of Debian 11 and 14', () => {

@@ -98,7 +98,7 @@ describe('routers', () => {
   it('replace the frontends whose every address they take', () => {
     const config = render(inventoryOf([], { vips: undefined }))['lb-1'][CONFIG];
     expect(config.match(/bind 0\.0\.0\.0:(80|443)$/gm)).to.have.length(2);
-    expect(config).to.include('frontend api\n').and.not.include('frontend http\n');
+    expect(config).to.include('listen api\n').and.not.include('listen http\n');
   });
 
   it('share a backend only among routes that nothing tells apart', () => {
