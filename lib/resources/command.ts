@@ -16,6 +16,8 @@ export interface CommandOptions extends Relations {
   undo?: string;
   /** Once the command has run, the node remembers `undo` and runs it when no task wants the command any more. */
   undoesOnRemoval?: boolean;
+  /** Runs at that removal in place of `undo`, where the command may have run more than once. */
+  removal?: string;
   /** That removal comes before the files change, since `undo` may need those that came with the command. */
   undoesFirst?: boolean;
   /** Runs before the phase's files change, and is undone after they are back. */
@@ -32,7 +34,7 @@ export type CommandRecord = { name: string; script: string; undo: string; undoes
 export function command(options: CommandOptions): Resource {
   const { name, script, unless, undo, undoesFirst, early, disruptive, timeoutSeconds, remedy } = options;
   const record: CommandRecord | undefined =
-    options.undoesOnRemoval && undo ? { name, script, undo, undoesFirst } : undefined;
+    options.undoesOnRemoval && undo ? { name, script, undo: options.removal ?? undo, undoesFirst } : undefined;
   const planned: Difference = {
     action: 'run',
     opaque: true,

@@ -73,11 +73,11 @@ restore_node() {
 }
 
 is_back() {
-  [ "${boot_id:-$PROVISION_BOOT_ID}" = "$PROVISION_BOOT_ID" ] &&
+  { [ -z "$boot_id" ] || [ "$boot_id" = "${PROVISION_BOOT_ID:-$boot_id}" ]; } &&
     found=$(run_kubectl wait --for=condition=Ready "node/$node" --timeout=5s 2>&1)
 }
 
 pause_or_fail() {
-  [ "$(date +%s)" -lt "$deadline" ] || fail "$found" "$1"
+  [ "$(date +%s)" -lt "$deadline" ] || fail "$found" "$1" "Afterwards run: kubectl uncordon $node && kubectl annotate node $node $mark-"
   sleep 1
 }

@@ -50,8 +50,16 @@ export function managerDropIn(values: ProxyValues, systemdVersion = Infinity): s
  * `onlyForClients` it stays out of their variables, and only the `CLIENTS` get it.
  */
 export function shellProfile(values: ProxyValues, onlyForClients = false): string {
-  const wrap = `eval "$provision_client() (. ${ENVIRONMENT_FILE} && command $provision_client \\"\\$@\\")"`;
+  // A variable that the operator has set for one command stays as it is.
+  const addLogin = variablesOf(values)
+    .filter(([name]) => !/^no_/i.test(name))
+    .map(([name, url]) => `  [ "$${name}" != "${url}" ] || ${name}=$(. ${ENVIRONMENT_FILE} && echo "$${name}")`);
+  const wrap = 'eval "$provision_client() { with_proxy_login $provision_client \\"\\$@\\"; }"';
   const forClients = [
+    'with_proxy_login() (',
+    ...addLogin,
+    '  command "$@"',
+    ')',
     `for provision_client in ${CLIENTS.join(' ')}; do`,
     `  if [ -r ${ENVIRONMENT_FILE} ] && command -v $provision_client >/dev/null; then ${wrap}; fi`,
     'done',

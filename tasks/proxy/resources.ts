@@ -10,7 +10,7 @@ import type { WriterInput } from './writer.ts';
 import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS } from './writers.ts';
 
 const PAM_LINE_LIMIT = 1023;
-const ROOT_NOTE = `in root's shell only ${formats.CLIENTS.join(', ')} get the proxy's login, because kubeadm would copy it into pods. For another program, run first: . ${formats.ENVIRONMENT_FILE}`;
+const ROOT_NOTE = `in root's shell only ${formats.CLIENTS.join(', ')} get the proxy's login, because kubeadm would copy it into pods. Run any other program as: with_proxy_login PROGRAM`;
 
 const described = new WeakMap<Proxy, Map<string, Description>>();
 

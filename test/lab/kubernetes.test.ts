@@ -64,6 +64,15 @@ describeCluster('a real Kubernetes cluster', usual, {}, () => {
     );
   });
 
+  it('lets root turn the proxy off for one curl', async () => {
+    const { stderr } = await lab.exec(
+      'cp-1',
+      "bash --login -c 'no_proxy=www.corp.test curl -sS https://www.corp.test/'",
+      { reject: false },
+    );
+    expect(stderr).to.include('Could not resolve host');
+  });
+
   it('accepts the Secret and the ConfigMap that `export` prints', async () => {
     const printed = async (args) => (await provision(`export ${args}`, usual)).stdout;
     await kubectl('apply -f -', { input: await printed('proxy-secret --namespace kube-system') });

@@ -28,6 +28,8 @@ export interface RolloutGroup {
   minimum?: {
     keep: 'quorum' | 'one';
     servingScript: (node: Node) => string;
+    /** Decides when no member passes `servingScript`, which may then ask for something that this cluster lacks. */
+    fallbackScript?: (node: Node) => string;
     /** A member on which one of these is left stopped does not come back. */
     units?: string[];
   };
@@ -80,6 +82,9 @@ export function resolveGroup(group: ListedGroup, nodes: Node[], batch?: string, 
     minimum: keep && {
       keep,
       servingScript: (node) => serves(node, healthUrls, servingUnits),
+      fallbackScript: healthUrls.some(({ requiredIfExists }) => requiredIfExists)
+        ? (node) => serves(node, healthUrls.slice(0, 1), servingUnits)
+        : undefined,
       units: servingUnits,
     },
   };

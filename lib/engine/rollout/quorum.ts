@@ -51,7 +51,10 @@ export async function refuseRisky(
     // The only member has to restart some time, but it need not be left stopped.
     if (own.length === 0 || (members.length < 2 && (areTogether || !own[0]?.stop))) continue;
     await connections.connectPeers(members);
-    const answers = await Promise.all(members.map((node) => isServing(node, minimum, connections, !areTogether)));
+    const askAll = (script: Minimum['servingScript']): Promise<boolean[]> =>
+      Promise.all(members.map((node) => isServing(node, script, connections, !areTogether)));
+    let answers = await askAll(minimum.servingScript);
+    if (minimum.fallbackScript && !answers.includes(true)) answers = await askAll(minimum.fallbackScript);
     const healthy = members.filter((_, index) => answers[index]);
     const going = own.filter(({ node }) => healthy.includes(node));
     const stopped = going.filter(({ stop }) => stop).map(({ node }) => node.name);
@@ -103,7 +106,7 @@ function nameOf({ planned, difference }: Change): string {
 // A plan need not refuse for what another run is doing right now, since each wave waits for that run and asks again.
 async function isServing(
   node: Node,
-  { servingScript }: Minimum,
+  servingScript: Minimum['servingScript'],
   connections: Connections,
   isPlan: boolean,
 ): Promise<boolean> {

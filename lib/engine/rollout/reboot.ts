@@ -61,7 +61,8 @@ export async function commitAndReboot(order: RebootOrder, staged: StagedTransact
 
   const trouble = await awaitReturn(order, bootId, gates);
   if (!trouble) {
-    Object.assign(variables, { PROVISION_BOOT_ID: await readBootId(), PROVISION_REBOOTED: 'true' });
+    // Hooks on other machines must run even if the node has just dropped the connection.
+    Object.assign(variables, { PROVISION_BOOT_ID: await readBootId().catch(() => ''), PROVISION_REBOOTED: 'true' });
     return finish(outcome);
   }
   const left = begun.flatMap(({ after }) => after?.label ?? []);

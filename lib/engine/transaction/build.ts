@@ -85,8 +85,8 @@ export function buildTransaction(
       journal('sync', '.'),
       ...(interim === old ? [] : [during]),
       ...[...opening, ...earlySteps].map(({ forward }) => forward),
-      // The new files may count on what an early step did.
-      ...flushAfter(visible.length > 0 ? earlySteps : []),
+      // The new files may count on what an early step did. A stop leaves nothing, and its outage must stay short.
+      ...flushAfter(visible.length > 0 && !early.every(({ label }) => label.startsWith('stop ')) ? earlySteps : []),
       ...[...visible, ...lateSteps, ...gates, ...closing].map(({ forward }) => forward),
       ...flushAfter(steps),
       ...(stepPaths.length > 0 ? [script.attempt('flushing to disk failed', WRITE_REMEDY, 'flush', ...stepPaths)] : []),

@@ -1,6 +1,6 @@
 #!/bin/sh
-# firewall.sh has|open|close ufw port PORT, or ... vrrp DESTINATION PEER
-# firewall.sh has|open|close firewalld port PORT ADDRESS..., or ... vrrp '' ADDRESS...
+# firewall.sh has|open|undo|close ufw port PORT, or ... vrrp DESTINATION PEER
+# firewall.sh has|open|undo|close firewalld port PORT ADDRESS..., or ... vrrp '' ADDRESS...
 verb=$1
 firewall=$2
 kind=$3
@@ -19,21 +19,33 @@ zones_of() {
 if [ "$firewall" = firewalld ]; then
   shift 4
   if [ "$kind" = port ]; then rule=port=$value/tcp; else rule=protocol=vrrp; fi
-  # Lists where the rule was added, so that the operator's own stays wherever that is.
+  # Lists where the rule was added, so that the operator's own stays wherever that is. Each "open" starts with a heading,
+  # since its undo must leave what earlier runs have added.
   added=/var/lib/provision-firewalld/$kind$value
-  if [ "$verb" = close ]; then
-    [ -e "$added" ] || exit 0
-    while read -r place; do
-      firewall-cmd --quiet $place "--remove-$rule" || exit
-    done <"$added"
-    rm "$added" && exec rmdir --ignore-fail-on-non-empty "${added%/*}"
-  fi
+  heading="for $*"
+  case $verb in
+    open) mkdir -p "${added%/*}" && echo "$heading" >>"$added" || exit ;;
+    undo | close)
+      [ -e "$added" ] || exit 0
+      first=1
+      if [ "$verb" = undo ]; then
+        last=$(grep -n '^for' "$added" | tail -n 1)
+        [ "${last#*:}" = "$heading" ] || exit 0
+        first=${last%%:*}
+      fi
+      sed -n "$first,\$p" "$added" | grep '^--' | while read -r place; do
+        firewall-cmd --quiet $place "--remove-$rule" || exit
+      done || exit
+      [ "$first" -eq 1 ] || exec sed -i "$first,\$d" "$added"
+      rm "$added" && exec rmdir --ignore-fail-on-non-empty "${added%/*}"
+      ;;
+  esac
   zones=$(zones_of "${@:-127.0.0.1}") || exit
   for zone in $zones; do
     # Both stores, and no reload: that would drop the rules that container networks have added.
     for place in "--zone=$zone" "--permanent --zone=$zone"; do
       firewall-cmd --quiet $place "--query-$rule" && continue
-      [ "$verb" = open ] && mkdir -p "${added%/*}" && echo "$place" >>"$added" && firewall-cmd $place "--add-$rule" || exit
+      [ "$verb" = open ] && echo "$place" >>"$added" && firewall-cmd $place "--add-$rule" || exit
     done
   done
   exit 0
@@ -50,5 +62,5 @@ fi
 case $verb in
   has) ufw show added | grep -qE "^ufw allow $*( comment .*)?\$" ;;
   open) ufw allow "$@" ;;
-  close) ufw --force delete allow "$@" ;;
+  undo | close) ufw --force delete allow "$@" ;;
 esac
