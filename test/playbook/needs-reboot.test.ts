@@ -20,8 +20,8 @@ function ask(programs, files = {}) {
 describe('a reboot', () => {
   for (const [title, status, programs, files] of [
     ["Debian's marker", 0, DEBIAN, { 'run/reboot-required': '' }],
-    ['a kernel that Debian installed without a marker', 0, DEBIAN, { ...KERNEL, ...bootedIn(-60) }],
-    ['a kernel from before the boot', 1, DEBIAN, { ...KERNEL, ...bootedIn(60) }],
+    ['a kernel that Debian installed without a marker', 0, DEBIAN, { ...KERNEL, ...bootedIn(-86_400) }],
+    ['a kernel from before the boot', 1, DEBIAN, { ...KERNEL, ...bootedIn(86_400) }],
     ['an update that Flatcar has applied', 0, flatcar('UPDATED_NEED_REBOOT')],
     ['an idle Flatcar', 1, flatcar('IDLE')],
     ['a pending deployment of CoreOS', 0, { 'rpm-ostree': 'exit 77', dnf: '' }, OSTREE],
