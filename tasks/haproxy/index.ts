@@ -1,4 +1,4 @@
-import { type Description, defineTask, type Fact, type Inventory, type NodeContext } from '../../lib/task-api.ts';
+import { defineTask, type Fact, type Inventory } from '../../lib/task-api.ts';
 import { balancerChecks } from './checks.ts';
 import { hostSecurity } from './host-security.ts';
 import { listeners } from './listeners.ts';
@@ -10,7 +10,7 @@ import { withAdmin } from './runtime.ts';
 import { sections } from './schema.ts';
 import { readBalancer, secretsOf } from './settings.ts';
 import { keepSwitches, switchesFact } from './switches.ts';
-import { checkFitsServers, warningOf, wrongAnswers } from './wrong-answers.ts';
+import { checkFitsServers, wrongAnswers } from './wrong-answers.ts';
 
 // What the tasks that build on HAProxy may use.
 export { currentMessage, disagreementsOf, nextDrainCounter, nextMaintenanceCounter, reportsOf } from './agreement.ts';
@@ -40,7 +40,7 @@ export const haproxy = defineTask({
   secrets: secretsOf,
   facts: (node, balancer) => (balancer.nodes.includes(node) ? [...factsOf(balancer), wrongAnswers(balancer)] : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),
-  describe: (context) => withWrongAnswers(describeHaproxy(context), context),
+  describe: describeHaproxy,
   restore: keepSwitches,
   checks: balancerChecks,
   rollout(context) {
@@ -53,11 +53,6 @@ export const haproxy = defineTask({
 
 export function balancerOf(inventory: Inventory): Balancer {
   return inventory.settings.get(haproxy.name) as Balancer;
-}
-
-function withWrongAnswers(description: Description, { node, settings, factOf }: NodeContext<Balancer>): Description {
-  const warnings = (factOf(node, wrongAnswers(settings)) ?? []).map(warningOf);
-  return { ...description, warnings: [...(description.warnings ?? []), ...warnings] };
 }
 
 function factsOf({ service, routing }: Balancer): Fact[] {

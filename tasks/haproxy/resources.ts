@@ -28,6 +28,7 @@ import type { Balancer } from './model.ts';
 import { drainedList, maintenanceMap, pathsOf, switchesFact, switchNotes, withDrains } from './switches.ts';
 import { validations } from './validation.ts';
 import { newEnoughFor } from './versions.ts';
+import { warningOf, wrongAnswers } from './wrong-answers.ts';
 
 type Context = NodeContext<Balancer>;
 
@@ -91,6 +92,7 @@ export function describeHaproxy(context: Context): Description {
       ),
       ...disagreementWarnings(reports, context),
       ...(routers?.warnings ?? []),
+      ...(context.factOf(node, wrongAnswers(balancer)) ?? []).map(warningOf),
     ],
     notes: [...switchNotes({ ...fact(switchesFact(service)), ...switches }), ...(routers?.notes ?? [])],
   };

@@ -1,9 +1,9 @@
 // A real Kubernetes cluster on the lab's nodes, made with kubeadm behind the VIP that provision has set up.
-import { spawn } from 'node:child_process';
-import { openSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { inCgroup, killCgroup } from '../machine/cgroups.ts';
+import { killCgroup } from '../machine/cgroups.ts';
+import { startDetached } from '../machine/detached.ts';
 import { exec } from '../machine/exec.ts';
 import { imageOf } from '../machine/power.ts';
 import { harnessFile, STATE } from '../paths.ts';
@@ -75,7 +75,7 @@ export async function createCluster({
   );
   writeFileSync(KUBECONFIG, (await exec(first, 'cat /etc/kubernetes/admin.conf')).stdout);
   await asOperator(first, ['upload-config kubeadm', 'bootstrap-token'].map(phase).join('\n'));
-  startKubelets(version, [...controlPlanes, ...workers]);
+  await startKubelets(version, [...controlPlanes, ...workers]);
   await waitFor(
     'all Nodes to be Ready',
     async () => {
@@ -94,8 +94,5 @@ function asOperator(name: string, script: string) {
 
 function startKubelets(version: string, names: string[]) {
   const command = [process.execPath, '--import=tsx', harnessFile('cluster/kubelets.ts'), version, ...names];
-  const log = openSync(join(STATE, 'kubelets.log'), 'w');
-  // Detached, so that it lasts as long as a lab that is kept up.
-  const options = { cwd: import.meta.dirname, detached: true, stdio: ['ignore', log, log] };
-  spawn(...inCgroup(KUBELETS, command), options as object).unref();
+  return startDetached(KUBELETS, command, join(STATE, 'kubelets.log'), import.meta.dirname);
 }

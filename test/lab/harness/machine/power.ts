@@ -1,16 +1,14 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namespacePath, plug, unplug } from '../network/network.ts';
 import { harnessFile, machinePaths } from '../paths.ts';
 import { readState } from '../state.ts';
-import { SYSTEM_PATH } from '../support.ts';
 import { findMachine, GATEWAY, kubernetesRole, type LabNode } from '../topology.ts';
 import { isVm } from '../vm/access.ts';
 import { bootVm } from '../vm/boot.ts';
-import { cgroupMountPoint, hasProcesses, inCgroup, killCgroup } from './cgroups.ts';
+import { cgroupMountPoint, hasProcesses, killCgroup } from './cgroups.ts';
+import { startDetached } from './detached.ts';
 import { waitUntilReady } from './ready.ts';
 
 export async function powerOn(name: string) {
@@ -47,17 +45,7 @@ async function boot(machine: LabNode) {
   const { folder, bootLog, layersFile } = machinePaths(name);
   const image = existsSync(layersFile) ? readFileSync(layersFile, 'utf8') : imageOf(imageName(machine));
   const script = [harnessFile('machine/boot.sh'), name, folder, image, namespacePath(name), cgroupMountPoint()!];
-  const log = openSync(bootLog, 'w');
-  // Detached, because a machine outlives the process that powered it on.
-  const launcher = spawn(...inCgroup(name, ['unshare', '--mount', 'bash', ...script]), {
-    cwd: '/',
-    env: { PATH: SYSTEM_PATH },
-    detached: true,
-    stdio: ['ignore', log, log],
-  });
-  closeSync(log);
-  await once(launcher, 'spawn');
-  launcher.unref();
+  await startDetached(name, ['unshare', '--mount', 'bash', ...script], bootLog);
 }
 
 function imageName(machine: LabNode) {

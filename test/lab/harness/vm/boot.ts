@@ -1,12 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { inCgroup } from '../machine/cgroups.ts';
+import { startDetached } from '../machine/detached.ts';
 import { exec } from '../machine/exec.ts';
 import { macAddress, onController, plugTap } from '../network/network.ts';
 import { harnessFile, machinePaths } from '../paths.ts';
-import { SYSTEM_PATH } from '../support.ts';
 import type { LabNode } from '../topology.ts';
 import { waitFor } from '../wait-for.ts';
 
@@ -18,16 +15,7 @@ export async function bootVm(machine: LabNode) {
   const { vm, bootLog } = machinePaths(name);
   const kernelArguments = readFileSync(join(vm, 'kernel-arguments'), 'utf8');
   const script = [harnessFile('vm/boot.sh'), name, vm, macAddress(machine), join(vm, 'kernel'), kernelArguments];
-  const log = openSync(bootLog, 'w');
-  const qemu = spawn(...inCgroup(name, onController(['bash', ...script])), {
-    cwd: '/',
-    env: { PATH: SYSTEM_PATH },
-    detached: true,
-    stdio: ['ignore', log, log],
-  });
-  closeSync(log);
-  await once(qemu, 'spawn');
-  qemu.unref();
+  await startDetached(name, onController(['bash', ...script]), bootLog);
   try {
     await waitFor(`the tap device of ${name}`, () => plugTap(name).then(() => true));
     await waitFor(`${name} to finish booting`, () => hasBooted(name), { timeout: BOOT_TIMEOUT_MS });
