@@ -9,7 +9,7 @@ import { filesOf, LIBRARIES, run } from '../bin/bundle.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 // These stay in node_modules: they are native, or large and needed only by some playbooks.
-const EXTERNAL = ['asn1js', 'cpu-features', 'jiti', 'minijinja-js'];
+const EXTERNAL = ['asn1js', 'cpu-features', 'jiti'];
 
 rmSync(`${root}dist`, { recursive: true, force: true });
 mkdirSync(`${root}dist`);

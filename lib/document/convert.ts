@@ -12,6 +12,7 @@ import {
 } from 'yaml';
 import type { Problem } from '../errors.ts';
 import { BOOLEANS, coerceText } from './coerce.ts';
+import { objectInOrder } from './key-order.ts';
 import { LIMITS } from './limits.ts';
 import { branchOf, type Path, type Shape, shapeOfKey } from './shape.ts';
 import { errorInText } from './text-errors.ts';
@@ -110,7 +111,7 @@ function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Conv
       keyOffset: pair.keyOffset,
     });
   }
-  return { value: Object.fromEntries(entries), origin: { offset: offsetOf(map), children } };
+  return { value: objectInOrder(entries), origin: { offset: offsetOf(map), children } };
 }
 
 // A mapping's own keys win over merged ones, and an earlier merged mapping over a later one.

@@ -2,7 +2,7 @@
 // defaults, so a condition or a sum could come out wrong. Only variables and a few filters are therefore rendered.
 import { escape } from 'node:querystring';
 import { isTemplate, renderText, TemplateError } from '../playbook/template/jinja.ts';
-import { type Reference, replaceReferences } from '../playbook/template/references.ts';
+import { type Reference, replaceReferences } from './references.ts';
 import { type Expand, orUnresolved, Unresolved } from './value.ts';
 
 const ENV_LOOKUP = /\blookup\(\s*['"](?:ansible\.builtin\.)?env['"]\s*,\s*('[^']*'|"[^"]*")\s*\)/g;
@@ -42,11 +42,7 @@ export function templates(variable: (name: string) => unknown): Expand {
       const values = references.map((reference) => valueOf(reference, depth));
       if (values.reduce((sum, { length }) => sum + length, text.length) > MAX_LENGTH)
         throw new Unresolved(`it expands to more than ${MAX_LENGTH} characters`);
-      // Python takes a no-break space in a tag for a space, and MiniJinja does not.
-      const spaced = numbered.replaceAll(ALLOWED_TAG, (tag) =>
-        tag.replaceAll(/('[^']*'|"[^"]*")|\s/g, (_, quoted = ' ') => quoted),
-      );
-      const result = renderText(spaced, (name) => values[Number(name.slice(1))], FILTERS);
+      const result = renderText(numbered, (name) => values[Number(name.slice(1))], { filters: FILTERS });
       const [, cause] = /\0(?:unset|unknown) ([^\0]*)\0/.exec(result) ?? [];
       if (cause) throw new Unresolved(cause);
       return result;

@@ -125,7 +125,7 @@ describe('the library', () => {
 });
 
 describe('a run without steps or tasks of its own', () => {
-  it('loads neither the template library nor the compiler', async () => {
+  it('loads neither the compiler nor the ASN.1 library, with templates or without', async () => {
     const folder = scratchFolder({
       'inventory.yaml': { nodes: NODES },
       'p.yaml': onAll({ command: 'echo {{ node.name }}' }),
@@ -133,7 +133,7 @@ describe('a run without steps or tasks of its own', () => {
     });
     const loaded = async (args) =>
       (await provision(args, 'inventory.yaml', { cwd: folder, env: { NODE_OPTIONS: '--require ./list.cjs' } })).stderr;
-    expect(await loaded('validate')).not.to.match(/minijinja|jiti|asn1js/);
-    expect(await loaded('validate --playbook p.yaml')).to.include('minijinja');
+    expect(await loaded('validate')).not.to.match(/jiti|asn1js/);
+    expect(await loaded('validate --playbook p.yaml')).not.to.match(/jiti|asn1js/);
   });
 });

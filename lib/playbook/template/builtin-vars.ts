@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type { Inventory, Node } from '../../inventory/inventory.ts';
+import { ansibleFactsOf, FIRST_FACTS } from './ansible-facts.ts';
 import type { SystemFacts } from './facts.ts';
 import type { BuiltinVars } from './scope.ts';
 
@@ -28,26 +29,12 @@ export function builtinVarsOf(
     ['facts', facts],
     ['ansible_managed', () => 'Managed by provision'],
     ['ansible_host', () => node.address],
-    ['ansible_facts', () => Object.fromEntries(ANSIBLE_FACTS.map(([name, read]) => [name, read(facts())]))],
-    ...ANSIBLE_FACTS.map(([name, read]) => [`ansible_${name}`, () => read(facts())] as const),
+    ['ansible_facts', () => ansibleFactsOf(facts())],
+    ...Object.entries(FIRST_FACTS).map(([name, read]) => [`ansible_${name}`, () => read(facts())] as const),
   ]);
 }
 
 const ROLES = ['control-plane', 'worker', 'balancer', 'etcd'] as const;
-const FAMILIES: Record<string, string> = { debian: 'Debian', redhat: 'RedHat', suse: 'Suse' };
-
-const ANSIBLE_FACTS = Object.entries<(facts: SystemFacts) => unknown>({
-  hostname: ({ hostname }) => hostname.split('.')[0],
-  os_family: ({ os }) => FAMILIES[os.family] ?? os.family,
-  distribution_major_version: ({ os }) => os.version.split('.')[0],
-  distribution_release: ({ os }) => os.codename,
-  architecture: (facts) => facts.architecture,
-  kernel: (facts) => facts.kernel,
-  memtotal_mb: (facts) => facts.memory_mb,
-  swaptotal_mb: (facts) => facts.swap_mb,
-  processor_vcpus: (facts) => facts.cpus,
-  pkg_mgr: (facts) => facts.package_manager,
-});
 
 function describe({ name, address, roles, labels }: Node): object {
   return { name, address, roles, labels };

@@ -1,7 +1,11 @@
+import { entriesInOrder, objectInOrder } from '../../document/key-order.ts';
 import { InputError } from '../../errors.ts';
 import type { Variables } from '../read/variables.ts';
 import { suggest } from '../../suggest.ts';
-import { evaluate, isTrue, renderText, renderValue, TemplateError } from './jinja.ts';
+import { FURTHER_FACTS } from './ansible-facts.ts';
+import { meansNo } from './filters/choices.ts';
+import { type Dialect, evaluate, type Options, renderText, renderValue, TemplateError } from './jinja.ts';
+import { WholeFloat } from './values/data.ts';
 
 /** Names that provision gives values itself. They are worked out only when a template asks. */
 export type BuiltinVars = Map<string, () => unknown>;
@@ -13,9 +17,11 @@ export class Scope {
   readonly #variables: Variables;
   readonly #builtins: BuiltinVars;
   readonly #secrets: BuiltinVars;
+  readonly #options: Options;
   readonly #resolving: string[] = [];
 
-  constructor(variables: Variables, builtins: BuiltinVars, secrets: BuiltinVars) {
+  constructor(variables: Variables, builtins: BuiltinVars, secrets: BuiltinVars, dialect: Dialect = 'provision') {
+    this.#options = { dialect };
     this.#variables = variables;
     this.#builtins = builtins;
     this.#secrets = secrets;
@@ -26,6 +32,7 @@ export class Scope {
       this.#variables,
       new Map(this.#builtins).set('item', () => item),
       this.#secrets,
+      this.#options.dialect,
     );
     scope.hasReadSecret = this.hasReadSecret;
     return scope;
@@ -33,26 +40,30 @@ export class Scope {
 
   /** Renders all the text in a value of the playbook. */
   render(value: unknown, place: () => string): unknown {
-    if (typeof value === 'string') return this.#at(place, () => renderValue(value, this.#lookup));
+    if (typeof value === 'string') return this.#at(place, () => renderValue(value, this.#lookup, this.#options));
     if (Array.isArray(value)) return value.map((item) => this.render(item, place));
-    if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.render(item, place)]));
+    if (typeof value !== 'object' || value === null || value instanceof WholeFloat) return value;
+    return objectInOrder(entriesInOrder(value).map(([key, item]) => [key, this.render(item, place)]));
   }
 
   renderFile(source: string, file: string): string {
     return this.#at(
       (line) => `${file}:${line}`,
-      () => renderText(source, this.#lookup),
+      () => renderText(source, this.#lookup, this.#options),
     );
   }
 
   holds(condition: string, place: () => string): boolean {
     if (/^(yes|no|on|off)$/i.test(condition)) return isTrue(condition);
-    return isTrue(
-      condition.startsWith('{{')
-        ? this.render(condition, place)
-        : this.#at(place, () => evaluate(condition, this.#lookup)),
-    );
+    const result = condition.startsWith('{{')
+      ? this.render(condition, place)
+      : this.#at(place, () => evaluate(condition, this.#lookup, this.#options));
+    if (this.#options.dialect !== 'ansible' || typeof result === 'boolean') return isTrue(result);
+    throw new InputError({
+      place: place(),
+      message: 'the condition gives neither true nor false',
+      remedy: 'Add `| bool`, `is truthy` or a comparison.',
+    });
   }
 
   readonly #lookup = (name: string): unknown => {
@@ -63,7 +74,7 @@ export class Scope {
       this.hasReadSecret = true;
       return this.#secrets.get(name)?.();
     }
-    if (!variable) return undefined;
+    if (!variable) return this.#furtherFact(name);
     if (this.#resolving.includes(name)) {
       const circle = [...this.#resolving, name].join(' needs ');
       throw new InputError({
@@ -80,16 +91,19 @@ export class Scope {
     }
   };
 
+  #furtherFact(name: string): unknown {
+    const [, fact = ''] = /^ansible_(.+)/.exec(name) ?? [];
+    return Object.hasOwn(FURTHER_FACTS, fact) ? Object(this.#builtins.get('ansible_facts')?.())[fact] : undefined;
+  }
+
   #at<T>(place: (line: number) => string, work: () => T): T {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof TemplateError)) throw error;
-      throw new InputError({
-        place: place(error.line),
-        message: error.message,
-        remedy: this.#remedyFor(error.missing),
-      });
+      const remedy = error.remedy ?? this.#remedyFor(error.missing);
+      const refusal = new InputError({ place: place(error.line || 1), message: error.message, remedy });
+      throw Object.assign(refusal, { cause: error });
     }
   }
 
@@ -97,6 +111,7 @@ export class Scope {
     if (missing === undefined)
       return 'Templates are Jinja. Put text that only looks like one between {% raw %} and {% endraw %}.';
     if (missing.startsWith('ansible_')) return '`provision facts` shows what `facts` holds.';
+    if (!/^[\p{L}\p{N}_.]+$/u.test(missing)) return 'Check the key or the index, or add a `| default(...)`.';
     const steps = missing.split('.');
     const names = [this.#variables, this.#builtins, this.#secrets].flatMap((layer) => [...layer.keys()]);
     let [known, value]: [string[], unknown] = [names, this.#lookup(steps[0] ?? '')];
@@ -108,4 +123,9 @@ export class Scope {
     const isUseful = hint?.startsWith('Did') || (hint && known !== names);
     return isUseful && hint ? hint : 'Set it in `vars` or with --var, or give it a `| default(...)`.';
   }
+}
+
+function isTrue(value: unknown): boolean {
+  if (typeof value === 'object' && value !== null) return Object.keys(value).length > 0;
+  return Boolean(value) && !meansNo(String(value));
 }

@@ -1,0 +1,26 @@
+/** What is wrong with a template. It never quotes a value. */
+export class TemplateError extends Error {
+  /** 0 until the error has passed the tag that it is in. */
+  line: number;
+  /** The variable that has no value. */
+  readonly missing: string | undefined;
+  readonly remedy: string | undefined;
+
+  constructor(
+    message: string,
+    { line = 0, missing, remedy }: { line?: number; missing?: string; remedy?: string } = {},
+  ) {
+    super(message);
+    this.line = line;
+    this.missing = missing;
+    this.remedy = remedy;
+  }
+}
+
+export function fail(message: string, remedy?: string): never {
+  throw new TemplateError(message, { remedy });
+}
+
+export function failSyntax(message: string, line: number): never {
+  throw new TemplateError(`syntax error: ${message}`, { line });
+}

@@ -1,0 +1,58 @@
+// The dialect and the limits of the template that is being rendered. Rendering never waits, so there is one at a time.
+import { fail, TemplateError } from './error.ts';
+
+/** `provision` keeps the meanings of released playbooks where they differ from Ansible's without being wrong. */
+export type Dialect = 'provision' | 'ansible';
+
+/** docs/playbooks.md states them. */
+export const LIMITS = { steps: 10_000_000, characters: 32 * 2 ** 20, depth: 100, patternSeconds: 5 } as const;
+
+const CHARACTERS_IN_A_STEP = 32;
+let current = { dialect: 'provision' as Dialect, steps: 0, depth: 0 };
+
+export function rendering<T>(dialect: Dialect, work: () => T): T {
+  const outer = current;
+  current = { dialect, steps: 0, depth: 0 };
+  try {
+    return work();
+  } catch (error) {
+    // The stack, a text or a number has outgrown what Node can hold, as with a list that holds itself.
+    throw error instanceof RangeError
+      ? new TemplateError('a value is too large or nested too deeply', { line: 1 })
+      : error;
+  } finally {
+    current = outer;
+  }
+}
+
+export function isAnsible(): boolean {
+  return current.dialect === 'ansible';
+}
+
+export function spend(steps = 1): void {
+  current.steps += steps;
+  if (current.steps > LIMITS.steps)
+    fail('it takes too many steps', 'Look for a loop or a value that multiplies itself.');
+}
+
+/** Call it before a text of this length is made. */
+export function reserve(characters: number): void {
+  if (characters > LIMITS.characters)
+    fail(`it makes a text of more than ${LIMITS.characters} characters`, 'Look for a value that multiplies itself.');
+  spend(Math.max(0, characters) / CHARACTERS_IN_A_STEP);
+}
+
+export function joined(parts: string[], separator = ''): string {
+  reserve(parts.reduce((sum, part) => sum + part.length + separator.length, 0));
+  return parts.join(separator);
+}
+
+export function deeper<T>(work: () => T): T {
+  if (++current.depth > LIMITS.depth)
+    fail(`its recursion goes more than ${LIMITS.depth} levels deep`, 'Give it an end.');
+  try {
+    return work();
+  } finally {
+    current.depth--;
+  }
+}

@@ -1,0 +1,37 @@
+import { fail } from '../error.ts';
+import type { Target } from '../syntax/tree.ts';
+import type { Library } from '../values/signature.ts';
+import { Holder, itemsOf, type Value } from '../values/value.ts';
+
+/** The names that a part of a template sees. */
+export interface Frame {
+  own: Map<string, Value>;
+  outer: (name: string) => Value | undefined;
+  /** They take the place of the usual filters of their names. */
+  filters: Library;
+}
+
+export function inside(frame: Frame): Frame {
+  return { own: new Map(), outer: (name) => valueIn(frame, name), filters: frame.filters };
+}
+
+export function valueIn({ own, outer }: Frame, name: string): Value | undefined {
+  return own.has(name) ? own.get(name) : outer(name);
+}
+
+export function assign(frame: Frame, target: Target, value: Value): void {
+  if (Array.isArray(target)) {
+    const items = itemsOf(value);
+    if (items.length !== target.length)
+      fail(
+        `expected ${target.length} values to unpack, but found ${items.length}`,
+        'For the pairs of a mapping, use `.items()`.',
+      );
+    for (const [index, one] of target.entries()) assign(frame, one, items[index] as Value);
+  } else if (target.attribute) {
+    const holder = valueIn(frame, target.name);
+    if (!(holder instanceof Holder))
+      fail(`"${target.name}" is no namespace`, `Begin with {% set ${target.name} = namespace() %}.`);
+    holder.attributes.set(target.attribute, value);
+  } else frame.own.set(target.name, value);
+}

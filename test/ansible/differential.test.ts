@@ -1,0 +1,42 @@
+// SEED=7 COUNT=20000 npm run test:templates tries other cases.
+import { expect } from 'chai';
+import { whyLeftOut } from '../lab/harness/extras.ts';
+import { ansibleCore, renderWithAnsible } from './ansible-core.ts';
+import { generateCases } from './generate.ts';
+import { agree, renderWithProvision } from './render.ts';
+import { RIGHT_RESULTS } from './right-results.ts';
+
+const [SEED, COUNT] = [Number(process.env.SEED ?? 1), Number(process.env.COUNT ?? 6000)];
+
+describe('templates beside the templar of ansible-core [long]', function () {
+  this.timeout(1_800_000);
+
+  before(async function () {
+    await ansibleCore.ensure();
+    const reason = whyLeftOut([ansibleCore]);
+    if (!reason) return;
+    console.log(`\nLeft out: "${this.test?.parent?.title}", because ${reason}`);
+    this.skip();
+  });
+
+  it('have a table of right results that Ansible confirms', async () => {
+    const theirs = await renderWithAnsible(RIGHT_RESULTS);
+    expect(RIGHT_RESULTS.filter(({ result }, index) => !agree(result, theirs[index]))).to.deep.equal([]);
+  });
+
+  it(`agree on ${COUNT} generated cases of seed ${SEED}`, async () => {
+    const cases = generateCases(SEED, COUNT);
+    const results = await renderWithAnsible(cases);
+    const all = cases.map((one, index) => ({ ...one, ours: renderWithProvision(one), theirs: results[index] }));
+    const differing = all.filter(({ ours, theirs }) => !agree(ours, theirs));
+    const refused = all.filter(({ ours, theirs }) => 'error' in ours && 'error' in theirs);
+    console.log(`      ${COUNT - differing.length} of ${COUNT} agree; both refuse ${refused.length} of those.`);
+
+    // Ansible passes over some undefined values in silence, and fails on others that nothing uses.
+    const isOverUndefined = ({ ours, theirs }) =>
+      /is undefined|has no attribute|UndefinedMarker/.test(JSON.stringify([ours, theirs]));
+    const wrong = differing.filter((one) => !isOverUndefined(one));
+    expect(wrong, JSON.stringify(wrong.slice(0, 20), undefined, 2)).to.have.length(0);
+    expect(differing.length).to.be.below(COUNT / 100);
+  });
+});
