@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { defineExtra } from '../lab/harness/extras.ts';
-import { type Case, VARIABLES } from './generate.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { type Case, FILES, VARIABLES } from './generate.ts';
 
 export type Result = { value: unknown } | { error: string };
 
@@ -15,7 +16,7 @@ export const ansibleCore = defineExtra('ansible-core', [here('download.sh')], (o
 
 export async function renderWithAnsible(cases: Case[]): Promise<Result[]> {
   const { stdout } = await execa(join(ansibleCore.folder, 'conda/bin/python'), [here('templar.py')], {
-    input: JSON.stringify({ variables: VARIABLES, cases }),
+    input: JSON.stringify({ variables: VARIABLES, folder: scratchFolder(FILES), cases }),
     env: { ANSIBLE_HOME: join(ansibleCore.folder, 'home'), LC_ALL: 'C.UTF-8', PYTHONHASHSEED: '0' },
   });
   return JSON.parse(stdout);

@@ -6,7 +6,19 @@ import { generateCases } from './generate.ts';
 import { agree, renderWithProvision } from './render.ts';
 import { RIGHT_RESULTS } from './right-results.ts';
 
-const [SEED, COUNT] = [Number(process.env.SEED ?? 1), Number(process.env.COUNT ?? 6000)];
+const [SEED, COUNT] = [Number(process.env.SEED ?? 1), Number(process.env.COUNT ?? 10_000)];
+
+const KNOWN_DIFFERENCES = [
+  // Ansible passes over some undefined values in silence, and fails on others that nothing uses.
+  ({ ours, theirs }) => /is undefined|has no attribute|UndefinedMarker/i.test(JSON.stringify([ours, theirs])),
+  // It reports the failure of a filter only when the result is used.
+  ({ source, ours }) => 'error' in ours && /ternary|type_debug|set _ =|\| d(efault)?\(/.test(source),
+  // An integer too large for a JavaScript number leaves a template as text.
+  ({ theirs }) =>
+    /\de\+\d\d|\d{16}/.test(JSON.stringify(theirs.value, (_, item) => (typeof item === 'string' ? '' : item)) ?? ''),
+  // It writes a YAML alias for a value that comes twice.
+  ({ theirs }) => /&id\d{3}/i.test(JSON.stringify(theirs)),
+];
 
 describe('templates beside the templar of ansible-core [long]', function () {
   this.timeout(1_800_000);
@@ -32,10 +44,7 @@ describe('templates beside the templar of ansible-core [long]', function () {
     const refused = all.filter(({ ours, theirs }) => 'error' in ours && 'error' in theirs);
     console.log(`      ${COUNT - differing.length} of ${COUNT} agree; both refuse ${refused.length} of those.`);
 
-    // Ansible passes over some undefined values in silence, and fails on others that nothing uses.
-    const isOverUndefined = ({ ours, theirs }) =>
-      /is undefined|has no attribute|UndefinedMarker/.test(JSON.stringify([ours, theirs]));
-    const wrong = differing.filter((one) => !isOverUndefined(one));
+    const wrong = differing.filter((one) => !KNOWN_DIFFERENCES.some((isKnown) => isKnown(one)));
     expect(wrong, JSON.stringify(wrong.slice(0, 20), undefined, 2)).to.have.length(0);
     expect(differing.length).to.be.below(COUNT / 100);
   });

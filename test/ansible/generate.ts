@@ -30,6 +30,14 @@ export const VARIABLES = {
   ],
 };
 
+/** The templates that others include. */
+export const FILES = {
+  'plain.j2': 'one\ntwo\n',
+  'part.j2': '{{ word }}={{ v }}\n{% include "plain.j2" %}\n\n',
+  'macros.j2':
+    '{% set size = 3 %}\n{% macro line(x) %}[{{ x }} {{ size }}]{% endmacro %}\n{% macro greet() %}hi {{ word }}{% endmacro %}\n',
+};
+
 const EXPRESSIONS = ['text', 'text', 'text', 'int', 'float', 'flag', 'flag', 'texts', 'ints', 'list', 'map', 'any'];
 
 /** The same seed gives the same cases. No two are alike. */

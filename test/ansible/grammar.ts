@@ -24,6 +24,7 @@ export const LEAVES = {
   result: forms(
     "{'changed': true} ¦ {'failed': true, 'changed': false} ¦ {'skipped': true} ¦ {'results': [{'changed': true}]} ¦ word",
   ),
+  size: forms("'10M' ¦ '1.5 GB' ¦ '2kb' ¦ '3 Kb' ¦ '7' ¦ '1 megabyte' ¦ '1 KiB' ¦ '2g' ¦ 512 ¦ word"),
   dash: ['', '', '', '-', '+'],
   gap: ['', ' ', '\n', '\n  ', 'x\n', '\n\n'],
   header: [
@@ -49,19 +50,21 @@ export const FORMS = {
     <text> | quote ¦ <any> | quote ¦ <text> | b64encode ¦ <text> | b64encode | b64decode ¦ <text> | hash('sha256') ¦ <text> | md5 ¦ <text> | checksum ¦ <text> | urlencode ¦ rules | urlencode
     <text> | e | string ~ '' ¦ <text> | basename ¦ <text> | dirname ¦ <text> | normpath ¦ [<text>, <text>] | path_join ¦ <any> | type_debug
     <text> | regex_replace(<pattern>, '-') ¦ <text> | regex_replace('(?P<c>[aeo])', '<\\g<c>>') ¦ <text> | regex_replace('(\w+)', '\1\1', count=1) ¦ <text> | regex_replace('^(.)', '\\1$1', multiline=true)
+    (<int> * 1000) | human_readable ¦ <int> | human_readable(isbits=true, unit='K') ¦ {'k': [long ~ <text>, {'l': long ~ <text>}]} | to_nice_yaml ¦ ([<text>] * 12) | to_yaml
     <text> | regex_escape ¦ <text> | comment ¦ <text> | comment('c') ¦ <text> | comment('cblock') ¦ <text> | comment('xml', prefix_count=2) ¦ <text> | comment(decoration='; ', prefix='', postfix='--')
     <any> | to_json ¦ <map> | to_json(sort_keys=true) ¦ <any> | to_nice_json ¦ <map> | to_nice_json(indent=2) ¦ <map> | to_yaml ¦ <list> | to_yaml ¦ <any> | to_nice_yaml ¦ {'k': <text>, 'l': [<any>]} | to_nice_yaml(indent=2) ¦ [<text>, <text>] | to_yaml`),
   int: forms(`
     <int> + <int> ¦ <int> - <int> ¦ <int> * <int> ¦ <int> // <int> ¦ <int> % <int> ¦ <int> ** <small> ¦ -<int> ¦ <any> | int ¦ <text> | int(5) ¦ <text> | int(base=16) ¦ <float> | int
+    <size> | human_to_bytes ¦ <size> | human_to_bytes('K', isbits=true)
     <text> | length ¦ <list> | count ¦ <map> | length ¦ <ints> | sum ¦ <ints> | min ¦ <ints> | max ¦ <int> | abs ¦ <text>.find('l') ¦ <text>.count('a') ¦ <text> | wordcount ¦ users | sum(attribute='uid') ¦ <int> | round`),
   float: forms(`
     <int> / <int> ¦ <float> * <int> ¦ <float> + <float> ¦ <float> // <small> ¦ <float> % <small> ¦ <any> | float ¦ <float> | round ¦ <float> | round(<small>)
-    <float> | round(1, 'floor') ¦ <float> | round(0, 'ceil') ¦ <float> | abs ¦ <small> | pow(<small>)`),
+    <float> | round(1, 'floor') ¦ <float> | round(0, 'ceil') ¦ <float> | abs ¦ <small> | pow(<small>) ¦ <int> | root ¦ <int> | log(2) | round(6)`),
   flag: forms(`
     <int> <order> <float> ¦ <text> <order> <text> ¦ <any> <order> <any> ¦ <int> < <int> <= <int> ¦ not <any> ¦ <flag> and <flag> ¦ <flag> or not <flag> ¦ <any> in <list> ¦ <text> not in <text> ¦ <key> in <map>
     <any> | bool ¦ <text> | bool ¦ <any> is defined ¦ <any> is undefined ¦ <any> is not none ¦ <any> is string ¦ <any> is number ¦ <any> is mapping ¦ <any> is sequence ¦ <any> is iterable
     <any> is boolean ¦ <any> is integer ¦ <any> is float ¦ <any> is true ¦ <int> is odd ¦ <int> is even ¦ <int> is divisibleby 3 ¦ <any> is truthy ¦ <text> is falsy(convert_bool=true) ¦ <text> is lower
-    <text> is match(<pattern>) ¦ <text> is search(<pattern>, ignorecase=true) ¦ <text> is regex(<pattern>, match_type='fullmatch') ¦ <text>.startswith(('a', 'H')) ¦ <text>.endswith('o') ¦ <text>.isdigit()
+    <text> is match(<pattern>) ¦ <text> is search(<pattern>, ignorecase=true) ¦ <text> is regex(<pattern>, match_type='fullmatch') ¦ <text>.startswith(('a', 'H')) ¦ <text>.endswith('o') ¦ <text>.isdigit() ¦ <text> is abs
     <release> is version(<release>, '<order>') ¦ <release> is version(<release>, 'ge', strict=true) ¦ <release> is version(<release>, 'lt', version_type='semver')
     <result> is changed ¦ <result> is failed ¦ <result> is succeeded ¦ <result> is skipped ¦ <ints> is subset(<ints>) ¦ <texts> is superset(<texts>) ¦ <list> is contains(<any>) ¦ <list> is all ¦ <list> is any`),
   texts: forms(`
@@ -79,7 +82,7 @@ export const FORMS = {
     <text> | regex_findall(<pattern>) ¦ ['ssh', 'rest'] | map('extract', rules) | list ¦ [<any>, missing] | select('defined') | list`),
   map: forms(`
     <map> | combine(<map>) ¦ <map> | combine(<map>, recursive=true) ¦ [<map>, <map>] | combine(list_merge='append_rp') ¦ <map> | combine(<map>, list_merge='prepend') ¦ <map> | dict2items | items2dict
-    dict(z=<any>, a=<int>) ¦ dict(<texts> | zip(<ints>)) ¦ {<text>: <any>} ¦ <map> | to_json | from_json ¦ <map> | to_nice_yaml | from_yaml`),
+    dict(z=<any>, a=<int>) ¦ dict(<texts> | zip(<ints>)) ¦ {<text>: <any>} ¦ users | rekey_on_member('name') ¦ users | rekey_on_member('team', duplicates='overwrite') ¦ <map> | to_json | from_json ¦ <map> | to_nice_yaml | from_yaml`),
   any: forms(String.raw`
     <text> ¦ <text> ¦ <int> ¦ <float> ¦ <flag> ¦ <list> ¦ <map> ¦ <any> | default(<any>) ¦ <any> | d(<text>, true) ¦ <any> | ternary(<any>, <int>) ¦ <any> if <any> else <any> ¦ <any> or <any> ¦ <any> and <any>
     <map>[<key>] ¦ <map>.get(<key>) ¦ <map>.get(<key>, <any>) ¦ <list>[<int>] ¦ <list>.0 ¦ <any> | mandatory ¦ 'db' | extract(<map>, 'port') ¦ <text> | regex_search(<pattern>) ¦ <text> | regex_search('(\w)(\d)?', '\\2', '\\1')
@@ -98,6 +101,10 @@ export const FORMS = {
     '{% filter indent(2) %}:<gap><body>{% endfilter %}',
     '{% macro m(a, b=<int>) <dash>%}<gap>{{ a }}:{{ b }}{% endmacro %}<gap>{{ m(<any>) }} {{ m(b=1, a=<text>) }}',
     '{% macro m() %}[{{ caller(<int>) }}]{% endmacro %}{% call(n) m() %}:{{ n }}{% endcall %}',
+    '{% set v = <any> %}:{% include "part.j2" %}<gap><body>',
+    ':{% include ["no.j2", "plain.j2"] %}{% include "no.j2" ignore missing %}<gap>',
+    '{% import "macros.j2" as lib %}<gap>:{{ lib.line(<any>) }} {{ lib.size }}',
+    '{% from "macros.j2" import line as l, greet with context %}:{{ l(<int>) }}<gap>{{ greet() }}',
     '{% with a = <any> %}a={{ a }}{% endwith %}',
     '{% for x in [1, [2, [3]]] recursive %}:{{ loop(x) if x is iterable else x ~ loop.depth }}{% endfor %}',
     '{% for g in users | groupby("team") %}{{ g.grouper }}={{ g.list | length }} {% endfor %}',

@@ -3,7 +3,7 @@ import type { Dialect } from '../../lib/playbook/template/jinja.ts';
 import { Scope } from '../../lib/playbook/template/scope.ts';
 import { WholeFloat } from '../../lib/playbook/template/values/data.ts';
 import type { Result } from './ansible-core.ts';
-import { type Case, VARIABLES } from './generate.ts';
+import { type Case, FILES, VARIABLES } from './generate.ts';
 
 const place = () => 'here';
 
@@ -12,7 +12,7 @@ export function renderWithProvision({ use, source }: Case, dialect: Dialect = 'a
   const variables = new Map(Object.entries(VARIABLES).map(([name, value]) => [name, { value, place }]));
   const scope = new Scope(variables, new Map(), new Map(), dialect);
   try {
-    if (use === 'file') return { value: scope.renderFile(source, 'file') };
+    if (use === 'file') return { value: scope.renderFile(source, 'file', (name) => FILES[name]) };
     const value = use === 'value' ? scope.render(source, place) : scope.holds(source, place);
     return { value: JSON.parse(JSON.stringify(value, (_, item) => (item instanceof WholeFloat ? item.value : item))) };
   } catch (error) {

@@ -33,6 +33,7 @@ const EXPRESSIONS: [string, unknown][] = [
   ['nested | to_yaml', "a: [1]\ndb:\n  hosts: [a, b]\n  port: 5432\n'off': false\n"],
   ['"[n, no, 0644, 1e3]" | from_yaml', ['n', false, 420, '1e3']],
   [`"it's" | quote`, `'it'"'"'s'`],
+  ['["1.5 GB" | human_to_bytes, 2048 | human_readable]', [1610612736, '2.00 KB']],
   ['missing | upper', REFUSED],
 ];
 
@@ -42,6 +43,7 @@ const FILES: [string, unknown][] = [
   ['#jinja2: trim_blocks: False\n{% if true %}\na{% endif %}', '\na'],
   ['#jinja2: variable_start_string: "[%", variable_end_string: "%]"\n{{ a }} [% word %]', '{{ a }} hello'],
   [String.raw`{{ '\d\t' }}.`, '\\d\t.'],
+  ['{% from "macros.j2" import line %}{{ line(1) }} {% set v = 2 %}{% include "part.j2" %}', '[1 3] hello=2\none\ntwo'],
   ['{{ rules | to_nice_yaml }}\n', 'rest: DROP\nssh: ACCEPT\n'],
   ['{% set all = [] %}{% for p in ports %}{{ all.append(p + 1) }}{% endfor %}x{{ all }}', 'x[444, 81, 8081]'],
 ];

@@ -1,6 +1,6 @@
 """Renders templates with ansible-core's templar. It runs no playbook, no module and no lookup.
 
-Reads {"variables": ..., "cases": [{"use": ..., "source": ...}]} as JSON, and prints one result for each case.
+Reads {"variables": ..., "folder": ..., "cases": [{"use": ..., "source": ...}]} as JSON, and prints one result for each case.
 """
 import copy
 import json
@@ -23,6 +23,7 @@ def render(use, source):
         return templar.evaluate_conditional(trust_as_template(source))
     if use == "value":
         return templar.template(trust_as_template(source))
+    templar = templar.copy_with_new_env(searchpath=[order["folder"]])
     text = templar.template(trust_as_template(source), escape_backslashes=False)
     return "" if text is None else str(text)
 

@@ -4,7 +4,7 @@ export class TemplateError extends Error {
   line: number;
   /** The variable that has no value. */
   readonly missing: string | undefined;
-  readonly remedy: string | undefined;
+  remedy: string | undefined;
 
   constructor(
     message: string,

@@ -19,6 +19,8 @@ export interface Options {
   dialect?: Dialect;
   /** They take the place of the usual filters of their names. */
   filters?: Filters;
+  /** Gives the text for `include` and `import`. It alone decides which files a template can reach. */
+  load?: (name: string) => string | undefined;
 }
 
 const WHOLE_EXPRESSION = /^\{\{((?:(?!\}\}).)*)\}\}$/s;
@@ -31,7 +33,10 @@ export function isTemplate(text: string): boolean {
 /** For a file. */
 export function renderText(source: string, lookup: Lookup, options: Options = {}): string {
   const template = parse(source, options);
-  return run(template, lookup, options, ({ parts }) => textOf(parts, template));
+  return run(template, lookup, options, ({ parts, last }) =>
+    // Ansible puts the last newline back only after text.
+    parts.length <= 1 && typeof last !== 'string' ? joined(parts) : textOf(parts, template),
+  );
 }
 
 /**
@@ -86,18 +91,24 @@ function textOf(parts: string[], { ending: { newline, count } }: Template): stri
   return text + newline.repeat(count - present);
 }
 
-function run<T>({ body, names }: Template, lookup: Lookup, options: Options, finish: (output: Output) => T): T {
+function run<T>({ body, names, syntax }: Template, lookup: Lookup, options: Options, finish: (output: Output) => T): T {
   // All are read first: a secret in a branch that is not taken with assumed facts may be needed with the real ones.
   const readers = new Map(names.map((name) => [name, read(name, lookup, options)]));
   const values = new Map<string, Value | undefined>();
   const outer = (name: string): Value | undefined => {
     if (!values.has(name)) {
-      const data = readers.get(name)?.();
+      const data = (readers.get(name) ?? read(name, lookup, options))();
       values.set(name, data === undefined ? data : fromData(data));
     }
     return values.get(name);
   };
-  const frame = { own: new Map(), outer, filters: libraryOf(options.filters) };
+  const load = (name: string): Template['body'] | undefined => {
+    const source = options.load?.(name);
+    return source === undefined
+      ? source
+      : remember(parsed, JSON.stringify(syntax) + source, () => parseTemplate(source, syntax)).body;
+  };
+  const frame = { own: new Map(), outer, filters: libraryOf(options.filters), load };
   return rendering(options.dialect ?? 'provision', () => finish(execute(body, frame)));
 }
 

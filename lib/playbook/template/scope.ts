@@ -46,10 +46,10 @@ export class Scope {
     return objectInOrder(entriesInOrder(value).map(([key, item]) => [key, this.render(item, place)]));
   }
 
-  renderFile(source: string, file: string): string {
+  renderFile(source: string, file: string, load?: Options['load']): string {
     return this.#at(
       (line) => `${file}:${line}`,
-      () => renderText(source, this.#lookup, this.#options),
+      () => renderText(source, this.#lookup, { ...this.#options, load }),
     );
   }
 

@@ -20,10 +20,11 @@ import { JSON_FILTERS } from './json.ts';
 import { LIST_FILTERS } from './lists.ts';
 import { MAPPING_FILTERS } from './mappings.ts';
 import { NUMBER_FILTERS } from './numbers.ts';
-import { PATH_FILTERS } from './paths.ts';
+import { PATH_FILTERS, PATH_TESTS } from './paths.ts';
 import { PATTERN_FILTERS, PATTERN_TESTS } from './patterns.ts';
 import { RESULT_TESTS } from './results.ts';
 import { SET_FILTERS, SET_TESTS } from './sets.ts';
+import { SIZE_FILTERS } from './sizes.ts';
 import { VALUE_TESTS } from './tests.ts';
 import { TEXT_FILTERS } from './text.ts';
 import { VERSION_TESTS } from './versions.ts';
@@ -40,6 +41,7 @@ export const FILTERS: Library = {
   ...PATH_FILTERS,
   ...PATTERN_FILTERS,
   ...SET_FILTERS,
+  ...SIZE_FILTERS,
   ...TEXT_FILTERS,
   ...YAML_FILTERS,
   // These call other filters and tests by name.
@@ -51,6 +53,7 @@ export const FILTERS: Library = {
 };
 
 export const TESTS: Library = {
+  ...PATH_TESTS,
   ...PATTERN_TESTS,
   ...RESULT_TESTS,
   ...SET_TESTS,
@@ -79,7 +82,10 @@ function apply(kind: string, library: Library, name: string, args: Value[], name
     for (const value of [args[0], result]) if (typeof value === 'string') reserve(value.length);
     return result;
   } catch (error) {
-    if (error instanceof TemplateError && !error.missing) error.message = `${name}: ${error.message}`;
+    if (error instanceof TemplateError && !error.missing) {
+      error.message = `${name}: ${error.message}`;
+      error.remedy ??= `Check what the ${kind} is given.`;
+    }
     throw error;
   }
 }

@@ -47,6 +47,17 @@ export const MAPPING_FILTERS: Library = {
       orElse(asMapping(item).get(name), () => fail('an item lacks its key or its value'));
     return new Map(asList(value).map((item) => [asKey(field(item, keyName)), field(item, valueName)]));
   }),
+  rekey_on_member: takes('value key duplicates?', (value, key, duplicates = 'error') => {
+    if (duplicates !== 'error' && duplicates !== 'overwrite') fail('expected error or overwrite for duplicates');
+    const result: Mapping = new Map();
+    for (const item of value instanceof Map ? value.values() : asList(value)) {
+      const name = asKey(orElse(asMapping(item).get(key), () => fail('an item lacks that key')));
+      if (result.has(name) && duplicates === 'error')
+        fail('two items have the same key', 'Add duplicates="overwrite" to keep the last.');
+      result.set(name, item);
+    }
+    return result;
+  }),
   extract: takes('item container morekeys?', (item, container, more = null) =>
     [item, ...(more === null ? [] : Array.isArray(more) ? more : [more])].reduce(
       (holder, key) => orElse(childOf(holder, key), () => new Undefined('the key to extract')),

@@ -30,6 +30,14 @@ export const NUMBER_FILTERS: Library = {
     if (!isAnsible()) return (Math.sign(float) * Math.round(Math.abs(float) * scale)) / scale;
     return places >= 0 ? Number(fixed(float, places)) : Number(fixed(float / 10 ** -places, 0)) * 10 ** -places;
   }),
+  root: takes('value base?', (value, base = 2n) => {
+    const [number, degree] = [Number(asNumber(value)), Number(asNumber(base))];
+    return finite(degree === 2 ? Math.sqrt(number) : number ** (1 / degree));
+  }),
+  log: takes('value base?', (value, base = Math.E) => {
+    const [number, of] = [Number(asNumber(value)), Number(asNumber(base))];
+    return finite(of === 10 ? Math.log10(number) : Math.log(number) / Math.log(of));
+  }),
   pow: takes('value y', (value, power) => finite(Number(asNumber(value)) ** Number(asNumber(power)))),
 };
 

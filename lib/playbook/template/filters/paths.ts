@@ -26,3 +26,7 @@ export const PATH_FILTERS: Library = {
     ),
   ),
 };
+
+const isAbsolute = takes('path', (path) => asText(path).startsWith('/'));
+
+export const PATH_TESTS: Library = { abs: isAbsolute, is_abs: isAbsolute };

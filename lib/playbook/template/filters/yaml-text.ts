@@ -37,12 +37,17 @@ export function yamlOf(root: Value, layout: YamlLayout): string {
     else breakLine(margin);
   };
   const putScalar = (value: Value, margin: number, isInFlow: boolean, folds: boolean): void => {
-    const [first = '', ...rest] = scalarOf(value, isInFlow).split(/((?<=[^ ]) (?=[^ ])(?!['"]$)|\n+)/);
+    const text = scalarOf(value, isInFlow);
+    // A line is broken at a single space between words. In double quotes, a backslash keeps the spaces after it.
+    const breaks = text.startsWith('"') ? /((?<!^"| ) (?!"$))/ : /((?<!^'|[ \n]) (?! |'$)|\n+)/;
+    const [first = '', ...rest] = text.split(breaks);
     put(first);
-    for (const part of rest) {
+    for (const [index, part] of rest.entries()) {
       if (part.startsWith('\n')) for (let left = part.length; left >= 0; left--) breakLine(left === 0 ? margin : 0);
-      else if (part === ' ' && folds && line.length > layout.width) breakLine(margin);
-      else line += part;
+      else if (index % 2 === 0 && folds && line.length > layout.width) {
+        breakLine(margin);
+        if (rest[index + 1]?.startsWith(' ')) line += '\\';
+      } else line += part;
     }
   };
   const write = (given: Value, outer: number, isInFlow: boolean, isOfKey: boolean): void => {
@@ -84,7 +89,10 @@ function scalarOf(value: Value, isInFlow: boolean): string {
   if (typeof value === 'number') return floatText(value).replace(/^(-?\d+)e/, '$1.0e');
   if (value === null || typeof value === 'bigint' || typeof value === 'boolean') return String(value);
   if (typeof value !== 'string') return mismatch('data', value);
-  if (NEEDS_ESCAPES.test(value)) return JSON.stringify(value);
+  if (NEEDS_ESCAPES.test(value))
+    return JSON.stringify(value).replaceAll(/\\(?:u00(..)|.)/g, (whole, code?: string) =>
+      code ? `\\x${code.toUpperCase()}` : whole,
+    );
   const isPlain = !OTHER_TYPE.test(value) && !NOT_PLAIN.test(value) && !(isInFlow && /[,?[\]{}:]/.test(value));
   return isPlain ? value : `'${value.replaceAll("'", "''")}'`;
 }

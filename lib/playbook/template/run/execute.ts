@@ -16,6 +16,7 @@ import {
   type Value,
 } from '../values/value.ts';
 import { call, evaluate, filtered } from './evaluate.ts';
+import { useFile } from './files.ts';
 import { assign, type Frame, inside, valueIn } from './frame.ts';
 
 /** What a template has written so far, and the value of its last part. */
@@ -66,7 +67,8 @@ function perform(node: Statement, frame: Frame, output: Output): unknown {
     case 'call':
       return write(output, call(node.call, frame, macroOf(node, frame)));
     case 'include':
-      return fail('template not found: a template reads no other file', 'Put that text into this template.');
+    case 'import':
+      return useFile(node, frame, (body, inner) => execute(body, inner, node.kind === 'include' ? output : undefined));
   }
 }
 

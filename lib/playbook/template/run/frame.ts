@@ -1,5 +1,5 @@
 import { fail } from '../error.ts';
-import type { Target } from '../syntax/tree.ts';
+import type { Statement, Target } from '../syntax/tree.ts';
 import type { Library } from '../values/signature.ts';
 import { Holder, itemsOf, type Value } from '../values/value.ts';
 
@@ -9,10 +9,12 @@ export interface Frame {
   outer: (name: string) => Value | undefined;
   /** They take the place of the usual filters of their names. */
   filters: Library;
+  /** Gives another template by its name, if there is one. */
+  load: (name: string) => Statement[] | undefined;
 }
 
 export function inside(frame: Frame): Frame {
-  return { own: new Map(), outer: (name) => valueIn(frame, name), filters: frame.filters };
+  return { own: new Map(), outer: (name) => valueIn(frame, name), filters: frame.filters, load: frame.load };
 }
 
 export function valueIn({ own, outer }: Frame, name: string): Value | undefined {

@@ -9,6 +9,8 @@ export interface Template {
   body: Statement[];
   /** The variables that it may read. */
   names: string[];
+  /** With what its first line has set. It holds for the templates that it includes too. */
+  syntax: Syntax;
   /** The newlines that its text must end with at least. */
   ending: { newline: string; count: number };
 }
@@ -20,6 +22,7 @@ export function parseTemplate(source: string, usual: Syntax): Template {
   return {
     body: parseUntil(cursor, []),
     names: [...new Set(cursor.names)],
+    syntax,
     ending: { newline: syntax.newline ?? '\n', count },
   };
 }
@@ -94,12 +97,19 @@ function parseAction(cursor: Cursor): Action {
     }
     case 'do':
       return { kind: 'do', value: parseTuple(cursor) };
-    case 'include':
+    case 'include': {
+      const file = parseExpression(cursor);
+      const isOptional = Boolean(cursor.take('ignore'));
+      if (isOptional) cursor.expect('missing');
+      return { kind: 'include', file, isOptional, seesNames: parseContext(cursor) ?? true };
+    }
     case 'import':
-    case 'from':
-    case 'extends':
-      while (cursor.peek().kind !== 'close') cursor.next();
-      return { kind: 'include' };
+    case 'from': {
+      const file = parseExpression(cursor);
+      cursor.expect(word === 'from' ? 'import' : 'as');
+      const as = word === 'from' ? parseImported(cursor) : cursor.name();
+      return { kind: 'import', file, as, seesNames: parseContext(cursor) ?? false };
+    }
     default:
       return failSyntax(`unknown statement ${word}`, line);
   }
@@ -143,6 +153,21 @@ function parseWith(cursor: Cursor): Action {
     cursor.take(',');
   }
   return { kind: 'with', values, body: parseBlock(cursor, 'endwith') };
+}
+
+function parseImported(cursor: Cursor): [string, string][] {
+  const names: [string, string][] = [];
+  do {
+    const name = cursor.name();
+    names.push([name, cursor.take('as') ? cursor.name() : name]);
+  } while (cursor.take(','));
+  return names;
+}
+
+function parseContext(cursor: Cursor): boolean | undefined {
+  const word = cursor.take('with', 'without');
+  if (word) cursor.expect('context');
+  return word ? word === 'with' : undefined;
 }
 
 function parseTarget(cursor: Cursor): Target {
