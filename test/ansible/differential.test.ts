@@ -12,7 +12,7 @@ const KNOWN_DIFFERENCES = [
   // Ansible passes over some undefined values in silence, and fails on others that nothing uses.
   ({ ours, theirs }) => /is undefined|has no attribute|UndefinedMarker/i.test(JSON.stringify([ours, theirs])),
   // It reports the failure of a filter only when the result is used.
-  ({ source, ours }) => 'error' in ours && /ternary|type_debug|set _ =|\| d(efault)?\(/.test(source),
+  ({ source, ours }) => 'error' in ours && /ternary|type_debug|set _ =|\]\)\[|\| d(efault)?\(/.test(source),
   // An integer too large for a JavaScript number leaves a template as text.
   ({ theirs }) =>
     /\de\+\d\d|\d{16}/.test(JSON.stringify(theirs.value, (_, item) => (typeof item === 'string' ? '' : item)) ?? ''),

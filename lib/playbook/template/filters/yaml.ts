@@ -38,6 +38,7 @@ function checked(data: unknown): Value {
 }
 
 function documentsIn(text: string): Value[] {
+  if (/(?![\t\n\r\x85])\p{Cc}/u.test(text)) fail('the text holds a control character, which YAML does not allow');
   return parseAllDocuments(text, { version: '1.1', intAsBigInt: true, uniqueKeys: false, customTags: asInPython }).map(
     valueOfYaml,
   );
