@@ -1,6 +1,7 @@
 import { NodeError } from '../errors.ts';
 import { blockKind } from './block.ts';
 import { commandKind } from './command.ts';
+import { editKind } from './edit.ts';
 import { fileKind } from './file.ts';
 import { kernelModuleKind } from './kernel-module.ts';
 import type { ResourceKind } from './kind.ts';
@@ -17,6 +18,7 @@ export const KINDS = [
   fileKind,
   blockKind,
   lineKind,
+  editKind,
   pathKind,
   commandKind,
   packageKind,

@@ -46,6 +46,6 @@ function undoes({ resource }: PlannedResource, difference: Difference, record: R
   const sharesFile =
     record.name === resource.name &&
     kinds.includes('file') &&
-    kinds.some((kind) => ['block', 'line', 'path'].includes(kind));
+    kinds.some((kind) => ['block', 'line', 'edit', 'path'].includes(kind));
   return sharesFile || (difference.overrules?.(record) ?? false);
 }

@@ -7,7 +7,7 @@ import type { Comparison } from '../model.ts';
 import type { ResourceRecord } from '../state/state.ts';
 import type { Earlier } from './earlier.ts';
 
-/** A file that the runs changed both as a whole and in parts gets its oldest backup. */
+/** A file that the runs edited freely, or changed both as a whole and in parts, gets its oldest backup. */
 export function restoreAsWhole(
   { differences }: Comparison,
   touched: Set<ResourceRecord>,
@@ -15,12 +15,16 @@ export function restoreAsWhole(
 ): void {
   for (const [path, records] of groupBy(touched, ({ name }) => name)) {
     const kinds = new Set(records.map(({ kind }) => kind));
-    if (!kinds.has('file') || !(kinds.has('line') || kinds.has('block')) || !backups.has(path)) continue;
+    const isMixed = kinds.has('file') && (kinds.has('line') || kinds.has('block'));
+    if (!(isMixed || kinds.has('edit')) || !backups.has(path)) continue;
     const sensitive = records.some(({ memo }) => Object(memo).sensitive === true);
-    for (const [planned, difference] of differences) {
-      if (planned.name !== path || editsOf(difference, path).length === 0) continue;
-      const isWhole = planned.id.startsWith('file:');
-      const own = isWhole ? replacement(path, current.get(path), backups.get(path), sensitive) : kept('with its file');
+    const changes = [...differences].filter(
+      ([{ id, name }, difference]) => name === path && (id.startsWith('edit:') || editsOf(difference, path).length > 0),
+    );
+    const [whole] = changes.find(([{ id }]) => /^(file|edit):/.test(id)) ?? [];
+    for (const [planned, difference] of changes) {
+      const own =
+        planned === whole ? replacement(path, current.get(path), backups.get(path), sensitive) : kept('with its file');
       const operations = [...own.operations, ...editsOf(difference).filter((edit) => edit.path !== path)];
       differences.set(planned, { ...difference, diff: undefined, summary: undefined, ...own, operations });
     }

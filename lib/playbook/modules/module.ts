@@ -1,19 +1,32 @@
 import type { RolloutGroup } from '../../engine/rollout/groups.ts';
 import type { Inventory, Node } from '../../inventory/inventory.ts';
-import type { Difference, Hook, Resource } from '../../resources/resource.ts';
+import type { Probe } from '../../remote/probe.ts';
+import type { Action, Difference, Hook, Resource } from '../../resources/resource.ts';
 import type { SystemFacts } from '../template/facts.ts';
 import type { Scope } from '../template/scope.ts';
 import type { Params, Values } from './params.ts';
 
-/** What a step can do. Like a task, a module only describes resources. */
+/** What a step can do. Like a task, a module only describes: it says what to ask the node, and which resources follow. */
 export interface Module<P extends Params = Params> {
   name: string;
   /** Ansible's modules that mean the same. */
   aliases?: string[];
+  /** For the reference page: the collection that has it, if not ansible.builtin; what it does; and how it differs. */
+  collection?: string;
+  summary?: string;
+  differences?: string[];
   params: P;
   /** The key that `MODULE: VALUE` sets. */
   shorthand?: keyof NoInfer<P> & string;
-  build(values: Values<P>, context: ModuleContext): Built;
+  /** It takes any other key too, as `set_fact` does. */
+  isOpen?: boolean;
+  /** The key that names the only path it changes. A step whose other values are unknown then puts only that in doubt. */
+  target?: keyof NoInfer<P> & string;
+  /** It never changes a node. */
+  isReadOnly?: boolean;
+  /** The facts that it sets, so that a plan knows what it does not know. Values that are unknown are left out. */
+  factsSet?(values: Partial<Values<P>>): string[];
+  build(values: Values<P>, context: ModuleContext): Work;
   /** Other nodes that the step needs a connection to. The values are as typed, templates and all. */
   peers?(typed: Record<string, unknown>, site: Site): Node[];
   rollout?(site: Site): RolloutGroup;
@@ -37,7 +50,16 @@ export interface ModuleContext extends Site {
   node: Node;
   /** Undefined while the playbook is checked without asking the nodes. */
   facts: SystemFacts | undefined;
+  /** The same under Ansible's names. */
+  ansibleFacts: () => Record<string, unknown>;
   scope: Scope;
+  /** `become_user`. New files are that user's, and commands run as that user. */
+  user: string;
+  environment: Record<string, string>;
+  /** The step is a handler. */
+  isHandler: boolean;
+  /** The step's result is registered or judged. */
+  needsResult: boolean;
   /** The playbook's name and folder. */
   playbook: { name: string; folder: string };
   /** The step's `name`, rendered. */
@@ -49,10 +71,53 @@ export interface ModuleContext extends Site {
   placeOf: (key?: string) => string;
   /** Throws an error that names the key's place in the playbook. */
   refuse: (key: string | undefined, message: string, remedy?: string) => never;
-  /** A file beside the playbook, or in this subfolder. Each is read once a run. */
+  /** A file of the role or beside the playbook, or in this subfolder of either. Each is read once a run. */
   source: <T>(key: string, typed: string, subfolder: string, read: (file: string) => T) => T;
+  /** Renders the template that the key names. It may include the others of its role. */
+  template: (key: string, typed: string, header?: string) => string;
 }
 
+export type Work = Built | Question | Answer;
+
+/** What `register` keeps, beside `changed` and `failed`. */
+export type Result = Record<string, unknown>;
+
+/** The step is done, and has changed nothing on the node. */
+export interface Answer {
+  result: Result;
+  /** They join `ansible_facts`. */
+  facts?: Record<string, unknown>;
+}
+
+/** The step has to know something of the node first. A NodeError from `probe` or `next` is the step's failure. */
+export interface Question<T = unknown> {
+  probe: Probe<T>;
+  /**
+   * The paths whose state alone decides the answer. Such a question shares its exchange with many other steps, and can
+   * lead only to resources, an answer or another such question. Without `about`, any earlier change may alter the
+   * answer, so it is asked by itself, once those are made.
+   */
+  about?: string[];
+  /** While earlier changes are still to come, a plan goes on with today's answer. Otherwise the step is unknown. */
+  isGuess?: boolean;
+  /** It does something that counts as no change, such as "update the package lists". A plan only notes that. */
+  effect?: string;
+  /** With `effect`: what the plan goes on with. Without it, the step's result is unknown. */
+  meanwhile?(): Work;
+  timeoutSeconds?: number;
+  /** `coming` lists the resources of earlier steps whose changes are still to come. */
+  next(answer: T, coming: Resource[]): Work;
+}
+
+export function question<T>(probe: Probe<T>, options: Omit<Question<T>, 'probe'>): Question {
+  return { probe, ...options };
+}
+
+export function failure(msg: string, more: Result = {}): Answer {
+  return { result: { ...more, failed: true, msg } };
+}
+
+/** The step has changed something if one of its resources has. */
 export interface Built {
   resources: StepResource[];
   placement: Placement;
@@ -60,6 +125,14 @@ export interface Built {
   validates?: string;
   /** The unit that it leaves running or stopped. `reversing` is the step after one that does the opposite. */
   unit?: { name: string; running: boolean; reversing?: { resource: Resource; isBlind: boolean } };
+  /** It may claim what its segment claims already, since a transaction takes the two in the right order. */
+  mayShare?: boolean;
+  /** As a handler: what to repeat when the change that called for it is taken back, or was left without it. */
+  action?: Action;
+  warnings?: string[];
+  result?(isChanged: boolean): Result;
+  /** More of the result, which is read once the change is made, and only if the step needs its result. */
+  afterwards?: Probe<Result>;
 }
 
 export interface StepResource extends Resource {

@@ -3,8 +3,9 @@
 import { posix } from 'node:path';
 import type { Type } from 'typebox';
 import { coerceText } from '../../document/coerce.ts';
-import { choice, integer, list, type Schema, type Static, text } from '../../document/fields.ts';
+import { anything, choice, integer, list, type Schema, type Static, text } from '../../document/fields.ts';
 import type { Shape } from '../../document/shape.ts';
+import { InputError, type Problem } from '../../errors.ts';
 import { findViolations, type Violation } from '../../document/validate.ts';
 
 export interface Param extends Shape {
@@ -15,7 +16,11 @@ export interface Param extends Shape {
   isCondition?: boolean;
   /** In a list: text may hold several items with this between them. */
   separator?: string;
-  /** Makes of the valid value what the module gets. */
+  /** A path on the node, in which `~` stands for a home folder and a relative one starts at the login's. */
+  isPath?: boolean;
+  /** Why the key has no effect here, for the reference page. */
+  noEffect?: string;
+  /** Makes of the valid value what the module gets. It may throw an InputError. */
   convert?: (value: never) => unknown;
 }
 
@@ -27,11 +32,17 @@ export type Values<P extends Params> = {
 export function readParam(param: Param, given: unknown, isSensitive: boolean): { value: unknown } | Violation {
   const value = coerce(given, param);
   const [violation] = findViolations(value, param, isSensitive);
-  return violation ?? { value: param.convert ? param.convert(value as never) : value };
+  try {
+    return violation ?? { value: param.convert ? param.convert(value as never) : value };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { path: [], ...(error.problems[0] as Problem) };
+  }
 }
 
 function coerce(given: unknown, param: Param): unknown {
   const { items, separator } = param;
+  if (param.free) return given;
   if (!items)
     return ['string', 'number', 'boolean'].includes(typeof given) ? coerceText(String(given), param) : (given ?? null);
   const all = typeof given === 'string' && separator ? given.split(separator).filter(Boolean) : [given].flat(2);
@@ -48,6 +59,20 @@ export function alias<S extends Schema>(schema: S, ...otherNames: string[]): S {
 
 export function converted<T>(schema: Type.TString, convert: (typed: string) => T): Type.TUnsafe<T> {
   return { ...schema, convert } as never;
+}
+
+/** For a value whose type matters, as 0644 is not "644". */
+export function typed<T>(expected: string, convert: (given: unknown) => T | undefined): Type.TUnsafe<T> {
+  const read = (given: unknown): T => {
+    const value = convert(given);
+    if (value === undefined) throw new InputError({ message: `expected ${expected}` });
+    return value;
+  };
+  return { ...anything('typed'), expected, convert: read } as never;
+}
+
+export function noEffect(reason: string, ...otherNames: string[]): Type.TUnsafe<unknown> {
+  return { ...anything('typed'), noEffect: reason, otherNames } as never;
 }
 
 export function matching({ source: pattern }: RegExp, expected: string, verbatim = false): Type.TString {
@@ -75,4 +100,6 @@ export const mode = converted(matching(/^(0o?)?[0-7]{3,4}$/, 'a mode in octal, s
 );
 export const typedPath = matching(/^\/\P{Cc}*$/u, 'an absolute path', true);
 export const path = converted(typedPath, normalPath);
+export const nodePath = { ...matching(/^\P{Cc}+$/u, 'a path', true), isPath: true } as Type.TString;
+export const anyValue = anything('typed');
 export const pattern = text({ format: 'regex', expected: 'a regular expression', verbatim: true, minLength: 0 });

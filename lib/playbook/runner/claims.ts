@@ -110,5 +110,5 @@ function agree(earlier: Resource, later: Resource): boolean {
 
 function partOf({ kind, name, rendered }: Resource): string | undefined {
   if (kind === 'file') return undefined;
-  return kind === 'line' || kind === 'block' ? name : rendered?.path;
+  return ['line', 'block', 'edit'].includes(kind) ? name : rendered?.path;
 }

@@ -10,7 +10,7 @@ const UNIT_PATH = /^\/(?:etc|run|lib|usr\/lib|usr\/local\/lib)\/systemd\/system\
 const SYSCTL_PATH = /^\/etc\/sysctl\.conf$|\/sysctl\.d\//;
 // Writing one of these makes the kernel change others of its family.
 const SPREADING_SYSCTL = /^net\.ipv[46](?=\.(ip_forward$|conf\.all\.))|^vm\.(dirty|overcommit)/;
-const ON_DISK = ['file', 'line', 'block', 'path'];
+const ON_DISK = ['file', 'line', 'block', 'edit', 'path'];
 
 /** A change without a difference is one that may yet come. */
 export function affects(change: Change, planned: PlannedResource): boolean {
@@ -70,6 +70,7 @@ const RULES: Record<string, Rule> = {
   file: onDisk,
   line: onDisk,
   block: onDisk,
+  edit: onDisk,
   path: onDisk,
   unit(change, planned) {
     const { planned: earlier, difference } = change;

@@ -23,8 +23,6 @@ export interface EvaluatedStep extends Built, Pick<StepClaim, 'together' | 'onRo
   placeholder?: string;
   /** Set when it writes a secret and gives no mode. */
   exposedAt?: () => string;
-  /** It may claim what its segment claims already, since a transaction takes the two in the right order. */
-  mayShare?: boolean;
 }
 
 export interface StepClaim extends Claim {

@@ -1,5 +1,8 @@
 // The facts of a node under Ansible's names.
 import { isIPv4, isIPv6 } from 'node:net';
+import { anything, mapOf } from '../../document/fields.ts';
+import { defineFact } from '../../engine/task.ts';
+import { known } from '../../remote/probe.ts';
 import { fail } from './error.ts';
 import type { SystemFacts } from './facts.ts';
 
@@ -56,10 +59,17 @@ const NOT_GATHERED = new Set(
   userspace_bits virtualization_role virtualization_type`.split(/\s+/),
 );
 
-export function ansibleFactsOf(facts: SystemFacts): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries({ ...FIRST_FACTS, ...FURTHER_FACTS }).map(([name, read]) => [name, read(facts)]),
-  );
+/** What Ansible knows of a node beyond `facts`, under its names. */
+export const furtherFacts = defineFact({
+  name: 'ansible',
+  schema: mapOf(anything('typed')),
+  probe: known({}),
+  assume: () => ({}),
+});
+
+export function ansibleFactsOf(facts: SystemFacts, further: Record<string, unknown> = {}): Record<string, unknown> {
+  const first = Object.entries({ ...FIRST_FACTS, ...FURTHER_FACTS }).map(([name, read]) => [name, read(facts)]);
+  return { ...Object.fromEntries(first), ...further };
 }
 
 /** Ansible has these on every node, so `default` and `is defined` would silently take another way than there. */

@@ -21,6 +21,8 @@ export interface Options {
   filters?: Filters;
   /** Gives the text for `include` and `import`. It alone decides which files a template can reach. */
   load?: (name: string) => string | undefined;
+  /** Behind `lookup`, `query` and `q`. */
+  lookUp?: (name: string, terms: unknown[], options: Record<string, unknown>) => unknown[];
 }
 
 const WHOLE_EXPRESSION = /^\{\{((?:(?!\}\}).)*)\}\}$/s;

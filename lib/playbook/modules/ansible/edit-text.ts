@@ -1,0 +1,25 @@
+import { isUtf8 } from 'node:buffer';
+import { editedFile } from '../../../resources/edit.ts';
+import { effectsOf } from '../files.ts';
+import { type Built, type ModuleContext, SLOT } from '../module.ts';
+import { type Attributes, withAttributes } from './attributes.ts';
+
+/** Undefined stands for "no file". It must be pure, and throws a NodeError for what the file lacks. */
+export type TextEdit = (text: string | undefined) => string | undefined;
+
+/** A step that works a file's text out from its present one. Such steps on one file share a transaction. */
+export function editText(path: string, change: TextEdit, attributes: Attributes, context: ModuleContext): Built {
+  const resource = editedFile({
+    path,
+    editor: context.playbook.name,
+    sensitive: context.isSensitive(),
+    notify: effectsOf(path),
+    edit(found) {
+      // Latin-1 carries any bytes through a string unharmed.
+      const encoding = !found || isUtf8(found.content) ? 'utf8' : 'latin1';
+      const text = change(found?.content.toString(encoding));
+      return text === undefined ? text : withAttributes(found, Buffer.from(text, encoding), attributes, context.user);
+    },
+  });
+  return { resources: [resource], placement: { slot: SLOT.files }, validates: path, mayShare: true };
+}
