@@ -24,6 +24,12 @@ export interface Claim {
   together?: object;
   /** What a rollback of this change must do, although the change itself does not. */
   onRollback?: Action[];
+  /** Its change leaves these pending, for a later claim that `resolves` them. A rollback of the change runs them. */
+  awaits?: Action[];
+  /** Its change does their work, or finds that there is none. */
+  resolves?: Action[];
+  /** Its author counts it as no change, so only a plan lists it. */
+  isQuiet?: boolean;
 }
 
 /** All that a run wants of one node. The playbook runner makes it, or a rollback. */

@@ -79,7 +79,7 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     plan.phases.map(({ changesets }, index) => [[...changesets.values()][0]?.[0]?.phase, index + 1]),
   );
   const list = (changesets: Changeset[]): ReportedChange[] =>
-    changesets.flatMap((changeset) => changesIn(changeset, numbers.get(changeset.phase) ?? 1));
+    changesets.flatMap((changeset) => changesIn(changeset, numbers.get(changeset.phase) ?? 1, !progress));
 
   const nodes = hosts.map((node): NodeReport => {
     const { changesets = [], unchecked = [] } = plan.nodes.get(node) ?? {};
@@ -161,12 +161,14 @@ export function grouped(entries: { message: string; node: { name: string } }[]):
   }));
 }
 
-function changesIn({ changes, actions }: Changeset, phase: number): ReportedChange[] {
+function changesIn({ changes, actions }: Changeset, phase: number, isPlan: boolean): ReportedChange[] {
   // `state: absent` is two resources of one name, and one line says it all.
   const listed = new Set(
     changes.flatMap(({ planned, difference }) => (difference?.action === 'remove' ? planned.name : [])),
   );
-  const shown = changes.filter(({ planned, difference }) => difference || !listed.has(planned.name));
+  const shown = changes
+    .filter(({ planned, difference }) => difference || !listed.has(planned.name))
+    .filter(({ planned, difference }) => !planned.isQuiet || (isPlan && difference?.action !== 'skip'));
   return [
     ...shown.map(({ planned, difference }) => ({
       task: planned.owner,

@@ -48,6 +48,20 @@ export function allProbes<const T extends readonly Probe<unknown>[]>(
   };
 }
 
+/** Asks only for what `answers` lacks, and adds that. They hold for as long as nothing changes the node. */
+export function remembering<T>(question: Probe<T>, answers: Map<string, Buffer> | undefined): Probe<T> {
+  if (!answers) return question;
+  const keyOf = (part: Probe<T>['scripts'][number]): string => (typeof part === 'string' ? part : JSON.stringify(part));
+  const missing = question.scripts.filter((part) => !answers.has(keyOf(part)));
+  return {
+    scripts: missing,
+    parse(outputs) {
+      for (const [index, part] of missing.entries()) answers.set(keyOf(part), outputs[index] ?? EMPTY);
+      return question.parse(question.scripts.map((part) => answers.get(keyOf(part)) ?? EMPTY));
+    },
+  };
+}
+
 export async function ask<T>(shell: Shell, question: Probe<T>, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS): Promise<T> {
   const parts = question.scripts.filter((part) => typeof part !== 'string');
   const paths = unique(parts.flatMap((part) => ('file' in part ? part.file : [])));

@@ -22,6 +22,8 @@ export interface Session {
   shell: Shell;
   facts: Map<string, unknown>;
   state: NodeState;
+  /** What probes have found, for a run that compares more than once. Whoever changes the node clears it. */
+  answers?: Map<string, Buffer>;
 }
 
 export interface Failure {
@@ -62,6 +64,7 @@ export class Connections {
   readonly #settings: RunSettings;
   readonly #limit: LimitFunction;
   readonly #shells: Shell[] = [];
+  readonly #locked = new Set<Node>();
   #connector: Connector | undefined;
 
   constructor(settings: RunSettings) {
@@ -93,6 +96,16 @@ export class Connections {
       if (!prompter || signal?.aborted || !(await connector.askForHelp(errors, prompter))) return;
       for (const node of nodes) this.failures.delete(node);
     }
+  }
+
+  /** For a node that the run turns out to change. Its state is read again, since it was not safe from other runs. */
+  async lock(node: Node): Promise<void> {
+    if (this.#locked.has(node)) return;
+    const session = this.sessionOf(node);
+    await lock(session.shell, this.holder());
+    this.#locked.add(node);
+    session.state = await ask(session.shell, readState);
+    session.answers?.clear();
   }
 
   /** Logs in to those of the nodes that have not been tried yet. */
@@ -193,6 +206,7 @@ export class Connections {
       ask(shell, allProbes([readState, allProbes(facts.map(({ probe }) => probe))])),
     ]);
     refuseOtherCluster(state, this.#settings);
+    if (takesLock) this.#locked.add(node);
     this.sessions.set(node, { shell, state, facts: new Map(facts.map(({ name }, index) => [name, values[index]])) });
   }
 }

@@ -82,7 +82,10 @@ export function leftPending(observation: Observation, changesets: Changeset[]): 
 /** The pending actions of owners that take no part in this run. */
 export function pendingForOthers(observation: Observation): NodeState['pending'] {
   const { pending, actions } = observation.state;
-  const own = pendingActions(observation).map(({ action }) => actionName(action));
+  const own = [
+    ...pendingActions(observation).map(({ action }) => action),
+    ...observation.resources.flatMap(({ resolves = [] }) => resolves),
+  ].map(actionName);
   return pending.filter(({ action }) => !own.includes(action) && !isObsolete(actions[action]?.unit, observation));
 }
 
@@ -93,10 +96,12 @@ export function isObsolete(unit: string | undefined, { running }: Observation): 
 
 // Today's definition of an action replaces the one that the node remembers.
 function pendingActions({ state, owners, resources }: Observation): PendingAction[] {
+  const resolved = new Set(resources.flatMap(({ resolves = [] }) => resolves.map(actionName)));
   const current = new Map(resources.flatMap(({ notify }) => notify).map((action) => [actionName(action), action]));
   return state.pending.flatMap(({ owner, action: name }) => {
     const action = current.get(name) ?? state.actions[name];
-    return action && (owners.includes(owner) || current.has(name)) ? [{ owner, action, wasPending: true }] : [];
+    const isDue = (owners.includes(owner) || current.has(name)) && !resolved.has(name);
+    return action && isDue ? [{ owner, action, wasPending: true }] : [];
   });
 }
 

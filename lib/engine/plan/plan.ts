@@ -1,8 +1,8 @@
 import { groupBy, uniqueBy } from '../../collections.ts';
 import type { Node } from '../../inventory/inventory.ts';
-import { allProbes, ask, known } from '../../remote/probe.ts';
+import { allProbes, ask, known, remembering } from '../../remote/probe.ts';
 import type { Connections } from '../cluster/connections.ts';
-import type { DesiredState, NodePlan, Phase, Plan, PlannedResource } from '../model.ts';
+import type { Comparison, DesiredState, NodePlan, Phase, Plan, PlannedResource } from '../model.ts';
 import type { RunSettings } from '../request.ts';
 import { type ListedGroup, type RolloutGroup, resolveGroup } from '../rollout/groups.ts';
 import { refuseInterruptions, refuseRisky } from '../rollout/quorum.ts';
@@ -24,6 +24,8 @@ export interface Work {
   listedGroups: ListedGroup[];
   /** Asked once the nodes are compared. */
   otherGroups: () => RolloutGroup[];
+  /** It is one of several in a run, and shows no progress of its own. */
+  isPart?: boolean;
 }
 
 type Observed = Omit<NodePlan, 'changesets'>;
@@ -32,7 +34,8 @@ type Observed = Omit<NodePlan, 'changesets'>;
 export async function makePlan(work: Work, settings: RunSettings, connections: Connections): Promise<Plan> {
   const { hosts, inventory, batch, shard, noRestart, force } = settings;
   const observed = new Map<Node, Observed>();
-  await connections.each({ title: 'Compare', nodes: connections.withoutFailed(hosts) }, async (node) => {
+  const title = work.isPart ? undefined : 'Compare';
+  await connections.each({ title, nodes: connections.withoutFailed(hosts) }, async (node) => {
     const { refuse, ...entry } = await observe(node, await work.desiredOn(node), settings, connections);
     // From here on the node keeps its plan, so that the diff shows what --adopt or --force would replace.
     observed.set(node, entry);
@@ -66,14 +69,14 @@ export async function makePlan(work: Work, settings: RunSettings, connections: C
   };
 }
 
-/** `refuse` throws what the operator may overrule. */
-async function observe(
+/** One exchange. `unchecked` is what could not be compared, since its secrets were skipped. */
+export async function compareNode(
   node: Node,
   desired: DesiredState,
   settings: RunSettings,
   connections: Connections,
-): Promise<Observed & { refuse: () => void }> {
-  const { shell, state } = connections.sessionOf(node);
+): Promise<Comparison & Pick<NodePlan, 'unchecked'>> {
+  const { shell, state, answers } = connections.sessionOf(node);
   // A run that claims a resource knows the secrets in its name.
   const claimed = new Set(desired.segments.flatMap(({ claims }) => claims.map(({ resource }) => resource.id)));
   connections.mask.add(hiddenNames(state.resources.filter(({ id }) => !claimed.has(id))));
@@ -87,10 +90,23 @@ async function observe(
     skipped.some((other) => other === planned || (planned.isRepeat && other.name === planned.name)),
   );
   const resources = all.filter((planned) => !unchecked.includes(planned));
-  const differences = await ask(shell, compare(resources, state));
+  const differences = await ask(shell, remembering(compare(resources, state), answers));
   const comparison = { resources, differences, unknown: new Set<PlannedResource>() };
   desired.review?.(comparison);
   markUnknownByTags(comparison);
+  return { ...comparison, unchecked };
+}
+
+/** `refuse` throws what the operator may overrule. */
+async function observe(
+  node: Node,
+  desired: DesiredState,
+  settings: RunSettings,
+  connections: Connections,
+): Promise<Observed & { refuse: () => void }> {
+  const { shell, state } = connections.sessionOf(node);
+  const { unchecked, ...comparison } = await compareNode(node, desired, settings, connections);
+  const { resources, differences } = comparison;
   refuseUnmet(comparison);
   hideSecretDiffs(differences, resources, state);
   const foreign = refuseRivals(differences, state, desired);

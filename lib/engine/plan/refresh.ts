@@ -1,8 +1,9 @@
 import { ask } from '../../remote/probe.ts';
-import { editsOf } from '../../resources/file-part.ts';
-import { actionName } from '../../resources/resource.ts';
+import { editsOf, isFileResource } from '../../resources/file-part.ts';
+import { actionName, type FileContent } from '../../resources/resource.ts';
 import type { Session } from '../cluster/connections.ts';
-import type { Change, Changeset, NodePlan, PendingAction } from '../model.ts';
+import type { Change, Changeset, Comparison, NodePlan, PendingAction } from '../model.ts';
+import { type NodeState, recordsOf } from '../state/state.ts';
 import { compare, hideSecretDiffs } from './compare.ts';
 import { refuseRivals } from './ownership.ts';
 
@@ -33,6 +34,7 @@ export async function refreshChangeset(
   if (stale.length === 0) return changeset;
 
   const differences = await ask(shell, compare(stale, state));
+  stackEdits(changeset, differences, state);
   hideSecretDiffs(differences, observation.resources, state);
   const foreign = refuseRivals(differences, observation.state, desired);
   if (foreign && !adopt) throw foreign;
@@ -54,4 +56,19 @@ export async function refreshChangeset(
   const isCaused = ({ action }: PendingAction): boolean => caused.has(actionName(action));
   const [actions, postponed] = [changeset.actions.filter(isCaused), changeset.postponed.filter(isCaused)];
   return { ...changeset, changes, actions, postponed };
+}
+
+/** The edits of one file in a changeset are made one on top of the other, so each is compared with what the last leaves. */
+function stackEdits({ changes }: Changeset, differences: Comparison['differences'], state: NodeState): void {
+  const coming = new Map<string, FileContent | undefined>();
+  for (const { planned, difference: expected } of changes) {
+    const { id, name, resource, isRepeat } = planned;
+    if (resource?.kind === 'edit' && isRepeat && coming.has(name) && isFileResource(resource)) {
+      const found = resource.compareWith(coming.get(name), recordsOf(state).get(id)?.memo);
+      if (found) differences.set(planned, found);
+      else differences.delete(planned);
+    }
+    const [edit] = editsOf(differences.get(planned) ?? (isRepeat ? undefined : expected), name);
+    if (edit) coming.set(name, edit.edit(edit.observed));
+  }
 }

@@ -1,13 +1,18 @@
 import { unique, uniqueBy } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
+import { quote } from '../../remote/quote.ts';
+import { actionName } from '../../resources/resource.ts';
 import type { Changeset, NodePlan } from '../model.ts';
 import { refreshChangeset } from '../plan/refresh.ts';
+import { RUNS_FOLDER } from '../state/run-record.ts';
 import type { GroupScripts } from '../transaction/build.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import { type StagedChangeset, type StagingContext, stageChangeset } from '../transaction/prepare.ts';
 import { awaitGates, passing } from './gates.ts';
 import { type GroupHook, groupsOf, type RolloutGroup } from './groups.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
+
+const HANDLER_SECONDS = 300;
 
 export interface PhaseContext extends StagingContext {
   groups: RolloutGroup[];
@@ -84,12 +89,13 @@ export class NodePhase {
         .catch((lost: NodeError): Outcome => ({ status: 'failed', error: lost }));
       if (status === 'rolled-back') {
         this.#done.splice(this.#done.indexOf(staged.changeset));
+        this.#context.connections.sessionOf(this.#plan.node).state = staged.stateBefore;
         continue;
       }
       const both = new NodeError(unique([cause.message, error?.message]).join(', and '), error);
       return { status: 'failed', error: this.#changesets.length > 1 ? unfinished(both) : both };
     }
-    return { status: 'rolled-back', error: cause };
+    return (await this.#repeatHandlers(cause)) ?? { status: 'rolled-back', error: cause };
   }
 
   async discard(): Promise<void> {
@@ -108,6 +114,25 @@ export class NodePhase {
         .map(({ planned, difference }) => `${difference?.action} ${planned.name}`),
       ...changesets.flatMap(({ actions }) => actions.map(({ action }) => `${action.verb} ${action.subject}`)),
     ].join(', ');
+  }
+
+  /** A handler with a transaction of its own has run with files that an earlier one has now taken back. */
+  async #repeatHandlers(cause: NodeError): Promise<Outcome | undefined> {
+    const { shell } = this.#context.connections.sessionOf(this.#plan.node);
+    const begun = this.#changesets.length > 1 ? this.#changesets.slice(0, this.#next) : [];
+    const actions = begun.flatMap(({ changes }, place) =>
+      changes
+        .flatMap(({ planned, difference }) => (difference?.operations.length ? (planned.resolves ?? []) : []))
+        .map((action) => ({ action, folder: `${RUNS_FOLDER}/${this.#context.folderOf(place)}` })),
+    );
+    for (const { action, folder } of actions) {
+      const script = `cd ${quote(folder)} 2>/dev/null || exit 0\n${action.script}`;
+      const { status, stderr } = await shell.run(script, { timeoutSeconds: HANDLER_SECONDS });
+      if (status === 0) continue;
+      const message = `${cause.message}, and "${actionName(action)}" failed with the old files too`;
+      return { status: 'failed', error: new NodeError(message, { output: stderr, remedy: cause.remedy }) };
+    }
+    return undefined;
   }
 
   async #commitAll(): Promise<Outcome> {

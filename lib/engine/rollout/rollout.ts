@@ -14,36 +14,46 @@ import { groupsOf } from './groups.ts';
 import { NodePhase, type PhaseContext } from './node-phase.ts';
 import { refuseRisky } from './quorum.ts';
 
-/** Carries out a plan, phase by phase: stage everywhere, commit in waves, check the cluster. */
+/** Carries out the plans of one run, phase by phase: stage everywhere, commit in waves, check the cluster. */
 export class Rollout {
-  /** The changesets that were committed and still stand. */
-  readonly done = new Map<Node, Changeset[]>();
+  /** The changesets of the latest plan that were committed and still stand. */
+  done = new Map<Node, Changeset[]>();
   /** What the cluster checks have noticed. */
   readonly warnings: { node: Node; message: string }[] = [];
   /** Why it ended early. */
   stopped: NodeError | undefined;
+  /** Nodes whose failure the playbook deals with, so that it stops no other. */
+  tolerated = new Set<Node>();
+  readonly id: string;
   readonly #settings: RunSettings;
   readonly #connections: Connections;
-  readonly #plan: Plan;
   readonly #lock: GroupLock;
   readonly #startedAt: string;
-  readonly #id: string;
-  /** How many numbers the earlier phases have used for their transactions. */
+  #plan: Plan;
+  /** How many phases there were so far, and how many numbers they have used for their transactions. */
+  #phasesDone = 0;
   #numbersUsed = 0;
 
+  /** `plan` is what was shown of the whole run. */
   constructor(settings: RunSettings, connections: Connections, plan: Plan) {
     this.#settings = settings;
     this.#connections = connections;
     this.#plan = plan;
     this.#startedAt = (settings.clock?.() ?? new Date()).toISOString();
-    this.#id = newRunId(this.#startedAt);
+    this.id = newRunId(this.#startedAt);
     this.#lock = new GroupLock(connections, plan.groups);
   }
 
-  async run(): Promise<void> {
-    for (const [index, phase] of this.#plan.phases.entries()) {
+  /** Carries out the whole plan; or, where that left things open, the next part as it has turned out. */
+  async run(part?: Plan): Promise<void> {
+    this.#plan = part ?? this.#plan;
+    this.done = new Map();
+    const { phases } = this.#plan;
+    for (const phase of phases) {
       if (this.mustStop()) return;
-      await this.#runPhase(phase, index + 1);
+      const number = ++this.#phasesDone;
+      const prefix = part ? `Phase ${number}: ` : phases.length > 1 ? `Phase ${number}/${phases.length}: ` : '';
+      await this.#runPhase(phase, number, prefix);
       await this.#lock.release();
     }
   }
@@ -64,13 +74,12 @@ export class Rollout {
 
   #countsAsFailure(node: Node): boolean {
     const failure = this.#connections.failures.get(node);
-    if (!failure) return false;
+    if (!failure || this.tolerated.has(node)) return false;
     return !failure.neverConnected || groupsOf(node, this.#plan.groups).some(({ skipUnreachable }) => !skipUnreachable);
   }
 
-  async #runPhase(phase: Phase, number: number): Promise<void> {
+  async #runPhase(phase: Phase, number: number, prefix: string): Promise<void> {
     const connections = this.#connections;
-    const prefix = this.#plan.phases.length > 1 ? `Phase ${number}/${this.#plan.phases.length}: ` : '';
     const staged = await this.#stage(phase, number, `${prefix}Stage and validate`);
     const uncommitted = new Map(staged);
     const committed: Node[][] = [];
@@ -145,10 +154,10 @@ export class Rollout {
       cluster: inventory.cluster.name,
       adopt,
       validators: new Map(),
-      folderOf: (place) => `${this.#id}.${String(first + place).padStart(3, '0')}`,
+      folderOf: (place) => `${this.id}.${String(first + place).padStart(3, '0')}`,
       record: {
         version: FORMAT_VERSION,
-        run: this.#id,
+        run: this.id,
         phase,
         startedAt: this.#startedAt,
         operator: operator(),

@@ -28,13 +28,14 @@ export function nextState(
     const last = claims.findLast((planned) => changed.get(planned)?.memo !== undefined) ?? claims.at(-1) ?? claims[0];
     const memo = changed.get(last)?.memo ?? (last.isBorrowed ? undefined : records.get(id)?.memo);
     if (memo === undefined) continue;
-    const caused = claims.flatMap(({ notify, onRollback = [] }) => [...notify, ...onRollback]);
+    const caused = claims.flatMap(({ notify, onRollback = [], awaits = [] }) => [...notify, ...onRollback, ...awaits]);
     const isNameSecret = holdsSecret(last.name) || undefined;
     records.set(id, { ...recordOf(last, unique(caused.map(actionName)), memo), isNameSecret });
     for (const action of caused) actions[actionName(action)] = action;
   }
 
-  const due = [...changeset.actions, ...changeset.postponed];
+  const awaited = [...changed.keys()].flatMap(({ owner, awaits = [] }) => awaits.map((action) => ({ owner, action })));
+  const due = [...changeset.actions, ...changeset.postponed, ...awaited];
   for (const { action } of due) actions[actionName(action)] = action;
   const pending = uniqueBy(
     [...state.pending, ...due.map(({ owner, action }) => ({ owner, action: actionName(action) }))],
@@ -45,7 +46,8 @@ export function nextState(
   const removed = new Set(
     [...changed].flatMap(([{ id, resource }, { forgets = [] }]) => (resource ? forgets : [id, ...forgets])),
   );
-  const done = new Set(changeset.actions.map(({ action }) => actionName(action)));
+  const resolved = [...changed.keys()].flatMap(({ resolves = [] }) => resolves);
+  const done = new Set([...changeset.actions.map(({ action }) => action), ...resolved].map(actionName));
   const isStillPending = ({ owner, action }: NodeState['pending'][number]): boolean =>
     !done.has(action) && !(owners.includes(owner) && isObsolete(actions[action]?.unit, observation));
   const resources = during.resources.filter(({ id }) => !removed.has(id));

@@ -26,6 +26,7 @@ export interface StagingContext {
 
 export interface StagedChangeset extends StagedTransaction {
   changeset: Changeset;
+  stateBefore: NodeState;
   stateAfter: NodeState;
 }
 
@@ -63,7 +64,8 @@ export async function stageChangeset(
       ...validation,
       isSilent: validation.paths?.some((path) => secretFiles.some((some) => some.has(path))),
     }));
-  return { ...(await stage(shell, folder, transaction, validations)), changeset, stateAfter: change.after };
+  const staged = await stage(shell, folder, transaction, validations);
+  return { ...staged, changeset, stateBefore: change.before, stateAfter: change.after };
 }
 
 export function validationsOf({ desired }: NodePlan, { changes }: Changeset): DesiredState['validations'] {

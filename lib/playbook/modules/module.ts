@@ -2,6 +2,7 @@ import type { RolloutGroup } from '../../engine/rollout/groups.ts';
 import type { Inventory, Node } from '../../inventory/inventory.ts';
 import type { Probe } from '../../remote/probe.ts';
 import type { Action, Difference, Hook, Resource } from '../../resources/resource.ts';
+import type { Variables } from '../read/variables.ts';
 import type { SystemFacts } from '../template/facts.ts';
 import type { Scope } from '../template/scope.ts';
 import type { Params, Values } from './params.ts';
@@ -24,6 +25,8 @@ export interface Module<P extends Params = Params> {
   target?: keyof NoInfer<P> & string;
   /** It never changes a node. */
   isReadOnly?: boolean;
+  /** It sets variables. If it is unknown, so are those that its keys name, or else any that is not defined. */
+  setsVariables?: 'keys' | 'any';
   /** The facts that it sets, so that a plan knows what it does not know. Values that are unknown are left out. */
   factsSet?(values: Partial<Values<P>>): string[];
   build(values: Values<P>, context: ModuleContext): Work;
@@ -60,6 +63,18 @@ export interface ModuleContext extends Site {
   isHandler: boolean;
   /** The step's result is registered or judged. */
   needsResult: boolean;
+  /** The playbook deals with the step's failure, which is then a result and undoes nothing. */
+  mayFail: boolean;
+  /** What `changed_when` and `check_mode` say of it: that it only reads, that it is no change, or that its result tells. */
+  promise: 'read-only' | 'unchanged' | 'judged' | undefined;
+  /** Tells the step from all others of the run, and each of its attempts. */
+  id: string;
+  /** The keyword `timeout`. */
+  timeoutSeconds: number | undefined;
+  /** The step runs on the machine that runs provision, where it can only ask. */
+  isLocal: boolean;
+  /** Where the SSH user's shell starts, and the home of `user`. */
+  homes: () => { login: string; own: string };
   /** The playbook's name and folder. */
   playbook: { name: string; folder: string };
   /** The step's `name`, rendered. */
@@ -73,6 +88,8 @@ export interface ModuleContext extends Site {
   refuse: (key: string | undefined, message: string, remedy?: string) => never;
   /** A file of the role or beside the playbook, or in this subfolder of either. Each is read once a run. */
   source: <T>(key: string, typed: string, subfolder: string, read: (file: string) => T) => T;
+  /** Where `source` would find the file, if it exists. */
+  find: (typed: string, subfolder: string) => string | undefined;
   /** Renders the template that the key names. It may include the others of its role. */
   template: (key: string, typed: string, header?: string) => string;
 }
@@ -87,6 +104,27 @@ export interface Answer {
   result: Result;
   /** They join `ansible_facts`. */
   facts?: Record<string, unknown>;
+  /** `set` outranks `included`, which outranks a role's own. `play` is as low as a play's `vars`. */
+  variables?: { layer: 'play' | 'included' | 'set'; values: Variables };
+  /** For the operator. */
+  message?: string;
+  /** What the runner is to do next. */
+  control?: Control;
+}
+
+export type Control =
+  | { include: 'tasks'; file: string; apply?: unknown }
+  | { include: 'role'; name: string; options: RoleOptions; apply?: unknown }
+  | { meta: 'flush_handlers' | 'end_host' | 'end_play' | 'end_batch' | 'end_role' };
+
+export interface RoleOptions {
+  tasks_from?: string;
+  vars_from?: string;
+  defaults_from?: string;
+  handlers_from?: string;
+  allow_duplicates?: boolean;
+  public?: boolean;
+  rolespec_validate?: boolean;
 }
 
 /** The step has to know something of the node first. A NodeError from `probe` or `next` is the step's failure. */
@@ -105,12 +143,24 @@ export interface Question<T = unknown> {
   /** With `effect`: what the plan goes on with. Without it, the step's result is unknown. */
   meanwhile?(): Work;
   timeoutSeconds?: number;
+  /** It runs someone's command, and a plan says that it did. */
+  ran?: string;
+  /** What `validate` and `render`, which ask no node, go on with. */
+  assume?: T;
   /** `coming` lists the resources of earlier steps whose changes are still to come. */
   next(answer: T, coming: Resource[]): Work;
 }
 
 export function question<T>(probe: Probe<T>, options: Omit<Question<T>, 'probe'>): Question {
   return { probe, ...options };
+}
+
+export function isQuestion(work: Work): work is Question {
+  return 'probe' in work;
+}
+
+export function isBuilt(work: Work): work is Built {
+  return 'resources' in work;
 }
 
 export function failure(msg: string, more: Result = {}): Answer {

@@ -5,6 +5,15 @@ export interface Variable {
   value: unknown;
   /** Where it is set. */
   place: () => string;
+  /** In place of `value`: data that is no template, such as a result. It may not be known yet. */
+  read?: () => unknown;
+  isSecret?: boolean;
+}
+
+/** Variables that need not all be at hand. */
+export interface VariableSource {
+  get(name: string): Variable | undefined;
+  keys(): Iterable<string>;
 }
 
 export type Variables = Map<string, Variable>;
@@ -13,6 +22,29 @@ export function variablesAt(findings: Pick<Findings, 'placeOf'>, path: Path, val
   return new Map(
     Object.entries(values).map(([name, value]) => [name, { value, place: () => findings.placeOf([...path, name]) }]),
   );
+}
+
+/** Data that is taken as it is. */
+export function fixed(value: unknown, isSecret = false): Variable {
+  return computed(() => value, isSecret);
+}
+
+export function computed(read: () => unknown, isSecret = false): Variable {
+  return { value: undefined, place: () => '', read, isSecret };
+}
+
+/** Like `mergeVariables`, without copying. */
+export function layered(layers: VariableSource[]): VariableSource {
+  return {
+    get(name) {
+      for (let index = layers.length - 1; index >= 0; index--) {
+        const variable = layers[index]?.get(name);
+        if (variable) return variable;
+      }
+      return undefined;
+    },
+    keys: () => new Set(layers.flatMap((layer) => [...layer.keys()])),
+  };
 }
 
 /** The later ones win. A value is replaced whole. */

@@ -1,0 +1,91 @@
+import { remember } from '../../collections.ts';
+import type { Contexts } from '../../engine/cluster/context.ts';
+import type { Fact } from '../../engine/task.ts';
+import { InputError, type Problem } from '../../errors.ts';
+import type { Node } from '../../inventory/inventory.ts';
+import type { Secret } from '../../inventory/secrets.ts';
+import type { Question } from '../modules/module.ts';
+import type { Failure, Host, Queued } from './model.ts';
+import type { Walking } from './waiting.ts';
+
+/** How a walk reaches the nodes. The first two may throw NotYet or Unknown. */
+export interface Access {
+  fact<T>(node: Node, fact: Fact<T>): T;
+  secret(secret: Secret): string;
+  hide(values: string[]): void;
+  /** These are missing where no node is asked. */
+  ask?(node: Node, question: Question): Walking<unknown>;
+  /** Connects to a node that a step is delegated to. */
+  reach?(node: Node): Walking;
+  /** Drops what is known of a node. */
+  forget?(node: Node): void;
+  hasFailed?(node: Node): boolean;
+  mustStop?(): boolean;
+}
+
+/** `precheck` has no facts, and `offline` has assumed ones. */
+export type Mode = 'precheck' | 'offline' | 'plan' | 'apply';
+
+export interface Remark {
+  node: Node;
+  message: string;
+}
+
+/** One pass through a playbook. */
+export class Walk {
+  readonly mode: Mode;
+  readonly access: Access;
+  readonly contexts: Contexts;
+  readonly noRestart: boolean;
+  readonly hosts = new Map<Node, Host>();
+  /** By node, what is not committed yet, in order. */
+  readonly queues = new Map<Node, Queued[]>();
+  /** By node, the playbooks that it has taken part in. */
+  readonly owners = new Map<Node, Set<string>>();
+  /** By node, the first step whose change is still to come. */
+  readonly changing = new Map<Node, string>();
+  /** The nodes on which a plan has passed over a command that counts as no change, and may be one. */
+  readonly unsure = new Set<Node>();
+  readonly problems: Problem[] = [];
+  readonly warnings: Remark[] = [];
+  readonly notes: Remark[] = [];
+  /** What only a plan has to say. */
+  readonly planNotes: Remark[] = [];
+  /** The plan says all that there is to do, so an apply need not walk again. */
+  isComplete = true;
+
+  constructor(mode: Mode, access: Access, contexts: Contexts, noRestart = false) {
+    this.mode = mode;
+    this.access = access;
+    this.contexts = contexts;
+    this.noRestart = noRestart;
+  }
+
+  get isApplying(): boolean {
+    return this.mode === 'apply';
+  }
+
+  hostOf(node: Node): Host {
+    return remember(this.hosts, node, () => ({
+      node,
+      variables: { play: new Map(), included: new Map(), set: new Map(), facts: new Map() },
+      notified: new Map(),
+      rolesTaken: new Set(),
+      stepsTaken: 0,
+    }));
+  }
+
+  queueOf(node: Node): Queued[] {
+    return remember(this.queues, node, () => []);
+  }
+
+  isActive(host: Host): boolean {
+    return !host.failure && !host.hasLeft && !this.access.hasFailed?.(host.node);
+  }
+
+  /** Before anything is changed, bad input stops no host, so that one pass finds all of it. */
+  fail(host: Host, failure: Failure): void {
+    if (failure.error instanceof InputError && !this.isApplying) this.problems.push(...failure.error.problems);
+    else if (this.mode !== 'precheck') host.failure ??= failure;
+  }
+}
