@@ -192,7 +192,7 @@ function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
 }
 
 // Alias.resolve walks the whole document on each call.
-function findAnchors(document: Document | undefined): Walk['anchored'] {
+export function findAnchors(document: Document | undefined): Walk['anchored'] {
   const latest = new Map<string, Node>();
   const anchored: Walk['anchored'] = new Map();
   visit(document ?? null, {

@@ -7,7 +7,12 @@ export const LIMITS = { megabytes: 32, lines: 2_000_000, depth: 64, values: 1_00
 const VALUE_TOKENS = /scalar$|^alias$|^flow-(map|seq)-start$/;
 
 /** The syntax tree of each document. A runaway file is refused early: it could take minutes, or crash Node. */
-export function* tokensWithinLimits(source: string, file: string, lines: LineCounter): Generator<CST.Token> {
+export function* tokensWithinLimits(
+  source: string,
+  file: string,
+  lines: LineCounter,
+  lexer = new Lexer(),
+): Generator<CST.Token> {
   const excess = excessOf(source);
   if (excess)
     throw new InputError({
@@ -17,7 +22,7 @@ export function* tokensWithinLimits(source: string, file: string, lines: LineCou
     });
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
-  for (const lexeme of new Lexer().lex(source)) {
+  for (const lexeme of lexer.lex(source)) {
     yield* parser.next(lexeme);
     // The exact depth is checked later, with aliases expanded.
     if (parser.stack.length <= 2 * LIMITS.depth) continue;

@@ -1,7 +1,7 @@
 import { Composer, type Document, isScalar, LineCounter, type YAMLError } from 'yaml';
 import { uniqueBy } from '../collections.ts';
 import { InputError, type Problem } from '../errors.ts';
-import { convertDocument, type Mistakes, originOf } from './convert.ts';
+import { convertDocument, type Mistakes, type Origin, originOf } from './convert.ts';
 import { tokensWithinLimits } from './limits.ts';
 import { formatPath, type Path, type Shape } from './shape.ts';
 
@@ -60,15 +60,19 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
     return {
       value,
       recoverableErrors: [...recoverable].map(([offset, error]) => ({ offset, ...error, place: position(offset) })),
-      locate(path, atKey = false) {
-        const found = originOf(origin, path);
-        const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
-        const suffix = path.length > 0 ? `: ${formatPath(path.map(withoutValue))}` : '';
-        return { offset, place: position(offset) + suffix };
-      },
+      locate: locator(origin, position),
     };
   };
   return { documents: documents.filter((document) => !isEmpty(document)), read, refuse };
+}
+
+export function locator(origin: Origin, position: (offset: number) => string): Parsed['locate'] {
+  return (path, atKey = false) => {
+    const found = originOf(origin, path);
+    const offset = atKey || found.children ? (found.keyOffset ?? found.offset) : found.offset;
+    const suffix = path.length > 0 ? `: ${formatPath(path.map(withoutValue))}` : '';
+    return { offset, place: position(offset) + suffix };
+  };
 }
 
 // In "password:hunter2" a space is missing, so the key holds the secret.
@@ -80,7 +84,7 @@ function isEmpty({ contents }: Document): boolean {
   return contents === null || (isScalar(contents) && contents.value === null && !contents.source);
 }
 
-function explainSyntax(errors: YAMLError[], source: string, lineOf: (offset: number) => number): Located[] {
+export function explainSyntax(errors: YAMLError[], source: string, lineOf: (offset: number) => number): Located[] {
   const isNear = (offset: number): boolean => errors.some(({ pos }) => Math.abs(lineOf(pos[0]) - lineOf(offset)) <= 1);
   // After one of these, what the parser says about the following lines only misleads.
   for (const { pattern, message, remedy } of KNOWN_MISTAKES) {

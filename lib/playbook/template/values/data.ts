@@ -1,21 +1,11 @@
 // Between the plain data of playbooks and the values of templates. Both ways copy, so a template changes no variable.
+import { WholeFloat } from '../../../document/ansible-values.ts';
 import { entriesInOrder, objectInOrder } from '../../../document/key-order.ts';
 import { isAnsible, reserve, spend } from '../rendering.ts';
-import { floatText, textOf } from './print.ts';
+import { textOf } from './print.ts';
 import { defined, mismatch, Undefined, type Value } from './value.ts';
 
-/** A float such as 2.0 in Ansible's dialect, which as a plain number would be taken for an integer. */
-export class WholeFloat {
-  readonly value: number;
-
-  constructor(value: number) {
-    this.value = value;
-  }
-
-  toString(): string {
-    return floatText(this.value);
-  }
-}
+export { WholeFloat };
 
 export function fromData(data: unknown): Value {
   spend();
