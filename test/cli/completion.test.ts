@@ -7,7 +7,7 @@ import { offline } from './offline.ts';
 
 const files = {
   'inventory.yaml': { nodes: [{ name: 'node-one', roles: ['worker'], labels: { zone: 'north' } }] },
-  'other.yaml': { nodes: [{ name: 'elsewhere' }] },
+  'other.yaml': { nodes: [{ name: 'elsewhere' }], groups: { gpu: {} } },
 };
 
 describe('completion', () => {
@@ -15,7 +15,7 @@ describe('completion', () => {
     'maintenance o': ['on', 'off'],
     'task -i other.yaml proxy ca': ['ca-cert'],
     'traffic drain ': ['node-one'],
-    'plan other.yaml --hosts ': ['all', 'elsewhere'],
+    'plan other.yaml --hosts ': ['all', 'gpu', 'elsewhere'],
     'plan --hosts=worker,!n': ['--hosts=worker,!node-one'],
     'plan none.yaml --hosts ': ['all'],
     'plan ': [],

@@ -39,7 +39,7 @@ async function candidates(program: Command, [name, ...before]: string[], typed: 
 
   const slot = slots[operands.length] ?? slots.find(({ variadic }) => variadic);
   if (!slot) return flagsOf(command);
-  if (slot.name() === 'node') return (await nodesOf(inventory)).map((node) => [String(node.name)]);
+  if (slot.name() === 'node') return (await namesIn(inventory))?.nodes.map((node) => [String(node.name)]) ?? [];
   if (name === 'task') return (await import('../../../tasks/index.ts')).TASKS.map((task) => [task.name, task.summary]);
   return slot.argChoices?.map((choice) => [choice]) ?? [];
 }
@@ -52,21 +52,28 @@ function flagsOf(command: Command): Candidate[] {
 }
 
 async function selectorsOf(inventory: string | undefined): Promise<string[]> {
-  const words = (await nodesOf(inventory)).flatMap(({ name, roles, labels }) => [
+  const { nodes = [], groups = [] } = (await namesIn(inventory)) ?? {};
+  const words = nodes.flatMap(({ name, roles, labels }) => [
     name,
     roles,
     Object.entries(labels ?? {}).map(([key, value]) => `${key}=${value}`),
   ]);
-  return unique(['all', ...words.flat().filter((word) => typeof word === 'string')]);
+  return unique(['all', ...groups, ...words.flat().filter((word) => typeof word === 'string')]);
 }
 
 /** Read without validation: an inventory that is being edited still gives names, and none of its code runs. */
-async function nodesOf(inventory: string | undefined): Promise<Record<string, unknown>[]> {
+async function namesIn(
+  inventory: string | undefined,
+): Promise<{ nodes: Record<string, unknown>[]; groups: string[] } | undefined> {
   const { parseYaml } = await import('../../document/parse.ts');
   const { readSource } = await import('../../document/text-file.ts');
   const { resolveUserPath } = await import('../../paths.ts');
   const file = resolveUserPath(inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml'), '.');
-  const read = (): { nodes: Record<string, unknown>[] } =>
-    Object(parseYaml(readSource(file), file, { foreign: true }).value);
-  return attempt(() => read().nodes.filter((node) => node?.name)) ?? [];
+  return attempt(() => {
+    const { nodes, groups } = Object(parseYaml(readSource(file), file, { foreign: true }).value);
+    return {
+      nodes: (nodes as Record<string, unknown>[]).filter((node) => node?.name),
+      groups: Object.keys(groups ?? {}),
+    };
+  });
 }
