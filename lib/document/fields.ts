@@ -125,7 +125,8 @@ export function variables(options: FieldOptions = {}): Type.TUnsafe<Record<strin
   return mapOf(anything('typed'), { propertyNames: variableName(), blankIsAbsent: true, ...options });
 }
 
-export type SecretSource = string | { env?: string; file?: string; command?: string[] };
+export type SecretSource =
+  string | { env?: string; file?: string; command?: string[]; vault?: string | { file: string; key: string } };
 
 export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {
   const reference = object({
@@ -143,13 +144,25 @@ export function secret(options: FieldOptions = {}): Type.TUnsafe<SecretSource> {
         description: 'A program and its arguments; it prints the secret.',
       }),
     ),
+    vault: optional(
+      either(
+        [
+          text({ pattern: '^\\$ANSIBLE_VAULT;', expected: 'text that starts with $ANSIBLE_VAULT;' }),
+          object({
+            file: text({ description: 'A YAML file that is encrypted, or has encrypted values.' }),
+            key: text({ description: 'The variable in it.' }),
+          }),
+        ],
+        { description: 'A value that is encrypted with Ansible Vault.' },
+      ),
+    ),
   });
   return typed({
     anyOf: [
       { ...text({ verbatim: true }), expected: 'a secret that is not empty' },
-      { ...reference, minProperties: 1, maxProperties: 1, expected: 'exactly one of env, file and command' },
+      { ...reference, minProperties: 1, maxProperties: 1, expected: 'exactly one of env, file, command and vault' },
     ],
-    expected: 'a secret: text, { env: NAME }, { file: PATH } or { command: [PROGRAM, ARG...] }',
+    expected: 'a secret: text, { env: NAME }, { file: PATH }, { command: [PROGRAM, ARG...] } or { vault: ... }',
     secret: true,
     ...options,
   });

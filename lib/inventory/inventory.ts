@@ -22,6 +22,10 @@ export interface Node {
   address: string;
   roles: Role[];
   labels: Record<string, string>;
+  /** The names of its groups, in the order of `inventory.groups`. */
+  groups?: string[];
+  /** All groups of its inventory, so that a selector can tell an empty group from a misspelt one. */
+  knownGroups?: string[];
   /** `state: absent` */
   retired: boolean;
   ssh: SshSettings;
@@ -64,6 +68,8 @@ export interface Topology {
 
 export interface Inventory extends Topology {
   file: string;
+  /** The members in service, in the order of each group's `hosts`. Parents come before children, then names decide. */
+  groups: Map<string, Node[]>;
   /** What each task made of its sections, by task name; undefined when it is not managed. */
   settings: Map<string, unknown>;
   warnings: Problem[];

@@ -8,6 +8,7 @@ import { readSource } from '../document/text-file.ts';
 import { InputError } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
 import { recognise } from './formats.ts';
+import { readGroups } from './groups.ts';
 import type { Inventory, Node, Topology } from './inventory.ts';
 import { inventorySchema, type SchemaExtension } from './schema.ts';
 import { type Secret, secretAt } from './secrets.ts';
@@ -61,6 +62,7 @@ export function parseInventory(text: string, file: string, readers: SectionReade
   const source = parseSource(text, file, inventorySchema(readers));
   const folder = dirname(resolve(file));
   const topology = readTopology(source, folder);
+  const groups = readGroups(source, topology.allNodes);
   const settings = new Map<string, unknown>();
   const context: ReadContext = {
     ...topology,
@@ -77,5 +79,5 @@ export function parseInventory(text: string, file: string, readers: SectionReade
     secret: (path, secretSource) => secretAt(source, path, secretSource, folder),
   };
   for (const reader of readers) context.settingsOf(reader);
-  return { file, ...topology, settings, warnings: source.finish() };
+  return { file, ...topology, groups, settings, warnings: source.finish() };
 }

@@ -80,9 +80,20 @@ const nodeProperties = {
       description: '`absent` retires the node: it is taken out of peers and backends, then cleaned.',
     }),
     ssh: object(sshSettings, { blankIsAbsent: true, description: 'Overrides keys of the top-level `ssh`.' }),
-    vars: variables({ description: 'Variables for playbooks. They override `roleVars`.' }),
+    vars: variables({ description: 'Variables for playbooks. They override those of its roles and groups.' }),
   }),
 };
+
+const group = object(
+  allOptional({
+    hosts: list(text(), {
+      blankIsAbsent: true,
+      description: 'One [selector](#selectors) or several. A group that is named alone becomes a child of this one.',
+    }),
+    vars: variables({ description: 'Variables for playbooks. They override `roleVars`, and those of a parent group.' }),
+  }),
+  { expected: 'a mapping with "hosts" and "vars", or {} for an empty group' },
+);
 
 const interfaceName = text({
   pattern: '^[\\w.@-]{1,15}$',
@@ -170,6 +181,11 @@ const coreProperties = {
     description: 'The machines.',
   }),
   ...allOptional({
+    groups: mapOf(group, {
+      propertyNames: text({ pattern: '^\\w[\\w.-]{0,252}$', expected: 'a name of letters, digits, ".", "_" and "-"' }),
+      blankIsAbsent: true,
+      description: '[Named sets of nodes](#groups-of-nodes), for selectors and playbooks.',
+    }),
     vrrpIps: list(either([address(), vip]), {
       description: 'Virtual addresses; a bare address is short for `{ ip: ... }`. `[]` removes them.',
     }),

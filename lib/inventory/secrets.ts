@@ -5,6 +5,7 @@ import { formatPath, type Path } from '../document/shape.ts';
 import { decodeText, readUserFile } from '../document/text-file.ts';
 import { causeOf, InputError, type Problem } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
+import { checkVaultSecret, readVaultSecret } from './vault-secret.ts';
 
 /** A reference to a secret. Only a command that needs the value resolves it. */
 export interface Secret {
@@ -18,6 +19,7 @@ export interface Secret {
 export function secretAt(findings: Findings, path: Path, source: SecretSource, folder: string): Secret {
   if (typeof source === 'string' && /^(\$\{\w+\}|\$[A-Z_]{4,}|\{\{.*\}\})$/.test(source))
     findings.warn(path, 'this looks like a variable, but is used as it is typed', 'Write { env: NAME }.');
+  if (typeof source === 'object' && typeof source.vault === 'string') checkVaultSecret(findings, path, source.vault);
   return { name: formatPath(path), place: findings.placeOf(path), folder, source };
 }
 
@@ -52,8 +54,9 @@ export async function resolveSecrets(secrets: Secret[]): Promise<Map<Secret, str
   return values;
 }
 
-async function resolve({ source, folder }: Secret): Promise<string> {
+async function resolve({ source, folder, place }: Secret): Promise<string> {
   if (typeof source === 'string') return source;
+  if (source.vault !== undefined) return readVaultSecret(source.vault, folder, place) || failAsEmpty();
   if (source.env !== undefined) {
     return (
       process.env[source.env] ||
@@ -68,10 +71,11 @@ async function resolve({ source, folder }: Secret): Promise<string> {
       ? await runCommand(source.command ?? [], folder)
       : readSecretFile(resolveUserPath(source.file, folder));
   if (text.includes('\uFFFD')) fail('the secret is not UTF-8 text', 'Save it as UTF-8.');
-  return (
-    text.replace(/(\r?\n)+$/, '') ||
-    fail('the secret is empty', 'An empty secret is never taken to mean "none": fill it, or delete the key.')
-  );
+  return text.replace(/(\r?\n)+$/, '') || failAsEmpty();
+}
+
+function failAsEmpty(): never {
+  return fail('the secret is empty', 'An empty secret is never taken to mean "none": fill it, or delete the key.');
 }
 
 function readSecretFile(file: string): string {

@@ -9,7 +9,11 @@ import { mergeVariables, type Variables, variablesAt } from './variables.ts';
 export interface PlaybookKeys {
   playbook: string | undefined;
   secrets: Map<string, Secret>;
+  /** The node's own over those of its groups. */
   variablesOf: (node: Node) => Variables;
+  /** `vars`, `roleVars` over them, and the variables of its groups over both. */
+  groupVariablesOf: (node: Node) => Variables;
+  nodeVariablesOf: (node: Node) => Variables;
   /** For the tasks that come to light only after the inventory was read. */
   context: ReadContext;
 }
@@ -17,18 +21,30 @@ export interface PlaybookKeys {
 export const playbookKeys = {
   name: 'playbook keys',
   read(context): PlaybookKeys {
-    const { playbook, vars, roleVars = {}, secretVars = {}, nodes } = context.sections as Partial<CoreData>;
+    const {
+      playbook,
+      vars,
+      roleVars = {},
+      groups = {},
+      secretVars = {},
+      nodes,
+    } = context.sections as Partial<CoreData>;
+    const groupVariablesOf = (node: Node): Variables =>
+      mergeVariables(
+        variablesAt(context, ['vars'], vars),
+        ...node.roles.map((role) => variablesAt(context, ['roleVars', role], roleVars[role])),
+        ...(node.groups ?? []).map((name) => variablesAt(context, ['groups', name, 'vars'], groups[name]?.vars)),
+      );
+    const nodeVariablesOf = ({ index }: Node): Variables =>
+      variablesAt(context, ['nodes', index, 'vars'], nodes?.[index]?.vars);
     return {
       playbook: playbook === undefined ? undefined : findPlaybook(playbook, context.resolvePath(playbook)),
       secrets: new Map(
         Object.entries(secretVars).map(([name, source]) => [name, context.secret(['secretVars', name], source)]),
       ),
-      variablesOf: ({ roles, index }) =>
-        mergeVariables(
-          variablesAt(context, ['vars'], vars),
-          ...roles.map((role) => variablesAt(context, ['roleVars', role], roleVars[role])),
-          variablesAt(context, ['nodes', index, 'vars'], nodes?.[index]?.vars),
-        ),
+      variablesOf: (node) => mergeVariables(groupVariablesOf(node), nodeVariablesOf(node)),
+      groupVariablesOf,
+      nodeVariablesOf,
       context,
     };
   },

@@ -7,7 +7,7 @@ import type { BuiltinVars } from './scope.ts';
 /** The variables that provision sets itself. */
 export function builtinVarsOf(
   node: Node,
-  { file, nodes, cluster, vips = [] }: Inventory,
+  { file, nodes, groups, cluster, vips = [] }: Inventory,
   folder: string,
   facts: () => SystemFacts,
 ): BuiltinVars {
@@ -16,12 +16,13 @@ export function builtinVarsOf(
     role,
     namesOf(nodes.filter(({ roles }) => roles.includes(role))),
   ];
+  const named = (): [string, string[]][] => [...groups].map(([name, members]) => [name, namesOf(members)]);
   return new Map<string, () => unknown>([
     ['node', () => describe(node)],
     ['inventory_hostname', () => node.name],
     ['nodes', () => nodes.map(describe)],
-    ['groups', () => ({ all: namesOf(nodes), ...Object.fromEntries(ROLES.map(withRole)) })],
-    ['group_names', () => node.roles],
+    ['groups', () => ({ all: namesOf(nodes), ...Object.fromEntries([...ROLES.map(withRole), ...named()]) })],
+    ['group_names', () => [...node.roles, ...(node.groups ?? []).toSorted()]],
     ['cluster', () => JSON.parse(JSON.stringify(cluster))],
     ['vips', () => vips.map(({ ip, purpose }) => ({ ip, purpose }))],
     ['inventory_dir', () => dirname(resolve(file))],
