@@ -2,25 +2,15 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import { anything, mapOf } from '../../document/fields.ts';
 import { defineFact } from '../../engine/task.ts';
-import { known } from '../../remote/probe.ts';
+import { probe } from '../../remote/probe.ts';
 import { fail } from './error.ts';
 import type { SystemFacts } from './facts.ts';
+import type { Dialect } from './jinja.ts';
+import { assumedOutput } from './node-facts/assumed.ts';
+import { distributionName } from './node-facts/distribution.ts';
+import { factsScript, parseFacts } from './node-facts/index.ts';
 
 const FAMILIES: Record<string, string> = { debian: 'Debian', redhat: 'RedHat', suse: 'Suse' };
-/** By the ID in /etc/os-release, where Ansible's name is not just that with a capital. */
-const DISTRIBUTIONS: Record<string, string> = {
-  almalinux: 'AlmaLinux',
-  amzn: 'Amazon',
-  arch: 'Archlinux',
-  centos: 'CentOS',
-  ol: 'OracleLinux',
-  'opensuse-leap': 'openSUSE Leap',
-  'opensuse-microos': 'openSUSE MicroOS',
-  'opensuse-tumbleweed': 'openSUSE Tumbleweed',
-  raspbian: 'Debian',
-  rhel: 'RedHat',
-  sles: 'SLES',
-};
 
 type Readers = Record<string, (facts: SystemFacts) => unknown>;
 
@@ -40,7 +30,7 @@ export const FIRST_FACTS: Readers = {
 
 /** These give way to a variable, which a released playbook may have set in their place. */
 export const FURTHER_FACTS: Readers = {
-  distribution: ({ os: { id } }) => DISTRIBUTIONS[id] ?? id.charAt(0).toUpperCase() + id.slice(1),
+  distribution: ({ os: { id } }) => distributionName(id),
   distribution_version: ({ os }) => os.version,
   nodename: (facts) => facts.hostname,
   machine: (facts) => facts.architecture,
@@ -63,13 +53,21 @@ const NOT_GATHERED = new Set(
 export const furtherFacts = defineFact({
   name: 'ansible',
   schema: mapOf(anything('typed')),
-  probe: known({}),
-  assume: () => ({}),
+  probe: probe(factsScript(), parseFacts),
+  assume: ({ name, address }) => parseFacts(assumedOutput(name, address)),
 });
 
-export function ansibleFactsOf(facts: SystemFacts, further: Record<string, unknown> = {}): Record<string, unknown> {
-  const first = Object.entries({ ...FIRST_FACTS, ...FURTHER_FACTS }).map(([name, read]) => [name, read(facts)]);
-  return { ...Object.fromEntries(first), ...further };
+/** In provision's own dialect, the facts that came first keep their values, where Ansible's are others. */
+export function ansibleFactsOf(
+  facts: SystemFacts,
+  further: Record<string, unknown> = {},
+  dialect: Dialect = 'ansible',
+): Record<string, unknown> {
+  const read = (readers: Readers): object =>
+    Object.fromEntries(Object.entries(readers).map(([name, reader]) => [name, reader(facts)]));
+  const first = read(FIRST_FACTS);
+  const userspace = facts.architecture === 'x86_64' && { userspace_architecture: 'x86_64' };
+  return { ...first, ...read(FURTHER_FACTS), ...userspace, ...further, ...(dialect === 'provision' && first) };
 }
 
 /** Ansible has these on every node, so `default` and `is defined` would silently take another way than there. */
