@@ -49,8 +49,6 @@ describe('a template in a playbook', () => {
 
   const mistakes = {
     '\n{{ "abc" > 1 }}': /a\.j2:2: cannot compare text with an integer Convert one/,
-    '{{ ansible_facts.selinux | default("") }}': /does not gather Ansible's fact "selinux"/,
-    '{{ ansible_default_ipv4 is defined }}': /does not gather Ansible's fact "default_ipv4"/,
     '#jinja2: trim_blocks: True\n{{ "a" | regex_replace("(", "") }}':
       /a\.j2:2: regex_replace: the regular expression is not valid/,
     '#jinja2: trim: True\n': /a\.j2:1: .*cannot set "trim"/,

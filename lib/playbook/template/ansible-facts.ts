@@ -3,7 +3,6 @@ import { isIPv4, isIPv6 } from 'node:net';
 import { anything, mapOf } from '../../document/fields.ts';
 import { defineFact } from '../../engine/task.ts';
 import { probe } from '../../remote/probe.ts';
-import { fail } from './error.ts';
 import type { SystemFacts } from './facts.ts';
 import type { Dialect } from './jinja.ts';
 import { assumedOutput } from './node-facts/assumed.ts';
@@ -42,13 +41,6 @@ export const FURTHER_FACTS: Readers = {
   service_mgr: () => 'systemd',
 };
 
-const NOT_GATHERED = new Set(
-  `apparmor cmdline date_time default_ipv4 default_ipv6 devices distribution_file_variety dns domain env fips fqdn
-  interfaces kernel_version lsb machine_id memfree_mb memory_mb mounts processor processor_cores processor_count
-  product_name product_uuid python python_version selinux swapfree_mb system_vendor uptime_seconds user_dir user_id
-  userspace_bits virtualization_role virtualization_type`.split(/\s+/),
-);
-
 /** What Ansible knows of a node beyond `facts`, under its names. */
 export const furtherFacts = defineFact({
   name: 'ansible',
@@ -68,13 +60,4 @@ export function ansibleFactsOf(
   const first = read(FIRST_FACTS);
   const userspace = facts.architecture === 'x86_64' && { userspace_architecture: 'x86_64' };
   return { ...first, ...read(FURTHER_FACTS), ...userspace, ...further, ...(dialect === 'provision' && first) };
-}
-
-/** Ansible has these on every node, so `default` and `is defined` would silently take another way than there. */
-export function refuseIfNotGathered(name: unknown): void {
-  if (typeof name === 'string' && NOT_GATHERED.has(name))
-    fail(
-      `provision does not gather Ansible's fact "${name}"`,
-      `\`provision facts\` shows what \`facts\` holds. Or set the variable ansible_${name} yourself.`,
-    );
 }

@@ -1,4 +1,3 @@
-import { refuseIfNotGathered } from '../ansible-facts.ts';
 import { fail } from '../error.ts';
 import { applyFilter, applyTest } from '../filters/index.ts';
 import { spend } from '../rendering.ts';
@@ -33,10 +32,7 @@ export function evaluate(node: Expression, frame: Frame): Value {
     case 'literal':
       return node.value;
     case 'name':
-      return orElse(valueIn(frame, node.name), () => {
-        refuseIfNotGathered(/^ansible_(.+)/.exec(node.name)?.[1]);
-        return new Undefined(node.name, node.line);
-      });
+      return orElse(valueIn(frame, node.name), () => new Undefined(node.name, node.line));
     case 'list':
       return node.items.map(of);
     case 'tuple':
@@ -47,10 +43,7 @@ export function evaluate(node: Expression, frame: Frame): Value {
     case 'item': {
       const holder = of(node.of);
       const key = node.kind === 'item' ? of(node.key) : node.name;
-      return orElse(childOf(holder, key), () => {
-        if (pathOf(node.of) === 'ansible_facts') refuseIfNotGathered(key);
-        return new Undefined(pathOf(node), node.line);
-      });
+      return orElse(childOf(holder, key), () => new Undefined(pathOf(node), node.line));
     }
     case 'slice':
       return sliceOf(
@@ -98,7 +91,6 @@ export function call(node: Expression & { kind: 'call' }, frame: Frame, caller?:
     const holder = defined(evaluate(of.of, frame));
     const method = methodOf(holder, of.name);
     if (typeof holder === 'string') spend(holder.length / 32);
-    if (pathOf(of) === 'ansible_facts.get') refuseIfNotGathered(args[0]);
     if (method) return method([holder, ...args.map(defined)], named);
     callee =
       childOf(holder, of.name) ??
