@@ -32,6 +32,12 @@ export const VARIABLES = {
 
 /** The templates that others include. */
 export const FILES = {
+  'files/a.txt': ' A\n',
+  'files/b.txt': 'B',
+  'files/.c.txt': 'C',
+  'files/a.ini': '[DEFAULT]\nroot = /srv\n[db]\n# note\nuser: eve\nhome = %(root)s/%(user)s\ntext = one\n  two\n',
+  'files/a.csv': 'a,"x,""y""",2\r\nb,3,4\n',
+  'templates/t.j2': '{{ word }} {{ v }}\n',
   'plain.j2': 'one\ntwo\n',
   'part.j2': '{{ word }}={{ v }}\n{% include "plain.j2" %}\n\n',
   'macros.j2':

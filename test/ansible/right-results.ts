@@ -1,8 +1,7 @@
 // What ansible-core gives, with the variables of generate.ts. differential.test.ts asks it whether that is still so.
 import type { Result } from './ansible-core.ts';
 import type { Case } from './generate.ts';
-
-const REFUSED = Symbol('refused');
+import { LOOKUP_CASES, REFUSED } from './lookup-cases.ts';
 
 const EXPRESSIONS: [string, unknown][] = [
   ['rules | dict2items | map(attribute="key") | list', ['ssh', 'rest']],
@@ -51,7 +50,11 @@ const FILES: [string, unknown][] = [
 const resultOf = (value: unknown): Result => (value === REFUSED ? { error: '' } : { value });
 
 export const RIGHT_RESULTS: (Case & { result: Result })[] = [
-  ...EXPRESSIONS.map(([text, value]) => ({ use: 'value' as const, source: `{{ ${text} }}`, result: resultOf(value) })),
+  ...[...EXPRESSIONS, ...LOOKUP_CASES].map(([text, value]) => ({
+    use: 'value' as const,
+    source: `{{ ${text} }}`,
+    result: resultOf(value),
+  })),
   ...FILES.map(([source, value]) => ({ use: 'file' as const, source, result: resultOf(value) })),
   { use: 'condition', source: 'word', result: resultOf(REFUSED) },
 ];

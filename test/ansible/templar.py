@@ -1,4 +1,4 @@
-"""Renders templates with ansible-core's templar. It runs no playbook, no module and no lookup.
+"""Renders templates with ansible-core's templar. It runs no playbook and no module.
 
 Reads {"variables": ..., "folder": ..., "cases": [{"use": ..., "source": ...}]} as JSON, and prints one result for each case.
 """
@@ -15,6 +15,7 @@ warnings.simplefilter("ignore")
 init_plugin_loader()
 order = json.load(sys.stdin)
 loader = DataLoader()
+loader.set_basedir(order["folder"])
 
 
 def render(use, source):

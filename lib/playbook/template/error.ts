@@ -24,3 +24,12 @@ export function fail(message: string, remedy?: string): never {
 export function failSyntax(message: string, line: number): never {
   throw new TemplateError(`syntax error: ${message}`, { line });
 }
+
+export function failUndefined(name: string, line = 0): never {
+  throw new TemplateError(`"${name}" is undefined`, { line, missing: name });
+}
+
+/** A scope gives the error of another template, such as a variable's value, as the cause of its own. */
+export function templateErrorIn(error: unknown): TemplateError | undefined {
+  return [error, (error as Error | undefined)?.cause].find((one) => one instanceof TemplateError);
+}

@@ -3,10 +3,13 @@ import { remember } from '../../collections.ts';
 import { fail, TemplateError } from './error.ts';
 import { type Dialect, joined, rendering } from './rendering.ts';
 import { execute, type Output } from './run/execute.ts';
+import { FUNCTIONS } from './run/functions.ts';
+import { type LookUp, lookupFunctions } from './run/lookup.ts';
+import type { Use } from './syntax/names.ts';
 import { parseTemplate, type Template } from './syntax/statements.ts';
 import { fromData, toData } from './values/data.ts';
 import type { Library } from './values/signature.ts';
-import { Undefined, type Value } from './values/value.ts';
+import { orUndefined, type Value } from './values/value.ts';
 
 export { type Dialect, TemplateError };
 
@@ -22,7 +25,7 @@ export interface Options {
   /** Gives the text for `include` and `import`. It alone decides which files a template can reach. */
   load?: (name: string) => string | undefined;
   /** Behind `lookup`, `query` and `q`. */
-  lookUp?: (name: string, terms: unknown[], options: Record<string, unknown>) => unknown[];
+  lookUp?: LookUp;
 }
 
 const WHOLE_EXPRESSION = /^\{\{((?:(?!\}\}).)*)\}\}$/s;
@@ -68,6 +71,10 @@ export function checkSyntax(source: string, options: Options = {}): void {
   parse(source, options);
 }
 
+export function usesOf(source: string, options: Options = {}): Use[] {
+  return parse(source, options).uses;
+}
+
 function parse(source: string, { dialect = 'provision' }: Options, keepsBackslashes = false): Template {
   return remember(parsed, `${dialect} ${keepsBackslashes} ${source}`, () =>
     rendering(dialect, () =>
@@ -93,40 +100,36 @@ function textOf(parts: string[], { ending: { newline, count } }: Template): stri
   return text + newline.repeat(count - present);
 }
 
-function run<T>({ body, names, syntax }: Template, lookup: Lookup, options: Options, finish: (output: Output) => T): T {
-  // All are read first: a secret in a branch that is not taken with assumed facts may be needed with the real ones.
-  const readers = new Map(names.map((name) => [name, read(name, lookup, options)]));
+function run<T>(template: Template, lookup: Lookup, options: Options, finish: (output: Output) => T): T {
+  const { dialect = 'provision', lookUp } = options;
+  // provision's dialect reads all first: a secret in a branch that is not taken with assumed facts may be needed with
+  // the real ones. In Ansible's, a variable that cannot be worked out is an error only where it is used.
+  const early = new Map(dialect === 'provision' ? template.names.map((name) => [name, lookup(name)]) : []);
+  const read = (name: string): unknown =>
+    dialect === 'ansible' ? orUndefined(() => lookup(name)) : early.has(name) ? early.get(name) : lookup(name);
   const values = new Map<string, Value | undefined>();
   const outer = (name: string): Value | undefined => {
     if (!values.has(name)) {
-      const data = (readers.get(name) ?? read(name, lookup, options))();
+      const data = read(name);
       values.set(name, data === undefined ? data : fromData(data));
     }
     return values.get(name);
   };
+  const { syntax } = template;
+  const loaded = new Set([template]);
   const load = (name: string): Template['body'] | undefined => {
     const source = options.load?.(name);
-    return source === undefined
-      ? source
-      : remember(parsed, JSON.stringify(syntax) + source, () => parseTemplate(source, syntax)).body;
+    if (source === undefined) return source;
+    const other = remember(parsed, JSON.stringify(syntax) + source, () => parseTemplate(source, syntax));
+    loaded.add(other);
+    return other.body;
   };
-  const frame = { own: new Map(), outer, filters: libraryOf(options.filters), load };
-  return rendering(options.dialect ?? 'provision', () => finish(execute(body, frame)));
-}
-
-/** In Ansible's dialect, a variable that cannot be worked out is an error only where it is used. */
-function read(name: string, lookup: Lookup, { dialect }: Options): () => unknown {
-  try {
-    const data = lookup(name);
-    return () => data;
-  } catch (error) {
-    if (dialect !== 'ansible') throw error;
-    const { cause } = error as Error;
-    return () => {
-      if (cause instanceof TemplateError && cause.missing) return new Undefined(cause.missing);
-      throw error;
-    };
-  }
+  // Only text that the template spells out is rendered again. Text from a node never is.
+  const expand = (text: string): unknown =>
+    [...loaded].some(({ texts }) => texts.has(text)) ? renderValue(text, lookup, options) : text;
+  const functions = lookUp ? { ...FUNCTIONS, ...lookupFunctions(lookUp, expand) } : FUNCTIONS;
+  const frame = { own: new Map(), outer, tools: { filters: libraryOf(options.filters), functions, load } };
+  return rendering(dialect, () => finish(execute(template.body, frame)));
 }
 
 function libraryOf(filters: Filters = {}): Library {

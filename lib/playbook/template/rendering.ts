@@ -4,23 +4,31 @@ import { fail, TemplateError } from './error.ts';
 /** `provision` keeps the meanings of released playbooks where they differ from Ansible's without being wrong. */
 export type Dialect = 'provision' | 'ansible';
 
-/** docs/playbooks.md states them. */
-export const LIMITS = { steps: 10_000_000, characters: 32 * 2 ** 20, depth: 100, patternSeconds: 5 } as const;
+/** docs/templates.md states them. */
+export const LIMITS = {
+  steps: 10_000_000,
+  characters: 32 * 2 ** 20,
+  depth: 100,
+  patternSeconds: 5,
+  commandSeconds: 600,
+} as const;
 
 const CHARACTERS_IN_A_STEP = 32;
 let current = { dialect: 'provision' as Dialect, steps: 0, depth: 0 };
 
+/** A template that another one sets off, as a variable's value or through a lookup, counts against that one's limits. */
 export function rendering<T>(dialect: Dialect, work: () => T): T {
   const outer = current;
-  current = { dialect, steps: 0, depth: 0 };
+  current = { dialect, steps: outer.depth > 0 ? outer.steps : 0, depth: outer.depth };
   try {
-    return work();
+    return deeper(work);
   } catch (error) {
     // The stack, a text or a number has outgrown what Node can hold, as with a list that holds itself.
     throw error instanceof RangeError
       ? new TemplateError('a value is too large or nested too deeply', { line: 1 })
       : error;
   } finally {
+    outer.steps = current.steps;
     current = outer;
   }
 }

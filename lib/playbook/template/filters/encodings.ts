@@ -65,7 +65,7 @@ function hash(text: string, type: string): string {
   return createHash(type).update(text).digest('hex');
 }
 
-function encodingOf(name: Value): BufferEncoding {
+export function encodingOf(name: Value): BufferEncoding {
   const word = asText(name).toLowerCase().replaceAll(/[-_]/g, '');
   return word === 'utf8' || word === 'utf16le' || word === 'latin1'
     ? word

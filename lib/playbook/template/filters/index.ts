@@ -1,6 +1,7 @@
 import { suggest } from '../../../suggest.ts';
 import { fail, TemplateError } from '../error.ts';
 import { reserve } from '../rendering.ts';
+import { shortName } from '../syntax/names.ts';
 import { attributeOf } from '../values/access.ts';
 import { entryOf, type Library } from '../values/signature.ts';
 import {
@@ -92,7 +93,7 @@ function apply(kind: string, library: Library, name: string, args: Value[], name
 
 function map([list = null, name, ...args]: Value[], named: Map<string, Value>): Value {
   const items = isTruthy(list) ? itemsOf(list) : [];
-  if (name !== undefined) return items.map((item) => applyFilter(shortName(name), [item, ...args], named));
+  if (name !== undefined) return items.map((item) => applyFilter(shortName(asText(name)), [item, ...args], named));
   const path = named.get('attribute') ?? fail('expected the name of a filter, or attribute=');
   return items.map((item) => {
     const value = attributeOf(item, path);
@@ -110,7 +111,7 @@ function selection(keeps: boolean, hasAttribute: boolean): Callable {
           name === undefined
             ? value
             : applyTest(
-                shortName(name),
+                shortName(asText(name)),
                 [/defined|none/.test(asText(name)) ? value : blankAsNone(value), ...args],
                 named,
               ),
@@ -118,8 +119,4 @@ function selection(keeps: boolean, hasAttribute: boolean): Callable {
       );
     });
   };
-}
-
-function shortName(name: Value): string {
-  return asText(name).replace('ansible.builtin.', '');
 }

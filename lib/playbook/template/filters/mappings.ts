@@ -93,7 +93,7 @@ function asList(value: Value): Value[] {
 
 function merged(base: Mapping, other: Mapping, isRecursive: boolean, lists: string): Mapping {
   spend(base.size + other.size);
-  if (equals(base, other)) return other;
+  if (lists !== 'replace' && equals(base, other)) return other;
   const result = new Map(base);
   for (const [key, fresh] of other) {
     const old = base.get(key);

@@ -24,7 +24,6 @@ import {
   type Value,
 } from '../values/value.ts';
 import { type Frame, valueIn } from './frame.ts';
-import { FUNCTIONS } from './functions.ts';
 
 export function evaluate(node: Expression, frame: Frame): Value {
   spend();
@@ -85,7 +84,7 @@ export function evaluate(node: Expression, frame: Frame): Value {
 
 export function filtered(value: Value, node: FilterCall, frame: Frame): Value {
   const [args, named] = argumentsOf(node, frame);
-  const own = entryOf(frame.filters, node.name);
+  const own = entryOf(frame.tools.filters, node.name);
   return own ? own([value, ...args], named) : applyFilter(node.name, [value, ...args], named);
 }
 
@@ -108,7 +107,7 @@ export function call(node: Expression & { kind: 'call' }, frame: Frame, caller?:
     callee =
       typeof own === 'function' || own instanceof Holder
         ? own
-        : (entryOf(FUNCTIONS, of.name) ?? fail(`unknown function ${of.name}`));
+        : (entryOf(frame.tools.functions, of.name) ?? fail(`unknown function ${of.name}`));
   } else callee = evaluate(of, frame);
   const work = callee instanceof Holder ? callee.call : callee;
   return typeof work === 'function' ? work(args, named) : mismatch('a macro', callee);

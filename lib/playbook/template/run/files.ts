@@ -15,7 +15,7 @@ export function useFile(
   const inner = node.seesNames ? inside(frame) : { ...inside(frame), outer: () => undefined };
   const isFound = [evaluate(node.file, frame)].flat().some((name) => {
     try {
-      const body = frame.load(asText(name));
+      const body = frame.tools.load(asText(name));
       if (body) deeper(() => execute(body, inner));
       return body;
     } catch (error) {

@@ -7,6 +7,11 @@ import { Holder, itemsOf, type Value } from '../values/value.ts';
 export interface Frame {
   own: Map<string, Value>;
   outer: (name: string) => Value | undefined;
+  tools: Tools;
+}
+
+export interface Tools {
+  functions: Library;
   /** They take the place of the usual filters of their names. */
   filters: Library;
   /** Gives another template by its name, if there is one. */
@@ -14,7 +19,7 @@ export interface Frame {
 }
 
 export function inside(frame: Frame): Frame {
-  return { own: new Map(), outer: (name) => valueIn(frame, name), filters: frame.filters, load: frame.load };
+  return { own: new Map(), outer: (name) => valueIn(frame, name), tools: frame.tools };
 }
 
 export function valueIn({ own, outer }: Frame, name: string): Value | undefined {

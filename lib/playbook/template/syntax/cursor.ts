@@ -1,10 +1,14 @@
 import { failSyntax } from '../error.ts';
+import type { Use } from './names.ts';
 import type { Token } from './tokens.ts';
 
 /** A place in the tokens of a template. */
 export class Cursor {
   /** The variables that were named so far, each time. */
   readonly names: string[] = [];
+  readonly uses: Use[] = [];
+  /** The texts in quotes so far. */
+  readonly texts = new Set<string>();
   /** Inside `{% autoescape true %}`. */
   escapes = false;
   readonly #tokens: Token[];

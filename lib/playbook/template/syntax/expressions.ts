@@ -1,4 +1,5 @@
 import type { Cursor } from './cursor.ts';
+import { shortName, type Use } from './names.ts';
 import type { Arguments, Expression, FilterCall } from './tree.ts';
 
 const CONSTANTS = new Map(
@@ -32,7 +33,18 @@ export function parseOr(cursor: Cursor): Expression {
 }
 
 export function parseFilter(cursor: Cursor): FilterCall {
-  return { name: dottedName(cursor), args: cursor.take('(') ? parseArguments(cursor) : [] };
+  const { line } = cursor.peek();
+  const name = dottedName(cursor, 'filter');
+  const args = cursor.take('(') ? parseArguments(cursor) : [];
+  if (name === 'map') noteUse(cursor, 'filter', args[0], line);
+  if (/^(select|reject)(attr)?$/.test(name)) noteUse(cursor, 'test', args[name.endsWith('attr') ? 1 : 0], line);
+  return { name, args };
+}
+
+/** For a name that is given as an argument. */
+function noteUse(cursor: Cursor, kind: Use['kind'], arg: Arguments['args'][number] | undefined, line: number): void {
+  if (arg?.value.kind === 'literal' && !arg.key)
+    cursor.uses.push({ kind, name: shortName(String(arg.value.value)), line });
 }
 
 function chain(cursor: Cursor, signs: string[], read: () => Expression): Expression {
@@ -69,7 +81,7 @@ function parseFiltered(cursor: Cursor): Expression {
 
 function parseTest(cursor: Cursor, of: Expression): Expression {
   const isNegated = cursor.take('not');
-  const name = dottedName(cursor);
+  const name = dottedName(cursor, 'test');
   const isOperand = ['name', 'string', 'number'].includes(cursor.peek().kind) || cursor.sees('[') || cursor.sees('{');
   const hasBareArgument = isOperand && !['and', 'or', 'else', 'if', 'is'].some((word) => cursor.sees(word));
   const args = cursor.take('(') ? parseArguments(cursor) : hasBareArgument ? [{ value: parseSigned(cursor) }] : [];
@@ -82,8 +94,11 @@ function parseSigned(cursor: Cursor): Expression {
   if (sign) return { kind: 'unary', sign, of: parseSigned(cursor) };
   for (let of = parsePrimary(cursor); ; ) {
     const { line } = cursor.peek();
-    if (cursor.take('(')) of = { kind: 'call', of, args: parseArguments(cursor) };
-    else if (cursor.take('[')) of = parseSubscript(cursor, of, line);
+    if (cursor.take('(')) {
+      const args = parseArguments(cursor);
+      if (of.kind === 'name' && /^(lookup|query|q)$/.test(of.name)) noteUse(cursor, 'lookup', args[0], line);
+      of = { kind: 'call', of, args };
+    } else if (cursor.take('[')) of = parseSubscript(cursor, of, line);
     else if (!cursor.take('.')) return of;
     else if (cursor.peek().kind === 'number') of = { kind: 'item', of, key: parsePrimary(cursor), line };
     else of = { kind: 'attribute', of, name: cursor.name(), line };
@@ -117,6 +132,7 @@ function parsePrimary(cursor: Cursor): Expression {
   if (kind === 'string') {
     let value = text;
     while (cursor.peek().kind === 'string') value += cursor.next().text;
+    cursor.texts.add(value);
     return { kind: 'literal', value };
   }
   const value = CONSTANTS.get(text);
@@ -139,8 +155,10 @@ function parseArguments(cursor: Cursor): Arguments['args'] {
   });
 }
 
-function dottedName(cursor: Cursor): string {
+function dottedName(cursor: Cursor, kind: Use['kind']): string {
+  const { line } = cursor.peek();
   let name = cursor.name();
   while (cursor.take('.')) name += `.${cursor.name()}`;
-  return name.replace(/^ansible\.(builtin|legacy)\./, '');
+  cursor.uses.push({ kind, name: shortName(name), line });
+  return shortName(name);
 }

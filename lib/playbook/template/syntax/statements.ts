@@ -2,6 +2,7 @@ import { failSyntax } from '../error.ts';
 import { Cursor } from './cursor.ts';
 import { parseExpression, parseFilter, parseOr, parseTuple } from './expressions.ts';
 import { readHeader } from './header.ts';
+import type { Use } from './names.ts';
 import { type Syntax, tokensOf } from './tokens.ts';
 import type { Action, Expression, FilterCall, Macro, Statement, Target } from './tree.ts';
 
@@ -9,6 +10,9 @@ export interface Template {
   body: Statement[];
   /** The variables that it may read. */
   names: string[];
+  uses: Use[];
+  /** The texts that it has in quotes. */
+  texts: Set<string>;
   /** With what its first line has set. It holds for the templates that it includes too. */
   syntax: Syntax;
   /** The newlines that its text must end with at least. */
@@ -22,6 +26,8 @@ export function parseTemplate(source: string, usual: Syntax): Template {
   return {
     body: parseUntil(cursor, []),
     names: [...new Set(cursor.names)],
+    uses: cursor.uses,
+    texts: cursor.texts,
     syntax,
     ending: { newline: syntax.newline ?? '\n', count },
   };

@@ -1,5 +1,5 @@
 // A mapping whose values are worked out only when they are read: `hostvars` is large, and a result may be known in part.
-import type { Value } from './value.ts';
+import { orUndefined, type Value } from './value.ts';
 
 /** As data. `read` gives undefined for a key that it does not have. */
 export class LazyRecord {
@@ -35,8 +35,9 @@ export class LazyMapping extends Map<Value, Value> {
   }
 
   override get(key: Value): Value | undefined {
-    if (!this.record) return super.get(key);
-    const data = typeof key === 'string' ? this.record.read(key) : undefined;
+    const { record } = this;
+    if (!record) return super.get(key);
+    const data = typeof key === 'string' ? orUndefined(() => record.read(key)) : undefined;
     return data === undefined ? data : this.#convert(data);
   }
 

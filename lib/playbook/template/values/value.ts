@@ -1,6 +1,6 @@
 // The values of templates behave as Python's: a bigint is an integer, a number is a float, and a Map is a mapping.
 // None of them leads to a property of a JavaScript object, which is what keeps a template in its sandbox.
-import { fail, TemplateError } from '../error.ts';
+import { fail, failUndefined, templateErrorIn } from '../error.ts';
 import { isAnsible, spend } from '../rendering.ts';
 
 export type Value = null | boolean | bigint | number | string | Value[] | Mapping | Callable | Holder | Undefined;
@@ -52,8 +52,18 @@ export function isTuple(value: Value): boolean {
 
 export function defined(value: Value): Exclude<Value, Undefined> {
   if (!(value instanceof Undefined)) return value;
-  if (!value.name) return '';
-  throw new TemplateError(`"${value.name}" is undefined`, { line: value.line, missing: value.name });
+  return value.name ? failUndefined(value.name, value.line) : '';
+}
+
+/** Work that fails for an undefined value gives one, so that a `default` can follow. Any other error passes. */
+export function orUndefined<T>(work: () => T): T | Undefined {
+  try {
+    return work();
+  } catch (error) {
+    const cause = templateErrorIn(error);
+    if (!cause?.missing) throw error;
+    return new Undefined(cause.missing, cause === error ? cause.line : 0);
+  }
 }
 
 /** For sorting and comparing: what would print as nothing comes first, like an empty value. */
