@@ -18,6 +18,8 @@ type Passed = 'adopt' | 'force' | 'noRestart' | 'batch' | 'maxFailures' | 'concu
 /** The flags of `provision apply`. */
 export interface RunOptions extends Pick<RunRequest, Passed> {
   playbook?: string;
+  /** In place of `playbook`: one with Ansible's meanings. */
+  ansible?: string;
   /** As `provision task`: only these, each a name, the path of a module, or what `defineTask` returned. */
   tasks?: (string | Task)[];
   /** A selector. */
@@ -50,10 +52,10 @@ export async function apply(
 }
 
 async function requestOf(inventory: Inventory, options: RunOptions): Promise<RunRequest> {
-  const { playbook, tasks, hosts, tags, skipTags, vars, onEvent, ...passed } = options;
+  const { playbook, ansible, tasks, hosts, tags, skipTags, vars, onEvent, ...passed } = options;
   return {
     ...passed,
-    ...(await compose(inventory, { playbook, only: tasks, tags, skipTags, vars })),
+    ...(await compose(inventory, { playbook, ansible, only: tasks, tags, skipTags, vars })),
     hosts: selectHosts(hosts, inventory.allNodes),
     emit: onEvent,
     command: 'the provision library',

@@ -7,9 +7,9 @@ import { transactionScript } from '../lib/engine/transaction/stage.ts';
 import { packagePath } from '../lib/package-files.ts';
 import { factsNeeded, rolloutGroups } from '../lib/playbook/runner/needs.ts';
 import { scheduleOf } from '../lib/playbook/runner/schedule.ts';
-import { walk } from '../lib/playbook/runner/walk.ts';
 import { composeSite } from '../lib/project/compose.ts';
 import { openInventoryFile } from '../lib/project/open.ts';
+import { desiredWith } from './playbook/support.ts';
 import { scratchFolder } from './support/scratch.ts';
 
 const hasShellcheck = !(await execa('shellcheck', ['--version'], { reject: false })).failed;
@@ -24,7 +24,7 @@ function scriptsOf(file) {
     needed.map(([node, facts]) => [node, { facts: new Map(facts.map((fact) => [fact.name, fact.assume(node)])) }]),
   );
   const contexts = contextsOf(request, { sessions, secrets: new Map() });
-  const desired = request.hosts.map((node) => walk(schedule, node, contexts));
+  const desired = request.hosts.map((node) => desiredWith(schedule, node, contexts));
   const resources = desired.flatMap(({ segments }) =>
     segments.flatMap(({ claims }) => claims.map(({ resource }) => resource)),
   );

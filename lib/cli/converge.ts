@@ -54,7 +54,7 @@ async function apply(
   let shown: string[] = [];
   const report = await applyRun(request, async (planned) => {
     await request.flush();
-    shown = planned.warnings.map(({ message }) => message);
+    shown = [...planned.warnings, ...planned.notes].map(({ message }) => message);
     if (yes || !request.prompter) {
       if (!json) printError(remarksOf(planned));
       return (isApproved = true);
@@ -74,8 +74,10 @@ async function apply(
   } else if (isApproved === false) {
     print(['Nothing was changed.']);
   } else {
-    const later = report.warnings.filter(({ message }) => !shown.includes(message));
-    printError([...(isApproved ? remarkLines('warning', later) : remarksOf(report)), ...failuresOf(report)]);
+    const [warnings = [], notes = []] = [report.warnings, report.notes].map((all) =>
+      all.filter(({ message }) => !shown.includes(message)),
+    );
+    printError([...remarksOf({ ...report, warnings, notes }), ...failuresOf(report)]);
     print([...summaryLines({ ...report, ok }, (performance.now() - startedAt) / 1000), ...(outcome?.lines ?? [])]);
   }
   return ok ? EXIT.done : EXIT.failed;

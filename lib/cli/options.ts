@@ -18,7 +18,11 @@ export interface ConnectionOptions extends InventoryOptions {
 
 type RunFlags = Pick<RunRequest, 'adopt' | 'force' | 'batch' | 'skipSecrets' | 'maxFailures'>;
 
-export interface ChangeOptions extends ConnectionOptions, RunFlags, Pick<Choice, 'playbook' | 'tags' | 'skipTags'> {
+export interface ChangeOptions
+  extends ConnectionOptions,
+    RunFlags,
+    Pick<Choice, 'playbook' | 'ansible' | 'tags' | 'skipTags'> {
+  vaultPasswordFile?: string[];
   var?: Choice['vars'];
   yes?: boolean;
   dryRun?: boolean;
@@ -34,6 +38,12 @@ export const OPTIONS = {
   hosts: option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
   shard: option('--shard <i/n>', 'split the workers into n shards, and work only on shard i', shard),
   playbook: option('--playbook <file>', "run this in place of the inventory's playbook, or of site.yaml"),
+  ansible: option('--ansible <file>', "run this playbook with Ansible's meanings"),
+  vaultPasswordFile: option(
+    '--vault-password-file <file>',
+    'opens what Ansible Vault has encrypted; may be repeated',
+    oneMore,
+  ),
   tags: option('--tags <tags>', 'only the steps and tasks with one of these tags', moreWords),
   skipTags: option('--skip-tags <tags>', 'skip the steps and tasks with one of these tags', moreWords),
   var: option('--var <name=value>', 'set a variable; a list or a mapping is JSON; may be repeated', oneMoreVariable),
@@ -71,6 +81,10 @@ function wholeNumber(minimum: number): (text: string) => number {
     if (/^\d{1,9}$/.test(text) && Number(text) >= minimum) return Number(text);
     throw new InvalidArgumentError(`Expected a whole number from ${minimum} up.`);
   };
+}
+
+function oneMore(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 function moreWords(text: string, earlier: string[] = []): string[] {

@@ -1,4 +1,5 @@
 import type { RunRequest } from '../playbook/runner/request.ts';
+import { setVaultPasswordFiles } from '../document/vault.ts';
 import { InputError } from '../errors.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { selectHosts } from '../inventory/select.ts';
@@ -36,11 +37,14 @@ export async function playbookRequest(
   options: ChangeOptions,
   choice: Choice = choiceOf(options),
 ): Promise<RunRequest> {
-  return requestOf(await compose(openInventory(positional, options), choice), options);
+  if (options.vaultPasswordFile) setVaultPasswordFiles(options.vaultPasswordFile);
+  const composition = await compose(openInventory(positional, options), choice);
+  printProblems('warning', ...(composition.playbook.warnings ?? []));
+  return requestOf(composition, options);
 }
 
-export function choiceOf({ playbook, tags, skipTags, var: vars }: ChangeOptions): Choice {
-  return { playbook, tags, skipTags, vars };
+export function choiceOf({ playbook, ansible, tags, skipTags, var: vars }: ChangeOptions): Choice {
+  return { playbook, ansible, tags, skipTags, vars };
 }
 
 function requestOf(composition: Composition, options: ChangeOptions): RunRequest {

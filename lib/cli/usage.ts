@@ -5,7 +5,7 @@ import { type Flag, seconds } from './options.ts';
 export type Define = (usage: string, summary: string, flags: Flag[], example: string) => Command;
 
 const OFFLINE: Flag[] = ['inventory', 'json'];
-const CHOOSING: Flag[] = ['playbook', 'tags', 'skipTags', 'var'];
+const CHOOSING: Flag[] = ['playbook', 'ansible', 'tags', 'skipTags', 'var', 'vaultPasswordFile'];
 const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'log'];
 const READING: Flag[] = [...CONNECTING, 'hosts', 'shard'];
 const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];

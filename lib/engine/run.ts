@@ -14,21 +14,20 @@ export async function reportPlan(
   return { ...buildReport(hosts, connections, plan), seals: review && (await digestPlan(plan, review.salt)) };
 }
 
-/** When there are changes, `approve` sees their plan first. */
-export async function applyPlan(
+/** When there are changes, `approve` sees their plan first. A rollout that may not begin is stopped. */
+export async function approvedRollout(
   plan: Plan,
   settings: RunSettings,
   connections: Connections,
   approve?: (plan: Report) => Promise<boolean>,
-): Promise<Report> {
+): Promise<Rollout> {
   const rollout = new Rollout(settings, connections, plan);
   const { salt = '', seals: reviewed } = settings.review ?? {};
   if (reviewed && (await refuseUnreviewed(plan, connections, salt, reviewed)))
     rollout.stopped = new NodeError('the plan is out of date, so nothing was changed');
   if (plan.phases.length > 0 && !rollout.mustStop()) {
     const isApproved = await approve?.(connections.mask.apply(buildReport(settings.hosts, connections, plan)));
-    if (isApproved ?? true) await rollout.run();
-    else rollout.stopped = new NodeError('the plan was not approved');
+    if (isApproved === false) rollout.stopped = new NodeError('the plan was not approved');
   }
-  return buildReport(settings.hosts, connections, plan, rollout);
+  return rollout;
 }

@@ -1,10 +1,13 @@
 // A playbook as the runner walks it.
 import type { ListedGroup } from '../engine/rollout/groups.ts';
+import type { Problem } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import type { Secret } from '../inventory/secrets.ts';
 import type { Site } from './modules/module.ts';
+import type { AnsibleFiles } from './read/ansible/files.ts';
+import type { Item, Role, Statement, Step } from './read/model.ts';
 import { readPlaybook, type SourcePlay } from './read/playbook.ts';
-import type { Step } from './read/step.ts';
+import type { TagChoice } from './read/tags.ts';
 import type { Variables } from './read/variables.ts';
 
 export { SITE_PLAYBOOK } from './read/shipped.ts';
@@ -12,11 +15,17 @@ export { SITE_PLAYBOOK } from './read/shipped.ts';
 export interface Playbook {
   rollout: ListedGroup[];
   plays: Play[];
+  /** About its roles and Ansible's files. */
+  warnings?: Problem[];
+  /** All in those that cannot work, even if no node gets to it. */
+  unsupported?: () => Problem[];
 }
 
 export interface Play {
   name: string;
   hosts: string;
+  /** Where `hosts` is no selector, but one of Ansible's patterns. */
+  members?: Node[];
   /** The names of tasks, and the steps between them. */
   tasks: (string | StepGroup)[];
   /** The sizes of the batches in which its nodes go through the whole play. The last one repeats. */
@@ -26,7 +35,15 @@ export interface Play {
 /** What all steps of a run share. */
 export interface StepEnvironment extends Site {
   secrets: Map<string, Secret>;
-  variablesIn: (node: Node, play: SourcePlay, step: Step) => Variables;
+  /** The precheck finds these. Any other secret is resolved when a template reads it. */
+  secretsUsed: Set<Secret>;
+  /** From the inventory. The second adds group_vars and host_vars. */
+  variablesOf: (node: Node) => Variables;
+  ansibleVariablesOf: (node: Node, playbookFolder: string) => Variables;
+  /** `--var` */
+  overrides: Variables;
+  tags: TagChoice;
+  files: AnsibleFiles;
   /** The files that steps have read, by what they were read for. */
   sources: Map<string, unknown>;
 }
@@ -36,10 +53,19 @@ export interface StepGroup extends StepEnvironment {
   /** Part of its commands' ids, which saved plans vouch for. */
   name: string;
   play: SourcePlay;
-  steps: Step[];
+  /** The play's own. */
+  keywords: Statement;
+  /** The play's nodes, selected or not. */
+  members: Node[];
+  steps: Item[];
+  /** Those whose defaults, variables and handlers the play has from its start. */
+  roles: Role[];
+  /** provision's own, by name, and those of one of Ansible's plays. */
   handlers: Map<string, Step | undefined>;
-  /** The precheck finds these: the secrets that its templates may read, and the packages that it removes. */
-  secretsUsed: Set<Secret>;
+  playHandlers: Item[];
+  /** Somewhere in the run, a step may depend on how another has gone. */
+  passesResults: boolean;
+  /** The precheck finds these. */
   removedPackages: Set<string>;
 }
 

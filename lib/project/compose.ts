@@ -1,18 +1,21 @@
 import { dirname, resolve } from 'node:path';
-import { drainHooks, drainPeers } from '../../tasks/traffic/index.ts';
 import { unique, uniqueBy } from '../collections.ts';
 import type { NodeContext, Task } from '../engine/task.ts';
 import { InputError, type Problem } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
 import { loadPlaybook, type Play, type Playbook } from '../playbook/playbook.ts';
-import { playsOf } from '../playbook/plays.ts';
+import { ansiblePlaysOf, itemsOf, parsePlays, playsOf } from '../playbook/plays.ts';
+import { AnsibleFiles } from '../playbook/read/ansible/files.ts';
+import { readAnsiblePlaybook } from '../playbook/read/ansible/playbook.ts';
+import { unsupportedIn } from '../playbook/read/ansible/unsupported.ts';
+import { isBlock } from '../playbook/read/model.ts';
 import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../playbook/read/playbook.ts';
 import { findPlaybook, SITE_PLAYBOOK } from '../playbook/read/shipped.ts';
-import { tagFilter } from '../playbook/read/tags.ts';
 import { mergeVariables, type Variables, variablesAt } from '../playbook/read/variables.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { suggest } from '../suggest.ts';
+import { environmentOf, overridesOf } from './environment.ts';
 import { userTask } from './modules.ts';
 import { keysOf, type TaskList, tasksOf } from './open.ts';
 
@@ -39,6 +42,7 @@ export function composeSite(inventory: Inventory): Composition {
 
 /** Joins the inventory, a playbook and the users' tasks, and finds all that is wrong without asking a node. */
 export async function compose(given: Inventory, { only, ...choice }: Choice): Promise<Composition> {
+  if (choice.ansible !== undefined) return composeAnsible(given, choice.ansible, choice);
   const keys = keysOf(given);
   const tasks = tasksOf(given);
   const listed = tasks.own;
@@ -47,27 +51,33 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
   const allEntries = source.plays.flatMap(({ entries }) => entries);
   for (const entry of allEntries) entry.task ??= entry.module && tasks.load(entry.module).name;
   const chosen = only?.map((task) => resolveTask(task, tasks));
-  const isWanted = tagFilter(choice, [...allEntries, ...(named ? [] : listed.map(entryOf))]);
 
   const inventory = { ...given, settings: new Map(given.settings) };
   for (const task of tasks.own.slice(listed.length)) inventory.settings.set(task.name, task.read(keys.context));
-  const overrides = variablesAt({ placeOf: ([name]) => `--var ${name}` }, [], choice.vars);
-  const variablesIn = (node: Node, play?: SourcePlay, entry?: Pick<Entry, 'path' | 'data'>): Variables =>
+  const files = new AnsibleFiles(dirname(resolve(named ?? SITE_PLAYBOOK)));
+  const parsed = parsePlays(source, tasks.all, { inventory, files });
+  const items = parsed.flatMap(itemsOf);
+  const tagsOf = (entry: Pick<Entry, 'task' | 'tags'>): string[] => [
+    ...entry.tags,
+    ...(entry.task ? [entry.task] : []),
+  ];
+  const ownTags = [...allEntries, ...source.plays, ...(named ? [] : listed.map(entryOf))].flatMap(tagsOf);
+  const environment = environmentOf(inventory, choice, files, items, ownTags);
+  const isWanted = (entry: Pick<Entry, 'task' | 'tags'>): boolean => environment.tags.admits(tagsOf(entry));
+  // The steps in a block or a role have tags of their own.
+  const plays = playsOf(
+    parsed,
+    (entry, item) => (!only || entry.task !== undefined) && ((item && isBlock(item)) || isWanted(entry)),
+    environment,
+  );
+  const variablesIn = (node: Node, play?: SourcePlay, entry?: Entry): Variables =>
     mergeVariables(
       play?.defaults ?? new Map(),
       keys.variablesOf(node),
       play?.vars ?? new Map(),
       play && entry ? variablesAt(play.playbook.findings, [...entry.path, 'vars'], entry.data.vars) : new Map(),
-      overrides,
+      environment.overrides,
     );
-
-  const plays = playsOf(source, tasks.all, (entry) => (!only || entry.task !== undefined) && isWanted(entry), {
-    inventory,
-    drain: { hooks: drainHooks, peers: drainPeers },
-    secrets: keys.secrets,
-    variablesIn,
-    sources: new Map(),
-  });
 
   const isInPlaybook = ({ name }: Task): boolean => allEntries.some(({ task }) => task === name);
   const added = chosen ?? (named ? [] : listed.filter((task) => isWanted(entryOf(task))));
@@ -83,12 +93,44 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
     playbook: {
       rollout: named ? withSiteGroups(source.rollout, readPlaybook(SITE_PLAYBOOK, [])) : source.rollout,
       plays: [...plays, playOf(added.filter((task) => !isInPlaybook(task)))],
+      warnings: files.warnings,
+      unsupported: () => (files.roles.folders.size > 0 ? unsupportedIn(files, items) : []),
     },
     tasks: tasks.all.map((task) => withVariables(task, (node) => variablesFor(task, node))),
     secretVars: [...keys.secrets.values()],
     only: chosen && namesOf(chosen),
     choice: { ...choice, ...(only && { only: only.filter((task) => typeof task === 'string') }) },
   };
+}
+
+/** One of Ansible's playbooks runs no built-in task, and obeys the rollout groups of the inventory's playbook. */
+function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice, 'only'>): Composition {
+  if (choice.playbook !== undefined)
+    throw new InputError({
+      place: '--ansible',
+      message: 'a run has one playbook',
+      remedy: 'Leave out --playbook or --ansible.',
+    });
+  const site = composeSite(inventory);
+  const files = new AnsibleFiles(dirname(resolve(file)));
+  const reading = { files, home: dirname(inventory.file), overrides: overridesOf(choice), importers: [], imports: [] };
+  const read = readAnsiblePlaybook(file, reading);
+  const items = read.flatMap(({ steps, handlers }) => [...steps, ...handlers]);
+  const environment = environmentOf(
+    inventory,
+    choice,
+    files,
+    items,
+    read.flatMap(({ keywords }) => keywords.data.tags ?? []),
+  );
+  const plays = ansiblePlaysOf(read, environment);
+  const playbook = {
+    rollout: site.playbook.rollout,
+    plays,
+    warnings: files.warnings,
+    unsupported: () => unsupportedIn(files, items),
+  };
+  return { ...site, playbook, choice };
 }
 
 // A mistake in a playbook must not keep anyone from `maintenance` or `rollback`.

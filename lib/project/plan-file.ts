@@ -22,6 +22,7 @@ const schema = openObject(
     version: formatVersion(),
     only: optional(list(text())),
     playbook: optional(text()),
+    ansible: optional(text()),
     tags: optional(list(text())),
     skipTags: optional(list(text())),
     vars: optional(variables()),
@@ -77,8 +78,8 @@ export async function reviewedRequest(
 ): Promise<RunRequest> {
   const source = readDocument(file, schema, '`provision plan --out FILE` writes one.');
   source.finish();
-  const { only, playbook, tags, skipTags, vars, salt = '', seals = {} } = source.data;
-  const request = await requestFor({ only, playbook, tags, skipTags, vars });
+  const { only, playbook, ansible, tags, skipTags, vars, salt = '', seals = {} } = source.data;
+  const request = await requestFor({ only, playbook, ansible, tags, skipTags, vars });
   const { allNodes, file: inventory } = request.inventory;
   for (const name of Object.keys(seals).filter((planned) => !allNodes.some((node) => node.name === planned)))
     source.error(['seals', name], `${inventory} has no such node`, 'Use the inventory that the plan was made from.');

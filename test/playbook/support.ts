@@ -5,7 +5,8 @@ import { comparePositions } from '../../lib/engine/plan/phases.ts';
 import { secretsNeeded } from '../../lib/playbook/runner/needs.ts';
 import { renderRun } from '../../lib/playbook/runner/render.ts';
 import { scheduleOf } from '../../lib/playbook/runner/schedule.ts';
-import { walk } from '../../lib/playbook/runner/walk.ts';
+import { desiredOf } from '../../lib/playbook/runner/desired.ts';
+import { walkOffline } from '../../lib/playbook/runner/offline.ts';
 import { compose } from '../../lib/project/compose.ts';
 import { openInventoryFile } from '../../lib/project/open.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -54,7 +55,13 @@ export function objections(playbook, options?) {
 export function desiredOn(request, node) {
   const schedule = scheduleOf(request);
   const secrets = new Map(secretsNeeded(schedule).map((secret) => [secret, 'hunter2']));
-  return walk(schedule, node, contextsOf(request, { sessions: new Map(), secrets }));
+  return desiredWith(schedule, node, contextsOf(request, { sessions: new Map(), secrets }));
+}
+
+export function desiredWith(schedule, node, contexts) {
+  const access = { fact: (one, fact) => fact.assume(one), secret: () => 'hunter2', hide() {} };
+  const [[, walk]] = walkOffline(schedule, [node], 'offline', access, contexts);
+  return desiredOf(walk, node, walk.queueOf(node), true);
 }
 
 /** "NODE RESOURCE" for all that the playbook wants, segment by segment. */

@@ -15,7 +15,7 @@ export async function run(inventory: string | undefined, options: ChangeOptions 
       place: '--plan',
       message: 'the plan file already says what is done, and where',
       remedy:
-        'Give --playbook, --tags, --var, --hosts, --shard, --adopt, --force, --batch and --no-restart to `provision plan`, and leave out --dry-run.',
+        'Give --playbook, --ansible, --tags, --var, --hosts, --shard, --adopt, --force, --batch and --no-restart to `provision plan`, and leave out --dry-run.',
     });
   }
   const request = await reviewedRequest(options.plan, (choice) => playbookRequest(inventory, options, choice));

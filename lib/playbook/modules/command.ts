@@ -2,7 +2,8 @@ import { mapProbe } from '../../remote/probe.ts';
 import { commandLine, quote } from '../../remote/quote.ts';
 import { type CommandOptions, command } from '../../resources/command.ts';
 import type { Difference, Resource } from '../../resources/resource.ts';
-import { defineModule, SLOT, type ModuleContext } from './module.ts';
+import { commandWork } from './command-result.ts';
+import { type Built, defineModule, SLOT, type ModuleContext } from './module.ts';
 import { flag, list } from '../../document/fields.ts';
 import { matching, path, script, seconds } from './params.ts';
 import { pathTest } from './path-test.ts';
@@ -35,7 +36,6 @@ export const commandModule = defineModule({
     const shown = context.isSensitive() ? 'a hidden command' : `${firstLine}${more === undefined ? '' : ' ...'}`;
     const options = {
       name: context.name ?? shown,
-      script: commandScript(values, context),
       // "a || b" would switch `set -e` off inside them.
       unless:
         guards.length > 0
@@ -49,23 +49,42 @@ export const commandModule = defineModule({
       disruptive,
     };
     const summary = [...(context.name ? [shown] : []), ...(guards.length > 0 ? [] : ['always runs'])].join('; ');
-    return {
+    const build = (whole: string): Built => ({
       resources: [
         {
-          ...scripted(context, options, { summary: summary || undefined }),
+          ...scripted(context, { ...options, script: whole }, { summary: summary || undefined }),
           guard: guards.length === 0 ? undefined : creates && guards.length === 1 ? 'creates' : 'script',
           interrupts: disruptive,
         },
       ],
       placement: { slot: SLOT.scripts, closes: 'commands', opens: guards.length > 0, isBlind: guards.length === 0 },
+    });
+    const { needsResult, promise, isLocal, homes } = context;
+    if (!needsResult && !promise && !isLocal) return build(commandScript(values, context));
+    if (promise && (disruptive || undo))
+      context.refuse(undo ? 'undo' : 'disruptive', 'this contradicts "changed_when"', 'Keep one of the two.');
+    const own = commandScript(
+      { ...values, chdir: values.chdir ?? (isLocal ? homes().login : undefined) },
+      { refuse: context.refuse, isSensitive: () => false },
+    );
+    const skipped = { rc: 0, stdout: '', stderr: '' };
+    const run = {
+      script: own,
+      shown,
+      unless: options.unless,
+      skipped,
+      more: {},
+      timeoutSeconds: timeout ?? 300,
+      build,
     };
+    return commandWork(run, context);
   },
 });
 
 /** The script stops at its first failure. */
 export function commandScript(
   { cmd, argv, chdir = '/' }: { cmd?: string; argv?: string[]; chdir?: string },
-  { refuse, isSensitive }: ModuleContext,
+  { refuse, isSensitive }: Pick<ModuleContext, 'refuse' | 'isSensitive'>,
 ): string {
   if ((cmd === undefined) === !argv?.length) refuse(undefined, 'expected either "cmd" or "argv"');
   const hush = isSensitive() ? 'exec >/dev/null 2>&1\n' : '';

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { readLines } from '../../document/text-file.ts';
 import { absentFile, file } from '../../resources/file.ts';
 import { localFile } from '../../resources/local-file.ts';
 import { absentPath, attributes, directory, link } from '../../resources/path.ts';
@@ -82,11 +81,7 @@ export const templateModule = defineModule({
     const where = { ...given, ...rest };
     if (state === 'absent') return absent(removalOf(where, src), undefined, context);
     const typed = src ?? context.refuse(undefined, 'it has no "src"', 'Name the template, relative to the playbook.');
-    const { text, name } = context.source('src', typed, 'templates', (found) => ({
-      text: readLines(found),
-      name: found,
-    }));
-    return written(into(where, typed), { content: context.scope.renderFile(text, name) }, context);
+    return written(into(where, typed), { content: context.template('src', typed) }, context);
   },
 });
 

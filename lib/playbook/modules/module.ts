@@ -19,12 +19,16 @@ export interface Module<P extends Params = Params> {
   params: P;
   /** The key that `MODULE: VALUE` sets. */
   shorthand?: keyof NoInfer<P> & string;
+  /** Its shorthand is a command, in which only these keys count as `key=value`. */
+  inlineKeys?: string[];
   /** It takes any other key too, as `set_fact` does. */
   isOpen?: boolean;
   /** The key that names the only path it changes. A step whose other values are unknown then puts only that in doubt. */
   target?: keyof NoInfer<P> & string;
   /** It never changes a node. */
   isReadOnly?: boolean;
+  /** It needs no node, so `delegate_to` only says who gets its facts. */
+  isOnController?: boolean;
   /** It sets variables. If it is unknown, so are those that its keys name, or else any that is not defined. */
   setsVariables?: 'keys' | 'any';
   /** The facts that it sets, so that a plan knows what it does not know. Values that are unknown are left out. */
@@ -142,6 +146,8 @@ export interface Question<T = unknown> {
   effect?: string;
   /** With `effect`: what the plan goes on with. Without it, the step's result is unknown. */
   meanwhile?(): Work;
+  /** What `meanwhile` gives lists the effect as a change, so the plan needs no note. */
+  isListed?: boolean;
   timeoutSeconds?: number;
   /** It runs someone's command, and a plan says that it did. */
   ran?: string;
@@ -193,6 +199,8 @@ export interface StepResource extends Resource {
 export interface StepDifference extends Difference {
   /** Only a change that may affect this very resource lifts `unmet`. */
   isFirm?: boolean;
+  /** It stands for a step that a plan cannot work out. */
+  isOpen?: boolean;
 }
 
 /**

@@ -11,7 +11,9 @@ export interface PlaybookKeys {
   secrets: Map<string, Secret>;
   /** The node's own over those of its groups. */
   variablesOf: (node: Node) => Variables;
-  /** `vars`, `roleVars` over them, and the variables of its groups over both. */
+  /** `vars` */
+  commonVariables: Variables;
+  /** `roleVars`, and the variables of its groups over them. */
   groupVariablesOf: (node: Node) => Variables;
   nodeVariablesOf: (node: Node) => Variables;
   /** For the tasks that come to light only after the inventory was read. */
@@ -29,9 +31,9 @@ export const playbookKeys = {
       secretVars = {},
       nodes,
     } = context.sections as Partial<CoreData>;
+    const commonVariables = variablesAt(context, ['vars'], vars);
     const groupVariablesOf = (node: Node): Variables =>
       mergeVariables(
-        variablesAt(context, ['vars'], vars),
         ...node.roles.map((role) => variablesAt(context, ['roleVars', role], roleVars[role])),
         ...(node.groups ?? []).map((name) => variablesAt(context, ['groups', name, 'vars'], groups[name]?.vars)),
       );
@@ -42,7 +44,8 @@ export const playbookKeys = {
       secrets: new Map(
         Object.entries(secretVars).map(([name, source]) => [name, context.secret(['secretVars', name], source)]),
       ),
-      variablesOf: (node) => mergeVariables(groupVariablesOf(node), nodeVariablesOf(node)),
+      variablesOf: (node) => mergeVariables(commonVariables, groupVariablesOf(node), nodeVariablesOf(node)),
+      commonVariables,
       groupVariablesOf,
       nodeVariablesOf,
       context,

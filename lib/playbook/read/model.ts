@@ -9,7 +9,9 @@ import type { Variables } from './variables.ts';
 export interface Origin {
   dialect: Dialect;
   folder: string;
-  placeOf(path: Path): string;
+  /** The folder of the role that it belongs to. */
+  role?: string;
+  placeOf: (path: Path) => string;
 }
 
 /** The keys beside the module's. Their values may be templates. */
@@ -51,6 +53,8 @@ export interface Step extends Statement {
   strays?: (Argument & { problem: Problem })[];
   modulePath: Path;
   validate: Argument | undefined;
+  /** The runner has added it, and no tag leaves it out. */
+  isImplicit?: boolean;
 }
 
 /** Steps that share keywords: a `block`, an import, or a role. */

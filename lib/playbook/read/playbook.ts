@@ -8,6 +8,7 @@ import { InputError, type Problem } from '../../errors.ts';
 import { reportRepeats } from '../../inventory/repeats.ts';
 import { resolveUserPath } from '../../paths.ts';
 import { suggest } from '../../suggest.ts';
+import type { Origin } from './model.ts';
 import { type PlaybookData, type PlayData, playbookSchema, type StepData } from './schema.ts';
 import { findPlaybook, shippedPlaybooks } from './shipped.ts';
 import { mergeVariables, type Variables, variablesAt } from './variables.ts';
@@ -22,22 +23,30 @@ export interface Entry {
   module?: string;
 }
 
+/** What the plays of both dialects have. */
 export interface SourcePlay {
   name: string;
   hosts: string;
   serial?: (number | string)[];
   /** The playbook that it stands in. */
-  playbook: { name: string; folder: string; findings: Findings };
+  playbook: { name: string; folder: string; findings: Pick<Findings, 'placeOf'> };
   path: Path;
   defaults: Variables;
   vars: Variables;
+}
+
+export interface OwnPlay extends SourcePlay {
+  playbook: SourcePlay['playbook'] & { findings: Findings };
+  origin: Origin;
+  tags: string[];
+  roles: unknown[] | undefined;
   entries: Entry[];
   handlers: Entry[];
 }
 
 /** A playbook with all that it imports. */
 export interface PlaybookSource {
-  plays: SourcePlay[];
+  plays: OwnPlay[];
   rollout: ListedGroup[];
   /** Throws the errors of all its files, or returns the warnings. */
   finish: () => Problem[];
@@ -91,7 +100,9 @@ function readFile(file: string, inherited: Inherited, reading: Reading): void {
       const importers = [...inherited.importers, resolve(file)];
       return readImport(play, path, { file, source }, { defaults, vars, tags, importers }, reading);
     }
-    for (const key of (['hosts', 'tasks'] as const).filter((required) => !play[required]))
+    for (const key of (['hosts', 'tasks'] as const).filter(
+      (required) => !play[required] && (required === 'hosts' || !play.roles),
+    ))
       source.error([...path, key], 'missing', 'A play needs `hosts` and `tasks`.', [path]);
     if (play.become === false) source.error([...path, 'become'], 'every step runs as root', 'Delete this line.');
     const entriesOf = (key: 'tasks' | 'handlers'): Entry[] =>
@@ -103,6 +114,9 @@ function readFile(file: string, inherited: Inherited, reading: Reading): void {
       hosts: play.hosts?.join(',') ?? '',
       serial: play.serial,
       playbook,
+      origin: { dialect: 'provision', folder: playbook.folder, placeOf: (at) => source.placeOf(at) },
+      tags,
+      roles: play.roles,
       path,
       defaults,
       vars,
@@ -119,7 +133,7 @@ function readImport(
   inherited: Inherited,
   reading: Reading,
 ): void {
-  for (const key of (['hosts', 'serial', 'tasks', 'handlers'] as const).filter((other) => play[other]))
+  for (const key of (['hosts', 'serial', 'roles', 'tasks', 'handlers'] as const).filter((other) => play[other]))
     source.error([...path, key], 'an import cannot have this key', 'It takes `name`, `vars` and `tags`.');
   const typed = play.import_playbook ?? '';
   const local = isAbsolute(typed) ? typed : join(dirname(file), typed);
@@ -143,7 +157,7 @@ function readEntry(
   typed: string | StepData,
   path: Path,
   inheritedTags: string[],
-  { folder, findings }: SourcePlay['playbook'],
+  { folder, findings }: OwnPlay['playbook'],
   { taskNames }: Reading,
 ): Entry[] {
   const data: StepData = typeof typed === 'string' ? { task: typed } : typed;

@@ -4,15 +4,34 @@ import {
   flag,
   formatVersion,
   list,
+  mapOf,
   object,
   optional,
   type Static,
   text,
+  variableName,
   variables,
 } from '../../document/fields.ts';
 import { groupSchema, width } from '../../engine/rollout/group-schema.ts';
 
 const words = optional(list(text(), { blankIsAbsent: true }));
+
+// Their values may be templates.
+const resultKeys = {
+  register: optional(variableName()),
+  changed_when: optional(list(text())),
+  failed_when: optional(list(text())),
+  until: optional(list(text())),
+  retries: optional(text()),
+  delay: optional(text()),
+  ignore_errors: optional(text()),
+  check_mode: optional(text()),
+  run_once: optional(text()),
+  delegate_to: optional(text()),
+  delegate_facts: optional(text()),
+};
+
+export const RESULT_KEYS = Object.keys(resultKeys);
 
 const stepKeys = {
   name: optional(text()),
@@ -27,12 +46,20 @@ const stepKeys = {
   sensitive: optional(flag()),
   no_log: optional(flag()),
   become: optional(flag()),
+  loop_control: optional(variables()),
+  ...resultKeys,
 };
 
 export const STEP_KEYS = Object.keys(stepKeys);
 
 // The key that says what a step does is checked by read/step.ts, since its values may be templates.
-const step = { ...object(stepKeys, { expected: 'a step' }), additionalProperties: anything('text') };
+const steps = optional(list(anything('typed')));
+const withTypes = { set_fact: optional(anything('typed')), rescue: steps, always: steps };
+const block = optional(either([list(anything('typed')), mapOf(anything('text'))]));
+const step = {
+  ...object({ ...stepKeys, ...withTypes, block }, { expected: 'a step' }),
+  additionalProperties: anything('text'),
+};
 
 const play = object({
   name: optional(text()),
@@ -40,6 +67,7 @@ const play = object({
   serial: optional(list(width, { minItems: 1 })),
   vars: optional(variables()),
   tags: words,
+  roles: optional(list(anything('typed'), { minItems: 1 })),
   tasks: optional(list(either([text({ expected: 'the name of a task' }), step]), { minItems: 1 })),
   handlers: optional(list(step, { blankIsAbsent: true })),
   import_playbook: optional(text()),

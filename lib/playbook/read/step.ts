@@ -1,54 +1,85 @@
+import { isMapping } from '../../document/ansible-values.ts';
 import type { Findings } from '../../document/document.ts';
-import type { Path } from '../../document/shape.ts';
-import type { Entry } from './playbook.ts';
-import { STEP_KEYS } from './schema.ts';
+import { expectation, type Path } from '../../document/shape.ts';
 import { suggest } from '../../suggest.ts';
-import { expectation } from '../../document/shape.ts';
-import { checkSyntax, isTemplate, TemplateError } from '../template/jinja.ts';
-import type { Module } from '../modules/module.ts';
+import { ansibleModuleCalled, ansibleModuleNames } from '../modules/ansible/index.ts';
 import { MODULES } from '../modules/index.ts';
+import type { Module } from '../modules/module.ts';
 import { type Param, readParam } from '../modules/params.ts';
+import { checkSyntax, isTemplate, TemplateError } from '../template/jinja.ts';
+import type { AnsibleFiles } from './ansible/files.ts';
+import { paramCalled } from './arguments.ts';
+import { withLists } from './keywords.ts';
+import type { Argument, Item, Keywords, Step } from './model.ts';
+import type { OwnPlay } from './playbook.ts';
+import { STEP_KEYS } from './schema.ts';
 
-export interface Argument {
-  value: unknown;
+interface Typed {
+  data: Keywords;
   path: Path;
 }
 
-/** A step whose keys are known, and whose values are valid as far as they are no templates. */
-export interface Step extends Omit<Entry, 'module'> {
-  module: Module;
-  /** By the module's own name for each key. */
-  args: Map<string, Argument>;
-  modulePath: Path;
-  validate: Argument | undefined;
-}
-
+const BLOCK_KEYS = [
+  'name',
+  'when',
+  'tags',
+  'vars',
+  'notify',
+  'sensitive',
+  'no_log',
+  'become',
+  'ignore_errors',
+  'run_once',
+  'delegate_to',
+];
 const NO_SUCH_KEY: Record<string, string> = {
   args: 'Give the command as a mapping: { cmd: ..., chdir: ..., creates: ... }.',
-  register: 'Steps are planned before any runs, so none sees the output of another. Use `creates`, `unless` or a fact.',
-  changed_when: 'A command counts as a change whenever it runs: give it `creates` or `unless`.',
-  failed_when: 'Let the command exit with 0 where it has not failed.',
-  ignore_errors: 'Let the command exit with 0 where it has not failed.',
-  delegate_to: 'Put the step in a play for that node.',
-  import_tasks: 'Make those steps a playbook, and use `import_playbook`.',
-  include_tasks: 'Make those steps a playbook, and use `import_playbook`.',
-  set_fact: 'Use `vars`: a variable may be a template.',
-  debug: '`provision render` shows what templates give, and `provision facts` what they know.',
+  import_tasks: 'Make those steps a role, or a playbook for `import_playbook`.',
+  include_tasks: 'Make those steps a role, or a playbook for `import_playbook`.',
   become_user: 'Every step runs as root: use `runuser -u USER --` in the command.',
 };
 
+/** A step, a block of steps, or the import of a role. */
+export function parseItem({ data, path }: Typed, play: OwnPlay, files: AnsibleFiles): Item | undefined {
+  const {
+    origin,
+    playbook: { findings },
+  } = play;
+  if (Object.keys(data).some((key) => /^(ansible\.builtin\.)?import_role$/.test(key)))
+    return files.item(data, origin, path);
+  if (!Array.isArray(data.block)) return parseStep({ data, path }, play);
+  const { block, rescue, always, ...keywords } = data;
+  for (const key of Object.keys(keywords).filter((one) => !BLOCK_KEYS.includes(one)))
+    findings.error([...path, key], 'a block of steps cannot have this key', suggest(key, BLOCK_KEYS));
+  const itemsOf = (key: string, list: unknown = []): Item[] =>
+    [list].flat().flatMap((typed, index) => {
+      const at = [...path, key, index];
+      if (isMapping(typed) && !('task' in typed))
+        return parseItem({ data: withLists(typed), path: at }, play, files) ?? [];
+      findings.error(at, 'expected a step', 'A task cannot stand in a block.');
+      return [];
+    });
+  return {
+    origin,
+    path,
+    data: keywords,
+    steps: itemsOf('block', block),
+    rescue: itemsOf('rescue', rescue),
+    always: itemsOf('always', always),
+  };
+}
+
 /** Reports what is wrong with a step, and then returns nothing. */
-export function parseStep(entry: Entry, findings: Findings): Step | undefined {
+export function parseStep({ data, path }: Typed, { origin, playbook: { findings } }: OwnPlay): Step | undefined {
   let isValid = true;
   const error: Findings['error'] = (...args) => {
     isValid = false;
     findings.error(...args);
   };
-  const { data, path } = entry;
   const keys = Object.keys(data).filter((key) => !STEP_KEYS.includes(key));
   const [key, rival] = keys.filter(moduleCalled);
   for (const unknown of keys.filter((other) => !moduleCalled(other))) {
-    const candidates = key ? STEP_KEYS : [...MODULES.map(({ name }) => name), ...STEP_KEYS];
+    const candidates = key ? STEP_KEYS : [...MODULES.map(({ name }) => name), ...STEP_KEYS, ...ansibleModuleNames()];
     const isParam = key && paramCalled(moduleCalled(key) as Module, unknown);
     const remedy = Object.hasOwn(NO_SUCH_KEY, unknown) ? NO_SUCH_KEY[unknown] : suggest(unknown, candidates);
     error([...path, unknown], 'unknown key', isParam ? `Indent it under "${key}".` : remedy);
@@ -66,7 +97,7 @@ export function parseStep(entry: Entry, findings: Findings): Step | undefined {
   let validate =
     data.validate === undefined ? undefined : { value: data.validate as unknown, path: [...path, 'validate'] };
   for (const [typed, argument] of given ?? []) {
-    const name = paramCalled(module, typed);
+    const name = paramCalled(module, typed) ?? (module.isOpen ? typed : undefined);
     if (typed === 'validate') validate = argument;
     else if (!name)
       error(
@@ -91,9 +122,10 @@ export function parseStep(entry: Entry, findings: Findings): Step | undefined {
     const read = readParam(param, argument.value, Boolean(data.sensitive ?? data.no_log));
     if ('message' in read) error(argument.path, read.message, read.remedy);
   }
-  checkTemplates(conditionsOf(data.when), [...path, 'when'], error);
+  for (const other of ['when', 'changed_when', 'failed_when', 'until'])
+    checkTemplates(conditionsOf(data[other]), [...path, other], error);
   for (const other of ['name', 'loop', 'with_items']) checkTemplates(data[other], [...path, other], error);
-  return isValid ? { ...entry, module, args, modulePath, validate } : undefined;
+  return isValid ? { origin, path, data, module, args, modulePath, validate } : undefined;
 }
 
 function argumentsOf(
@@ -105,7 +137,8 @@ function argumentsOf(
   if (body === null) return [];
   if (typeof body === 'object' && !Array.isArray(body))
     return Object.entries(body as object).map(([key, value]) => [key, { value, path: [...path, key] }]);
-  const isOldStyle = typeof body === 'string' && module.name !== 'command' && /^\w+=[^=]/.test(body);
+  const isOldStyle =
+    typeof body === 'string' && module.name !== 'command' && !module.inlineKeys && /^\w+=[^=]/.test(body);
   const [, inline] =
     /(?:^|\s)(chdir|creates|removes|executable)=/.exec(
       module.name === 'command' && typeof body === 'string' ? body : '',
@@ -115,11 +148,10 @@ function argumentsOf(
     return undefined;
   }
   if (module.shorthand && !isOldStyle) return [[module.shorthand, { value: body, path }]];
-  const isGroup = module.name === 'block' && Array.isArray(body);
   error(
     path,
     `expected a mapping with the keys ${Object.keys(module.params).join(', ')}`,
-    isGroup ? '`block` is a block of lines in a file. Steps are grouped by plays.' : 'Write { key: value, ... }.',
+    'Write { key: value, ... }.',
   );
   return undefined;
 }
@@ -152,9 +184,7 @@ function conditionsOf(value: unknown): unknown[] {
 
 function moduleCalled(typed: string): Module | undefined {
   const word = typed.replace(/^(ansible\.(builtin|posix)|community\.general)\./, '').replaceAll('_', '-');
-  return MODULES.find(({ name, aliases = [] }) => name === word || aliases.includes(word));
-}
-
-function paramCalled({ params }: Module, typed: string): string | undefined {
-  return Object.keys(params).find((name) => name === typed || (params[name] as Param).otherNames?.includes(typed));
+  const own = MODULES.find(({ name, aliases = [] }) => name === word || aliases.includes(word));
+  // A file of steps would not say which dialect it is in.
+  return own ?? (word === 'include-tasks' ? undefined : ansibleModuleCalled(typed));
 }

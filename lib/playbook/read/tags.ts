@@ -1,32 +1,38 @@
-import { unique } from '../../collections.ts';
 import { InputError } from '../../errors.ts';
-import type { Entry } from './playbook.ts';
 import { suggest } from '../../suggest.ts';
 
-type Tagged = Pick<Entry, 'task' | 'tags'>;
+export interface TagChoice {
+  run: string[];
+  skip: string[];
+  admits(tags: string[]): boolean;
+}
 
-/** Tells which entries run. A task's name is a tag of its own; `always`, `never` and `all` are as in Ansible. */
-export function tagFilter(
-  { tags = ['all'], skipTags = [] }: { tags?: string[]; skipTags?: string[] },
-  entries: Tagged[],
-): (entry: Tagged) => boolean {
-  const tagsOf = (entry: Tagged): string[] => [...entry.tags, ...(entry.task ? [entry.task] : [])];
-  const known = unique(entries.flatMap(tagsOf));
+const SPECIAL = ['all', 'always', 'never', 'tagged', 'untagged'];
+
+/** The special tags are as in Ansible. `known` is asked only if the command line names another. */
+export function chooseTags(
+  { tags: run = ['all'], skipTags: skip = [] }: { tags?: string[]; skipTags?: string[] },
+  known: () => string[],
+): TagChoice {
+  const all = [...run, ...skip].every((tag) => SPECIAL.includes(tag)) ? [] : [...new Set(known())];
   // A misspelt --skip-tags would run just what it was meant to keep from running.
-  const problems = Object.entries({ '--tags': tags, '--skip-tags': skipTags }).flatMap(([place, typed]) =>
+  const problems = Object.entries({ '--tags': run, '--skip-tags': skip }).flatMap(([place, typed]) =>
     typed
-      .filter((tag) => !['all', 'always', 'never', ...known].includes(tag))
+      .filter((tag) => ![...SPECIAL, ...all].includes(tag))
       .map((tag) => ({
         place,
         message: `nothing has the tag "${tag}"`,
-        remedy: suggest(tag, known) ?? 'The playbook has no tags.',
+        remedy: suggest(tag, all) ?? 'The playbook has no tags.',
       })),
   );
   if (problems.length > 0) throw new InputError(...problems);
-  return (entry) => {
-    const own = tagsOf(entry);
-    const has = (some: string[]): boolean =>
-      some.some((tag) => own.includes(tag) || (tag === 'all' && !own.includes('never')));
-    return has([...tags, 'always']) && !has(skipTags);
+  return {
+    run,
+    skip,
+    admits(own) {
+      const implied = own.includes('never') ? [] : ['all', own.length > 0 ? 'tagged' : 'untagged'];
+      const has = (some: string[]): boolean => some.some((tag) => own.includes(tag) || implied.includes(tag));
+      return has([...run, 'always']) && !has(skip);
+    },
   };
 }

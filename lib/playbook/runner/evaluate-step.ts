@@ -1,72 +1,90 @@
-import { isPlaceholder, type Secret } from '../../inventory/secrets.ts';
-import type { Action } from '../../resources/resource.ts';
-import { unitHandler } from '../../resources/unit.ts';
-import { commandScript } from '../modules/command.ts';
-import type { Built } from '../modules/module.ts';
-import type { StepGroup } from '../playbook.ts';
-import { impliedHandler } from '../read/handlers.ts';
-import type { Step } from '../read/step.ts';
-import { builtinVarsOf } from '../template/builtin-vars.ts';
-import { Scope } from '../template/scope.ts';
-import { iterationsWithSecret } from './exposure.ts';
-import { type Iteration, iterationsOf, validationOf } from './iterations.ts';
-import type { EvaluatedStep, Host } from './model.ts';
+// Has a step's module describe one iteration, and adds what the step's keywords say of its resources.
+import type { Validation } from '../../engine/task.ts';
+import { InputError } from '../../errors.ts';
+import type { Node } from '../../inventory/inventory.ts';
+import { isPlaceholder } from '../../inventory/secrets.ts';
+import { mapProbe } from '../../remote/probe.ts';
+import { quote } from '../../remote/quote.ts';
+import type { Difference } from '../../resources/resource.ts';
+import { type Built, isBuilt, type ModuleContext, type StepResource, type Work } from '../modules/module.ts';
+import { type Prepared, prepare } from './context.ts';
+import { writesSecret } from './exposure.ts';
+import type { Iteration } from './iteration.ts';
+import { iterationsWithOtherSecrets } from './loops.ts';
+import type { EvaluatedStep } from './model.ts';
+import { ownActions } from './own-handlers.ts';
 
-/** A template has asked for facts that were not read. */
-export class FactsNeeded extends Error {}
-
-// Any text would do that no secret is.
-const OTHER_SECRET = '~7Qx~Zj~no~secret~is~this~';
-
-/** Renders a step for one node, and has its module describe each iteration. */
-export function evaluateStep(step: Step, index: number, group: StepGroup, host: Host): EvaluatedStep[] {
-  const { play, secrets, inventory, handlers } = group;
-  const builtins = builtinVarsOf(host.node, inventory, play.playbook.folder, () => {
-    if (host.facts) return host.facts;
-    throw new FactsNeeded();
-  });
-  const secretsRead: string[] = [];
-  const read = (secret: Secret): string => secretsRead[secretsRead.push(host.secret(secret)) - 1] as string;
-  const iterate = (entry: Step, valueOf = read): Iteration[] => {
-    const values = new Map([...secrets].map(([name, secret]) => [name, () => valueOf(secret)]));
-    return iterationsOf(entry, new Scope(group.variablesIn(host.node, play, entry), builtins, values), group, host);
-  };
-  const actionsOf = (name: string): Action[] => {
-    const handler = handlers.get(name);
-    if (!handler) return [impliedHandler(name) as Action];
-    return iterate(handler).map((iteration, count) => actionOf(handler, iteration, play.name, count));
-  };
-  const build = ({ values, context }: Iteration): Built => step.module.build(values, context);
-  const withOtherSecrets = (obeysWhen: boolean): Built[] =>
-    iterate(obeysWhen ? step : { ...step, data: { ...step.data, when: undefined } }, () => OTHER_SECRET).map(build);
-
-  const iterations = iterate(step);
-  const drafts = iterations.map(build);
-  const writeSecret = secretsRead.length > 0 ? iterationsWithSecret(drafts, withOtherSecrets) : [];
-  return iterations.map(({ values, context }, count) => {
-    const writesSecret = writeSecret[count];
-    const built = writesSecret ? build({ values, context: { ...context, writesSecret } }) : (drafts[count] as Built);
-    const placeholder = secretsRead.find(isPlaceholder);
-    const actions = (step.data.notify ?? []).flatMap(actionsOf);
-    return {
-      ...built,
-      index,
-      resources: built.resources.map((resource) => ({ ...resource, notify: [...(resource.notify ?? []), ...actions] })),
-      isSensitive: context.isSensitive(),
-      validations: validationOf(step, built, context, play),
-      placeholder,
-      exposedAt: writesSecret && values.mode === undefined ? context.placeOf : undefined,
-    };
-  });
+export interface Described {
+  work: Work;
+  context: ModuleContext;
+  /** For the resources that the work has, or leads to. It reads no variable, so it can wait for the node's answers. */
+  evaluate(built: Built): EvaluatedStep;
 }
 
-function actionOf(handler: Step, { values, context }: Iteration, play: string, count: number): Action {
-  if (handler.module.name === 'command') {
-    const subject = `${handler.data.name}${count > 0 ? ` ${count + 1}` : ''} (${play})`;
-    const disruptive = (values.disruptive as boolean | undefined) ?? true;
-    return { verb: 'run', subject, script: commandScript(values, context), disruptive, followsLastCause: true };
-  }
-  if (values.state !== 'restarted' && values.state !== 'reloaded')
-    return context.refuse('state', 'a handler restarts or reloads', 'Write `state: restarted` or `state: reloaded`.');
-  return unitHandler(values.state === 'restarted' ? 'restart' : 'reload', values.name as string);
+export function describe(iteration: Iteration, node: Node, id: string): Described {
+  const { step, play, doubt, secretsRead } = iteration;
+  const prepared = prepare(iteration, node, id);
+  const { values, context } = prepared;
+  const draft = step.module.build(values, context);
+  const isOwn = step.origin.dialect === 'provision';
+  const others = (): Built[] => iterationsWithOtherSecrets(iteration, (other) => buildPlainly(other, node, id));
+  const hasSecret = isOwn && secretsRead.length > 0 && isBuilt(draft) && writesSecret(draft, others);
+  const work = hasSecret ? step.module.build(values, { ...context, writesSecret: true }) : draft;
+  const actions = ownActions(iteration, node);
+  const hidesDiff = iteration.flag('diff') === false;
+  const { index } = play;
+
+  const amend = (found: Difference): Difference => ({
+    ...found,
+    ...(hidesDiff && { diff: undefined }),
+    ...(doubt && { action: 'unknown', summary: `may ${wordFor(found)}, depending on "${doubt.step}"` }),
+  });
+  const amended = (resource: StepResource): StepResource => ({
+    ...resource,
+    notify: [...(resource.notify ?? []), ...actions],
+    ...((doubt || hidesDiff) && {
+      look: (record) => mapProbe(resource.look(record), (found) => found && amend(found)),
+    }),
+  });
+  const evaluate = (built: Built): EvaluatedStep => ({
+    ...built,
+    index,
+    resources: built.resources.map(amended),
+    isSensitive: context.isSensitive(),
+    validations: validationOf(prepared, built, isOwn),
+    placeholder: secretsRead.find(isPlaceholder),
+    exposedAt: hasSecret && values.mode === undefined ? context.placeOf : undefined,
+    standsAlone: !isOwn || context.needsResult,
+    waitsForOthers: !isOwn || play.group.passesResults,
+  });
+  return { work, context, evaluate };
+}
+
+function wordFor({ action }: Difference): string {
+  return action === 'unknown' ? 'change' : action;
+}
+
+function buildPlainly(iteration: Iteration, node: Node, id: string): Built[] {
+  const { values, context } = prepare(iteration, node, id);
+  return [iteration.step.module.build(values, context)].filter(isBuilt);
+}
+
+function validationOf({ validate, context }: Prepared, { validates: path }: Built, isOwn: boolean): Validation[] {
+  // One of Ansible's steps may have turned out to write nothing.
+  if (!validate || (path === undefined && !isOwn)) return [];
+  const { command, place } = validate;
+  const refusal = (message: string, remedy: string): InputError => new InputError({ place: place(), message, remedy });
+  if (path === undefined) throw refusal('this step writes no file to validate', 'Use an `assert` step.');
+  if (typeof command !== 'string' || !command.includes('%s'))
+    throw refusal('expected a command with %s for the file', 'For example: visudo -cf %s');
+  const script = `file=$(staged ${quote(path)})\n${command.replaceAll(/(["']?)%s\1/g, '"$$file"')}`;
+  return [
+    {
+      name: `validating ${path}`,
+      // A program that rejects a file tends to quote it.
+      script: context.isSensitive() ? `(\n${script}\n) >/dev/null 2>&1` : script,
+      remedy: `The file was not written. Its check is at ${place()}.`,
+      paths: [path],
+    },
+  ];
 }

@@ -1,5 +1,5 @@
 // Keeps a step's secrets out of the plan, and out of files that every user can read.
-import { InputError, NodeError } from '../../errors.ts';
+import { NodeError } from '../../errors.ts';
 import { allProbes, mapProbe } from '../../remote/probe.ts';
 import type { WholeFile } from '../../resources/file.ts';
 import { readFile } from '../../resources/file-content.ts';
@@ -11,27 +11,14 @@ import type { EvaluatedStep } from './model.ts';
 const READABLE_BY_OTHERS = 0o004;
 
 /**
- * For each iteration of a step, whether what it writes changes with the secrets. That follows a value through variables,
- * loop items and filters, and passes over a secret that only a condition or another item reads.
+ * Whether what a step writes changes with the secrets. That follows a value through variables, loop items and filters,
+ * and passes over a secret that only a condition or another item reads. `others` are its iterations with other secrets.
  */
-export function iterationsWithSecret(
-  iterations: Built[],
-  withOtherSecrets: (obeysWhen: boolean) => Built[],
-): boolean[] {
-  const contentOf = (built: Built): Buffer =>
-    Buffer.concat(built.resources.flatMap(({ rendered }) => rendered?.content ?? []));
-  if (iterations.every((built) => contentOf(built).length === 0)) return iterations.map(() => false);
-  try {
-    const chosen = withOtherSecrets(true);
-    const others = (chosen.length === iterations.length ? chosen : withOtherSecrets(false)).map(contentOf);
-    return iterations
-      .map(contentOf)
-      .map((content) => content.length > 0 && !others.some((other) => other.equals(content)));
-  } catch (error) {
-    // A template may insist on the form of a secret.
-    if (error instanceof InputError) return iterations.map((built) => contentOf(built).length > 0);
-    throw error;
-  }
+export function writesSecret(built: Built, others: () => Built[]): boolean {
+  const contentOf = ({ resources }: Built): Buffer =>
+    Buffer.concat(resources.flatMap(({ rendered }) => rendered?.content ?? []));
+  const content = contentOf(built);
+  return content.length > 0 && !others().some((other) => contentOf(other).equals(content));
 }
 
 export function protectedResources({ resources, isSensitive, placeholder, exposedAt }: EvaluatedStep): Resource[] {

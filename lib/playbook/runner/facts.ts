@@ -10,6 +10,8 @@ import { isController } from './controller.ts';
 import type { Host } from './model.ts';
 import type { Walk } from './state.ts';
 
+// These are no facts, so another node need not be asked for them.
+const SETTINGS = /^ansible_(host|port|user|connection|managed|limit|(ssh|become|remote|python_interpreter).*)$/;
 const memory = new WeakMap<Host, Record<string, unknown>>();
 
 export function systemFacts(node: Node, { access, contexts }: Walk): SystemFacts {
@@ -43,12 +45,15 @@ export function factVariables(host: Host, walk: Walk): VariableSource {
   const added = host.variables.facts;
   return {
     get(name) {
-      if (added.has(name) || !name.startsWith('ansible_')) return added.get(name);
+      if (added.has(name) || !name.startsWith('ansible_') || SETTINGS.test(name)) return added.get(name);
       const facts = gatheredFacts(host, walk);
       const key = name === 'ansible_local' ? name : shortName(name);
       return Object.hasOwn(facts, key) ? computed(() => facts[key]) : undefined;
     },
-    keys: () => [...Object.keys(gatheredFacts(host, walk)).map((name) => `ansible_${shortName(name)}`), ...added.keys()],
+    keys: () => [
+      ...Object.keys(gatheredFacts(host, walk)).map((name) => `ansible_${shortName(name)}`),
+      ...added.keys(),
+    ],
   };
 }
 

@@ -10,7 +10,6 @@ export const TOP: Frame = {
   parameters: [],
   roles: [],
   isGuarded: false,
-  isHandler: false,
 };
 
 const memory = new WeakMap<Statement, Variables>();

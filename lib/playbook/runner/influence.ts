@@ -2,6 +2,7 @@
 import type { Change, PlannedResource } from '../../engine/model.ts';
 import { editsOf, isFileResource } from '../../resources/file-part.ts';
 import type { FileContent } from '../../resources/resource.ts';
+import type { StepDifference } from '../modules/module.ts';
 import type { PlannedStep } from './model.ts';
 
 type Rule = (change: Change, planned: PlannedResource) => boolean;
@@ -14,13 +15,21 @@ const ON_DISK = ['file', 'line', 'block', 'edit', 'path'];
 
 /** A change without a difference is one that may yet come. */
 export function affects(change: Change, planned: PlannedResource): boolean {
-  const [earlier, later] = [(change.planned as PlannedStep).resource, planned.resource];
-  if (change.planned.id === planned.id && !isFileResource(later)) return true;
-  const isOpaque =
-    change.difference?.operations.length === 0 || !change.difference
-      ? earlier?.kind === 'package' || earlier?.guard !== undefined
-      : change.difference.opaque;
-  return isOpaque === true || (RULES[later?.kind ?? '']?.(change, planned) ?? false);
+  if (change.planned.id === planned.id && !isFileResource(planned.resource)) return true;
+  return isOpaque(change) || (RULES[kindOf(planned) ?? '']?.(change, planned) ?? false);
+}
+
+/** Whether a change may alter anything about this path, or below it. */
+export function reaches(change: Change, path: string): boolean {
+  const { planned } = change;
+  if (isOpaque(change) || !isOnDisk(planned)) return true;
+  return planned.name === path || isBelow(planned.name, path) || isBelow(path, planned.name);
+}
+
+export function isOpaque({ planned, difference }: Change): boolean {
+  const { resource } = planned as PlannedStep;
+  if (difference?.operations.length) return difference.opaque === true;
+  return resource?.kind === 'package' || resource?.guard !== undefined;
 }
 
 /** Installing removes no package, and removing installs none: one that is as wanted stays so. */
@@ -58,7 +67,8 @@ const onDisk: Rule = (change, planned) => {
     return earlier.name === planned.name && type === undefined;
   }
   const [edit] = editsOf(difference, planned.name);
-  if (!edit) return !difference && earlier.name === planned.name && kindOf(planned) !== 'path';
+  const isOpen = !difference || (difference as StepDifference).isOpen === true;
+  if (!edit) return isOpen && earlier.name === planned.name && kindOf(planned) !== 'path';
   const after = edit.edit(edit.observed);
   return (
     after?.mode !== edit.observed?.mode ||

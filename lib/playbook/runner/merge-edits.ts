@@ -27,12 +27,13 @@ export function mergeEdits(steps: EvaluatedStep[]): EvaluatedStep[] {
       markers.add(resource.id);
     }
     const writer = resource?.kind === 'file' ? undefined : writers.get(resource?.name ?? '');
-    if (writer !== undefined && isFileResource(resource)) {
+    if (writer !== undefined && isFileResource(resource) && !step.standsAlone) {
       merged[writer] = withEdit(merged[writer] as EvaluatedStep, step, resource);
       continue;
     }
     if (resource?.kind === 'file') for (const earlier of [writers, blocks]) earlier.delete(resource.name);
-    if (resource?.kind === 'file' && step.validates && resource.rendered && !resource.rendered.bulk)
+    if (step.standsAlone) writers.delete(resource?.name ?? '');
+    else if (resource?.kind === 'file' && step.validates && resource.rendered && !resource.rendered.bulk)
       writers.set(resource.name, merged.length);
     merged.push(step);
   }

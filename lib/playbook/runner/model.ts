@@ -3,9 +3,10 @@ import type { Claim, PlannedResource } from '../../engine/model.ts';
 import type { Validation } from '../../engine/task.ts';
 import type { InputError, NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
+import type { Action } from '../../resources/resource.ts';
 import type { Built, Result, StepResource, Work } from '../modules/module.ts';
 import type { StepGroup } from '../playbook.ts';
-import type { Item, Role, Statement } from '../read/model.ts';
+import type { Role, Statement, Step } from '../read/model.ts';
 import type { Variables } from '../read/variables.ts';
 import type { LazyRecord } from '../template/values/lazy.ts';
 import type { Unknown } from './waiting.ts';
@@ -13,6 +14,8 @@ import type { Unknown } from './waiting.ts';
 /** What a walk knows of one node. */
 export interface Host {
   node: Node;
+  /** The play that it is in. */
+  play?: object;
   /** What steps have set. `play` holds for one play. */
   variables: Record<'play' | 'included' | 'set' | 'facts', Variables>;
   /** By handler name, the outcomes of the steps that notify it. */
@@ -34,8 +37,10 @@ export interface Host {
 
 export interface Failure {
   error: InputError | NodeError;
-  step?: Statement;
+  step?: Step;
   result?: Result;
+  /** A `rescue` or an `always` is still to come. */
+  isGuarded?: boolean;
 }
 
 /** What a step inherits from the blocks, includes and roles around it. */
@@ -53,7 +58,8 @@ export interface Frame {
   roleUse?: object;
   /** A `rescue` or an `always` waits for a failure. */
   isGuarded: boolean;
-  isHandler: boolean;
+  /** Within a handler: what it takes off the node's pending actions, and the steps that it goes together with. */
+  handler?: { action?: Action; together?: object; isQueued?: boolean };
   /** Whether the steps run at all is not known. */
   doubt?: Unknown;
 }
@@ -69,6 +75,7 @@ export interface PlayState {
   group: StepGroup;
   place: number;
   hosts: Host[];
+  top: Frame;
   /** Those whose defaults and variables hold for all steps. */
   roles: Role[];
   handlers: Handler[];
@@ -77,7 +84,7 @@ export interface PlayState {
 }
 
 export interface Handler {
-  item: Item;
+  step: Step;
   frame: Frame;
 }
 
@@ -92,6 +99,7 @@ export interface Outcome {
 export interface QueuedTask extends ActiveTask {
   place: number;
   index: number;
+  isCompared?: boolean;
 }
 
 /** One step, or one iteration of its loop, that waits to be compared with its node or to be committed. */
@@ -113,6 +121,8 @@ export interface QueuedStep extends Pick<Claim, 'together' | 'awaits' | 'resolve
   needsResult: boolean;
   /** Its failure is a result, and stops nothing by itself. */
   mayFail: boolean;
+  /** A failure that a plan finds may not come to pass. */
+  mayBeSpared?: Unknown;
   /** It must keep its place among the steps of other nodes. */
   isDelegated: boolean;
   /** It is only compared, as `check_mode: true` asks. */
@@ -140,6 +150,8 @@ export interface EvaluatedStep extends Built, Pick<StepClaim, 'together' | 'onRo
   exposedAt?: () => string;
   /** It is not merged with other steps on its file, since someone asks whether it has changed anything. */
   standsAlone?: boolean;
+  /** Its scripts run only once all nodes have taken the steps before it. */
+  waitsForOthers?: boolean;
 }
 
 export interface StepClaim extends Claim {

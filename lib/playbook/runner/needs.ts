@@ -8,7 +8,10 @@ import type { Secret } from '../../inventory/secrets.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
 import { rebootRequired } from '../modules/reboot-required.ts';
 import type { StepGroup } from '../playbook.ts';
+import { stepsIn } from '../read/model.ts';
+import { furtherFacts } from '../template/ansible-facts.ts';
 import { system } from '../template/facts.ts';
+import { isController } from './controller.ts';
 import type { RunRequest } from './request.ts';
 import type { Schedule } from './schedule.ts';
 import { warningFacts } from './warnings.ts';
@@ -32,22 +35,26 @@ export function factsNeeded({ inventory, hosts, playbook }: RunRequest, { tasks,
   for (const { group, nodes } of steps) {
     const facts = [
       system,
+      furtherFacts,
       ...(asksAboutReboots(group) ? [rebootRequired] : []),
       ...warningFacts(group).map(({ fact }) => fact),
     ];
-    need(nodes.keys(), () => facts);
-    for (const { module, args } of group.steps)
+    need(
+      [...nodes.keys()].filter((node) => !isController(node)),
+      () => facts,
+    );
+    for (const { module, args } of stepsIn(group.steps))
       need(module.peers?.(Object.fromEntries([...args].map(([key, { value }]) => [key, value])), group) ?? []);
   }
   return new Map([...needed].map(([node, facts]) => [node, uniqueBy(facts, ({ name }) => name)]));
 }
 
-function asksAboutReboots({ steps, play, inventory, variablesIn }: StepGroup): boolean {
+function asksAboutReboots({ steps, play, inventory, variablesOf, overrides }: StepGroup): boolean {
   const [node] = inventory.nodes;
-  const variables = steps.flatMap((step) => (node ? [...variablesIn(node, play, step).values()] : []));
-  return JSON.stringify([steps.map(({ data }) => data), variables.map(({ value }) => value)]).includes(
-    'reboot_required',
-  );
+  const variables = [play.defaults, play.vars, overrides, ...(node ? [variablesOf(node)] : [])];
+  const values = variables.flatMap((layer) => [...layer.values()].map(({ value }) => value));
+  const typed = stepsIn(steps).map(({ data, args }) => [data, [...args.values()]]);
+  return JSON.stringify([typed, values]).includes('reboot_required');
 }
 
 export function secretsNeeded({ tasks, steps }: Schedule): Secret[] {
@@ -61,7 +68,7 @@ export function rolloutGroups({ tasks, steps }: Schedule, contexts: Contexts): R
   return [
     ...tasks.flatMap(({ task, settings }) => task.rollout?.(contexts.ofCluster(settings)) ?? []),
     ...steps.flatMap(({ group }) =>
-      unique(group.steps.map(({ module }) => module)).flatMap((module) => module.rollout?.(group) ?? []),
+      unique(stepsIn(group.steps).map(({ module }) => module)).flatMap((module) => module.rollout?.(group) ?? []),
     ),
   ];
 }

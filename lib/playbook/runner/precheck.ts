@@ -1,36 +1,36 @@
-import { InputError, NodeError, type Problem } from '../../errors.ts';
-import type { Secret } from '../../inventory/secrets.ts';
-import { evaluateSelector } from '../../inventory/select.ts';
+import { contextsOf } from '../../engine/cluster/context.ts';
+import type { Problem } from '../../errors.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 import type { StepGroup } from '../playbook.ts';
-import { evaluateStep, FactsNeeded } from './evaluate-step.ts';
+import { isTask } from './model.ts';
+import { walkOffline } from './offline.ts';
+import type { Access } from './state.ts';
+import { Unknown } from './waiting.ts';
 
-/** Tries a group's steps on all their nodes, as far as that needs no facts, and notes the secrets that they read. */
-export function precheck(group: StepGroup): Problem[] {
-  const { inventory, play, secrets, secretsUsed, handlers } = group;
-  return evaluateSelector(play.hosts, inventory.nodes).nodes.flatMap((node) =>
-    group.steps.flatMap((step, index) => {
-      let hasGuessed = false;
-      const guess = (secret: Secret): string => {
-        hasGuessed = true;
-        secretsUsed.add(secret);
-        return '0';
-      };
-      try {
-        for (const { resources } of evaluateStep(step, index, group, { node, facts: undefined, secret: guess })) {
-          for (const { kind, name, desiredKey } of resources)
-            if (kind === 'package' && desiredKey === 'absent') group.removedPackages.add(name);
-        }
-        if (!hasGuessed) return [];
-      } catch (error) {
-        if (error instanceof InputError && !hasGuessed) return error.problems;
-        if (![InputError, FactsNeeded, NodeError].some((type) => error instanceof type)) throw error;
-      }
-      // The real run may take another way through the templates, and read any secret that is named on it.
-      const variables = [...group.variablesIn(node, play, step).values()].map(({ value }) => value);
-      const texts = JSON.stringify([step.data, variables, [...handlers.values()].map((handler) => handler?.data)]);
-      for (const [name, secret] of secrets)
-        if (step.module.name === 'template' || texts.includes(name)) secretsUsed.add(secret);
-      return [];
-    }),
-  );
+const NO_FACTS = new Unknown('reading the facts');
+
+/** Tries provision's own steps on all their nodes, as far as that needs no facts, and notes the secrets that they read. */
+export function precheck(groups: StepGroup[], inventory: Inventory): Problem[] {
+  const contexts = contextsOf({ inventory, hosts: inventory.nodes }, { sessions: new Map(), secrets: new Map() });
+  const steps = groups.map((group, place) => ({ group, nodes: new Map(group.members.map((node) => [node, place])) }));
+  const access: Access = {
+    fact() {
+      throw NO_FACTS;
+    },
+    secret(secret) {
+      groups[0]?.secretsUsed.add(secret);
+      return '0';
+    },
+    hide() {},
+  };
+  const problems = new Set<Problem>();
+  for (const [node, walk] of walkOffline({ tasks: [], steps }, inventory.nodes, 'precheck', access, contexts)) {
+    for (const problem of walk.problems.splice(0)) problems.add(problem);
+    for (const queued of walk.queueOf(node)) {
+      if (isTask(queued)) continue;
+      for (const { kind, name, desiredKey } of queued.evaluated?.resources ?? [])
+        if (kind === 'package' && desiredKey === 'absent') queued.group.removedPackages.add(name);
+    }
+  }
+  return [...problems];
 }

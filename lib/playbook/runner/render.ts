@@ -1,14 +1,19 @@
+import { unique, uniqueBy } from '../../collections.ts';
 import { contextsOf } from '../../engine/cluster/context.ts';
 import type { Claim } from '../../engine/model.ts';
 import type { Fact } from '../../engine/task.ts';
 import { InputError, NodeError, type Problem } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
+import { placeholderFor } from '../../inventory/secrets.ts';
 import { editedBy, isFileResource } from '../../resources/file-part.ts';
 import type { Resource } from '../../resources/resource.ts';
+import { asNodeError } from './answers.ts';
+import { desiredOf } from './desired.ts';
 import { factsNeeded } from './needs.ts';
+import { walkOffline } from './offline.ts';
 import type { RunRequest } from './request.ts';
 import { scheduleOf } from './schedule.ts';
-import { walk } from './walk.ts';
+import type { Access } from './state.ts';
 
 export interface RenderedNode {
   node: Node;
@@ -37,19 +42,28 @@ export function renderRun(
   const sessions = new Map(known);
   const contexts = contextsOf(request, { sessions, secrets: new Map() });
 
+  const access: Access = {
+    fact: (node, fact) => contexts.ofNode(node).factOf(node, fact) ?? fact.assume(node),
+    secret: placeholderFor,
+    hide() {},
+  };
   const problems: Problem[] = [];
-  const rendered = request.hosts.flatMap((node) => {
+  const rendered: RenderedNode[] = [];
+  for (const [node, walk] of walkOffline(schedule, request.hosts, 'offline', access, contexts)) {
+    problems.push(...walk.problems.splice(0));
     try {
-      const { segments, warnings } = walk(schedule, node, contexts);
+      const { failure } = walk.hostOf(node);
+      if (failure) throw asNodeError(failure.error);
+      const { segments, warnings } = desiredOf(walk, node, walk.queueOf(node), true);
+      warnings.push(...unique(walk.warnings.flatMap((one) => (one.node === node ? one.message : []))));
       const files = filesOf(segments.flatMap(({ claims }) => claims));
-      return [{ node, files, assumed: sessions.get(node)?.assumed ?? {}, warnings }];
+      rendered.push({ node, files, assumed: sessions.get(node)?.assumed ?? {}, warnings });
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
       problems.push({ place: node.name, message: error.message, remedy: error.remedy });
-      return [];
     }
-  });
-  if (problems.length > 0) throw new InputError(...problems);
+  }
+  if (problems.length > 0) throw new InputError(...uniqueBy(problems, ({ place, message }) => `${place} ${message}`));
   return rendered;
 }
 

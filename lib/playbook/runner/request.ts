@@ -6,7 +6,14 @@ import type { Playbook } from '../playbook.ts';
 export interface RunRequest extends RunSettings {
   playbook: Playbook;
   /** The flags that chose the playbook, its steps and its variables, for a plan file. */
-  choice?: { playbook?: string; tags?: string[]; skipTags?: string[]; vars?: Record<string, unknown>; only?: string[] };
+  choice?: {
+    playbook?: string;
+    ansible?: string;
+    tags?: string[];
+    skipTags?: string[];
+    vars?: Record<string, unknown>;
+    only?: string[];
+  };
   /** In place of the playbook's plays: the state before this run, or before the last one. */
   rollback?: { run: string | undefined };
   /** Peers whose facts decide whether the change is safe. They are locked too, so that those stay true. */

@@ -1,32 +1,60 @@
+import { uniqueBy } from '../../collections.ts';
 import { type Connections, withConnections } from '../../engine/cluster/connections.ts';
 import { contextsOf } from '../../engine/cluster/context.ts';
+import { joinRemarks } from '../../engine/join-reports.ts';
 import type { Plan } from '../../engine/model.ts';
 import { makePlan, type Work } from '../../engine/plan/plan.ts';
-import type { Report } from '../../engine/report.ts';
+import { buildReport, grouped, type Report } from '../../engine/report.ts';
 import { rollbackEvaluator } from '../../engine/rollback/evaluate.ts';
-import { applyPlan, reportPlan } from '../../engine/run.ts';
-import { NodeError } from '../../errors.ts';
+import { approvedRollout, reportPlan } from '../../engine/run.ts';
+import type { Rollout } from '../../engine/rollout/rollout.ts';
+import { InputError, NodeError } from '../../errors.ts';
+import { isQuestion } from '../modules/module.ts';
+import { Committer, nodesOf } from './commit.ts';
+import { CONTROLLER } from './controller.ts';
+import { desiredOf } from './desired.ts';
+import { isTask } from './model.ts';
 import { factsNeeded, rolloutGroups, secretsNeeded } from './needs.ts';
+import { Driver, onlineAccess } from './online.ts';
 import type { RunRequest } from './request.ts';
-import { scheduleOf } from './schedule.ts';
-import { walk } from './walk.ts';
+import { type Schedule, scheduleOf } from './schedule.ts';
+import { Walk } from './state.ts';
+import { walkPlays } from './walk.ts';
+
+interface Forecast {
+  plan: Plan;
+  walk: Walk;
+  schedule: Schedule;
+  groups: Omit<Work, 'desiredOn'>;
+  /** With the nodes that steps are delegated to. */
+  settings: RunRequest;
+}
 
 /** Says what `applyRun` would do. Writes nothing on the nodes and takes no lock. */
 export function planRun(request: RunRequest): Promise<Report> {
-  return withConnections(request, async (connections) =>
-    reportPlan(await planOf(request, connections, false), request, connections),
-  );
+  return withConnections(request, async (connections) => {
+    const { plan, walk, settings } = await forecast(request, connections, false);
+    return withRemarks(await reportPlan(plan, settings, connections), walk, true);
+  });
 }
 
 /** Converges the nodes. When there are changes, `approve` sees their plan first, with the locks already held. */
-export function applyRun(request: RunRequest, approve?: (plan: Report) => Promise<boolean>): Promise<Report> {
-  return withConnections(request, async (connections) =>
-    applyPlan(await planOf({ ...request, skipSecrets: false }, connections, true), request, connections, approve),
-  );
+export function applyRun(given: RunRequest, approve?: (plan: Report) => Promise<boolean>): Promise<Report> {
+  const request = { ...given, skipSecrets: false };
+  return withConnections(request, async (connections) => {
+    const planned = await forecast(request, connections, true);
+    const { plan, walk, settings } = planned;
+    const shown = (report: Report): Report => connections.mask.apply(withRemarks(report, walk, true));
+    const rollout = await approvedRollout(plan, settings, connections, approve && ((report) => approve(shown(report))));
+    if (!walk.isComplete && !rollout.mustStop()) return applyInParts(request, planned, rollout, connections);
+    await rollout.run();
+    return withRemarks(buildReport(settings.hosts, connections, plan, rollout), walk, false);
+  });
 }
 
-async function planOf(request: RunRequest, connections: Connections, takesLocks: boolean): Promise<Plan> {
-  const { hosts, lockedPeers = [], rollback, skipSecrets, playbook } = request;
+/** Walks the playbook without changing anything. */
+async function forecast(request: RunRequest, connections: Connections, takesLocks: boolean): Promise<Forecast> {
+  const { hosts, lockedPeers = [], rollback, skipSecrets, playbook, noRestart } = request;
   const schedule = scheduleOf(request);
   await connections.connect(
     factsNeeded(request, schedule),
@@ -34,13 +62,61 @@ async function planOf(request: RunRequest, connections: Connections, takesLocks:
     skipSecrets || rollback ? [] : secretsNeeded(schedule),
   );
   const contexts = contextsOf(request, connections);
-  let desiredOn: Work['desiredOn'] = (node) => walk(schedule, node, contexts);
+  const walk = new Walk('plan', onlineAccess(request, connections, takesLocks), contexts, noRestart);
+  const groups = { listedGroups: playbook.rollout, otherGroups: () => rolloutGroups(schedule, contexts) };
+  let desiredOn: Work['desiredOn'] = (node) => desiredOf(walk, node, walk.queueOf(node), true);
   try {
     if (rollback) desiredOn = await rollbackEvaluator(rollback.run, hosts, schedule.tasks, connections, contexts);
+    else await walkAhead(walk, schedule, request, connections);
   } catch (refusal) {
     if (!(refusal instanceof NodeError)) throw refusal;
-    return { nodes: new Map(), phases: [], groups: [], listedGroups: [], refusal };
+    const plan = { nodes: new Map(), phases: [], groups: [], listedGroups: [], refusal };
+    return { plan, walk, schedule, groups, settings: request };
   }
-  const work = { desiredOn, listedGroups: playbook.rollout, otherGroups: () => rolloutGroups(schedule, contexts) };
-  return makePlan(work, request, connections);
+  const settings = { ...request, hosts: nodesOf(walk, request) };
+  return { plan: await makePlan({ ...groups, desiredOn }, settings, connections), walk, schedule, groups, settings };
+}
+
+async function walkAhead(walk: Walk, schedule: Schedule, request: RunRequest, connections: Connections): Promise<void> {
+  const driver = new Driver(walk, request, connections);
+  await driver.drive(walkPlays(schedule, walk));
+  if ([...walk.queues.values()].flat().some((queued) => !isTask(queued) && isQuestion(queued.work)))
+    await driver.compare();
+  driver.noteFailures();
+  if (walk.problems.length > 0)
+    throw new InputError(...uniqueBy(walk.problems, ({ place, message }) => `${place} ${message}`));
+  const failure = connections.failures.get(CONTROLLER);
+  connections.failures.delete(CONTROLLER);
+  if (failure) throw failure.error;
+}
+
+/** Walks the playbook again, and commits what has gathered whenever a step needs to know how it went. */
+async function applyInParts(
+  request: RunRequest,
+  { plan, walk: planned, schedule, groups }: Forecast,
+  rollout: Rollout,
+  connections: Connections,
+): Promise<Report> {
+  // The operator may have taken a while to approve.
+  if (plan.phases.length > 0) for (const session of connections.sessions.values()) session.answers?.clear();
+  const mustStop = (): boolean => {
+    rollout.stopped ??= connections.failures.get(CONTROLLER)?.error;
+    return rollout.mustStop();
+  };
+  const walk = new Walk('apply', { ...planned.access, mustStop }, planned.contexts, request.noRestart);
+  const committer = new Committer(walk, rollout, request, connections, groups);
+  const driver = new Driver(walk, request, connections, committer);
+  await driver.drive(walkPlays(schedule, walk));
+  await driver.commit(true);
+  mustStop();
+  connections.failures.delete(CONTROLLER);
+  return withRemarks(committer.report(), walk, false);
+}
+
+function withRemarks(report: Report, walk: Walk, isPlan: boolean): Report {
+  return {
+    ...report,
+    warnings: joinRemarks([...report.warnings, ...grouped(walk.warnings)]),
+    notes: joinRemarks([...report.notes, ...grouped([...walk.notes, ...(isPlan ? walk.planNotes : [])])]),
+  };
 }

@@ -6,6 +6,7 @@ import type { Task } from '../../engine/task.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
 import type { StepGroup } from '../playbook.ts';
+import { isController } from './controller.ts';
 import type { RunRequest } from './request.ts';
 
 /** By selected node, the place in the playbook's order. What has a lower one, on any node, comes first. */
@@ -34,7 +35,8 @@ export function scheduleOf({ inventory, playbook, tasks, only, hosts }: RunReque
   let place = 0;
   let wasOrdered = false;
   for (const play of playbook.plays) {
-    const members = evaluateSelector(play.hosts, inventory.allNodes).nodes.filter((node) => selected.has(node));
+    const named = play.members ?? evaluateSelector(play.hosts, inventory.allNodes).nodes;
+    const members = named.filter((node) => selected.has(node) || isController(node));
     const entries = unique(
       play.tasks.flatMap<Task | StepGroup>((entry) => (typeof entry === 'string' ? withOwner(entry) : entry)),
     );

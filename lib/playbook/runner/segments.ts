@@ -1,5 +1,5 @@
 import type { Position } from '../../engine/model.ts';
-import type { Placement } from '../modules/module.ts';
+import { type Placement, SLOT } from '../modules/module.ts';
 import type { EvaluatedStep } from './model.ts';
 
 /**
@@ -9,17 +9,22 @@ import type { EvaluatedStep } from './model.ts';
 export function segmenter(place: number): (step: EvaluatedStep, collides: (position: Position) => boolean) => Position {
   let position: [number, number, number] = [place, 0, 0];
   let previous: Placement | undefined;
+  let previousIndex: number | undefined;
   let closedBy: string | undefined;
-  return ({ placement, index }, collides) => {
+  return ({ placement, index, waitsForOthers }, collides) => {
     const { slot, opens, closes, isBlind } = placement;
     const mustLook = closedBy !== undefined && closedBy !== closes && !isBlind;
-    if (previous && (opens || mustLook || previous.isLast || slot < previous.slot || collides(position))) {
+    const mustWait = waitsForOthers && slot === SLOT.scripts && index !== previousIndex;
+    if (
+      mustWait ||
+      (previous && (opens || mustLook || previous.isLast || slot < previous.slot || collides(position)))
+    ) {
       // By the step's index, so that nodes which skip different steps still take the others in the same phases.
       position = [place, index, index === position[1] ? position[2] + 1 : 0];
       closedBy = undefined;
     }
     closedBy = closes ?? closedBy;
-    previous = placement;
+    [previous, previousIndex] = [placement, index];
     return position;
   };
 }

@@ -6,7 +6,7 @@ import type { Node } from '../../inventory/inventory.ts';
 import type { Secret } from '../../inventory/secrets.ts';
 import type { Question } from '../modules/module.ts';
 import type { Failure, Host, Queued } from './model.ts';
-import type { Walking } from './waiting.ts';
+import type { Unknown, Walking } from './waiting.ts';
 
 /** How a walk reaches the nodes. The first two may throw NotYet or Unknown. */
 export interface Access {
@@ -45,7 +45,9 @@ export class Walk {
   /** By node, the first step whose change is still to come. */
   readonly changing = new Map<Node, string>();
   /** The nodes on which a plan has passed over a command that counts as no change, and may be one. */
-  readonly unsure = new Set<Node>();
+  readonly unsure = new Map<Node, Unknown>();
+  /** The plays that `meta: end_play` has ended, for their later batches. */
+  readonly ended = new Set<object>();
   readonly problems: Problem[] = [];
   readonly warnings: Remark[] = [];
   readonly notes: Remark[] = [];
@@ -86,6 +88,6 @@ export class Walk {
   /** Before anything is changed, bad input stops no host, so that one pass finds all of it. */
   fail(host: Host, failure: Failure): void {
     if (failure.error instanceof InputError && !this.isApplying) this.problems.push(...failure.error.problems);
-    else if (this.mode !== 'precheck') host.failure ??= failure;
+    else if (this.mode !== 'precheck' && (!host.failure || host.failure.isGuarded)) host.failure = failure;
   }
 }

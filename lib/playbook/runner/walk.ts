@@ -1,96 +1,164 @@
-// The interpreter: it goes through all that one node is to take, and collects the resources into segments.
-import type { ActiveTask, Contexts } from '../../engine/cluster/context.ts';
-import type { DesiredState } from '../../engine/model.ts';
+// The interpreter. All hosts of a play go through its steps side by side, as under Ansible's linear strategy.
+import { groupBy, remember, uniqueBy } from '../../collections.ts';
 import { PLAYBOOK_OWNER } from '../../engine/state/state.ts';
+import { InputError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { StepGroup } from '../playbook.ts';
-import { rebootRequired } from '../modules/reboot-required.ts';
-import { system } from '../template/facts.ts';
-import { Claims } from './claims.ts';
-import { withDowntimes } from './downtime.ts';
-import { evaluateStep } from './evaluate-step.ts';
-import { protectedResources } from './exposure.ts';
-import { mergeEdits } from './merge-edits.ts';
+import { type Block, type Item, isBlock } from '../read/model.ts';
+import { fixed } from '../read/variables.ts';
+import type { Taken } from './attempts.ts';
+import { inside, TOP } from './frame.ts';
+import { flushHandlers } from './handlers.ts';
+import { enterRole, includesOf, leaveRole } from './includes.ts';
+import type { Failure, Host, Member, PlayState } from './model.ts';
+import { handlersOf } from './notify.ts';
 import type { Schedule } from './schedule.ts';
-import { segmenter } from './segments.ts';
-import { dependsOn, reviewSteps } from './unknowns.ts';
-import { warningFacts } from './warnings.ts';
+import type { Walk } from './state.ts';
+import { takeStep } from './step.ts';
+import type { Walking } from './waiting.ts';
 
-interface Walk extends Pick<DesiredState, 'pruning' | 'warnings' | 'notes'> {
-  node: Node;
-  contexts: Contexts;
-  claims: Claims;
-  owners: Set<string>;
-  /** By unit, whether the steps so far leave it running. */
-  units: Map<string, boolean>;
-  /** How often each command has come up. */
-  commands: Map<string, number>;
-}
+const MAX_DEPTH = 100;
 
-/** Throws a NodeError when a task or a step refuses the node. */
-export function walk({ tasks, steps }: Schedule, node: Node, contexts: Contexts): DesiredState {
-  const claims = new Claims();
-  const result = { pruning: new Map(), warnings: [], notes: [] };
-  const state: Walk = { ...result, node, contexts, claims, owners: new Set(), units: new Map(), commands: new Map() };
-  const entries = [...tasks, ...steps]
-    .flatMap((entry) => (entry.nodes.has(node) ? { entry, place: entry.nodes.get(node) as number } : []))
-    .toSorted((a, b) => a.place - b.place);
-  for (const { entry, place } of entries) {
-    if ('task' in entry) walkTask(entry, place, state);
-    else walkSteps(entry.group, place, state);
+/** Fills the walk's queues. With `only`, for that node alone. */
+export function* walkPlays({ tasks, steps }: Schedule, walk: Walk, only?: Node): Walking {
+  const entries = [...tasks, ...steps].flatMap((entry) => {
+    const places = only
+      ? entry.nodes.has(only)
+        ? [[only, entry.nodes.get(only) as number] as const]
+        : []
+      : [...entry.nodes];
+    return [...groupBy(places, ([, place]) => place)].map(([place, same]) => ({
+      entry,
+      place,
+      nodes: same.map(([node]) => node),
+    }));
+  });
+  for (const { entry, place, nodes } of entries.toSorted((a, b) => a.place - b.place)) {
+    if ('group' in entry) yield* walkGroup(entry.group, place, nodes, walk);
+    else
+      for (const node of nodes)
+        walk.queueOf(node).push({ task: entry.task, settings: entry.settings, place, index: 0 });
   }
-  return { ...result, ...claims.finish(), owners: [...state.owners], review: reviewSteps, dependsOn };
 }
 
-function walkTask({ task, settings }: ActiveTask, place: number, state: Walk): void {
-  const { node, contexts, claims } = state;
-  const owner = task.playbook === undefined ? task.name : `${PLAYBOOK_OWNER}${task.playbook}`;
-  state.owners.add(owner);
-  if (task.playbook === undefined) state.pruning.set(owner, [place]);
-  if (node.retired) return task.retire?.(contexts.ofNode(node, settings));
-
-  const { resources, validations = [], warnings = [], notes = [] } = task.describe(contexts.ofNode(node, settings));
-  for (const given of resources) {
-    // Users' tasks may set the deprecated fields.
-    const { stage, volatile, wish = given.desiredKey } = given;
-    const resource = task.keepsOrder
-      ? { ...given, desiredKey: wish, guard: volatile ? ('script' as const) : undefined }
-      : given;
-    claims.add({ owner, resource, isOrdered: stage !== undefined }, [place, stage ?? 0]);
-  }
-  claims.validate(owner, validations);
-  state.warnings.push(...warnings);
-  state.notes.push(...notes);
-}
-
-function walkSteps(group: StepGroup, place: number, state: Walk): void {
-  const { node, contexts, claims, owners, units, commands, warnings } = state;
-  const owner = `${PLAYBOOK_OWNER}${group.play.playbook.name}`;
-  owners.add(owner);
-  if (node.retired) return;
-
-  const { fact, factOf, secret } = contexts.ofNode(node);
-  const facts = factOf(node, system);
-  const host = {
-    node,
-    facts: facts && factOf(node, rebootRequired) ? { ...facts, reboot_required: true } : facts,
-    secret,
-  };
-  const evaluated = group.steps.flatMap((step, index) => evaluateStep(step, index, group, host));
-  const positionOf = segmenter(place);
-  for (const step of withDowntimes(mergeEdits(evaluated), units)) {
-    const resources = protectedResources(step).map((resource) => {
-      if (resource.kind !== 'command') return resource;
-      // A file is one thing however often it is named, but a command may well run twice.
-      const id = `${resource.id}:${resource.irreversible === false ? '' : group.name}`;
-      return { ...resource, id: `${id}:${commands.set(id, (commands.get(id) ?? 0) + 1).get(id)}` };
+function* walkGroup(group: StepGroup, place: number, nodes: Node[], walk: Walk): Walking {
+  for (const node of nodes)
+    remember(walk.owners, node, () => new Set()).add(`${PLAYBOOK_OWNER}${group.play.playbook.name}`);
+  const hosts = nodes.filter(({ retired }) => !retired).map((node) => walk.hostOf(node));
+  const top = inside(TOP, group.keywords);
+  const handlers = [
+    ...uniqueBy(group.roles, ({ folder }) => folder).flatMap((role) =>
+      handlersOf(role.handlers, { ...top, roles: [role] }),
+    ),
+    ...handlersOf(group.playHandlers, top),
+  ];
+  const play: PlayState = { group, place, hosts, top, roles: [...group.roles], handlers, index: 0 };
+  for (const host of hosts.filter((one) => one.play !== group.play)) {
+    Object.assign(host, {
+      play: group.play,
+      hasLeft: walk.ended.has(group.play) ? group.play : undefined,
+      mayHaveLeft: undefined,
     });
-    const position = positionOf(step, (current) => !step.mayShare && claims.collide(resources, current));
-    const { together, onRollback, isAssumed } = step;
-    const own = resources.map((resource) =>
-      claims.add({ owner, resource, isStep: true, isOrdered: true, together, onRollback, isAssumed }, position),
-    );
-    claims.validate(owner, step.validations, own);
+    for (const memory of [host.variables.play, host.rolesTaken, host.notified]) memory.clear();
   }
-  if (host.facts) warnings.push(...warningFacts(group).flatMap((one) => fact(one.fact).map(one.word)));
+  const members = hosts.map((host) => ({ host, frame: top }));
+  yield* walkItems(group.steps, members, play, walk);
+  yield* flushHandlers(members, play, walk, walkItems);
+}
+
+function* walkItems(items: Item[], members: Member[], play: PlayState, walk: Walk): Walking {
+  for (const item of items) {
+    const active = members.filter(({ host }) => walk.isActive(host));
+    if (active.length === 0 || walk.access.mustStop?.()) return;
+    if (isBlock(item)) {
+      yield* walkBlock(item, active, play, walk);
+      continue;
+    }
+    const isChosen = ({ frame }: Member): boolean =>
+      item.isImplicit ||
+      frame.handler !== undefined ||
+      play.group.tags.admits([...frame.tags, ...(item.data.tags ?? [])]);
+    yield* obey(yield* takeStep(item, active.filter(isChosen), play, walk), play, walk);
+  }
+}
+
+function* walkBlock(block: Block, outer: Member[], play: PlayState, walk: Walk): Walking {
+  const { steps, rescue = [], always = [], role } = block;
+  const entered = outer.map(({ host, frame }) => ({ host, frame: inside(frame, block) }));
+  const members = role ? enterRole(role, entered, play) : entered;
+  const before = members.map(({ host }) => host.stepsTaken);
+  if (rescue.length + always.length === 0) yield* walkItems(steps, members, play, walk);
+  else yield* walkGuarded(block, members, play, walk);
+  if (role) leaveRole(role, members, before);
+}
+
+function* walkGuarded(
+  { steps, rescue = [], always = [] }: Block,
+  members: Member[],
+  play: PlayState,
+  walk: Walk,
+): Walking {
+  const guarded = (some: Member[], isGuarded: boolean): Member[] =>
+    some.map(({ host, frame }) => ({ host, frame: { ...frame, isGuarded: frame.isGuarded || isGuarded } }));
+  // A failure of the node itself, or of a step before the block, is not the block's.
+  const takeFailure = (host: Host): Failure | undefined => {
+    const { failure } = host;
+    if (!failure?.isGuarded || walk.access.hasFailed?.(host.node)) return undefined;
+    host.failure = undefined;
+    return failure;
+  };
+  const outerDoubts = members.map(({ host }) => host.mayFail);
+  for (const { host } of members) host.mayFail = undefined;
+  yield* walkItems(steps, guarded(members, true), play, walk);
+
+  const rescued = members.flatMap(({ host, frame }, index) => {
+    if (rescue.length === 0) {
+      host.mayFail ??= outerDoubts[index];
+      return [];
+    }
+    const [failure, doubt] = [takeFailure(host), host.mayFail];
+    host.mayFail = outerDoubts[index];
+    if (!failure) return doubt ? { host, frame: { ...frame, doubt: frame.doubt ?? doubt } } : [];
+    const task = { name: failure.step?.data.name ?? '', action: failure.step?.module.name };
+    host.variables.set
+      .set('ansible_failed_task', fixed(task))
+      .set('ansible_failed_result', fixed(failure.result ?? {}));
+    return { host, frame };
+  });
+  yield* walkItems(rescue, guarded(rescued, always.length > 0), play, walk);
+
+  const failures = members.map(({ host }) => takeFailure(host));
+  yield* walkItems(always, members, play, walk);
+  // What `always` has asked for must be done before the failure stops the node.
+  if (walk.isApplying && failures.some(Boolean)) yield ['commit'];
+  for (const [index, { host, frame }] of members.entries()) {
+    const failure = failures[index];
+    if (failure && frame.isGuarded) host.failure ??= failure;
+    else if (failure) walk.fail(host, { ...failure, isGuarded: false });
+  }
+}
+
+function* obey(taken: Taken[], play: PlayState, walk: Walk): Walking {
+  const flushing: Member[] = [];
+  for (const { iteration, control } of taken) {
+    if (!control || !('meta' in control)) continue;
+    const { host, frame, doubt } = iteration;
+    if (control.meta === 'flush_handlers') flushing.push({ host, frame });
+    else if (doubt) host.mayHaveLeft = doubt;
+    else if (control.meta === 'end_role') host.hasLeft = frame.roleUse;
+    else for (const one of control.meta === 'end_host' ? [host] : play.hosts) one.hasLeft = play;
+    if (control.meta === 'end_play' && !doubt) walk.ended.add(play.group.play);
+  }
+  if (flushing.length > 0) yield* flushHandlers(flushing, play, walk, walkItems);
+  for (const { items, members, step } of includesOf(taken, walk)) {
+    if (members.some(({ frame }) => frame.around.length > 3 * MAX_DEPTH)) {
+      const place = step.origin.placeOf(step.path);
+      throw new InputError({
+        place,
+        message: 'includes are nested too deeply',
+        remedy: 'Look for one that includes itself.',
+      });
+    }
+    yield* walkItems(items, members, play, walk);
+  }
 }

@@ -8,6 +8,7 @@ import { commandLine } from '../../remote/quote.ts';
 import { providersOf } from '../../resources/package.ts';
 import type { StepGroup } from '../playbook.ts';
 import { impliedHandler } from '../read/handlers.ts';
+import type { OwnPlay } from '../read/playbook.ts';
 
 interface WarningFact {
   fact: Fact<string[]>;
@@ -23,9 +24,10 @@ export function warningFacts(group: StepGroup): WarningFact[] {
 
 /** A handler passes over a unit that does not run, so a misspelt one would never be noticed. */
 function missingUnits({ steps, handlers, play }: StepGroup): WarningFact[] {
+  const { entries = [], roles } = play as Partial<OwnPlay>;
   const mayBringUnits = /"(package|apt|dnf|yum|zypper|command|shell|task)":|\/systemd\//;
-  if (mayBringUnits.test(JSON.stringify(play.entries.map(({ data }) => data)))) return [];
-  const units = unique(steps.flatMap(({ data }) => data.notify ?? []))
+  if (roles || mayBringUnits.test(JSON.stringify(entries.map(({ data }) => data)))) return [];
+  const units = unique(steps.flatMap(({ data, origin }) => (origin.dialect === 'provision' && data.notify) || []))
     .map((name) => (handlers.has(name) ? handlers.get(name)?.args.get('name')?.value : impliedHandler(name)?.subject))
     .filter((unit): unit is string => typeof unit === 'string' && !unit.includes('{'));
   if (units.length === 0) return [];

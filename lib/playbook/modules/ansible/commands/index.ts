@@ -1,3 +1,6 @@
-import type { Module } from '../../module.ts';
+import { command } from './command.ts';
+import { raw } from './raw.ts';
+import { script } from './script.ts';
+import { shell } from './shell.ts';
 
-export const COMMAND_MODULES: Module[] = [];
+export const COMMAND_MODULES = [command, shell, raw, script];

@@ -1,0 +1,147 @@
+// Rolls out what the queues hold, for a run whose later steps depend on it.
+import type { Connections } from '../../engine/cluster/connections.ts';
+import { joinReports } from '../../engine/join-reports.ts';
+import type { Plan } from '../../engine/model.ts';
+import { comparePositions } from '../../engine/plan/phases.ts';
+import { makePlan, type Work } from '../../engine/plan/plan.ts';
+import { buildReport, type Report } from '../../engine/report.ts';
+import type { RunSettings } from '../../engine/request.ts';
+import type { Rollout } from '../../engine/rollout/rollout.ts';
+import { readState } from '../../engine/state/state.ts';
+import type { Node } from '../../inventory/inventory.ts';
+import { ask } from '../../remote/probe.ts';
+import { isBuilt } from '../modules/module.ts';
+import { settleBuilt, settleFailed } from './answers.ts';
+import { isController } from './controller.ts';
+import { desiredOf } from './desired.ts';
+import { isTask, type PlannedStep, type Queued, type QueuedStep } from './model.ts';
+import type { Walk } from './state.ts';
+
+const NOTHING: Plan = { nodes: new Map(), phases: [], groups: [], listedGroups: [] };
+
+export class Committer {
+  readonly #walk: Walk;
+  readonly #rollout: Rollout;
+  readonly #settings: RunSettings;
+  readonly #connections: Connections;
+  readonly #groups: Omit<Work, 'desiredOn'>;
+  readonly #reports: Report[] = [];
+
+  constructor(
+    walk: Walk,
+    rollout: Rollout,
+    settings: RunSettings,
+    connections: Connections,
+    groups: Omit<Work, 'desiredOn'>,
+  ) {
+    this.#walk = walk;
+    this.#rollout = rollout;
+    this.#settings = settings;
+    this.#connections = connections;
+    this.#groups = groups;
+  }
+
+  /**
+   * Commits the queues up to the first step that has to ask its node again. Returns whether any step is left. The queues
+   * must have been compared. With `isLast`, what earlier runs have left pending is due too.
+   */
+  async commitPart(isLast: boolean): Promise<boolean> {
+    const { queues, changing } = this.#walk;
+    const stale = [...queues.values()].flatMap(
+      (queue) => queue.find((queued) => !isTask(queued) && queued.isStale) ?? [],
+    );
+    const [cut] = stale.map(({ place, index }) => [place, index]).toSorted(comparePositions);
+    const isEnd = isLast && !cut;
+    const part = new Map<Node, Queued[]>();
+    for (const node of this.#connections.withoutFailed(isEnd ? this.#nodes() : changing.keys())) {
+      const queue = this.#walk.queueOf(node);
+      const end = queue.findIndex(
+        (queued) => stale.includes(queued) || (cut && comparePositions([queued.place, queued.index], cut) > 0),
+      );
+      if (end !== 0 || isEnd) part.set(node, queue.splice(0, end === -1 ? queue.length : end));
+    }
+    if (part.size > 0) await this.#rollOut(part, isEnd);
+    return cut !== undefined;
+  }
+
+  report(): Report {
+    const last = buildReport(this.#nodes(), this.#connections, NOTHING, this.#rollout);
+    return joinReports(this.#reports, last);
+  }
+
+  #nodes(): Node[] {
+    return nodesOf(this.#walk, this.#settings);
+  }
+
+  async #rollOut(part: Map<Node, Queued[]>, isEnd: boolean): Promise<void> {
+    const [walk, rollout, connections] = [this.#walk, this.#rollout, this.#connections];
+    const hosts = this.#nodes().filter((node) => part.has(node));
+    const waiting = (node: Node): QueuedStep[] =>
+      (part.get(node) ?? []).filter((queued): queued is QueuedStep => !isTask(queued) && !queued.isSettled);
+    rollout.tolerated = new Set(
+      hosts.filter((node) => waiting(node).length > 0 && waiting(node).every(({ mayFail }) => mayFail)),
+    );
+    const desiredOn: Work['desiredOn'] = (node) => desiredOf(walk, node, part.get(node) ?? [], isEnd);
+    const plan = await makePlan(
+      { ...this.#groups, desiredOn, isPart: true },
+      { ...this.#settings, hosts },
+      connections,
+    );
+    await rollout.run(plan);
+    const report = buildReport(hosts, connections, plan, rollout);
+    const nodes = report.nodes.map((one, index) =>
+      rollout.tolerated.has(hosts[index] as Node) ? { ...one, notDone: [] } : one,
+    );
+    // The last report tells of the peers that could not be read.
+    this.#reports.push({
+      ...report,
+      nodes,
+      warnings: report.warnings.filter(({ nodes: names }) =>
+        names.some((name) => hosts.some((node) => node.name === name)),
+      ),
+    });
+    await Promise.all(hosts.map((node) => this.#settle(node, waiting(node), plan)));
+    rollout.tolerated = new Set();
+  }
+
+  async #settle(node: Node, steps: QueuedStep[], plan: Plan): Promise<void> {
+    const [walk, rollout, connections] = [this.#walk, this.#rollout, this.#connections];
+    const session = connections.sessionOf(node);
+    const { error } = connections.failures.get(node) ?? {};
+    if (plan.nodes.get(node)?.changesets.length) session.answers?.clear();
+    walk.changing.delete(node);
+    for (const queued of walk.queueOf(node)) reopen(queued);
+    await connections.each({ title: undefined, nodes: [node] }, async () => {
+      if (error) {
+        for (const step of steps) settleFailed(step, error);
+        if (!rollout.tolerated.has(node)) return;
+        connections.failures.delete(node);
+        session.state = await ask(session.shell, readState);
+      } else if (!rollout.stopped) {
+        const done = (rollout.done.get(node) ?? []).flatMap(({ changes }) => changes);
+        const changed = new Set(
+          done.flatMap(({ planned, difference }) =>
+            difference?.onlyAfterChanges ? [] : (planned as PlannedStep).source,
+          ),
+        );
+        await settleBuilt(
+          steps.map((step) => [step, changed.has(step)]),
+          session,
+        );
+      }
+    });
+  }
+}
+
+/** The selected nodes, and those that steps are delegated to. */
+export function nodesOf({ queues }: Walk, { hosts }: RunSettings): Node[] {
+  return [...new Set([...hosts, ...queues.keys()])].filter((node) => !isController(node));
+}
+
+function reopen(queued: Queued): void {
+  if (isTask(queued)) queued.isCompared = false;
+  else if (!queued.isSettled) {
+    const evaluated = isBuilt(queued.first) ? queued.evaluate(queued.first) : undefined;
+    Object.assign(queued, { work: queued.first, evaluated, verdict: undefined, isStale: false });
+  }
+}

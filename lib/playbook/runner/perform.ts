@@ -1,0 +1,102 @@
+// Carries one attempt of a step as far as the playbook needs it to go on.
+import type { Node } from '../../inventory/inventory.ts';
+import { type Answer, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
+import { isController } from './controller.ts';
+import { type Described, describe } from './evaluate-step.ts';
+import type { Iteration } from './iteration.ts';
+import type { Outcome } from './model.ts';
+import { outcomeOf, SKIPPED } from './outcomes.ts';
+import { awaitedBy, queueStep } from './queue-step.ts';
+import { Unknown, type Walking } from './waiting.ts';
+
+export interface Performed {
+  outcome: Outcome;
+  answer?: Answer;
+  /** It has done something outside any transaction. */
+  hadEffect?: boolean;
+}
+
+export function* perform(iteration: Iteration, node: Node, id: string): Walking<Performed | Unknown> {
+  const described = yield* iteration.knowing(() => ({
+    ...describe(iteration, node, id),
+    awaits: awaitedBy(iteration, node),
+    isTrial: iteration.flag('check_mode') === true,
+  }));
+  if (described instanceof Unknown) return described;
+  const { walk, host, step } = iteration;
+  let work: Work | Unknown = described.work;
+  let hadEffect = false;
+  // What sets facts cannot wait in a queue, and this machine has none.
+  const isUrgent = step.module.factsSet !== undefined || isController(node);
+  while (!(work instanceof Unknown) && isQuestion(work) && (!work.about || isUrgent)) {
+    if (work.effect && described.isTrial && !work.meanwhile) return { outcome: SKIPPED };
+    hadEffect ||= work.effect !== undefined && !described.isTrial;
+    work = yield* ask(work, iteration, node, described.isTrial);
+    if (!walk.isActive(host)) return { outcome: SKIPPED };
+  }
+  if (work instanceof Unknown) return work;
+  if (!isBuilt(work) && !isQuestion(work))
+    return { outcome: outcomeOf(iteration, work.result), answer: work, hadEffect };
+  if (!isController(node)) return { outcome: yield* enqueue(iteration, node, { ...described, work }) };
+  if (hadEffect && !walk.isApplying) return new Unknown(iteration.label);
+  return described.context.refuse(
+    undefined,
+    `${step.module.name} would change the machine that runs provision`,
+    'There a step can only read and run commands: use `command` or `shell`.',
+  );
+}
+
+/** A question whose answer any earlier change may alter. */
+function* ask(question: Question, iteration: Iteration, node: Node, isTrial: boolean): Walking<Work | Unknown> {
+  const { walk, host, label, doubt } = iteration;
+  const { effect, isGuess, ran } = question;
+  const unknown = new Unknown(label);
+  if (effect && (isTrial || !walk.isApplying)) {
+    if (!isTrial) noteEffect(question, iteration, node);
+    return question.meanwhile?.() ?? unknown;
+  }
+  if (!walk.access.ask) return 'assume' in question ? question.next(question.assume, []) : unknown;
+  yield [walk.isApplying ? 'commit' : 'compare'];
+  const earlier = isController(node) ? walk.changing.values().next().value : walk.changing.get(node);
+  const cause = doubt ?? (earlier === undefined ? earlier : new Unknown(earlier));
+  if (cause) walk.isComplete = false;
+  if ((cause && !isGuess) || !walk.isActive(host)) return cause ?? unknown;
+  const answer = yield* walk.access.ask(node, question);
+  if (effect) walk.access.forget?.(node);
+  if (ran)
+    walk.planNotes.push({ node: host.node, message: `this plan ran ${ran}, which "${label}" marks as read-only` });
+  return question.next(answer, []);
+}
+
+function noteEffect(question: Question, { walk, host, label }: Iteration, node: Node): void {
+  walk.isComplete = false;
+  if (!question.meanwhile) walk.unsure.set(node, new Unknown(label));
+  if (question.isListed) return;
+  walk.planNotes.push({
+    node: host.node,
+    message: `an apply will ${question.effect} for "${label}", which counts as no change`,
+  });
+}
+
+function* enqueue(
+  iteration: Iteration,
+  node: Node,
+  described: Described & { isTrial: boolean; awaits: ReturnType<typeof awaitedBy> },
+): Walking<Outcome> {
+  const { walk, host, frame } = iteration;
+  const { needsResult, mayFail, promise } = described.context;
+  const { isTrial, awaits } = described;
+  const waits = walk.access.ask !== undefined && (mayFail || isTrial || promise === 'judged');
+  // A failure that is a result must not undo the steps before it.
+  if (waits) yield [walk.isApplying ? 'commit' : 'compare'];
+  if (!walk.isActive(host)) return SKIPPED;
+  if (frame.handler) frame.handler.isQueued = true;
+  const outcome = queueStep(iteration, node, described, { needsResult, mayFail, isTrial, awaits });
+  if (!waits) return outcome;
+  yield ['compare'];
+  if (outcome.queued.isSettled) return outcome;
+  walk.isComplete = false;
+  if (walk.isApplying) yield ['commit'];
+  else if (frame.isGuarded) host.mayFail ??= new Unknown(iteration.label);
+  return outcome;
+}

@@ -1,0 +1,154 @@
+// One step for all its hosts: `run_once`, the loop, `register`, `notify`, and what becomes of a failure.
+import { setTimeout as pause } from 'node:timers/promises';
+import { attempt, InputError, NodeError } from '../../errors.ts';
+import type { Step } from '../read/model.ts';
+import { computed } from '../read/variables.ts';
+import { leaveOpen, type Taken, takeIteration } from './attempts.ts';
+import { inside } from './frame.ts';
+import { Iteration } from './iteration.ts';
+import { loopControl, loopKeyOf, loopVariables } from './loops.ts';
+import type { Host, Member, Outcome, PlayState } from './model.ts';
+import { namesNotified } from './notify.ts';
+import { isOwnHandler } from './own-handlers.ts';
+import { failedOutcome, joinOutcomes, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
+import type { Walk } from './state.ts';
+import { awaiting, sideBySide, Unknown, type Walking } from './waiting.ts';
+
+/** Returns the iterations that ask the runner for more, such as an include. */
+export function* takeStep(step: Step, members: Member[], play: PlayState, walk: Walk): Walking<Taken[]> {
+  const all = members.map(({ host, frame }) => new Iteration(step, { host, frame: inside(frame, step), play, walk }));
+  const [first] = all;
+  if (!first) return [];
+  const isOnce = attempt(() => first.flag('run_once')) === true;
+  const width = isOnce ? 1 : Number(attempt(() => first.keyword('throttle'))) || all.length;
+  const taken: Taken[] = [];
+  for (let start = 0; start < (isOnce ? 1 : all.length); start += width) {
+    const hostsOf = (one: Iteration): Host[] => (isOnce ? all : [one]).map(({ host }) => host);
+    const walks = all.slice(start, start + width).map((one) => takeOn(one, hostsOf(one)));
+    taken.push(...(yield* sideBySide(walks)).flat());
+    play.index += 1;
+  }
+  return taken.filter(({ control }) => control);
+}
+
+function* takeOn(whole: Iteration, hosts: Host[]): Walking<Taken[]> {
+  const taken: Taken[] = [];
+  let outcome: Outcome;
+  try {
+    outcome = yield* takeAll(whole, hosts, taken);
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof NodeError)) throw error;
+    outcome = whole.doubt ? leaveOpen(whole, whole.host.node, whole.doubt, hosts) : failedOutcome(whole, error);
+  }
+  register(whole, outcome, hosts);
+  const { failure } = outcome;
+  if (!failure || attempt(() => whole.flag('ignore_errors'))) return taken;
+  const { walk, frame, label } = whole;
+  // The precheck's guess at a secret may be what a template has refused.
+  if (
+    walk.mode === 'precheck' &&
+    taken.concat({ iteration: whole, outcome }).some(({ iteration }) => iteration.secretsRead.length > 0)
+  )
+    return [];
+  for (const host of hosts) {
+    if (frame.isGuarded) host.failure = { ...failure, isGuarded: true };
+    else walk.fail(host, failure);
+  }
+  // The walk goes on to find other mistakes, and what follows from this one is none.
+  if (walk.isActive(whole.host)) {
+    register(whole, unknownOutcome(new Unknown(label)), hosts);
+    if (whole.step.module.setsVariables) whole.host.mayGetVariables ??= new Unknown(label);
+  }
+  return [];
+}
+
+function* takeAll(whole: Iteration, hosts: Host[], taken: Taken[]): Walking<Outcome> {
+  const { step, walk, host } = whole;
+  if (loopKeyOf(step) === undefined) return noted(yield* takeIteration(whole, 0, hosts), taken);
+  const loop = yield* itemsUnlessSkipped(whole);
+  if (loop === false) return SKIPPED;
+  if (loop instanceof Unknown) return leaveOpen(whole, host.node, loop, hosts);
+
+  const outcomes: Outcome[] = [];
+  const pauseSeconds = walk.isApplying ? Number(loopControl(whole, 'pause') ?? 0) : 0;
+  for (const [count, own] of loop.entries()) {
+    if (count > 0 && pauseSeconds > 0) {
+      yield ['commit'];
+      yield* awaiting(() => pause(pauseSeconds * 1000));
+    }
+    if (!walk.isActive(host)) break;
+    const iteration = whole.with(own);
+    const values = Object.fromEntries([...own].map(([name, variable]) => [name, variable.read?.()]));
+    const outcome = withKeys(noted(yield* takeIteration(iteration, count, hosts), taken), values);
+    outcomes.push(outcome);
+    register(iteration, outcome, hosts);
+    // Ansible goes through the other items first, which only matters if the playbook goes on.
+    if (outcome.failure && !whole.frame.isGuarded && !attempt(() => whole.flag('ignore_errors'))) break;
+    const exits = [step.data.loop_control?.break_when ?? []].flat();
+    const place = (): string => iteration.placeOf('loop_control');
+    const { scope } = iteration.with(new Map());
+    if (exits.length > 0 && (yield* iteration.knowing(() => exits.every((exit) => scope.holds(exit, place)))) === true)
+      break;
+  }
+  return joinOutcomes(outcomes);
+}
+
+/** `when: names is defined` may be what keeps `loop: "{{ names }}"` from failing. */
+function* itemsUnlessSkipped(
+  whole: Iteration,
+): Walking<NonNullable<ReturnType<typeof loopVariables>> | Unknown | false> {
+  const { origin, data } = whole.step;
+  const asksFirst = origin.dialect === 'provision' && !data.loop_control && !/\bitem\b/.test(String(data.when));
+  if (asksFirst && (yield* whole.meetsConditions()) === false) return false;
+  let obstacle: unknown;
+  try {
+    const loop = yield* whole.knowing(() => loopVariables(whole) ?? []);
+    if (!(loop instanceof Unknown)) return loop;
+    obstacle = loop;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    obstacle = error;
+  }
+  try {
+    const holds = yield* whole.meetsConditions();
+    if (holds !== true) return holds;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  if (obstacle instanceof Unknown) return obstacle;
+  throw obstacle;
+}
+
+function noted(one: Taken, taken: Taken[]): Outcome {
+  const { iteration, outcome } = one;
+  const { host } = iteration;
+  taken.push(one);
+  if (outcome === SKIPPED || outcome.failure) return outcome;
+  for (const name of attempt(() => namesNotified(iteration)) ?? []) {
+    if (!isOwnHandler(name, iteration)) host.notified.set(name, [...(host.notified.get(name) ?? []), outcome]);
+  }
+  const isSecret = attempt(() => iteration.isSensitive) ?? true;
+  return isSecret ? hidden(outcome, iteration.walk) : outcome;
+}
+
+function hidden(outcome: Outcome, walk: Walk): Outcome {
+  const read: Outcome['read'] = () => {
+    const result = outcome.read();
+    const { stdout, content } = result as Record<string, unknown>;
+    walk.access.hide([stdout, content].filter((text) => typeof text === 'string'));
+    return result;
+  };
+  return { ...outcome, read, isSecret: true };
+}
+
+function register({ step, doubt }: Iteration, outcome: Outcome, hosts: Host[]): void {
+  const { register: name } = step.data;
+  if (name === undefined) return;
+  const isMoot = doubt && outcome !== SKIPPED && attempt(() => outcome.isChanged()) === false;
+  const seen = doubt && outcome !== SKIPPED ? unknownOutcome(doubt, isMoot ? { changed: false } : {}) : outcome;
+  for (const { variables } of hosts)
+    variables.set.set(
+      name,
+      computed(() => seen.read(), outcome.isSecret),
+    );
+}
