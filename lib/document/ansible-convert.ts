@@ -9,6 +9,8 @@ import { LIMITS } from './limits.ts';
 interface Reading {
   source: string;
   isJson: boolean;
+  /** Every scalar but null stays the text that was typed. */
+  asText?: boolean;
   position: (offset: number) => string;
   refuse: Mistakes['refuse'];
 }
@@ -36,6 +38,7 @@ function convert(source: unknown, walk: Walk, depth: number, isBelowUnsafe: bool
   if (isUnsafe && node === source) walk.unsafe.add(node);
   if (isScalar(node)) {
     const value = scalarValue(node, walk);
+    if (walk.asText) return { value: value === null ? null : textOf(node, walk), origin: { offset } };
     return { value: isUnsafe && typeof value === 'string' ? new UnsafeText(value) : value, origin: { offset } };
   }
   if (!COLLECTION_TAGS.test(tagOf(node))) refuseTag(node, walk);
@@ -52,6 +55,7 @@ function collectionValue(node: Node, pairs: [string, unknown][], walk: Walk): un
   if (tagOf(node) === '!!set') return pairs.map(([key]) => key);
   // This is how Ansible spells its two tags in JSON.
   const [key, text] = (walk.isJson && pairs.length === 1 && pairs[0]) || [];
+  if (walk.asText && /^__ansible_(unsafe|vault)$/.test(key ?? '')) return text;
   if (key === '__ansible_unsafe' && typeof text === 'string') return new UnsafeText(text);
   if (key === '__ansible_vault' && typeof text === 'string') return new VaultText(text, walk.position(offsetOf(node)));
   return objectInOrder(pairs);

@@ -15,6 +15,8 @@ export interface AnsibleYaml {
   warnings: Problem[];
   /** The whole file is encrypted with Ansible Vault. */
   isSecret: boolean;
+  /** The same data, with every value as it was typed. */
+  asText(): unknown;
 }
 
 /** Reads a YAML or JSON file with the meanings that Ansible gives it. Throws an InputError. */
@@ -45,9 +47,11 @@ export function parseAnsibleYaml(text: string, file: string): AnsibleYaml {
     refuse(second.range[0], 'a second YAML document starts here', 'Remove the "---" line, or what follows it.');
 
   const isJson = attempt(() => JSON.parse(source) as unknown) !== undefined;
-  const { value, origin, warnings } = convertAnsible(document, { source, isJson, position, refuse });
+  const reading = { source, isJson, position, refuse };
+  const { value, origin, warnings } = convertAnsible(document, reading);
+  const asText = (): unknown => convertAnsible(document, { ...reading, asText: true }).value;
   const locate = locator(origin, position);
-  return { value, placeOf: (path) => locate(path).place, warnings, isSecret };
+  return { value, placeOf: (path) => locate(path).place, warnings, isSecret, asText };
 }
 
 // PyYAML takes a comment that follows a quote or a bracket without a space.

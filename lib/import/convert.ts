@@ -2,6 +2,7 @@ import { uniqueBy } from '../collections.ts';
 import { readSource } from '../document/text-file.ts';
 import { InputError, type Problem } from '../errors.ts';
 import { FORMATS, type Format, recognise } from '../inventory/formats.ts';
+import { inventoryFolder } from './ansible/folder.ts';
 import { type Draft, printDraft } from './print.ts';
 import { type ImportOptions, mergeNotes, type Source } from './source.ts';
 
@@ -28,18 +29,20 @@ export interface Imported {
   handover: string;
 }
 
-/** Converts another tool's file. It reads local files and the environment, and runs and downloads nothing. */
-export async function importFile(file: string, options: ImportOptions = {}): Promise<Imported> {
+/** Converts another tool's file. It reads local files and the environment, downloads nothing, and runs only a vault password script. */
+export async function importFile(path: string, options: ImportOptions = {}): Promise<Imported> {
+  const folder = inventoryFolder(path);
+  const file = folder?.main ?? path;
   const text = readSource(file);
   const { format, documents, syntaxError } = recognise(text, file);
   if (!format) throw syntaxError ?? new InputError({ place: file, ...whyNotRecognised(file, text) });
   const converter = await CONVERTERS[format.id]();
-  const source: Source = { ...options, file, text, documents, errors: [], notes: [], standIns: new Map() };
+  const source: Source = { ...options, file, text, documents, folder, errors: [], notes: [], standIns: new Map() };
   const draft = converter.convert(source);
   const errors = uniqueBy(source.errors, ({ place }) => place ?? '');
   if (errors.length > 0) throw new InputError(...errors.slice(0, 100));
   return {
-    yaml: printDraft(draft, `Imported from ${file}, ${format.name}.`),
+    yaml: printDraft(draft, `Imported from ${folder && folder.files.length > 1 ? path : file}, ${format.name}.`),
     isWhole: 'nodes' in draft,
     notes: mergeNotes(source.notes),
     handover: converter.handover,

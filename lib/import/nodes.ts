@@ -17,6 +17,7 @@ export interface ImportedNode {
   labels?: Record<string, string>;
   ssh: SshData;
   proxy?: false;
+  vars?: object;
 }
 
 /** The sections `ssh` and `nodes`, with what most nodes share said once. `whole` is the source's list of nodes. */
@@ -24,7 +25,7 @@ export function nodeSections(nodes: ImportedNode[], whole: Value): { ssh: unknow
   if (nodes.length === 0) whole.fail('the file names no node');
   if (nodes.length > LIMITS.nodes) whole.fail(`the limit is ${LIMITS.nodes} nodes`);
   const shared = sharedSsh(nodes);
-  const entries = nodes.map(({ place, name, address, roles, labels, ssh, proxy }) => {
+  const entries = nodes.map(({ place, name, address, roles, labels, ssh, proxy, vars }) => {
     const own = Object.entries(ssh).filter(([key, value]) =>
       key === 'host' ? value !== address : JSON.stringify(value) !== JSON.stringify(shared[key]),
     );
@@ -35,6 +36,7 @@ export function nodeSections(nodes: ImportedNode[], whole: Value): { ssh: unknow
       labels,
       ssh: defined(Object.fromEntries(own)),
       proxy,
+      vars,
     };
     if (address !== undefined) return entry;
     place.note(`the file has no IP address at which other nodes reach ${name}`, `Write it in place of ${FILL_IN}.`);

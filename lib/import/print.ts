@@ -1,5 +1,7 @@
 import { Document, isCollection, isMap, isScalar, isSeq, type Node, type Scalar, visit } from 'yaml';
+import { entriesInOrder } from '../document/key-order.ts';
 import { isRecord } from '../document/shape.ts';
+import { errorInText, FILL_IN } from '../document/text-errors.ts';
 
 /** The sections of an inventory. Undefined values are left out, and any value may be `commented`. */
 export type Draft = Record<string, unknown>;
@@ -36,6 +38,9 @@ const SECTION_COMMENTS: Record<string, string> = {
   nodes: '"address" is the one that peers and balancers use.',
   proxy: "The cluster's own addresses are added to noProxy. If the proxy decrypts TLS, add caCertificates.",
   vrrpIps: '`provision maintenance on` stops only those with "purpose: business".',
+  groups: 'For selectors and playbooks. A group that is named under "hosts" is a child.',
+  vars: 'For playbooks. A decimal is written as a template, which keeps it a number.',
+  secretVars: 'Variables that are hidden in all output. "vault" needs --vault-password-file.',
   loadBalancer: 'Merged over the default frontends: api on 6443, http on 80 and https on 443.',
 };
 const MAX_INLINE = 90;
@@ -56,6 +61,9 @@ export function printDraft(draft: Draft, title: string): string {
       const text = String(scalar.value);
       // Other YAML readers, such as an editor's, take these for switches.
       if (/^(yes|no|on|off)$/i.test(text)) scalar.type = 'QUOTE_DOUBLE';
+      // Without quotes, these would be a switch, a merge, or taken for an accident of copying.
+      const isMisread = /^(true|false|<<)$/i.test(text) || (text !== FILL_IN && errorInText(text, true));
+      if (typeof scalar.value === 'string' && isMisread) scalar.type = 'QUOTE_DOUBLE';
       // Several lines read back the same only as a block that starts with a word.
       const isInline = place === 'key' || ancestors.some((above) => isCollection(above) && above.flow);
       if (text.includes('\n') && (isInline || /^\s/.test(text))) scalar.type = 'QUOTE_DOUBLE';
@@ -67,9 +75,10 @@ export function printDraft(draft: Draft, title: string): string {
 function build(document: Document, data: unknown, path: string[]): Node {
   const node: Node = document.createNode(Array.isArray(data) ? [] : isRecord(data) ? {} : data);
   if (!isCollection(node)) return node;
-  const isNodeEntry = path[0] === 'nodes' && path.length > 1;
+  const isNodeEntry =
+    path[0] === 'nodes' && path.length > 1 && path[2] !== 'vars' && !(path.length === 2 && Object(data).vars);
   let isShort = path.length > 1 && JSON.stringify(data).length <= MAX_INLINE;
-  for (const [key, given] of Object.entries(data as object)) {
+  for (const [key, given] of entriesInOrder(data as object)) {
     if (given === undefined) continue;
     const { value, comment } = given instanceof Commented ? given : { value: given, comment: undefined };
     const child = build(document, value, [...path, key]);

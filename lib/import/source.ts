@@ -12,6 +12,8 @@ export interface Source extends ImportOptions {
   file: string;
   text: string;
   documents: Parsed[];
+  /** Set when a folder of Ansible inventories was named. `file` is one of them. */
+  folder?: { path: string; files: string[]; notes: Problem[] };
   errors: Problem[];
   notes: Problem[];
   /** The variable that stands in for each password, by its text. */

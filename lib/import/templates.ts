@@ -30,7 +30,10 @@ export function templates(variable: (name: string) => unknown): Expand {
     };
 
     const render = (text: string, depth: number): string => {
-      if (text.startsWith('$ANSIBLE_VAULT')) throw new Unresolved('it is encrypted');
+      if (text.startsWith('$ANSIBLE_VAULT')) {
+        if (outside.vault) return outside.vault(text);
+        throw new Unresolved('it is encrypted');
+      }
       if (text.includes('{%')) throw new Unresolved('it is a Jinja statement');
       if (!isTemplate(text)) return text;
       const references: Reference[] = [];

@@ -13,6 +13,8 @@ import type { Source } from './source.ts';
 export interface Outside {
   env(name: string, fallback?: string): string;
   file(path: string): string;
+  /** Without it, what is encrypted cannot be filled in. */
+  vault?(text: string): string;
 }
 
 /** Fills in the placeholders of one format, or throws Unresolved. */

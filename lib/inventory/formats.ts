@@ -1,7 +1,9 @@
 // Tells other tools' files apart, so that one given as an inventory is named for what it is. lib/import converts them.
+import { parseAnsibleYaml } from '../document/ansible-yaml.ts';
 import { type Parsed, parseYamlStream } from '../document/parse.ts';
 import { isRecord } from '../document/shape.ts';
-import { InputError } from '../errors.ts';
+import { isVaulted } from '../document/vault.ts';
+import { attempt, InputError } from '../errors.ts';
 
 export interface Format {
   id: 'kubemarine' | 'furyctl' | 'k0sctl' | 'routes' | 'ansible';
@@ -57,6 +59,9 @@ export function recognise(text: string, file: string): { format?: Format; docume
     syntaxError = error;
   }
   const data = documents.map(({ value }) => value);
+  // Ansible takes some YAML that other tools refuse.
+  if (syntaxError && !isVaulted(text) && isAnsibleYaml(attempt(() => parseAnsibleYaml(text, file).value)))
+    return { format: FORMATS.find(({ id }) => id === 'ansible'), documents };
   return { format: FORMATS.find((format) => format.recognises(data, text)), documents, syntaxError };
 }
 

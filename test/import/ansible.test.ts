@@ -9,7 +9,7 @@ describe('importing from Ansible', () => {
   it('reads INI with ranges, children, variables and a bastion', async () => {
     const { inventory, warnings } = await imported(ini);
     expect(inventory.ssh).to.eql({ jump: 'guard@198.51.100.1', user: 'ops', sudoPassword: { env: 'SUDO' } });
-    expect(inventory.nodes).to.eql([
+    expect(inventory.nodes.map(({ vars: _, ...node }) => node)).to.eql([
       { name: 'cp-1', address: '192.0.2.13', roles: ['control-plane', 'etcd'], ssh: { host: '198.51.100.13' } },
       { name: 'w-1', address: '192.0.2.16', roles: ['worker'], ssh: { user: 'admin' } },
       ...[20, 22, 24]
@@ -22,7 +22,10 @@ describe('importing from Ansible', () => {
       scope: 'runtime',
     });
     expect(inventory.cluster).to.eql({ podCIDRs: ['10.233.64.0/18'], serviceCIDRs: ['10.233.0.0/18'] });
-    expect(warnings).to.eql([]);
+    expect(warnings).to.eql([
+      "source: kube_pods_subnet is unknown, so kubespray's default 10.233.64.0/18 is assumed",
+      "source: kube_service_addresses is unknown, so kubespray's default 10.233.0.0/18 is assumed",
+    ]);
   });
 
   it("reads group_vars and host_vars in Ansible's order of precedence", async () => {
@@ -99,6 +102,40 @@ describe('importing from Ansible', () => {
       'ansible_user: not carried over: it is a Jinja expression',
       'ansible_host: not carried over: its variables refer to each other',
     ]);
+  });
+
+  it("takes kubeasz's networks, and not kubespray's defaults", async () => {
+    const { inventory, warnings } = await imported(
+      '[kube_master]\n192.0.2.1\n[all:vars]\nSERVICE_CIDR="10.68.0.0/16"\nCLUSTER_CIDR="172.20.0.0/16"\nCLUSTER_DNS_DOMAIN="edge.local."',
+    );
+    expect(inventory.cluster).to.eql({
+      dnsDomain: 'edge.local',
+      podCIDRs: ['172.20.0.0/16'],
+      serviceCIDRs: ['10.68.0.0/16'],
+    });
+    expect(warnings).to.eql([]);
+  });
+
+  it('reads the networks of k8s_cluster, which only the playbooks of kubespray make', async () => {
+    const vars = { kube_pods_subnet: '10.1.0.0/16', kube_service_addresses: '10.2.0.0/16' };
+    const { inventory, warnings } = await imported('[kube_node]\n192.0.2.1', {
+      files: { 'group_vars/k8s_cluster/a.yml': vars },
+    });
+    expect(inventory.cluster).to.eql({ podCIDRs: ['10.1.0.0/16'], serviceCIDRs: ['10.2.0.0/16'] });
+    expect(inventory.groups.k8s_cluster).to.eql({ vars });
+    expect(warnings.join()).to.include('k8s_cluster has variables but no hosts');
+  });
+
+  it("fills in the environment variables of a key's path, or says that it cannot", async () => {
+    const keyOf = async (path) => {
+      const { inventory, warnings } = await imported(`[workers]\n192.0.2.1 ansible_private_key_file=${path}`, {
+        env: { KEYS: '/keys' },
+      });
+      return [inventory.ssh?.identityFile, ...warnings].join();
+    };
+    expect(await keyOf('$HOME/.ssh/id')).to.equal('~/.ssh/id');
+    expect(await keyOf('${KEYS}/id')).to.match(/^\/keys\/id,.*\$KEYS was filled in/);
+    expect(await keyOf('$NONE/id')).to.match(/^,.*not carried over: \$NONE is not set/);
   });
 
   const refusals = {

@@ -28,21 +28,28 @@ function apiPortsOf(setting: Setting): { port: number; targetPort: number } {
 }
 
 export function readCluster(setting: Setting, isKubespray: boolean): object | undefined {
-  const ranges = (fallback: string, name: string, other: string): string[] | undefined =>
+  const ofKubespray = (name: string, range: string): string | undefined => {
+    if (!isKubespray) return undefined;
+    setting(name).note(`${name} is unknown, so kubespray's default ${range} is assumed`, 'Check it under "cluster".');
+    return range;
+  };
+  const ranges = (fallback: string, name: string, ...others: string[]): string[] | undefined =>
     unlessEmpty([
-      setting(name, other).text() ?? (isKubespray ? fallback : undefined),
+      setting(name, ...others).text() ?? ofKubespray(name, fallback),
       setting('ipv6_stack', 'enable_dual_stack_networks').flag() ? setting(`${name}_ipv6`).text() : undefined,
     ]);
   const external = setting('loadbalancer_apiserver');
   const host = setting('apiserver_loadbalancer_domain_name').text() ?? external.at('address').text();
   // kubespray's cluster_name is the DNS domain.
-  const domain = isKubespray ? setting('dns_domain', 'cluster_name').text() : undefined;
+  const domain = (isKubespray ? setting('dns_domain', 'cluster_name') : setting('CLUSTER_DNS_DOMAIN'))
+    .text()
+    ?.replace(/\.$/, '');
   return defined({
     name: setting('kubernetes_cluster_name').text(),
     endpoint: host ? withPort(host, apiPortsOf(setting).port) : setting('kubernetes_control_plane_address').text(),
     dnsDomain: domain === 'cluster.local' ? undefined : domain,
-    podCIDRs: ranges('10.233.64.0/18', 'kube_pods_subnet', 'kubernetes_pod_cidr'),
-    serviceCIDRs: ranges('10.233.0.0/18', 'kube_service_addresses', 'kubernetes_svc_cidr'),
+    podCIDRs: ranges('10.233.64.0/18', 'kube_pods_subnet', 'kubernetes_pod_cidr', 'CLUSTER_CIDR'),
+    serviceCIDRs: ranges('10.233.0.0/18', 'kube_service_addresses', 'kubernetes_svc_cidr', 'SERVICE_CIDR'),
   });
 }
 

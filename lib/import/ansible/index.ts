@@ -1,5 +1,7 @@
+import { dirname, join } from 'node:path';
 import { unique } from '../../collections.ts';
 import { isRecord } from '../../document/shape.ts';
+import { readSource } from '../../document/text-file.ts';
 import type { Role } from '../../inventory/schema.ts';
 import { isAnsibleIni } from '../../inventory/formats.ts';
 import { type ImportedNode, jumpOf, labelsOf, nodeSections, peerAddress } from '../nodes.ts';
@@ -7,10 +9,14 @@ import { defined, type Draft, unlessEmpty } from '../print.ts';
 import { sighupVip } from '../sighup.ts';
 import type { Source } from '../source.ts';
 import { openDocument, type Value } from '../value.ts';
+import { carryVariables } from './carry.ts';
 import { hasProxy, readBalancer, readCluster, readProxy, type Setting, settingAmong } from './cluster.ts';
+import { openYaml } from './documents.ts';
 import { readIni } from './ini.ts';
 import { loginOf } from './login.ts';
-import { type HostView, viewsOf } from './variables.ts';
+import { Model } from './model.ts';
+import { type HostView, KUBESPRAY_GROUP, viewsOf } from './variables.ts';
+import { VarsFolder } from './vars-folders.ts';
 import { readYaml } from './yaml.ts';
 
 export const handover = `Take the roles that write proxy settings, haproxy.cfg or keepalived.conf out of your playbooks.
@@ -31,6 +37,7 @@ const LEFT_BEHIND: [RegExp, string][] = [
     /^ansible_(?!(ssh_)?(host|user|port|pass|password|private_key_file)$|ssh_(common_|extra_)?args$|become($|_method|_pass)|sudo_pass|connection|group_priority|.*(interpreter|pipelining))/,
     'If logging in needs it, see docs/ssh.md.',
   ],
+  [/^EX_APISERVER_VIP$/, 'Give these hosts the role balancer, and list the address under vrrpIps.'],
   [/^https_proxy_cert_file$/, 'List a local copy of it under caCertificates.'],
   [/^kube_vip_(enabled|address)$/, 'kube-vip runs in the cluster, and stays there.'],
   [
@@ -44,18 +51,24 @@ const LEFT_BEHIND: [RegExp, string][] = [
 ];
 
 export function convert(source: Source): Draft {
-  const isIni = isAnsibleIni(source.text);
-  const top = openDocument(source, isIni ? undefined : source.documents[0]);
-  const all = viewsOf(isIni ? readIni(source) : readYaml(top), source);
+  const top = openDocument(source, undefined);
+  const model = readModel(source);
+  const beside = (name: string): VarsFolder =>
+    new VarsFolder(source, join(source.folder?.path ?? dirname(source.file), name));
+  const folders = { groups: beside('group_vars'), hosts: beside('host_vars') };
+  const all = viewsOf(model, folders);
   const isBastion = (host: HostView): boolean =>
     (host.name === 'bastion' || host.groups.includes('bastion')) && rolesOf(host).length === 0;
   const [bastion] = all.filter(isBastion).map(loginOf);
   const hosts = all.filter((host) => !isBastion(host));
-  const nodes = hosts.map((host) => readNode(host, bastion && jumpOf(bastion.user, bastion.host, bastion.port)));
+  const jump = bastion && jumpOf(bastion.user, bastion.host, bastion.port);
+  const nodeOf = new Map(hosts.map((host) => [host, readNode(host, jump)]));
+  const nodes = [...nodeOf.values()];
   const setting = settingAmong(hosts, top.nothing());
-  const isKubespray = hosts.some(({ groups }) =>
-    groups.some((name) => /^kube_(control_plane|master|node)$/.test(name)),
-  );
+  // kubeasz has the same groups, and names its networks in capitals.
+  const isKubespray =
+    !setting('SERVICE_CIDR', 'CLUSTER_CIDR').exists &&
+    hosts.some(({ groups }) => groups.some((name) => /^kube_(control_plane|master|node)$/.test(name)));
   const balancers = nodes.filter(({ roles }) => roles.includes('balancer'));
   const isSighup = setting('kubernetes_control_plane_address').exists;
   const withoutWorkers = setting('no_proxy_exclude_workers').flag();
@@ -63,7 +76,8 @@ export function convert(source: Source): Draft {
 
   for (const name of unique(hosts.flatMap((host) => host.names()))) {
     const [, remedy] = LEFT_BEHIND.find(([pattern]) => pattern.test(name)) ?? [];
-    if (remedy && String(setting(name).data).toLowerCase() !== 'false') setting(name).drop(remedy);
+    if (remedy && String(setting(name).data).toLowerCase() !== 'false')
+      setting(name).drop(`${remedy} Playbooks still get the variable.`);
   }
   balancers[0]?.place.note(
     `an Ansible inventory does not say what HAProxy serves, so the balancers get ${isSighup ? 'only the API' : 'the default frontends'}`,
@@ -72,13 +86,30 @@ export function convert(source: Source): Draft {
   const proxy = readProxy(setting, isKubespray ? direct.map(({ name }) => name) : undefined);
   const unproxied = proxy ? hosts.map((host) => !hasProxy(host)) : [];
   for (const [index, node] of nodes.entries()) if (unproxied[index]) node.proxy = false;
-  return {
-    cluster: readCluster(setting, isKubespray),
-    ...nodeSections(nodes, top),
-    proxy,
-    vrrpIps: readVips(setting, balancers),
-    loadBalancer: balancers.length > 0 ? readBalancer(setting, isSighup) : undefined,
-  };
+  const cluster = readCluster(setting, isKubespray);
+  const vrrpIps = readVips(setting, balancers);
+  const loadBalancer = balancers.length > 0 ? readBalancer(setting, isSighup) : undefined;
+  if (isKubespray && !model.has(KUBESPRAY_GROUP) && folders.groups.of(KUBESPRAY_GROUP).size > 0)
+    model
+      .group(KUBESPRAY_GROUP, top)
+      .place?.note(
+        `the group ${KUBESPRAY_GROUP} has variables but no hosts, since kubespray's playbooks fill it`,
+        'For your nodes to get these variables, give it "hosts: [kube_control_plane, kube_node]".',
+      );
+  const variables = carryVariables(model, folders, nodeOf);
+  for (const folder of Object.values(folders)) folder.noteUnread();
+  return { cluster, ...nodeSections(nodes, top), proxy, vrrpIps, loadBalancer, ...variables };
+}
+
+function readModel(source: Source): Model {
+  const model = new Model();
+  source.notes.push(...(source.folder?.notes ?? []));
+  for (const file of source.folder?.files ?? [source.file]) {
+    const text = file === source.file ? source.text : readSource(file);
+    if (isAnsibleIni(text)) readIni({ ...source, file, text }, model);
+    else readYaml(openYaml(source, file, text), model);
+  }
+  return model;
 }
 
 function rolesOf({ groups }: HostView): Role[] {

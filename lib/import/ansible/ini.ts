@@ -1,11 +1,11 @@
 import { errorInText } from '../../document/text-errors.ts';
 import type { Source } from '../source.ts';
 import { Value } from '../value.ts';
-import { Model } from './model.ts';
+import { literalOrText } from './literal.ts';
+import type { Model } from './model.ts';
 
 /** Reads an INI inventory. No INI library does: its host lines are shell words. */
-export function readIni(source: Source): Model {
-  const model = new Model();
+export function readIni(source: Source, model: Model): void {
   let group = model.group('ungrouped');
   let kind = 'hosts';
   for (const [index, typed] of source.text.split(/\r\n?|\n/).entries()) {
@@ -24,12 +24,12 @@ export function readIni(source: Source): Model {
     if (error) {
       here.fail(error.message, error.remedy);
     } else if (name) {
-      [group, kind] = [model.group(name), suffix];
+      [group, kind] = [model.group(name, here), suffix];
       if (!['hosts', 'vars', 'children'].includes(kind)) here.fail('expected [NAME], [NAME:vars] or [NAME:children]');
     } else if (kind === 'vars') {
       const [key = '', text] = line.split(/=(.*)/s).map((part) => part.trim());
       if (text === undefined) here.fail('expected NAME=VALUE');
-      else group.variables.set(key, valueAt(key, variableText(key, text)));
+      else model.setVariable(group, key, { value: valueAt(key, variableText(key, text)), typed: literalOrText(text) });
     } else {
       const [first, ...rest] = splitWords(line) ?? [];
       if (first === undefined) here.fail('a quote is not closed');
@@ -38,19 +38,21 @@ export function readIni(source: Source): Model {
           kind === 'children' ? 'expected the name of one group' : 'expected a host, then NAME=VALUE',
           'Put straight quotes around a value with spaces, and no spaces around "=".',
         );
-      else if (kind === 'children') model.group(first).parents.add(group);
+      else if (kind === 'children') model.addChild(group, model.group(first, here));
       else {
         const pairs = rest.map((word) => word.split(/=(.*)/s));
         model.addHosts(
           first,
           here,
           group,
-          pairs.map(([key = '', text = '']) => [key, valueAt(key, unquote(text))]),
+          pairs.map(([key = '', text = '']) => [
+            key,
+            { value: valueAt(key, unquote(text)), typed: literalOrText(text) },
+          ]),
         );
       }
     }
   }
-  return model;
 }
 
 /** Splits as a shell does, up to a comment. Undefined when a quote is left open. */

@@ -13,7 +13,7 @@ export function loginOf(host: HostView): SshData {
   return {
     user: host.get('ansible_user', 'ansible_ssh_user').text(),
     port: host.get('ansible_port', 'ansible_ssh_port').integer(),
-    identityFile: host.get('ansible_ssh_private_key_file', 'ansible_private_key_file').localPath(),
+    identityFile: keyPath(host.get('ansible_ssh_private_key_file', 'ansible_private_key_file')),
     password: secretOf(host.get('ansible_password', 'ansible_ssh_pass', 'ansible_ssh_password'), 'SSH_PASSWORD'),
     sudoPassword: secretOf(
       host.get('ansible_become_password', 'ansible_become_pass', 'ansible_sudo_pass'),
@@ -24,6 +24,18 @@ export function loginOf(host: HostView): SshData {
     ...readArguments(host.get('ansible_ssh_extra_args')),
     host: host.get('ansible_host', 'ansible_ssh_host').text() ?? host.name,
   };
+}
+
+// Ansible fills in environment variables in a path. "~" keeps the inventory right for other users.
+function keyPath(value: Value): string | undefined {
+  return value
+    .expandedBy((typed, outside) =>
+      value.origin
+        .expand(typed, outside)
+        .replace(/^\$(HOME|\{HOME\})(?=\/)/, '~')
+        .replaceAll(/\$(\w+|\{\w+\})/g, (_, name: string) => outside.env(name.replaceAll(/[{}]/g, ''))),
+    )
+    .localPath();
 }
 
 /** Jump hosts and the host key policy, from arguments for ssh. */

@@ -1,15 +1,14 @@
-import { readdirSync, statSync } from 'node:fs';
-import { dirname, extname, join } from 'node:path';
-import { remember } from '../../collections.ts';
-import { parseYamlStream } from '../../document/parse.ts';
-import { readSource } from '../../document/text-file.ts';
-import { causeOf, InputError } from '../../errors.ts';
 import { templates } from '../templates.ts';
-import type { Source } from '../source.ts';
-import { openDocument, type Value } from '../value.ts';
-import type { Model, Variables } from './model.ts';
+import type { Value } from '../value.ts';
+import type { Group, Model, Variables } from './model.ts';
+import type { VarsFolder } from './vars-folders.ts';
 
-const EXTENSIONS = ['', '.yml', '.yaml', '.json'];
+export const KUBESPRAY_GROUP = 'k8s_cluster';
+
+export interface VarsFolders {
+  groups: VarsFolder;
+  hosts: VarsFolder;
+}
 
 /** A host as a play sees it. */
 export interface HostView {
@@ -17,25 +16,30 @@ export interface HostView {
   place: Value;
   /** With "_" for "-", as Ansible wants them. */
   groups: string[];
+  /** All its groups, and all that sets its variables. Later ones win. */
+  ancestors: Group[];
+  layers: Variables[];
   /** The first of these variables that is set. */
   get: (...names: string[]) => Value;
   names(): string[];
 }
 
 /** Applies Ansible's order of precedence, with group_vars and host_vars from beside the inventory. */
-export function viewsOf(model: Model, source: Source): HostView[] {
-  const loaded = new Map<string, Variables>();
-  const filed = (folder: string, name: string): Variables =>
-    remember(loaded, `${folder}/${name}`, () => readVariables(source, join(dirname(source.file), folder), name));
+export function viewsOf(model: Model, folders: VarsFolders): HostView[] {
   return [...model.hosts.values()].map((host) => {
     const groups = model.groupsOf(host);
     const layers = [
       ...groups.map(({ variables }) => variables),
-      ...groups.map(({ name }) => filed('group_vars', name)),
+      ...groups.map(({ name }) => folders.groups.of(name)),
       host.variables,
-      filed('host_vars', host.name),
-    ].filter(({ size }) => size > 0);
-    const find = (name: string): Value | undefined => layers.findLast((layer) => layer.has(name))?.get(name);
+      folders.hosts.of(host.name),
+    ];
+    // kubespray's playbooks make this group if the inventory lacks it, and its variables describe the cluster.
+    const isAdded = !model.has(KUBESPRAY_GROUP) && groups.some(({ name }) => /^kube_(control_plane|node)$/.test(name));
+    const inPlay = (
+      isAdded ? layers.toSpliced(groups.length + 1, 0, folders.groups.of(KUBESPRAY_GROUP)) : layers
+    ).filter(({ size }) => size > 0);
+    const find = (name: string): Value | undefined => inPlay.findLast((layer) => layer.has(name))?.get(name)?.value;
     const own = new Map([
       ['inventory_hostname', host.name],
       ['inventory_hostname_short', host.name.split('.')[0]],
@@ -45,44 +49,14 @@ export function viewsOf(model: Model, source: Source): HostView[] {
       name: host.name,
       place: host.place,
       groups: groups.map(({ name }) => name.toLowerCase().replaceAll('-', '_')),
+      ancestors: groups,
+      layers,
       get: (...names) =>
         names
           .map(find)
           .find((value) => value?.exists)
           ?.expandedBy(expand) ?? host.place.nothing(),
-      names: () => layers.flatMap((layer) => [...layer.keys()]),
+      names: () => inPlay.flatMap((layer) => [...layer.keys()]),
     };
   });
-}
-
-function readVariables(source: Source, folder: string, name: string): Variables {
-  const files =
-    name.includes('/') || name.startsWith('.')
-      ? []
-      : EXTENSIONS.flatMap((extension) => filesAt(join(folder, name + extension)));
-  return new Map(
-    files.flatMap((file) => {
-      const text = readSource(file);
-      if (!text.startsWith('$ANSIBLE_VAULT'))
-        return openDocument(source, parseYamlStream(text, file, { foreign: true })[0]).entries();
-      source.notes.push({
-        place: file,
-        message: 'not carried over: the file is encrypted',
-        remedy: 'Look in it for SSH and proxy settings.',
-      });
-      return [];
-    }),
-  );
-}
-
-function filesAt(path: string): string[] {
-  let names: string[];
-  try {
-    const found = statSync(path, { throwIfNoEntry: false });
-    if (!found?.isDirectory()) return found ? [path] : [];
-    names = readdirSync(path).filter((name) => !/^\.|~$/.test(name) && EXTENSIONS.includes(extname(name)));
-  } catch (error) {
-    throw new InputError({ place: path, message: `cannot be read: ${causeOf(error)}` });
-  }
-  return names.toSorted().flatMap((name) => filesAt(join(path, name)));
 }

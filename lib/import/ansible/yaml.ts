@@ -1,26 +1,27 @@
 import { isRecord } from '../../document/shape.ts';
 import type { Value } from '../value.ts';
-import { type Group, Model } from './model.ts';
+import type { YamlFile } from './documents.ts';
+import type { Group, Model } from './model.ts';
 
 /** Reads a YAML inventory, or the JSON of `ansible-inventory --list`, where hosts and children are lists. */
-export function readYaml(top: Value): Model {
-  const model = new Model();
-  const readGroup = (name: string, body: Value): Group => {
-    const group = model.group(name);
-    for (const [key, value] of body.at('vars').entries()) group.variables.set(key, value);
+export function readYaml(file: YamlFile, model: Model): void {
+  const { top } = file;
+  const readGroup = (name: string, where: Value, body: Value): Group => {
+    const group = model.group(name, where);
+    for (const [key, variable] of file.variablesAt(body.at('vars'))) model.setVariable(group, key, variable);
     for (const [pattern, place, own] of membersOf(body.at('hosts')))
-      model.addHosts(pattern, place, group, own.entries());
-    for (const [child, , own] of membersOf(body.at('children'))) readGroup(child, own).parents.add(group);
+      model.addHosts(pattern, place, group, file.variablesAt(own));
+    for (const [child, place, own] of membersOf(body.at('children')))
+      model.addChild(group, readGroup(child, place, own));
     for (const [key, value] of body.entries()) {
       if (!['hosts', 'children', 'vars'].includes(key))
         value.drop('Ansible ignores it too: a group has hosts, children and vars.');
     }
     return group;
   };
-  for (const [name, body] of top.entries()) if (name !== '_meta') readGroup(name, body);
+  for (const [name, body] of top.entries()) if (name !== '_meta') readGroup(name, body, body);
   for (const [name, own] of top.at('_meta.hostvars').entries())
-    model.addHosts(name, own, model.group('all'), own.entries());
-  return model;
+    model.addHosts(name, own, model.group('all'), file.variablesAt(own));
 }
 
 function membersOf(list: Value): [name: string, place: Value, body: Value][] {
