@@ -61,7 +61,7 @@ describe('Ansible Vault', () => {
     [['marked-executable'], /it is executable, but is no program/],
   ];
   for (const [names, message] of FAILURES)
-    it(`names the way out with the password files [${names}]`, () => {
+    it(`names the way out with the password files [${names.join()}]`, () => {
       setVaultPasswordFiles(names.map(at));
       expect(() => values().token.text())
         .to.throw(InputError, message)

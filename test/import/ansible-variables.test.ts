@@ -44,10 +44,9 @@ describe('importing the groups and variables of Ansible', () => {
     const files = { 'group_vars/all.yml': 'g: yes\nh: 0644\ni: "0644"\nj: 2.0\nk: !unsafe "{{ x }}"\nl: "{{ x }}"' };
     const ini = "[all:vars]\na=True\nb=true\nc=0644\nd=1.5\ne=[1, {'k': None}]\nf=1.2.3";
     const { inventory } = await imported(hosts + ini, { files });
-    expect(Object.values(inventory.vars)).to.eql([
-      ...[true, 'true', '0644', '{{ 1.5 }}', [1, { k: null }], '1.2.3'],
-      ...[true, 420, '0644', '{{ 2.0 }}', "{{ '{{' }} x }}", '{{ x }}'],
-    ]);
+    const ofIni = [true, 'true', '0644', '{{ 1.5 }}', [1, { k: null }], '1.2.3'];
+    const ofYaml = [true, 420, '0644', '{{ 2.0 }}', "{{ '{{' }} x }}", '{{ x }}'];
+    expect(Object.values(inventory.vars)).to.eql([...ofIni, ...ofYaml]);
   });
 
   it('gives a node the value that wins in Ansible', async () => {

@@ -9,7 +9,9 @@ describe('importing from Ansible', () => {
   it('reads INI with ranges, children, variables and a bastion', async () => {
     const { inventory, warnings } = await imported(ini);
     expect(inventory.ssh).to.eql({ jump: 'guard@198.51.100.1', user: 'ops', sudoPassword: { env: 'SUDO' } });
-    expect(inventory.nodes.map(({ vars: _, ...node }) => node)).to.eql([
+    expect(inventory.nodes[0].vars).to.eql({ ansible_host: '198.51.100.13', ip: '192.0.2.13' });
+    for (const node of inventory.nodes) delete node.vars;
+    expect(inventory.nodes).to.eql([
       { name: 'cp-1', address: '192.0.2.13', roles: ['control-plane', 'etcd'], ssh: { host: '198.51.100.13' } },
       { name: 'w-1', address: '192.0.2.16', roles: ['worker'], ssh: { user: 'admin' } },
       ...[20, 22, 24]
