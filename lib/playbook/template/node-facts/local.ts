@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { parseIni } from './ini.ts';
 import type { Facts, Readings } from './readings.ts';
 
 export const LOCAL_FOLDER = '/etc/ansible/facts.d';
@@ -22,22 +23,13 @@ function parseFact(path: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return parseIni(text) ?? `error loading facts as JSON or ini - please check content: ${path}`;
+    return sectionsIn(text) ?? `error loading facts as JSON or ini - please check content: ${path}`;
   }
 }
 
-function parseIni(text: string): Facts | undefined {
-  const sections = new Map<string, Map<string, string>>();
-  let section: Map<string, string> | undefined;
-  let last = '';
-  for (const line of text.split('\n').filter((one) => !/^\s*([#;]|$)/.test(one))) {
-    const [, title] = /^\[(.+)\]/.exec(line) ?? [];
-    const [, key, value = ''] = /^\s*(.+?)\s*[=:]\s*(.*?)\s*$/.exec(line) ?? [];
-    if (title) sections.set(title, (section = new Map()));
-    else if (/^\s/.test(line) && section?.has(last)) section.set(last, `${section.get(last)}\n${line.trim()}`);
-    else if (section && key) section.set((last = key.toLowerCase()), value);
-    else return undefined;
-  }
+function sectionsIn(text: string): Facts | undefined {
+  const sections = parseIni(text);
+  if (!sections) return undefined;
   const defaults = sections.get('DEFAULT') ?? [];
   sections.delete('DEFAULT');
   return Object.fromEntries([...sections].map(([title, own]) => [title, Object.fromEntries([...defaults, ...own])]));

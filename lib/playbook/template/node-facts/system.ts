@@ -21,6 +21,8 @@ export function systemFacts(node: Readings): Facts {
     selinux: selinuxOf(node),
     selinux_python_present: true,
     date_time: dateOf(node),
+    // Not one of Ansible's. It spares `cache_valid_time` a question.
+    apt_lists_time: node.lines('apt').map(Number)[0],
     ...commandLineFacts(node),
     ...userFacts(node),
     ...pythonFacts(node),

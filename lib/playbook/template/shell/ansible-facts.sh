@@ -31,6 +31,8 @@ for path in /sys/kernel/security/apparmor /.dockerenv /dev/kvm /proc/xen /sys/mo
 done
 stat -c %N /sys/class/net/*/device /sys/class/net/*/device/driver/module /dev/disk/by-uuid/* /dev/disk/by-id/* \
   /dev/disk/by-label/* /dev/mapper/* /usr/bin/dnf 2>/dev/null | say_lines links
+[ ! -d /var/lib/apt/lists ] ||
+  stat --printf 'apt\0%Y\n' /var/lib/apt/periodic/update-success-stamp /var/lib/apt/lists 2>/dev/null
 
 # On a large node both files are long, and little of them is needed.
 grep -asHZE '^(processor|Processor|vendor_id|model name|cpu|physical id|cpu cores|siblings)[[:space:]]*:|^[0-9]+ [0-9]+ [0-9:]+ .* - [^ ]+ (/|[^ ]*:/)' \

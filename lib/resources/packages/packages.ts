@@ -1,0 +1,86 @@
+import { NodeError } from '../../errors.ts';
+import { mapProbe } from '../../remote/probe.ts';
+import { NETWORK_ACCESS, packageTag } from '../package.ts';
+import { type Difference, type Relations, type Resource, relationsOf, type Step, withDesiredKey } from '../resource.ts';
+import type { Forecast } from './forecast.ts';
+import { changeScript, forecast, type PackageRequest } from './request.ts';
+import { describeChanges, PACKAGE_SECONDS, replacedIn, restoring, withReplacements } from './versions.ts';
+
+/**
+ * Packages that one call of the package manager installs, upgrades or removes. A rollback brings back the versions
+ * that it replaced, where a repository still has them. It reverses no install and no removal.
+ */
+export function packages(request: PackageRequest, relations: Relations = {}): Resource {
+  const { state, names } = request;
+  const name = names.join(', ') || (state === 'autoremoved' ? 'unused packages' : 'all packages');
+  const isPlain = state === 'present' && names.every((one) => /^[\w.+:-]+$/.test(one));
+  const { environment: _, ...intent } = request;
+  return {
+    kind: 'package',
+    id: `packages:${name}`,
+    name,
+    shared: true,
+    ...withDesiredKey(isPlain ? undefined : state === 'absent' ? state : JSON.stringify({ state })),
+    ...relationsOf(relations),
+    needs: [NETWORK_ACCESS, ...(relations.needs ?? [])],
+    provides: [...names.map(packageTag), ...(relations.provides ?? [])],
+    // An earlier step may bring a newer version into reach.
+    interrupts: ['latest', 'upgraded', 'dist-upgraded'].includes(state) || undefined,
+    intent: JSON.stringify(intent),
+    look: (record) =>
+      mapProbe(forecast(request), (found) => {
+        const difference = differenceOf(request, name, found);
+        return difference && { ...difference, memo: withReplacements(record, name, request.manager, found.changes) };
+      }),
+  };
+}
+
+function differenceOf(
+  request: PackageRequest,
+  name: string,
+  { changes, lost, trouble }: Forecast,
+): Difference | undefined {
+  if (changes.length === 0 && !trouble) return undefined;
+  const replaced = replacedIn(changes);
+  const isRemoval = request.state === 'absent' || request.state === 'autoremoved';
+  const action = isRemoval ? 'remove' : replaced.some((one) => isNamed(one.name, request)) ? 'upgrade' : 'install';
+  const step: Step = {
+    type: 'step',
+    label: `${action} ${name}`,
+    script: changeScript(request),
+    undo: replaced.length > 0 ? changeScript({ ...request, ...restoring(request.manager, replaced) }) : undefined,
+    timeoutSeconds: PACKAGE_SECONDS,
+    remedy: 'Check the names and versions, and that the node reaches its repositories. The output names the cause.',
+  };
+  const shown = [describeChanges(changes), ...(lost.length > 0 ? [`no way back to ${lost.join(', ')}`] : [])];
+  return {
+    action,
+    summary: trouble ? (isRemoval ? undefined : "today's package lists cannot tell the version") : shown.join('; '),
+    operations: [step],
+    opaque: true,
+    // A package restarts or stops its service.
+    disruptive: isRemoval || changes.some(({ from }) => from !== undefined) || (trouble && mayReplace(request)),
+    irreversible: trouble !== undefined || lost.length > 0 || replaced.length < changes.length,
+    unmet: trouble && !trouble.isUnlisted ? refusal(action, name, trouble.output) : undefined,
+  };
+}
+
+function isNamed(name: string, { names }: PackageRequest): boolean {
+  return names.length === 0 || names.some((one) => one.startsWith(name) || one.endsWith('.rpm'));
+}
+
+function mayReplace({ state, names }: PackageRequest): boolean {
+  return state !== 'present' || names.some((name) => /=|-\d/.test(name));
+}
+
+function refusal(action: string, name: string, output: string): NodeError {
+  const [cause = ''] = /(?<=^E: ).*/m.exec(output) ?? [];
+  return new NodeError(`apt refuses to ${action} ${name}: ${cause}`, {
+    output,
+    remedy: output.includes('Held packages')
+      ? 'Release the hold, or set `allow_change_held_packages`.'
+      : output.includes('--allow-downgrades')
+        ? 'Set `allow_downgrade`, or ask for the version that the node has.'
+        : 'Check the names and versions. `apt-get check` on the node shows what is broken there.',
+  });
+}
