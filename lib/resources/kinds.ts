@@ -6,7 +6,10 @@ import { fileKind } from './file.ts';
 import { kernelModuleKind } from './kernel-module.ts';
 import type { ResourceKind } from './kind.ts';
 import { lineKind } from './line.ts';
-import { packageKind } from './package.ts';
+import { debconfKind } from './packages/debconf.ts';
+import { rpmKeyKind } from './packages/rpm-key.ts';
+import { selectionKind } from './packages/selection.ts';
+import { versionedPackageKind } from './packages/versions.ts';
 import { pathKind } from './path.ts';
 import type { Json } from './resource.ts';
 import { serviceKind } from './service.ts';
@@ -21,7 +24,10 @@ export const KINDS = [
   editKind,
   pathKind,
   commandKind,
-  packageKind,
+  versionedPackageKind,
+  selectionKind,
+  debconfKind,
+  rpmKeyKind,
   serviceKind,
   unitKind,
   sysctlKind,
