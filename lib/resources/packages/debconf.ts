@@ -4,7 +4,7 @@ import type { Resource } from '../resource.ts';
 import { type Setting, settingKind, settingResource } from '../setting.ts';
 
 /** A null value stands for a question that debconf does not have. */
-type Answer = { owner: string; vtype: string; value: string | null; isSeen: boolean };
+type Answer = { owner: string; vtype: string; value: string | null; isSeen: boolean; isList?: boolean };
 
 const setting: Setting<Answer> = {
   kind: 'debconf',
@@ -22,7 +22,7 @@ const setting: Setting<Answer> = {
     }),
   change(question, live, given) {
     const wanted = { ...live, ...given };
-    if (essenceOf(wanted) === essenceOf(live)) return undefined;
+    if (essenceOf(wanted) === essenceOf({ ...wanted, value: live.value })) return undefined;
     const [script, undo] = [answering(question, wanted), answering(question, live)];
     const summary =
       wanted.vtype === 'password' ? 'value hidden' : `${live.value ?? 'unset'} to ${wanted.value ?? 'unset'}`;
@@ -47,8 +47,8 @@ export function debconfAnswer(question: string, answer: Answer, isSecret: boolea
   };
 }
 
-function essenceOf({ vtype, value }: Answer): string | undefined {
-  if (vtype === 'multiselect')
+function essenceOf({ vtype, value, isList }: Answer): string | undefined {
+  if (isList)
     return value
       ?.split(',')
       .map((choice) => choice.trim())

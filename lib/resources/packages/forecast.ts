@@ -7,6 +7,8 @@ export interface Forecast {
   changes: PackageChange[];
   /** Each NAME=VERSION that is or was installed, and that no repository offers. */
   lost: string[];
+  /** With apt: those that are asked for, and so far only installed for the sake of others. */
+  automatic?: string[];
   /** Why there is no forecast. `isUnlisted` if newer lists may be all that it takes. */
   trouble?: { output: string; isUnlisted: boolean };
 }
@@ -17,10 +19,11 @@ export function parseApt(output: string): Forecast {
   );
   // A package that is only configured was left half installed.
   const distinct = changes.filter(({ name }, index) => changes.findIndex((other) => other.name === name) === index);
-  if (!/^failed$/m.test(output)) return { changes: distinct, lost: lostIn(output) };
+  if (!/^failed$/m.test(output))
+    return { changes: distinct, lost: named('Lost', output), automatic: named('Mark', output) };
   const isUnlisted = /^E: (Unable to locate|Version .* not found|Package .* no installation candidate)/m.test(output);
-  const lines = output.split('\n').filter((line) => !/^(asked$|failed$|Reading |Building |Lost )/.test(line));
-  return { changes: [], lost: lostIn(output), trouble: { output: lines.join('\n'), isUnlisted } };
+  const lines = output.split('\n').filter((line) => !/^(asked$|failed$|Reading |Building |Lost |Mark )/.test(line));
+  return { changes: [], lost: named('Lost', output), trouble: { output: lines.join('\n'), isUnlisted } };
 }
 
 export function parseDnf(output: string): Forecast {
@@ -35,7 +38,7 @@ export function parseDnf(output: string): Forecast {
     ),
   );
   const error = /^(Error: |No match for argument|Failed to resolve|Cache-only enabled)[\s\S]*/m.exec(output)?.[0];
-  return { changes, lost: lostIn(output), trouble: error === undefined ? undefined : rpmTrouble(error) };
+  return { changes, lost: named('Lost', output), trouble: error === undefined ? undefined : rpmTrouble(error) };
 }
 
 export function parseZypper(output: string): Forecast {
@@ -51,7 +54,7 @@ export function parseZypper(output: string): Forecast {
   const isComplete = output.split('<install-summary').length === output.split(/^Would /m).length;
   const messages = [...output.matchAll(/<(?:message type="error"|description)>([^<]+)/g)].map(([, text]) => text);
   const hasFailed = !isComplete && (messages.length > 0 || !output.includes('Nothing to do'));
-  return { changes, lost: lostIn(output), trouble: hasFailed ? rpmTrouble(messages.join('\n')) : undefined };
+  return { changes, lost: named('Lost', output), trouble: hasFailed ? rpmTrouble(messages.join('\n')) : undefined };
 }
 
 // dnf and zypper refresh their lists when they install, so only the attempt tells.
@@ -59,6 +62,6 @@ function rpmTrouble(output: string): Forecast['trouble'] {
   return { output: output.replaceAll(/^Has .*\n?/gm, ''), isUnlisted: true };
 }
 
-function lostIn(output: string): string[] {
-  return [...output.matchAll(/^Lost (\S+)$/gm)].map(([, spec = '']) => spec);
+function named(word: string, output: string): string[] {
+  return [...output.matchAll(new RegExp(`^${word} (\\S+)$`, 'gm'))].map(([, name = '']) => name);
 }

@@ -1,5 +1,6 @@
 import { NodeError } from '../../errors.ts';
 import { mapProbe } from '../../remote/probe.ts';
+import { commandLine } from '../../remote/quote.ts';
 import { NETWORK_ACCESS, packageTag } from '../package.ts';
 import { type Difference, type Relations, type Resource, relationsOf, type Step, withDesiredKey } from '../resource.ts';
 import type { Forecast } from './forecast.ts';
@@ -38,9 +39,9 @@ export function packages(request: PackageRequest, relations: Relations = {}): Re
 function differenceOf(
   request: PackageRequest,
   name: string,
-  { changes, lost, trouble }: Forecast,
+  { changes, lost, automatic = [], trouble }: Forecast,
 ): Difference | undefined {
-  if (changes.length === 0 && !trouble) return undefined;
+  if (changes.length === 0 && !trouble) return automatic.length > 0 ? marking(automatic) : undefined;
   const replaced = replacedIn(changes);
   const isRemoval = request.state === 'absent' || request.state === 'autoremoved';
   const action = isRemoval ? 'remove' : replaced.some((one) => isNamed(one.name, request)) ? 'upgrade' : 'install';
@@ -63,6 +64,13 @@ function differenceOf(
     irreversible: trouble !== undefined || lost.length > 0 || replaced.length < changes.length,
     unmet: trouble && !trouble.isUnlisted ? refusal(action, name, trouble.output) : undefined,
   };
+}
+
+// Otherwise a later autoremove would take them away.
+function marking(names: string[]): Difference {
+  const [script = '', undo] = ['manual', 'auto'].map((mark) => commandLine('apt-mark', mark, ...names));
+  const summary = `${names.join(', ')} as installed by hand`;
+  return { action: 'mark', summary, operations: [{ type: 'step', label: `mark ${summary}`, script, undo }] };
 }
 
 function isNamed(name: string, { names }: PackageRequest): boolean {

@@ -12,6 +12,7 @@ export function localFacts(node: Readings): Facts {
   };
   const entries = [
     ...node.lines('locals').map((path) => [path, parseFact(path, node.text(path) ?? '')] as const),
+    ...node.lines('dead-links').map((path) => [path, `Could not stat fact (${path})`] as const),
     ...node.lines('programs').map((path) => [path, ofProgram(path)] as const),
   ];
   const local = Object.fromEntries(entries.map(([path, value]) => [posix.basename(path, '.fact'), value]));

@@ -8,7 +8,14 @@ say_lines() { while IFS= read -r line; do say "$1" "$line"; done; }
 
 set --
 for file in "$local_folder"/*.fact; do
-  if [ -x "$file" ]; then say programs "$file"; elif [ -f "$file" ]; then say locals "$file" && set -- "$@" "$file"; fi
+  if [ -x "$file" ]; then
+    say programs "$file"
+  elif [ -f "$file" ]; then
+    say locals "$file"
+    set -- "$@" "$file"
+  elif [ -L "$file" ]; then
+    say dead-links "$file"
+  fi
 done
 for device in /sys/class/net/*; do
   for name in address mtu operstate type speed flags bridge/bridge_id bridge/stp_state bonding/slaves bonding/mode \

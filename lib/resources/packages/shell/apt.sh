@@ -16,6 +16,7 @@ read_database() {
     for spec in $specs; do names="$names$IFS${spec%%[>=:/]*}"; done
   done
   database=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Architecture} ${Version}\n' -- dpkg $names 2>&1)
+  automatic=$(awk '/^Package:/ { name = $2 } /^Auto-Installed: 1/ { print name }' /var/lib/apt/extended_states 2>/dev/null)
   # dpkg takes a lost database for an empty one.
   case $database in *' dpkg '*) ;; *) return 1 ;; esac
 }
@@ -123,7 +124,21 @@ choose() {
 # Without Pattern-Only, apt takes a name that it does not know for a regular expression.
 call() { "$@" -q -y -o APT::Cmd::Pattern-Only=true ${purge:+--purge} $options $verb -- $chosen 2>&1; }
 
+# Sets marks to the packages that are asked for, and that autoremove would take for unused.
+find_marks() {
+  marks=
+  case $state in present | latest) ;; *) return ;; esac
+  for spec in $specs; do
+    is_installed "$spec" || continue
+    for name in $found; do
+      case $IFS$automatic$IFS in *"$IFS$name$IFS"*) marks="$marks$name$IFS" ;; esac
+    done
+  done
+}
+
 look() {
+  find_marks
+  for name in $marks; do echo "Mark $name"; done
   if choose; then
     if answer=$(call ask_apt apt-get --simulate); then
       replaced=$(printf '%s\n' "$answer" | sed -n 's/^Inst \([^ ]*\) \[\([^]]*\)\].*/\1=\2/p')
@@ -165,14 +180,13 @@ change() {
     apt-get -q update 2>&1 | grep -E '^[WE]:'
     attempt || { cat "$log" && return 1; }
   fi
-  case $state in present | latest) ;; *) return 0 ;; esac
   read_database "$1"
-  asked_for=
   for spec in $specs; do
-    if is_installed "$spec"; then asked_for="$asked_for$found"; continue; fi
-    case $only_upgrade$spec in yes*) ;; *'>='*) echo "The repositories have no version that fits $spec." && return 1 ;; esac
+    case $state$only_upgrade:$spec in present:*'>='* | latest:*'>='*) ;; *) continue ;; esac
+    is_installed "$spec" || { echo "The repositories have no version that fits $spec." && return 1; }
   done
-  [ -z "$asked_for" ] || apt-mark manual $asked_for >/dev/null
+  find_marks
+  [ -z "$marks" ] || apt-mark manual $marks
 }
 
 read_database "$@" || unreadable=yes

@@ -61,7 +61,6 @@ export const apt = defineModule({
   differences: [
     "A plan does not update the package lists, so it shows the versions of today's lists.",
     'If the lists lack a package, or name a file that is gone, they are updated once and the install is tried again.',
-    'A package is marked as installed by hand only if the step changes something, because a run without changes writes nothing.',
     'needrestart is kept from restarting other services, because that would disturb them outside a wave.',
     '`stdout` holds both of the streams of apt-get.',
   ],

@@ -22,9 +22,17 @@ export const debconf = defineModule({
     if (question === undefined && vtype === undefined && value === undefined) return readAnswers(owner);
     if (question === undefined || vtype === undefined || value === undefined)
       return failure('parameters are required together: question, vtype, value');
+    if (Array.isArray(value) && value.some((choice) => typeof choice !== 'string'))
+      return failure("Invalid value provided for 'multiselect': each choice must be text");
     const text = (Array.isArray(value) ? value.map(String).sort() : [value]).join(', ');
     if (text.includes('\n')) return failure('The value must be one line.');
-    const answer = { owner, vtype, value: vtype === 'boolean' ? text.toLowerCase() : text, isSeen: !unseen };
+    const answer = {
+      owner,
+      vtype,
+      value: vtype === 'boolean' ? text.toLowerCase() : text,
+      isSeen: !unseen,
+      isList: Array.isArray(value),
+    };
     return {
       resources: [debconfAnswer(question, answer, context.writesSecret === true)],
       placement: { slot: SLOT.scripts },

@@ -36,7 +36,7 @@ export const setup = defineModule({
   isReadOnly: true,
   factsSet: () => [],
   build({ filter = [], gather_subset = ['all'], gather_timeout = 10, fact_path = LOCAL_FOLDER }) {
-    const bad = gather_subset.find((typed) => partsOf(typed.replace(/^!/, '')).length === 0);
+    const bad = gather_subset.find((typed) => !typed.startsWith('!') && partsOf(typed).length === 0);
     if (bad !== undefined) return failure(`Bad subset '${bad}' given to Ansible.`);
     const programs = shellScript('lib/playbook/modules/ansible/packages/shell/run-facts.sh', fact_path, gather_timeout);
     return question(allProbes([system.probe, probe(factsScript(fact_path), String), probe(programs, String)]), {
