@@ -44,7 +44,9 @@ function differenceOf(
   if (changes.length === 0 && !trouble) return automatic.length > 0 ? marking(automatic) : undefined;
   const replaced = replacedIn(changes);
   const isRemoval = request.state === 'absent' || request.state === 'autoremoved';
-  const action = isRemoval ? 'remove' : replaced.some((one) => isNamed(one.name, request)) ? 'upgrade' : 'install';
+  // A version that is named may be an older one.
+  const replacing = request.state === 'present' ? 'update' : 'upgrade';
+  const action = isRemoval ? 'remove' : replaced.some((one) => isNamed(one.name, request)) ? replacing : 'install';
   const step: Step = {
     type: 'step',
     label: `${action} ${name}`,

@@ -61,8 +61,17 @@ function variablesOf(request: PackageRequest, log: string): string {
   const { manager, state, names, files, purge, onlyUpgrade, allowDowngrade, globalOptions, policy } = request;
   const options = [...(request.options ?? []), ...(manager === 'apt' && allowDowngrade ? ['--allow-downgrades'] : [])];
   const variables = {
-    ...{ manager, state, specs: names, files, purge, only_upgrade: onlyUpgrade, allow_downgrade: allowDowngrade },
-    ...{ options, global_options: globalOptions, policy, log },
+    manager,
+    state,
+    specs: names,
+    files,
+    purge,
+    only_upgrade: onlyUpgrade,
+    allow_downgrade: allowDowngrade,
+    options,
+    global_options: globalOptions,
+    policy,
+    log,
   };
   return Object.entries(variables)
     .map(([name, value = '']) => [name, typeof value === 'boolean' ? (value ? 'yes' : '') : [value].flat().join('\n')])

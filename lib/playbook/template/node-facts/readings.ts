@@ -8,7 +8,12 @@ export class Readings {
   readonly #links: Map<string, string>;
 
   constructor(output: string) {
-    const pairs = [...output.matchAll(/(?<=^|\n)([^\0\n]+)\0([^\n]*)/g)].map((match) => match.slice(1));
+    let begun = '';
+    const pairs = output.split('\n').flatMap((line) => {
+      const end = line.indexOf('\0');
+      if (end === 0) begun = line.slice(1);
+      return end === 0 || line === '' ? [] : [[end > 0 ? line.slice(0, end) : begun, line.slice(end + 1)]];
+    });
     this.#lines = groupBy(pairs, ([source = '']) => source);
     const links = this.lines('links').map((line) => /^'?(.*?)'? -> '?(?:.*\/)?(.*?)'?$/.exec(line) ?? []);
     this.#links = new Map(links.map(([, path = '', target = '']) => [path, target]));

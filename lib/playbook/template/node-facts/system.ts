@@ -48,14 +48,26 @@ function dateOf(node: Readings): Facts {
   const short = `${year}${month}${day}T${hour}${minute}${second}`;
   const [summer] = seasons.sort((a, b) => Number(b[2]) - Number(a[2]));
   return {
-    ...{ year, month, weekday, weekday_number, weeknumber, day, hour, minute, second, epoch, epoch_int: epoch },
+    year,
+    month,
+    weekday,
+    weekday_number,
+    weeknumber,
+    day,
+    hour,
+    minute,
+    second,
+    epoch,
+    epoch_int: epoch,
     date: `${year}-${month}-${day}`,
     time: `${hour}:${minute}:${second}`,
     iso8601_micro: `${utc}.${micro}Z`,
     iso8601: `${utc}Z`,
     iso8601_basic: short + micro,
     iso8601_basic_short: short,
-    ...{ tz, tz_dst: summer?.[3] ?? tz, tz_offset },
+    tz,
+    tz_dst: summer?.[3] ?? tz,
+    tz_offset,
   };
 }
 
@@ -75,8 +87,16 @@ function userFacts(node: Readings): Facts {
     users.find(([name]) => name === 'root') ?? [];
   const variables = (node.text('/proc/self/environ') ?? '').split('\0').map((entry) => entry.split(/=(.*)/s, 2));
   return {
-    ...{ user_id: 'root', user_uid: 0, user_gid: Number(gid), user_gecos, user_dir, user_shell },
-    ...{ real_user_id: 0, effective_user_id: 0, real_group_id: Number(gid), effective_group_id: Number(gid) },
+    user_id: 'root',
+    user_uid: 0,
+    user_gid: Number(gid),
+    user_gecos,
+    user_dir,
+    user_shell,
+    real_user_id: 0,
+    effective_user_id: 0,
+    real_group_id: Number(gid),
+    effective_group_id: Number(gid),
     // provision's own shell sets LC_ALL, and SUDO_COMMAND is its text.
     env: {
       HOME: user_dir,

@@ -44,7 +44,7 @@ export const deb822Repository = defineModule({
     mode,
     install_python_debian: noEffect('The node needs no Python.'),
   },
-  build({ state, mode: fileMode = READABLE, install_python_debian: _, types = ['deb'], ...fields }, context): Work {
+  build({ state, mode: fileMode = READABLE, types = ['deb'], ...fields }, context): Work {
     const slug = fields.name
       .toLowerCase()
       .replaceAll(/[_\s]+/g, '-')
@@ -60,7 +60,7 @@ export const deb822Repository = defineModule({
     if (wrong.length > 0)
       return failure(`value of types must be one or more of: deb, deb-src. Got no match for: ${wrong.join(', ')}`);
     const write = (signed_by: string | undefined, key: Resource[] = []): Built => {
-      const repo = formatSource({ ...fields, types, signed_by });
+      const repo = formatSource({ ...fields, types, signed_by, install_python_debian: undefined });
       return {
         resources: [...key, editBytes(dest, () => Buffer.from(repo), { mode: fileMode }, context)],
         placement,
