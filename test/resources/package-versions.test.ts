@@ -47,7 +47,7 @@ describeWithApt('packages with versions', () => {
       'present web>=1.0': '',
       'present web=1.*': 'update: web 1.0 to 1.1',
       'present web>=1.1': 'update: web 1.0 to 2.0',
-      'latest lib': '',
+      'latest lib': 'mark: lib as installed by hand',
       'latest web': 'upgrade: web 1.0 to 2.0',
       'absent nowhere': '',
       'absent web=2.0': '',
