@@ -75,7 +75,7 @@ function groupOf(match: RegExpExecArray, name: string): string | undefined {
 }
 
 /** provision's dialect also takes JavaScript's `$1`, and leaves other backslashes as they are. */
-function expanded(replacement: string, match: RegExpExecArray): string {
+export function expanded(replacement: string, match: RegExpExecArray): string {
   const parts = isAnsible()
     ? /\\(?:g<(\w+)>|([1-9]\d?)|.)/gs
     : /\\(?:g<(\w+)>|([1-9]\d?))|\$(?:<(\w+)>|([1-9]\d?)|[$&])/g;
