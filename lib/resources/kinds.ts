@@ -11,6 +11,7 @@ import { pathKind } from './path.ts';
 import type { Json } from './resource.ts';
 import { serviceKind } from './service.ts';
 import { sysctlKind } from './sysctl.ts';
+import { treeKind } from './tree.ts';
 import { unitKind } from './unit.ts';
 import { userKind } from './user.ts';
 
@@ -20,6 +21,7 @@ export const KINDS = [
   lineKind,
   editKind,
   pathKind,
+  treeKind,
   commandKind,
   packageKind,
   serviceKind,
