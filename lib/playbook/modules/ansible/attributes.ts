@@ -1,9 +1,12 @@
 // The keys that all of Ansible's modules for files share.
 import type { FileContent } from '../../../resources/resource.ts';
-import { account, noEffect, typed, type Values } from '../params.ts';
+import { converted, matching, noEffect, typed, type Values } from '../params.ts';
 
 /** Works a mode out from the present one, which a symbolic mode may build on. */
-export type Mode = (present: number, isFolder?: boolean) => number;
+export type Mode = ((present: number, isFolder?: boolean) => number) & {
+  /** As it was typed, unless it is a number. */
+  symbolic?: string;
+};
 
 const CLAUSE = /^([ugoa]*)((?:[-+=](?:[rwxXst]*|[ugo]))+)$/;
 const WHO: Record<string, number> = { u: 0o4700, g: 0o2070, o: 0o1007, a: 0o7777 };
@@ -12,10 +15,16 @@ const UMASK = 0o022;
 
 export const mode = typed('a mode such as "0644" or "u=rw,go=r"', parseMode);
 
+/** Roles pass an empty text for "leave it". */
+const optionalAccount = converted(
+  matching(/^(\w[\w.@-]*\$?)?$/, 'the name or number of a user or group'),
+  (name) => name || undefined,
+);
+
 export const ATTRIBUTES = {
   mode,
-  owner: account,
-  group: account,
+  owner: optionalAccount,
+  group: optionalAccount,
   unsafe_writes: noEffect('A file that cannot be renamed is always written in place.'),
 };
 
@@ -37,13 +46,20 @@ export function withAttributes(
 
 export function parseMode(given: unknown): Mode | undefined {
   // YAML has read 0644 as octal already.
-  if (typeof given === 'number') return Number.isInteger(given) && given >= 0 && given <= 0o7777 ? () => given : undefined;
+  if (typeof given === 'number')
+    return Number.isInteger(given) && given >= 0 && given <= 0o7777 ? () => given : undefined;
   if (typeof given !== 'string') return undefined;
   if (/^(0o)?0*[0-7]{1,4}$/.test(given)) return () => Number.parseInt(given.replace('0o', ''), 8);
   const clauses = given.split(',').map((clause) => CLAUSE.exec(clause));
   if (!clauses.every((clause) => clause !== null)) return undefined;
-  return (present, isFolder = false) =>
+  const apply: Mode = (present, isFolder = false) =>
     clauses.reduce((current, [, who = '', changes = '']) => applyClause(current, who, changes, isFolder), present);
+  return Object.assign(apply, { symbolic: given });
+}
+
+/** Whether the outcome depends on the present mode, as that of "u+x" does. */
+export function isRelative(given: Mode | undefined): boolean {
+  return given !== undefined && given(0) !== given(0o7777);
 }
 
 function applyClause(present: number, who: string, changes: string, isFolder: boolean): number {

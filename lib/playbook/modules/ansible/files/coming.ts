@@ -1,0 +1,53 @@
+// What the changes of earlier steps, which are still to come, will make of a path.
+import { posix } from 'node:path';
+import { directory } from '../../../../resources/path.ts';
+import type { Resource } from '../../../../resources/resource.ts';
+import type { Attributes } from '../attributes.ts';
+import type { Found } from './look-at.ts';
+
+const ON_ONE_PATH = ['file', 'edit', 'line', 'block', 'path'];
+
+export function willBeFolder(path: string, coming: Resource[]): boolean {
+  return coming.some(
+    (resource) =>
+      ON_ONE_PATH.includes(resource.kind) &&
+      (resource.name === path ? typeOf(resource) === 'directory' : isMadeBelow(resource, path)),
+  );
+}
+
+/** A package, a command or a user may bring any path. */
+export function mayChange(path: string, coming: Resource[]): boolean {
+  return coming.some(
+    (resource) =>
+      !ON_ONE_PATH.includes(resource.kind) ||
+      resource.name === path ||
+      resource.name.startsWith(`${path}/`) ||
+      (path.startsWith(`${resource.name}/`) && typeOf(resource) !== 'directory'),
+  );
+}
+
+export function lacksFolder({ path, missingFolders }: Found, coming: Resource[]): boolean {
+  return missingFolders.length > 0 && !mayChange(posix.dirname(path), coming);
+}
+
+/** Ansible gives the attributes to every folder that it makes on the way. */
+export function newFolders(paths: string[], attributes: Attributes, user: string, coming: Resource[]): Resource[] {
+  const { mode, owner = ownerOfNew(user), group = ownerOfNew(user) } = attributes;
+  return paths
+    .filter((path) => !willBeFolder(path, coming))
+    .map((path) => directory({ path, mode: mode?.(0o755, true), owner, group }));
+}
+
+/** What root creates needs no owner set, and so takes the group of a setgid folder. */
+export function ownerOfNew(user: string): string | undefined {
+  return user === 'root' ? undefined : user;
+}
+
+function isMadeBelow(resource: Resource, folder: string): boolean {
+  const isMade = resource.rendered !== undefined || ['directory', 'link'].includes(typeOf(resource) ?? '');
+  return isMade && resource.name.startsWith(`${folder}/`);
+}
+
+function typeOf({ kind, desiredKey = '{}' }: Resource): string | undefined {
+  return kind === 'path' ? (JSON.parse(desiredKey) as { type?: string }).type : undefined;
+}
