@@ -23,7 +23,7 @@ export const EDITING = {
 };
 
 export interface Editor {
-  edit(text: string | undefined): Edited;
+  edit: (text: string | undefined) => Edited;
   /** Ansible's message, if the file has to exist. */
   whenMissing?: string | false;
 }

@@ -26,7 +26,12 @@ function encodingCalled(given: string): Encoding | undefined {
     .replace(/^iso8859/, 'iso-8859-')
     .replace(/^(cp|windows)/, 'windows-')
     .replace(/^koi8/, 'koi8-');
-  if (name === 'utf8') return checked(given, (content) => (isUtf8(content) ? String(content) : undefined), Buffer.from);
+  if (name === 'utf8')
+    return checked(
+      given,
+      (content) => (isUtf8(content) ? String(content) : undefined),
+      (text) => Buffer.from(text),
+    );
   if (name === 'utf16le') return native('utf16le');
   return attempt(() => checked(given, createSinglebyteDecoder(name), createSinglebyteEncoder(name)));
 }
