@@ -6,11 +6,11 @@ import { allProbes, probe } from '../../../../remote/probe.ts';
 import { shellScript } from '../../../../remote/quote.ts';
 import { defineModule, failure, question, type Work } from '../../module.ts';
 import { anyText, nodePath, normalPath, oneLine, required } from '../../params.ts';
-import { ATTRIBUTES, BACKUP } from '../attributes.ts';
+import { ATTRIBUTES } from '../attributes.ts';
 import { LABELS } from './labels.ts';
-import { localSource } from './local-source.ts';
+import { localPath, localSource } from './local-source.ts';
 import { lookAt } from './look-at.ts';
-import { putFile } from './put-file.ts';
+import { putFile, WRITING_DIFFERENCES } from './put-file.ts';
 import { compile, regexp, search } from './regexp.ts';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\' };
@@ -18,6 +18,7 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\\': '\\' 
 export const assemble = defineModule({
   name: 'assemble',
   summary: 'Joins the files of a folder into one, in the order of their names.',
+  differences: WRITING_DIFFERENCES,
   params: {
     src: required(oneLine),
     dest: required(nodePath),
@@ -28,7 +29,7 @@ export const assemble = defineModule({
     decrypt: flag(),
     ...ATTRIBUTES,
     ...LABELS,
-    ...BACKUP,
+    backup: flag(),
   },
   target: 'dest',
   build(values, context) {
@@ -40,7 +41,7 @@ export const assemble = defineModule({
       putFile({ content: joinParts(parts, values.delimiter), isSecret }, values, context, { src, msg: 'OK' });
 
     if (!remote_src) {
-      const folder = context.source('src', src, 'files', String);
+      const folder = localPath(src, context);
       if (!statSync(folder).isDirectory()) return failure(`Source (${src}) is not a directory`);
       const paths = chosen(readdirSync(folder)).map((name) => join(folder, name));
       const parts = paths

@@ -1,6 +1,7 @@
 import { choice, flag } from '../../../../document/fields.ts';
 import { defineModule } from '../../module.ts';
 import { alias, anyText, type Values } from '../../params.ts';
+import { BACKUP_DIFFERENCE } from './backup.ts';
 import { EDITING, type Edited, editStep, splitLines, terminated } from './edit-step.ts';
 import { refuseTogether } from './exclusive.ts';
 import { compile, regexp, search } from './regexp.ts';
@@ -23,6 +24,7 @@ export const blockinfile = defineModule({
   name: 'blockinfile',
   summary: 'Keeps some lines between two marker lines of a file.',
   differences: [
+    BACKUP_DIFFERENCE,
     '`state: absent` succeeds where the file is missing, even without `create`, since the block is absent.',
   ],
   params: { ...EDITING, ...BLOCK, create: flag() },

@@ -1,5 +1,7 @@
 // What the changes of earlier steps, which are still to come, will make of a path.
 import { posix } from 'node:path';
+import { NodeError } from '../../../../errors.ts';
+import { mapProbe } from '../../../../remote/probe.ts';
 import { directory } from '../../../../resources/path.ts';
 import type { Resource } from '../../../../resources/resource.ts';
 import type { Attributes } from '../attributes.ts';
@@ -11,8 +13,14 @@ export function willBeFolder(path: string, coming: Resource[]): boolean {
   return coming.some(
     (resource) =>
       ON_ONE_PATH.includes(resource.kind) &&
-      (resource.name === path ? typeOf(resource) === 'directory' : isMadeBelow(resource, path)),
+      (resource.name === path
+        ? typeOf(resource) === 'directory'
+        : isMade(resource) && resource.name.startsWith(`${path}/`)),
   );
+}
+
+export function willBeThere(path: string, coming: Resource[]): boolean {
+  return willBeFolder(path, coming) || coming.some((resource) => resource.name === path && isMade(resource));
 }
 
 /** A package, a command or a user may bring any path. */
@@ -30,6 +38,22 @@ export function lacksFolder({ path, missingFolders }: Found, coming: Resource[])
   return missingFolders.length > 0 && !mayChange(posix.dirname(path), coming);
 }
 
+/** A file would make its folder, as root's and open to all. So the step fails unless the folder has come by then. */
+export function inItsFolder(resources: Resource[], { path, missingFolders }: Found, coming: Resource[]): Resource[] {
+  const folder = posix.dirname(path);
+  if (missingFolders.length === 0 || willBeFolder(folder, coming)) return resources;
+  return lacking(resources, `Destination directory ${folder} does not exist`, 'Create it in an earlier step.');
+}
+
+/** Their changes are shown, but are an error unless an earlier step changes the node. */
+export function lacking(resources: Resource[], message: string, remedy: string): Resource[] {
+  const unmet = new NodeError(message, { remedy });
+  return resources.map((resource) => ({
+    ...resource,
+    look: (record) => mapProbe(resource.look(record), (found) => found && { ...found, unmet }),
+  }));
+}
+
 /** Ansible gives the attributes to every folder that it makes on the way. */
 export function newFolders(paths: string[], attributes: Attributes, user: string, coming: Resource[]): Resource[] {
   const { mode, owner = ownerOfNew(user), group = ownerOfNew(user) } = attributes;
@@ -43,9 +67,8 @@ export function ownerOfNew(user: string): string | undefined {
   return user === 'root' ? undefined : user;
 }
 
-function isMadeBelow(resource: Resource, folder: string): boolean {
-  const isMade = resource.rendered !== undefined || ['directory', 'link'].includes(typeOf(resource) ?? '');
-  return isMade && resource.name.startsWith(`${folder}/`);
+function isMade(resource: Resource): boolean {
+  return resource.rendered !== undefined || ['directory', 'link'].includes(typeOf(resource) ?? '');
 }
 
 function typeOf({ kind, desiredKey = '{}' }: Resource): string | undefined {

@@ -7,11 +7,11 @@ import { quote } from '../../../../remote/quote.ts';
 import { readAnyFile } from '../../../../resources/file-content.ts';
 import { type Answer, defineModule, failure, type ModuleContext, question, type Work } from '../../module.ts';
 import { anyText, anyValue, nodePath, normalPath, required, type Values } from '../../params.ts';
-import { ATTRIBUTES, BACKUP, mode } from '../attributes.ts';
+import { ATTRIBUTES, mode } from '../attributes.ts';
 import { asJson, asText } from './as-text.ts';
 import { copyFolder, nodeItems } from './copy-folder.ts';
 import { LABELS } from './labels.ts';
-import { localItems, localSource } from './local-source.ts';
+import { localItems, localPath, localSource } from './local-source.ts';
 import { lookAt } from './look-at.ts';
 import { modeOrPreserve, putFile, WRITING_DIFFERENCES } from './put-file.ts';
 
@@ -22,7 +22,7 @@ export const WRITING = {
   mode: modeOrPreserve,
   directory_mode: mode,
   ...LABELS,
-  ...BACKUP,
+  backup: flag(),
   force: flag(),
   follow: flag(),
 };
@@ -56,9 +56,17 @@ export const copy = defineModule({
     }
     if (!src) return failure('src (or content) is required');
     if (values.remote_src) return copyOnNode(src, values, context);
-    const path = context.source('src', src, 'files', String);
-    if (statSync(path).isDirectory()) return copyFolder(src, localItems(path, local_follow, decrypt), values, context);
-    const source = localSource(path, decrypt);
+    const path = localPath(src, context);
+    // Each is read once a run, for all nodes.
+    const read = <T>(how: string, reader: () => T): T => context.source(`src ${how} ${decrypt}`, src, 'files', reader);
+    if (statSync(path).isDirectory())
+      return copyFolder(
+        src,
+        read(`${local_follow}`, () => localItems(path, local_follow, decrypt)),
+        values,
+        context,
+      );
+    const source = read('file', () => localSource(path, decrypt));
     const digest = (): string => sha1(source.bulk ? readFileSync(path) : source.content);
     return mismatch(values, digest) ?? putFile(source, values, context, { src: path });
   },

@@ -1,11 +1,13 @@
 // What lineinfile, blockinfile, replace and ini_file share.
+import { flag } from '../../../../document/fields.ts';
 import { NodeError } from '../../../../errors.ts';
 import { allProbes } from '../../../../remote/probe.ts';
 import { attributeChanges, readAnyFile } from '../../../../resources/file-content.ts';
 import { failure, type ModuleContext, question, type Result, type Work } from '../../module.ts';
 import { nodePath, normalPath, required, type Values } from '../../params.ts';
-import { ATTRIBUTES, BACKUP, withAttributes } from '../attributes.ts';
+import { ATTRIBUTES, withAttributes } from '../attributes.ts';
 import { editText } from '../edit-text.ts';
+import { withBackup } from './backup.ts';
 import { mayChange } from './coming.ts';
 import { encoding, encodingOf } from './encoding.ts';
 import { LABELS, withLabels } from './labels.ts';
@@ -19,7 +21,7 @@ export const EDITING = {
   encoding,
   ...ATTRIBUTES,
   ...LABELS,
-  ...BACKUP,
+  backup: flag(),
 };
 
 export interface Editor {
@@ -51,7 +53,8 @@ export function editStep(values: Values<typeof EDITING>, { edit, whenMissing }: 
       const changes = attributeChanges(found ?? withAttributes(found, wanted.content, {}, context.user), wanted);
       const attributes = changes.length > 0 ? 'ownership, perms or SE linux context changed' : '';
       const msg = 'path' in result ? result.msg : [result.msg, attributes].filter(Boolean).join(' and ');
-      return { ...built, result: () => ({ ...result, msg }) };
+      const told = { ...built, result: () => ({ ...result, msg }) };
+      return values.backup ? withBackup(told, path, 'backup' in result ? 'backup' : undefined) : told;
     },
   });
 }

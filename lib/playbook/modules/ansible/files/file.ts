@@ -8,7 +8,16 @@ import { effectsOf, fileModule } from '../../files.ts';
 import { type Built, defineModule, failure, type ModuleContext, question, SLOT, type Work } from '../../module.ts';
 import { nodePath, normalPath, oneLine, required, type Values } from '../../params.ts';
 import { ATTRIBUTES, isRelative, withAttributes } from '../attributes.ts';
-import { lacksFolder, mayChange, newFolders, ownerOfNew, willBeFolder } from './coming.ts';
+import {
+  inItsFolder,
+  lacking,
+  lacksFolder,
+  mayChange,
+  newFolders,
+  ownerOfNew,
+  willBeFolder,
+  willBeThere,
+} from './coming.ts';
 import { LABELS, withLabels } from './labels.ts';
 import { hardLink, linkOwner, symbolicLink } from './links.ts';
 import { describePath, type Found, lookAt, stateOf } from './look-at.ts';
@@ -79,7 +88,10 @@ function described(situation: Situation): Work {
   if (typeof outcome === 'string') return failure(outcome, { path, state: stateOf(found.own) });
   // A new file has the present time by itself.
   const times = timesOf(values, state === 'touch' && found.own ? 'now' : 'preserve', context);
-  const resources = [...outcome, ...timesResources(path, times, values.recurse)];
+  const resources = [
+    ...(isMade ? inItsFolder(outcome, found, coming) : outcome),
+    ...timesResources(path, times, values.recurse),
+  ];
   const hasScript = resources.some(({ kind }) => kind === 'tree');
   const named = state === 'directory' && situation.follows ? found.end : path;
   const built: Built = {
@@ -128,11 +140,12 @@ const STATES = {
     const { values, found, source, follows, coming } = situation;
     const { src, force = false } = values;
     if (!src) return found.target ? attributesOf(found, situation) : 'src is required for creating new symlinks';
-    const isThere = source.followed !== undefined || mayChange(source.path, coming);
-    if (!isThere && !force)
-      return `src file does not exist, use 'force=yes' if you really want to create the link: ${source.path}`;
-    const made = symbolicLink(found, src, force || coming.some(({ name }) => name === found.path));
+    const isThere = source.followed !== undefined || willBeThere(source.path, coming);
+    const missing = `src file does not exist, use 'force=yes' if you really want to create the link: ${source.path}`;
+    if (!isThere && !force && !mayChange(source.path, coming)) return missing;
+    const made = symbolicLink(found, src, force);
     if (typeof made === 'string') return made;
+    if (!isThere && !force) return lacking(made, missing, 'Check `src`.');
     return [...made, ...(follows ? (isThere ? attributesOf(source, situation) : []) : linkOwner(found.path, values))];
   },
 

@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
+import { flag } from '../../../../document/fields.ts';
 import { allProbes, type Probe, probe } from '../../../../remote/probe.ts';
 import { quote } from '../../../../remote/quote.ts';
 import { type Answer, defineModule, failure, type ModuleContext, question, type Work } from '../../module.ts';
 import { matching, nodePath, noEffect, normalPath, required, type Values } from '../../params.ts';
-import { ATTRIBUTES, BACKUP } from '../attributes.ts';
+import { ATTRIBUTES } from '../attributes.ts';
+import { BACKUP_DIFFERENCE } from './backup.ts';
 import { lacksFolder, willBeFolder } from './coming.ts';
 import { downloaded, onlyAttributes } from './downloaded.ts';
 import { LABELS } from './labels.ts';
@@ -20,7 +22,7 @@ const params = {
   ),
   ...ATTRIBUTES,
   ...LABELS,
-  ...BACKUP,
+  backup: flag(),
   tmp_dest: noEffect('A download waits in /var/lib/provision until it takes its place.'),
 };
 
@@ -37,6 +39,7 @@ export const getUrl = defineModule({
   name: 'get_url',
   summary: 'Has the node download a file.',
   differences: [
+    BACKUP_DIFFERENCE,
     REQUEST_DIFFERENCE,
     'Without `force` or `checksum`, a file that exists is left as it is, so that a plan can tell. Ansible asks the server for a newer one.',
     'A plan downloads nothing, so it cannot tell whether a file that exists will change with `force`, a checksum URL or a folder as `dest`.',
@@ -131,7 +134,7 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
         };
         if (before === sha1) return discard(response, { ...onlyAttributes(present, values), result: () => result });
         const built = downloaded(response, present, values, context);
-        return { ...built, result: () => ({ ...built.result?.(true), ...result }) };
+        return { ...built, result: (isChanged) => ({ ...built.result?.(isChanged), ...result }) };
       },
     });
   };

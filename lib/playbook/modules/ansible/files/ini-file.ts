@@ -2,6 +2,7 @@ import { choice, flag } from '../../../../document/fields.ts';
 import { defineModule, failure } from '../../module.ts';
 import { anyText, noEffect, typed } from '../../params.ts';
 import { asText, textValue } from './as-text.ts';
+import { BACKUP_DIFFERENCE } from './backup.ts';
 import { EDITING, editStep } from './edit-step.ts';
 import { refuseTogether } from './exclusive.ts';
 import { type IniOptions, withOption } from './ini-edit.ts';
@@ -10,7 +11,10 @@ export const iniFile = defineModule({
   name: 'ini_file',
   collection: 'community.general',
   summary: 'Sets or removes an option or a section of an INI file.',
-  differences: ['A link is always followed, so that the file which it leads to stays the one that is read.'],
+  differences: [
+    BACKUP_DIFFERENCE,
+    'A link is always followed, so that the file which it leads to stays the one that is read.',
+  ],
   params: {
     ...EDITING,
     state: choice(['present', 'absent']),

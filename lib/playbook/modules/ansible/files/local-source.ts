@@ -1,5 +1,6 @@
 // The controller's files that a step names.
 import {
+  accessSync,
   closeSync,
   openSync,
   readdirSync,
@@ -13,6 +14,7 @@ import { basename, join } from 'node:path';
 import { isVaulted, openVault } from '../../../../document/vault.ts';
 import { attempt } from '../../../../errors.ts';
 import { localFile } from '../../../../resources/local-file.ts';
+import type { ModuleContext } from '../../module.ts';
 import type { Source } from './put-file.ts';
 
 /** Something in a folder that is copied. `name` is its path below that folder. */
@@ -21,6 +23,14 @@ export type Item = { name: string } & (
   | { type: 'link'; target: string }
   | ({ type: 'file' } & Source)
 );
+
+/** The file or folder that `src` names. It is an error at that key if there is none. */
+export function localPath(src: string, context: ModuleContext): string {
+  return context.source('src', src, 'files', (found) => {
+    accessSync(found);
+    return found;
+  });
+}
 
 export function localSource(path: string, decrypts: boolean): Source & { name: string } {
   const source = { ...localFile(path), name: basename(path), mode: statSync(path).mode & 0o7777 };

@@ -10,7 +10,8 @@ import { effectsOf } from '../../files.ts';
 import { type Built, failure, type ModuleContext, question, type Result, SLOT, type Work } from '../../module.ts';
 import { normalPath, typed } from '../../params.ts';
 import { type Attributes, isRelative, type Mode, parseMode } from '../attributes.ts';
-import { lacksFolder, newFolders, ownerOfNew, willBeFolder } from './coming.ts';
+import { BACKUP_DIFFERENCE, withBackup } from './backup.ts';
+import { inItsFolder, lacksFolder, newFolders, ownerOfNew, willBeFolder } from './coming.ts';
 import { type Labels, withLabels } from './labels.ts';
 import { describePath, type Found, lookAt, resultFor } from './look-at.ts';
 
@@ -30,6 +31,7 @@ export interface Destination extends Omit<Attributes, 'mode'>, Labels {
   directory_mode?: Mode;
   force?: boolean;
   follow?: boolean;
+  backup?: boolean;
 }
 
 export const modeOrPreserve = typed('a mode such as "0644" or "u=rw,go=r", or "preserve"', (given) =>
@@ -37,6 +39,7 @@ export const modeOrPreserve = typed('a mode such as "0644" or "u=rw,go=r", or "p
 );
 
 export const WRITING_DIFFERENCES = [
+  BACKUP_DIFFERENCE,
   'A missing folder fails the step, as in Ansible. A plan lets it pass while an earlier package or command may bring the folder.',
 ];
 
@@ -63,8 +66,8 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
       const built = written(source, found, options, context);
       return {
         ...built,
-        resources: [...folders, ...built.resources],
-        result: () => ({ ...result, ...built.result?.(true) }),
+        resources: [...folders, ...(isFolder ? built.resources : inItsFolder(built.resources, found, coming))],
+        result: (isChanged) => ({ ...result, ...built.result?.(isChanged) }),
       };
     },
   });
@@ -73,7 +76,7 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
 export function written(source: Source, found: Found, options: Destination, context: ModuleContext): Built {
   const path = options.follow ? found.end : found.path;
   const { resources, mode } = fileResources(source, found, options, context);
-  const isExposed = (source.isSecret || context.writesSecret) && options.mode === undefined && mode & 0o004;
+  const isExposed = (source.isSecret || context.scope.hasReadSecret) && options.mode === undefined && mode & 0o004;
   const built: Built = {
     resources,
     placement: { slot: SLOT.files },
@@ -84,7 +87,7 @@ export function written(source: Source, found: Found, options: Destination, cont
     result: () => ({ dest: path, ...(!source.bulk && checksumsOf(source.content)) }),
     afterwards: source.bulk ? describeLargeFile(path) : describePath(path),
   };
-  return withLabels(built, path, options);
+  return withLabels(options.backup ? withBackup(built, path) : built, path, options);
 }
 
 export function fileResources(

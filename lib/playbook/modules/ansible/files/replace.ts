@@ -1,5 +1,6 @@
 import { defineModule } from '../../module.ts';
 import { anyText, required } from '../../params.ts';
+import { BACKUP_DIFFERENCE } from './backup.ts';
 import { EDITING, type Edited, editStep, withUnixBreaks } from './edit-step.ts';
 import { compile, expand, regexp, search, searchAll } from './regexp.ts';
 
@@ -13,6 +14,7 @@ interface Replacement {
 export const replace = defineModule({
   name: 'replace',
   summary: 'Replaces every match of a regular expression in a file, or in a part of it.',
+  differences: [BACKUP_DIFFERENCE],
   params: { ...EDITING, regexp: required(regexp), replace: anyText, after: regexp, before: regexp },
   target: 'path',
   build: (values, context) =>

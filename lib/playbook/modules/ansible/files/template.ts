@@ -32,7 +32,9 @@ export const template = defineModule({
     const text = context.template('src', src, headerFor(values));
     const content = output_encoding?.encode(text) ?? Buffer.from(text);
     const mode =
-      values.mode === 'preserve' ? statSync(context.source('src', src, 'templates', String)).mode & 0o7777 : undefined;
+      values.mode === 'preserve'
+        ? context.source('mode', src, 'templates', (path) => statSync(path).mode & 0o7777)
+        : undefined;
     return putFile({ content, name: basename(src), mode }, values, context);
   },
 });

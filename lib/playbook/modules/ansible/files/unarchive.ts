@@ -78,7 +78,9 @@ function fromNode(values: Options, context: ModuleContext): Built {
 }
 
 function fromController(values: Options, context: ModuleContext): Built {
-  const { content, bulk } = localSource(context.source('src', values.src, 'files', String), values.decrypt ?? true);
+  const { content, bulk } = context.source('src', values.src, 'files', (found) =>
+    localSource(found, values.decrypt ?? true),
+  );
   const name = posix.basename(values.src);
   const key = createHash('sha256')
     .update(`${normalPath(values.dest)}\n${values.src}`)

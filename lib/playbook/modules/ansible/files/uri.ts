@@ -77,7 +77,7 @@ function requestOf(values: Options, context: ModuleContext): Request {
     body_format
   ];
   const hasType = Object.keys(headers).some((name) => name.toLowerCase() === 'content-type');
-  const local = src && !remote_src ? readFileSync(context.source('src', src, 'files', String)) : undefined;
+  const local = src && !remote_src ? context.source('src', src, 'files', (path) => readFileSync(path)) : undefined;
   const isSafe = method === 'GET' || method === 'HEAD';
   return {
     ...values,
