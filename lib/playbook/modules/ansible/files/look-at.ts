@@ -32,6 +32,8 @@ export interface Found {
   end: string;
   /** The folders above it that are missing, from the top. */
   missingFolders: string[];
+  /** What a setgid folder gives to a new file. */
+  newGroup?: string;
 }
 
 const TYPES: Record<number, Entry['type']> = {
@@ -47,7 +49,10 @@ const TYPES: Record<number, Entry['type']> = {
 export function lookAt(path: string): Probe<Found> {
   return jointProbe('lib/playbook/modules/ansible/files/shell/look-at.sh', [path], (paragraph) => {
     const [first = '', link, last] = paragraph.split('\n');
-    if (!first.includes('\t')) return { path, end: path, missingFolders: foldersAbove(path, Number(first)) };
+    if (!first.includes('\t')) {
+      const [count, newGroup] = first.split(' ');
+      return { path, end: path, missingFolders: foldersAbove(path, Number(count)), newGroup };
+    }
     const own = parseEntry(first);
     if (link === undefined) return { path, end: path, own, followed: own, missingFolders: [] };
     const [target, end] = String(Buffer.from(link, 'base64')).split('\0');

@@ -102,7 +102,8 @@ export function fileResources(
   const usual = present?.mode ?? 0o644;
   const mode = (options.mode === 'preserve' ? source.mode : options.mode?.(usual)) ?? usual;
   const sensitive = isSensitive() || source.isSecret === true;
-  const { owner = present ? undefined : ownerOfNew(user), group = present ? undefined : ownerOfNew(user) } = options;
+  const usualOwner = present ? undefined : ownerOfNew(user);
+  const { owner = usualOwner, group = found.newGroup ?? usualOwner } = options;
   const notify = effectsOf(path);
   const { content, bulk, summary } = source;
   // Left to itself, `file` would close a new file that is sensitive, and the program that reads it might fail.

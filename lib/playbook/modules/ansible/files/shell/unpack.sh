@@ -16,10 +16,12 @@ list() {
 }
 { members=$(list 2>/dev/null) && [ -n "$members" ]; } || give_up invalid "$(list 2>&1 | tail -n 3)"
 
-# The members and the folders at their top. No name may lead out of the folder.
+# The members and the folders at their top. One that has lost all of its name is the folder itself. No name may lead out.
 paths() {
   printf '%s\n' "$members" | grep -vE '(^|/)\.\.(/|$)' |
-    awk -v here="${PWD%/}" -F / '{ sub("^/+", ""); sub("/+$", "") } $0 != "" { if ($1 != "." && !seen[$1]++) print here "/" $1; if (!seen[$0]++) print here "/" $0 }' |
+    here=${PWD%/} awk -F / '
+      function say(name) { if (!seen[name]++) print ENVIRON["here"] "/" name }
+      { sub("^(\\.?/)+", ""); sub("/+$", ""); say($1); say($0) }' |
     tr '\n' '\0'
 }
 
@@ -36,7 +38,7 @@ case $verb in
   list) printf 'members\n%s\n' "$members" ;;
   compare)
     echo differences
-    if [ -n "$is_zip" ]; then compare_zip; else with_tar --diff 2>&1; fi
+    if [ -n "$is_zip" ]; then compare_zip; else with_tar --diff 2>&1 | grep -v '^tar: : '; fi
     [ -z "$owner$mode" ] ||
       paths | xargs -0r sh -c 'find "$@" -maxdepth 0 -printf "\t%y\t%m\t%U\t%G\t%u\t%g\n"' - 2>/dev/null | sort -u
     exit 0
