@@ -14,6 +14,7 @@ import { pathKind } from './path.ts';
 import type { Json } from './resource.ts';
 import { serviceKind } from './service.ts';
 import { sysctlKind } from './sysctl.ts';
+import { treeKind } from './tree.ts';
 import { unitKind } from './unit.ts';
 import { userKind } from './user.ts';
 
@@ -23,6 +24,7 @@ export const KINDS = [
   lineKind,
   editKind,
   pathKind,
+  treeKind,
   commandKind,
   versionedPackageKind,
   selectionKind,
