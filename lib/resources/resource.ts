@@ -170,6 +170,8 @@ export interface Step {
   undo?: string;
   /** Runs before the files change, as stopping a service must. */
   early?: boolean;
+  /** It runs again once the old files are back, as a restart must. */
+  repeatsOnUndo?: boolean;
   timeoutSeconds?: number;
   /** What the operator can do when it fails. */
   remedy?: string;

@@ -198,7 +198,7 @@ function readValue(key: string): Probe<string | undefined> {
   );
 }
 
-function counterpartOf(key: string): string | undefined {
+export function counterpartOf(key: string): string | undefined {
   const [, stem, unit] = PAIRED_KEY.exec(key) ?? [];
   const inBytes = stem === 'vm.overcommit_' ? 'kbytes' : 'bytes';
   return stem && `${stem}${unit === 'ratio' ? inBytes : 'ratio'}`;
