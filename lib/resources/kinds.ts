@@ -4,6 +4,7 @@ import { commandKind } from './command.ts';
 import { editKind } from './edit.ts';
 import { fileKind } from './file.ts';
 import { kernelModuleKind } from './kernel-module.ts';
+import { kernelSettingKind } from './kernel-setting.ts';
 import type { ResourceKind } from './kind.ts';
 import { lineKind } from './line.ts';
 import { packageKind } from './package.ts';
@@ -12,6 +13,7 @@ import type { Json } from './resource.ts';
 import { serviceKind } from './service.ts';
 import { sysctlKind } from './sysctl.ts';
 import { unitKind } from './unit.ts';
+import { unitMaskKind } from './unit-mask.ts';
 import { userKind } from './user.ts';
 
 export const KINDS = [
@@ -27,6 +29,8 @@ export const KINDS = [
   sysctlKind,
   kernelModuleKind,
   userKind,
+  unitMaskKind,
+  kernelSettingKind,
 ] as ResourceKind<Json>[];
 
 export function kindCalled(name: string): ResourceKind<Json> {
