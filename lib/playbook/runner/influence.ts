@@ -84,6 +84,15 @@ const RULES: Record<string, Rule> = {
     const [before, after] = [edit.observed, edit.edit(edit.observed)].map(installSection);
     return before !== after && (edit.observed !== undefined || stem === /^[^.@]*/.exec(planned.name)?.[0]);
   },
+  // A change of a unit's file reloads systemd by itself.
+  'daemon-reload': ({ planned: earlier }) =>
+    isOnDisk(earlier) && /^\/etc\/(fstab$|crypttab$|init\.d\/|systemd\/system\.conf)/.test(earlier.name),
+  'unit-mask': ({ planned: earlier }, { name }) =>
+    isOnDisk(earlier) && UNIT_PATH.exec(earlier.name)?.[1] === /^[^.@]*/.exec(name)?.[0],
+  'kernel-setting'({ planned: earlier }, { name }) {
+    const family = kindOf(earlier) === 'kernel-setting' ? SPREADING_SYSCTL.exec(earlier.name)?.[0] : undefined;
+    return family ? name.startsWith(family) : kindOf(earlier) === 'kernel-module';
+  },
   sysctl({ planned: earlier }, { name }) {
     const family = kindOf(earlier) === 'sysctl' ? SPREADING_SYSCTL.exec(earlier.name)?.[0] : undefined;
     return family ? name.startsWith(family) : isOnDisk(earlier) && SYSCTL_PATH.test(earlier.name);

@@ -37,7 +37,8 @@ export function withAttributes(
 
 export function parseMode(given: unknown): Mode | undefined {
   // YAML has read 0644 as octal already.
-  if (typeof given === 'number') return Number.isInteger(given) && given >= 0 && given <= 0o7777 ? () => given : undefined;
+  if (typeof given === 'number')
+    return Number.isInteger(given) && given >= 0 && given <= 0o7777 ? () => given : undefined;
   if (typeof given !== 'string') return undefined;
   if (/^(0o)?0*[0-7]{1,4}$/.test(given)) return () => Number.parseInt(given.replace('0o', ''), 8);
   const clauses = given.split(',').map((clause) => CLAUSE.exec(clause));
