@@ -12,6 +12,7 @@ import { pathKind } from './path.ts';
 import type { Json } from './resource.ts';
 import { serviceKind } from './service.ts';
 import { sysctlKind } from './sysctl.ts';
+import { undoableKinds } from './undoable.ts';
 import { unitKind } from './unit.ts';
 import { unitMaskKind } from './unit-mask.ts';
 import { userKind } from './user.ts';
@@ -31,6 +32,7 @@ export const KINDS = [
   userKind,
   unitMaskKind,
   kernelSettingKind,
+  ...undoableKinds,
 ] as ResourceKind<Json>[];
 
 export function kindCalled(name: string): ResourceKind<Json> {
