@@ -17,7 +17,7 @@ import { inParallel } from './support.ts';
 import { GATEWAY, NODES } from './topology.ts';
 
 /** The caller holds the lock, and calls `takeDown` if this fails. */
-export async function bringUp(debian: number, interruption: AbortSignal, hasQuickLogins = false) {
+export async function bringUp(debian: number, interruption: AbortSignal, hasQuickLogins = false, isEmpty = false) {
   await takeDown();
   await installHostPackages();
   const images = await ensureImages(debian, interruption);
@@ -30,6 +30,7 @@ export async function bringUp(debian: number, interruption: AbortSignal, hasQuic
   if (hasQuickLogins) await skipLogind(images);
   writeFileSync(INVENTORY_FILE, stringify(labInventory(describeLab())));
   await createBridge();
+  if (isEmpty) return;
   await inParallel([GATEWAY, ...NODES], ({ name }) => powerOn(name));
   await inParallel([GATEWAY, ...NODES], ({ name }) => assertNoFailedUnits(name));
   for (const { name } of NODES) markUntouched(name);

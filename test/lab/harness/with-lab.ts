@@ -12,10 +12,12 @@ interface Options {
   env?: NodeJS.ProcessEnv;
   /** Only lb-1 and w-1 register each login with logind. */
   hasQuickLogins?: boolean;
+  /** No machine is on, not even the gateway. The command boots those that it needs. */
+  isEmpty?: boolean;
 }
 
 /** Runs a command in the controller's namespace, with a lab around it, and returns its exit code. */
-export async function withLab(command: string, args: string[], { env, hasQuickLogins }: Options = {}) {
+export async function withLab(command: string, args: string[], { env, hasQuickLogins, isEmpty }: Options = {}) {
   assertLabAvailable();
   assertOutsideLab();
   const debian = requestedDebian();
@@ -28,7 +30,7 @@ export async function withLab(command: string, args: string[], { env, hasQuickLo
         return run(interruption);
       }
       try {
-        await bringUp(debian, interruption, hasQuickLogins);
+        await bringUp(debian, interruption, hasQuickLogins, isEmpty);
         return await run(interruption);
       } finally {
         await takeDown();
