@@ -1,13 +1,23 @@
-// `npm run bench [-- NAME...]`. ROUNDS=N changes how often each contender runs.
+// `npm run bench [-- NAME...]`, or `npm run bench -- roles DIR [ROLE...]`. ROUNDS=N changes how often each contender runs.
 import { fileURLToPath } from 'node:url';
+import { ensureImages } from '../ansible/compare/images.ts';
 import { kubernetes } from '../lab/harness/cluster/programs.ts';
 import { installHostPackages } from '../lab/harness/host.ts';
-import { withLab } from '../lab/harness/index.ts';
+import { buildImages, withLab } from '../lab/harness/index.ts';
 
 const BENCHMARKS = ['no-change', 'failover', 'peers', 'fleet', 'profile', 'offline', 'routes', 'kubernetes'];
 
+if (process.argv[2] === 'roles') {
+  const args = process.argv.slice(3);
+  if (args.length === 0) throw new Error('Name the folder of the public roles: npm run bench -- roles DIR.');
+  await buildImages();
+  await ensureImages();
+  const script = fileURLToPath(new URL('roles.ts', import.meta.url));
+  process.exit(await withLab(process.execPath, ['--import=tsx', script, ...args], { isEmpty: true }));
+}
+
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
-  if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}.`);
+  if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}, or roles DIR.`);
   if (name === 'peers') await installHostPackages(['ansible-core', 'ansible-mitogen']);
   if (name === 'profile') await installHostPackages(['linux-perf']);
   if (name === 'routes') await installHostPackages(['wrk']);

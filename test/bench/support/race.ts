@@ -39,4 +39,5 @@ export async function race(title, { lab, inventory, rounds, prepare = async (_na
   }
   console.log(`\n${title}`);
   printResults(results);
+  return results;
 }

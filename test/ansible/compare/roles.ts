@@ -1,0 +1,143 @@
+// Public roles, each with variables that make it do real work in a container. They stay outside this repository.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+import { stringify } from 'yaml';
+import { CONTROLLER } from '../../lab/harness/topology.ts';
+import { RESULTS } from './cache.ts';
+import type { Trial } from './options.ts';
+
+interface Role {
+  /** The repository on GitHub, and its commit. */
+  from: string;
+  /** The role's folder under DIR, if that is not roles/NAME. */
+  path?: string;
+  vars?: Record<string, unknown>;
+  /** These lie beside the playbook. */
+  files?: Record<string, string>;
+  /** The roles beside it that it uses. */
+  uses?: string[];
+  /** It would start a kubelet or load a module. */
+  isPlanOnly?: boolean;
+}
+
+const DOCKER = `http://${CONTROLLER.address}/docker/linux`;
+
+export const ROLES: Record<string, Role> = {
+  haproxy: {
+    from: 'geerlingguy/ansible-role-haproxy@8b23ff0ffb56',
+    vars: {
+      haproxy_backend_httpchk: '',
+      haproxy_backend_servers: [16, 17].map((number) => ({ name: `app${number}`, address: `192.0.2.${number}:80` })),
+      haproxy_global_vars: ['maxconn 2000'],
+    },
+  },
+  security: {
+    from: 'geerlingguy/ansible-role-security@36640d3af0e9',
+    vars: {
+      security_ssh_allowed_users: ['ops'],
+      security_sudoers_passwordless: ['nosudo'],
+      security_autoupdate_blacklist: ['haproxy'],
+    },
+  },
+  firewall: {
+    from: 'geerlingguy/ansible-role-firewall@00cae1460fab',
+    vars: { firewall_allowed_tcp_ports: ['22', '6443'], firewall_forwarded_tcp_ports: [{ src: '8080', dest: '80' }] },
+  },
+  ntp: {
+    from: 'geerlingguy/ansible-role-ntp@026bbe680fcb',
+    vars: {
+      ntp_timezone: 'Europe/Paris',
+      ntp_manage_config: true,
+      ntp_servers: [`${CONTROLLER.address} iburst`],
+      // Unlike ntpsec, chrony runs where it may not set the clock.
+      ntp_package: 'chrony',
+      ntp_daemon: 'chrony',
+      ntp_config_file: '/etc/chrony/chrony.conf',
+    },
+  },
+  containerd: {
+    from: 'geerlingguy/ansible-role-containerd@d02e01bfcf04',
+    vars: {
+      docker_apt_repository: `${DOCKER}/debian`,
+      docker_apt_gpg_key: `${DOCKER}/debian/gpg`,
+      containerd_config_cgroup_driver_systemd: true,
+    },
+  },
+  docker: {
+    from: 'geerlingguy/ansible-role-docker@68d6a6da5f48',
+    vars: { docker_repo_url: DOCKER, docker_users: ['nosudo'], docker_daemon_options: { 'log-driver': 'journald' } },
+  },
+  kubernetes: { from: 'geerlingguy/ansible-role-kubernetes@d61baa9cd605', isPlanOnly: true },
+  keepalived: {
+    from: 'evrardjp/ansible-keepalived@c9b1c4a15528',
+    vars: {
+      keepalived_bind_on_non_local: true,
+      keepalived_systemd_override_service_restart: true,
+      keepalived_scripts: { alive: { check_script: '/etc/keepalived/alive.sh', src_check_script: 'alive.sh' } },
+      keepalived_instances: {
+        api: {
+          interface: 'eth0',
+          state: 'BACKUP',
+          virtual_router_id: 51,
+          priority: 100,
+          vips: ['192.0.2.250/24 dev eth0'],
+          track_scripts: ['alive'],
+        },
+      },
+    },
+    files: { 'alive.sh': '#!/bin/sh\nexit 0\n' },
+  },
+  'ca-certificates': {
+    from: 'Oefenweb/ansible-ca-certificates@4ed6833741e7',
+    vars: { ca_certificates_certificate_map: [{ src: 'root.crt', dest: 'corp/root.crt' }] },
+    files: { 'root.crt': `${rootCertificates[0]}\n` },
+  },
+  ssh_hardening: {
+    from: 'dev-sec/ansible-collection-hardening@c3822fca2d10',
+    path: 'hardening/roles/ssh_hardening',
+    vars: { ssh_allow_users: 'ops', ssh_host_rsa_key_size: 2048, ssh_max_auth_retries: 4 },
+    // The lab's nodes lack the ECDSA key that Debian makes, and the role expects it.
+    files: { 'before.sh': "ssh-keygen -q -t ecdsa -N '' -f /etc/ssh/ssh_host_ecdsa_key" },
+  },
+  prereq: {
+    from: 'k3s-io/k3s-ansible@281554e2522a',
+    path: 'k3s/roles/prereq',
+    vars: { k3s_server_location: '/srv', registries_config_yaml: 'mirrors: {}\n' },
+  },
+  bootstrap_os: {
+    from: 'kubernetes-sigs/kubespray@46dbdd3994b3',
+    path: 'kubespray/roles/bootstrap_os',
+    uses: ['kubespray_defaults', 'system_packages'],
+  },
+};
+
+/** Writes a playbook for each named role, or for all. */
+export function roleTrials(root: string, names: string[], extraVars = {}): (Trial & { isPlanOnly?: boolean })[] {
+  return (names.length > 0 ? names : Object.keys(ROLES)).map((name) => {
+    if (!ROLES[name]) throw new Error(`There is no role "${name}". Choose from: ${Object.keys(ROLES).join(', ')}.`);
+    const { from, path = `roles/${name}`, vars = {}, files = {}, uses = [], isPlanOnly } = ROLES[name];
+    const role = join(root, path);
+    if (!existsSync(role)) throw new Error(`${role} is missing. Unpack ${from} so that the role lies there.`);
+    const contents = {
+      ...files,
+      'site.yml': stringify([{ hosts: 'all', become: true, vars, roles: [basename(role)] }], { version: '1.1' }),
+    };
+    // Named by its content, since another checkout may be running another version of it.
+    const hash = createHash('sha256').update(JSON.stringify(contents)).digest('hex').slice(0, 8);
+    const folder = join(RESULTS, 'playbooks', `${name}-${hash}`);
+    mkdirSync(folder, { recursive: true });
+    for (const [file, text] of Object.entries(contents))
+      if (!existsSync(join(folder, file))) writeFileSync(join(folder, file), text);
+    return {
+      name,
+      playbook: join(folder, 'site.yml'),
+      rolesPath: [dirname(role)],
+      vars: extraVars,
+      before: files['before.sh'],
+      sources: [role, ...uses.map((other) => join(dirname(role), other))],
+      isPlanOnly,
+    };
+  });
+}
