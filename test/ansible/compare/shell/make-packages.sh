@@ -48,7 +48,7 @@ cd "$docker"
 index=stable/binary-$architecture/Packages
 dpkg-scanpackages pool >"dists/$suite/$index"
 gpg --batch --passphrase '' --quick-generate-key 'Lab <lab@corp.test>' rsa2048 sign never
-gpg --armor --export >gpg
+gpg --armor --export >"$docker/gpg"
 cd "dists/$suite"
 gpg --batch --clearsign >InRelease <<END
 Suite: $suite

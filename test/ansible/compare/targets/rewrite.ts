@@ -25,7 +25,7 @@ export function withVerdicts(text: string, file: string) {
   return editSteps(text, (step, line) => {
     if (isLocal(step)) return [standIn(step, 'This step would run on the controller.')];
     if (!step.items.some(({ key }) => ASSERT.test(String(key)))) return [step];
-    const result = step.get('register') ?? `verdict_${file.replaceAll(/\W/g, '_')}_${line}`;
+    const result = (step.get('register') as string) ?? `verdict_${file.replaceAll(/\W/g, '_')}_${line}`;
     step.set('register', result);
     step.set('ignore_errors', 'true');
     const reason = `(${result}.assertion | default(${result}.msg | default('')) | string)`;
