@@ -65,7 +65,8 @@ export class Committer {
   }
 
   report(): Report {
-    const last = buildReport(this.#nodes(), this.#connections, NOTHING, this.#rollout);
+    const progress = { done: new Map(), warnings: [], stopped: this.#rollout.stopped };
+    const last = buildReport(this.#nodes(), this.#connections, NOTHING, progress);
     return joinReports(this.#reports, last);
   }
 

@@ -45,7 +45,9 @@ function forecastFile(steps: PlannedResource[], comparison: Comparison): void {
     records.set(id, differences.get(planned)?.memo);
   }
   const endsAsItBegan = changing.length > 1 && matches(original, coming && fingerprintOf(coming));
-  if (endsAsItBegan && !isSeenBetween(changing, comparison))
+  // A step that only reads the file, or asks whether it has changed, has no resource to show for that.
+  const mayBeRead = (changing as PlannedStep[]).some(({ source }) => source?.group.passesResults);
+  if (endsAsItBegan && !mayBeRead && !isSeenBetween(changing, comparison))
     for (const planned of changing) differences.delete(planned);
 }
 

@@ -62,7 +62,14 @@
     - apt_repository: { repo: "deb-src  [trusted=yes] http://192.0.2.1/other ./ # a comment", update_cache: false }
       register: listed
     - yum_repository:
-        { name: lab, description: The lab, baseurl: [http://a.test/1, http://a.test/2], gpgcheck: false, reposdir: /opt, exclude: [a, b] }
+        {
+          name: lab,
+          description: The lab,
+          baseurl: [http://a.test/1, http://a.test/2],
+          gpgcheck: false,
+          reposdir: /opt,
+          exclude: [a, b],
+        }
     - debug:
         msg: "{{ source.repo }} {{ source.key_filename }} {{ key.changed }} {{ key.fp }} {{ listed.changed }}"
 
@@ -78,4 +85,15 @@
           - "{{ getent_passwd }} {{ ansible_facts.getent_group }} {{ again.ansible_facts | dictsort }}"
     - debug:
         msg: "{{ item }} {{ ansible_facts.services[item] | default({}) | dictsort }}"
-      loop: [ssh, ssh.service, sshd.service, cron, cron.service, getty@.service, rc.service, systemd-journald.service, auditd.service]
+      loop:
+        [
+          ssh,
+          ssh.service,
+          sshd.service,
+          cron,
+          cron.service,
+          getty@.service,
+          rc.service,
+          systemd-journald.service,
+          auditd.service,
+        ]

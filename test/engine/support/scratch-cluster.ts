@@ -26,9 +26,14 @@ export async function scratchCluster(names, { inventory: more = {}, ...options }
     openShell: ({ name }) => nodes[name].openShell(),
   });
   /** Bad input is a report too, with `problems`. */
+  const start = async (given) => {
+    const request = typeof given === 'function' ? await given() : given;
+    return request.dryRun ? planRun(request) : applyRun(request, request.approve);
+  };
   const run = (request) =>
-    (request.dryRun ? planRun(request) : applyRun(request, request.approve)).catch((error) => {
-      if (error instanceof InputError) return { ok: false, problems: error.problems, nodes: [], warnings: [] };
+    start(request).catch((error) => {
+      if (error instanceof InputError)
+        return { ok: false, problems: error.problems, nodes: [], warnings: [], notes: [] };
       throw error;
     });
   const inventoryOf = ({ inventory }) => (inventory ? open(inventory) : usual);
@@ -41,10 +46,16 @@ export async function scratchCluster(names, { inventory: more = {}, ...options }
     site,
     run,
     /** Applies steps, or a whole playbook. */
-    async apply(content, { name = 'test.yaml', ...flags } = {}) {
+    async apply(content, { name = 'test.yaml', files = {}, ...flags } = {}) {
       const whole = Array.isArray(content) ? [{ hosts: 'all', tasks: content }] : content;
-      const playbook = `${scratchFolder({ [name]: whole })}/${name}`;
+      const playbook = `${scratchFolder({ ...files, [name]: whole })}/${name}`;
       return run(requestOf(await compose(inventoryOf(flags), { playbook }), flags));
+    },
+    /** Applies one of Ansible's playbooks. */
+    async ansible(file, { tags, skipTags, vars, ...flags } = {}) {
+      return run(async () =>
+        requestOf(await compose(inventoryOf(flags), { ansible: file, tags, skipTags, vars }), flags),
+      );
     },
     /** Applies what `defineTask` returned, by itself or as all that there is. */
     async task(task, { isAll = false, ...flags } = {}) {
