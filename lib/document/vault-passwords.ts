@@ -13,6 +13,7 @@ interface PasswordFile {
 }
 
 let given: PasswordFile[] = [];
+let configured = '';
 let fromEnvironment: { text: string; files: PasswordFile[] } | undefined;
 
 /** Each is `FILE` or `LABEL@FILE`. None is read before something must be decrypted. */
@@ -21,9 +22,14 @@ export function setVaultPasswordFiles(files: string[]): void {
   fromEnvironment = undefined;
 }
 
+/** The file that ansible.cfg names. The command line and the environment come first. */
+export function configureVaultPasswordFile(file = ''): void {
+  configured = file;
+}
+
 /** Those with the vault's label come first. As in Ansible, the label is a hint, and the others are tried too. */
 export function* vaultPasswords(label: string | undefined): Generator<{ file: string; password: Buffer }> {
-  const text = process.env.ANSIBLE_VAULT_PASSWORD_FILE ?? '';
+  const text = process.env.ANSIBLE_VAULT_PASSWORD_FILE || configured;
   if (fromEnvironment?.text !== text) fromEnvironment = { text, files: text ? [passwordFile(text)] : [] };
   const files = given.length > 0 ? given : fromEnvironment.files;
   for (const source of files.toSorted((a, b) => Number(b.label === label) - Number(a.label === label))) {

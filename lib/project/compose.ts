@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { unique, uniqueBy } from '../collections.ts';
+import { configureVaultPasswordFile } from '../document/vault-passwords.ts';
 import type { NodeContext, Task } from '../engine/task.ts';
 import { InputError, type Problem } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
@@ -113,6 +114,7 @@ function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice,
     });
   const site = composeSite(inventory);
   const files = new AnsibleFiles(dirname(resolve(file)));
+  configureVaultPasswordFile(files.roles.settings.vaultPasswordFile);
   const reading = { files, home: dirname(inventory.file), overrides: overridesOf(choice), importers: [], imports: [] };
   const read = readAnsiblePlaybook(file, reading);
   const items = read.flatMap(({ steps, handlers }) => [...steps, ...handlers]);

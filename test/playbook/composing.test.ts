@@ -72,7 +72,7 @@ describe('variables', () => {
 
   it('that are secret are resolved only when a step may read them', async () => {
     const inventory = { secretVars: { used: { env: 'A' }, idle: { env: 'B' } } };
-    const request = await requestFor(onAll(writing('{{ facts.cpus }} {{ used }}')), { inventory });
+    const request = await requestFor(onAll(writing('{{ used }}')), { inventory });
     expect(secretsNeeded(scheduleOf(request)).map(({ name }) => name)).to.eql(['secretVars.used']);
   });
 });
@@ -178,11 +178,11 @@ describe('a mistake in a playbook', () => {
     '{ command: x, when: nope == 1 }': /when: "nope" is undefined/,
     '{ command: x, when: "a b" }': /when: syntax error/,
     '{ command: x, loop: "{{ value }}" }': /loop: expected a list/,
-    '{ command: x, register: r }': /register: unknown key Steps are planned before any runs/,
+    '{ command: x, become_user: r }': /become_user: unknown key Every step runs as root/,
     '{ command: x, notify: nothing }': /there is no handler "nothing"/,
     '{ command: x, package: y }': /a step does one thing/,
     '{ command: x, validate: "y %s" }': /writes no file to validate/,
-    'block: [{ command: x }]': /`block` is a block of lines/,
+    'block: [{ comand: x }]': /block\[0\].comand: unknown key Did you mean "command"/,
     'line: { path: /a, regexp: "(", line: x }': /expected a regular expression/,
     'package: { name: --force }': /expected the name of a package/,
     'package: { name: x, state: latest }': /expected one of present, absent/,

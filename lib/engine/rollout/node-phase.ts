@@ -1,18 +1,13 @@
 import { unique, uniqueBy } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
-import { quote } from '../../remote/quote.ts';
-import { actionName } from '../../resources/resource.ts';
 import type { Changeset, NodePlan } from '../model.ts';
 import { refreshChangeset } from '../plan/refresh.ts';
-import { RUNS_FOLDER } from '../state/run-record.ts';
 import type { GroupScripts } from '../transaction/build.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import { type StagedChangeset, type StagingContext, stageChangeset } from '../transaction/prepare.ts';
 import { awaitGates, passing } from './gates.ts';
 import { type GroupHook, groupsOf, type RolloutGroup } from './groups.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
-
-const HANDLER_SECONDS = 300;
 
 export interface PhaseContext extends StagingContext {
   groups: RolloutGroup[];
@@ -119,18 +114,18 @@ export class NodePhase {
   /** A handler with a transaction of its own has run with files that an earlier one has now taken back. */
   async #repeatHandlers(cause: NodeError): Promise<Outcome | undefined> {
     const { shell } = this.#context.connections.sessionOf(this.#plan.node);
-    const begun = this.#changesets.length > 1 ? this.#changesets.slice(0, this.#next) : [];
-    const actions = begun.flatMap(({ changes }, place) =>
-      changes
-        .flatMap(({ planned, difference }) => (difference?.operations.length ? (planned.resolves ?? []) : []))
-        .map((action) => ({ action, folder: `${RUNS_FOLDER}/${this.#context.folderOf(place)}` })),
-    );
-    for (const { action, folder } of actions) {
-      const script = `cd ${quote(folder)} 2>/dev/null || exit 0\n${action.script}`;
-      const { status, stderr } = await shell.run(script, { timeoutSeconds: HANDLER_SECONDS });
+    const steps = (this.#changesets.length > 1 ? this.#changesets.slice(0, this.#next) : [])
+      .flatMap(({ changes }) => changes)
+      .flatMap(({ planned, difference }) => (planned.resolves && difference?.operations) || [])
+      .filter((operation) => operation.type === 'step');
+    for (const { script, label, timeoutSeconds } of steps) {
+      const { status, stdout, stderr } = await shell.run(script, { timeoutSeconds });
       if (status === 0) continue;
-      const message = `${cause.message}, and "${actionName(action)}" failed with the old files too`;
-      return { status: 'failed', error: new NodeError(message, { output: stderr, remedy: cause.remedy }) };
+      const message = `${cause.message}, and "${label}" failed with the old files too`;
+      return {
+        status: 'failed',
+        error: new NodeError(message, { output: `${String(stdout)}${stderr}`, remedy: cause.remedy }),
+      };
     }
     return undefined;
   }

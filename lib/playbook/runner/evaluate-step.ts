@@ -32,17 +32,20 @@ export function describe(iteration: Iteration, node: Node, id: string): Describe
   const work = hasSecret ? step.module.build(values, { ...context, writesSecret: true }) : draft;
   const actions = ownActions(iteration, node);
   const hidesDiff = iteration.flag('diff') === false;
+  const isJoined = iteration.frame.handler?.together !== undefined;
   const { index } = play;
 
   const amend = (found: Difference): Difference => ({
     ...found,
     ...(hidesDiff && { diff: undefined }),
+    // The files are in an earlier transaction, so the engine repeats the handler once that is undone.
+    ...(isJoined && { operations: found.operations.map((operation) => ({ ...operation, repeatsOnUndo: false })) }),
     ...(doubt && { action: 'unknown', summary: `may ${wordFor(found)}, depending on "${doubt.step}"` }),
   });
   const amended = (resource: StepResource): StepResource => ({
     ...resource,
     notify: [...(resource.notify ?? []), ...actions],
-    ...((doubt || hidesDiff) && {
+    ...((doubt || hidesDiff || isJoined) && {
       look: (record) => mapProbe(resource.look(record), (found) => found && amend(found)),
     }),
   });

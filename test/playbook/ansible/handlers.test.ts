@@ -1,0 +1,94 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { expect } from 'chai';
+import { changesOf, describeOnScratch, errorsOf, onScratchNodes, printed } from './support.ts';
+
+const say = (msg, more = {}) => ({ debug: { msg }, ...more });
+const configure = (content, notify = 'restart app') => ({ copy: { dest: '/srv/app.conf', content }, notify });
+const RESTART = { name: 'restart app', service: 'name=app state=restarted' };
+
+describeOnScratch("Ansible's handlers", () => {
+  const test = onScratchNodes();
+
+  it('run once, at a flush, in the order of their definition, and only after a change', async () => {
+    const handlers = [
+      say('first', { name: 'debug', listen: 'topic' }),
+      { name: 'chain', command: 'true', notify: 'last' },
+      { name: 'last', shell: 'echo last >>/srv/log' },
+      { name: 'idle', shell: 'echo idle >>/srv/log' },
+    ];
+    const tasks = [
+      configure('a', ['chain', 'topic', 'chain']),
+      say('before'),
+      { meta: 'flush_handlers' },
+      say('after'),
+      { file: 'path=/srv state=directory', notify: 'idle' },
+    ];
+    expect(printed(await test.apply([{ hosts: 'all', handlers, tasks }]))).to.eql(['before', 'first', 'after']);
+    expect((await test.apply([{ hosts: 'all', handlers, tasks }])).changed).to.equal(false);
+    expect(test.node.read('/srv/log')).to.equal('last\n');
+  });
+
+  it('must exist, which the plan finds out', async () => {
+    const report = await test.run([{ hosts: 'all', handlers: [RESTART], tasks: [configure('a', 'restart ap')] }]);
+    expect(errorsOf(report)).to.include('Did you mean "restart app"');
+    expect(test.node.read('/srv/app.conf')).to.equal(undefined);
+  });
+});
+
+describeOnScratch("Ansible's handlers that restart a unit", () => {
+  const test = onScratchNodes(['one', 'two'], { isQuick: false });
+  // site.yaml's group of balancers has a width of 1.
+  const inventory = () => ({ nodes: test.cluster.listed.map((node) => ({ ...node, roles: ['balancer'] })) });
+  const run = (tasks, flags = {}, handler = {}) =>
+    test.run([{ hosts: 'all', handlers: [{ ...RESTART, ...handler }], tasks }], { inventory: inventory(), ...flags });
+  const all = (path) => Object.values(test.cluster.nodes).map((node) => node.read(path));
+  const pending = () => JSON.parse(test.node.read('/var/lib/provision/state.json')).pending.map(({ action }) => action);
+  function log() {
+    const path = `${test.cluster.shared}/log`;
+    const lines = existsSync(path) ? readFileSync(path, 'utf8').trim().split('\n') : [];
+    rmSync(path, { force: true });
+    return lines.join(', ').replaceAll(' app', '');
+  }
+  beforeEach(() => test.withUnit());
+
+  it('go in waves, and again on a rollback', async () => {
+    const plan = await run([configure('new')], { dryRun: true });
+    expect(plan.phases.map(({ waves }) => waves.flat().map(({ node }) => node))).to.eql([['one', 'two']]);
+    expect(changesOf(await run([configure('new')]))).to.eql(['update /srv/app.conf', 'restart app']);
+    expect([log(), all('/run/app'), pending()]).to.eql([
+      'one stop, one start, two stop, two start',
+      ['new', 'new'],
+      [],
+    ]);
+    await test.rollback({ inventory: inventory() });
+    expect([log(), all('/run/app')]).to.eql(['one stop, one start, two stop, two start', ['old', 'old']]);
+  });
+
+  it('bring the first node back with its old file when they fail, and leave the other alone', async () => {
+    const report = await run([{ command: 'true', register: 'r' }, configure('broken {{ r.rc }}')]);
+    expect(report.nodes.map(({ status }) => status)).to.eql(['rolled-back', 'changed']);
+    expect([all('/srv/app.conf'), all('/run/app')]).to.eql([
+      ['old', 'old'],
+      ['old', 'old'],
+    ]);
+  });
+
+  it('stay pending when the run ends before them, and the next run does them', async () => {
+    const steps = [configure('new'), { command: 'test -e /srv/go' }];
+    expect((await run(steps)).ok).to.equal(false);
+    expect([pending(), all('/run/app')]).to.eql([['restart app.service'], ['old', 'old']]);
+    for (const node of Object.values(test.cluster.nodes)) node.write('/srv/go', '');
+    expect(errorsOf(await run(steps))).to.equal('');
+    expect([pending(), all('/run/app')]).to.eql([[], ['new', 'new']]);
+  });
+
+  it('stay pending under --no-restart', async () => {
+    expect(errorsOf(await run([configure('new')], { noRestart: true }))).to.equal('');
+    expect([pending(), log()]).to.eql([['restart app.service'], '']);
+  });
+
+  it('are not left pending when their condition turns out false', async () => {
+    const report = await run([configure('new'), { set_fact: { later: false } }], {}, { when: 'later' });
+    expect([changesOf(report), pending(), log()]).to.eql([['update /srv/app.conf'], [], '']);
+  });
+});
