@@ -1,4 +1,4 @@
-import { Composer, Lexer, LineCounter, type YAMLError } from 'yaml';
+import { Composer, type Document, Lexer, LineCounter, visit, type YAMLError } from 'yaml';
 import { attempt, InputError, type Problem } from '../errors.ts';
 import { convertAnsible } from './ansible-convert.ts';
 import { tokensWithinLimits } from './limits.ts';
@@ -40,6 +40,9 @@ export function parseAnsibleYaml(text: string, file: string): AnsibleYaml {
     refuse(source.indexOf('\uFFFD'), 'holds bytes that are not UTF-8', 'Save the file as UTF-8.');
   const errors = document?.errors.filter((error) => !isTolerated(error)) ?? [];
   if (errors.length > 0) {
+    // A quote that is left open runs to the end of the file, far from the mistake.
+    if (errors.some(({ message }) => message.startsWith('Missing closing')))
+      refuse(startOfLastQuote(document), 'this quote is not closed', 'Close it, or look for a stray quote before it.');
     const problems = explainSyntax(errors, source, (offset) => lines.linePos(offset).line);
     throw new InputError(...problems.map(({ offset, ...problem }) => ({ place: position(offset), ...problem })));
   }
@@ -57,6 +60,16 @@ export function parseAnsibleYaml(text: string, file: string): AnsibleYaml {
 // PyYAML takes a comment that follows a quote or a bracket without a space.
 function isTolerated({ message }: YAMLError): boolean {
   return message.startsWith('Comments must be separated');
+}
+
+function startOfLastQuote(document: Document | undefined): number {
+  let start = 0;
+  visit(document ?? null, {
+    Scalar(_key, { type, range }) {
+      if (type?.startsWith('QUOTE')) start = range?.[0] ?? start;
+    },
+  });
+  return start;
 }
 
 type LexerStep = () => Generator<string, unknown>;

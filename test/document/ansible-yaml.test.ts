@@ -60,6 +60,7 @@ describe("YAML with Ansible's meanings", () => {
     ['a: 1\n---\nb: 2', /^main.yml:2:1: a second YAML document/],
     ['a: !hunter2 x', /^main.yml:1:13: this YAML tag is not supported/],
     ['a: !!int x', /does not fit its tag/],
+    ['a: "x"\nb: "y\nc: 1\n', /^main.yml:2:4: this quote is not closed/],
     ['a: *x', /has no anchor/],
     ['a: &a [*a]', /expands to more than/],
     ['a: &a { <<: *a }', /expands to more than/],
