@@ -29,6 +29,11 @@ describe('importing the groups and variables of Ansible', () => {
     });
   });
 
+  it('lists a child of an INI group from where its own section comes', async () => {
+    const { inventory } = await imported(`${hosts}[site:children]\nlate\nagents\n[late]\na`);
+    expect(inventory.groups.site.hosts).to.eql(['agents', 'late']);
+  });
+
   it('makes a role of a group that is one, and renames a group whose name is taken', async () => {
     const { inventory, warnings, stderr } = await imported(`${hosts}[etcd]\nb\n[etcd:vars]\nn=1\n[worker]\na\n[b]\na`);
     expect(inventory.roleVars).to.eql({ etcd: { n: 1 } });

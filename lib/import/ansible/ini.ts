@@ -1,13 +1,20 @@
+import { remember } from '../../collections.ts';
 import { errorInText } from '../../document/text-errors.ts';
 import type { Source } from '../source.ts';
 import { Value } from '../value.ts';
 import { literalOrText } from './literal.ts';
-import type { Model } from './model.ts';
+import type { Group, Model } from './model.ts';
 
 /** Reads an INI inventory. No INI library does: its host lines are shell words. */
 export function readIni(source: Source, model: Model): void {
   let group = model.group('ungrouped');
   let kind = 'hosts';
+  // A child joins its parent only once its own section has come, which decides the order of the parent's hosts.
+  const awaited = new Map<string, { parent: Group; place: Value }[]>();
+  const join = (child: string): void => {
+    for (const { parent, place } of awaited.get(child) ?? []) model.addChild(parent, model.group(child, place));
+    awaited.delete(child);
+  };
   for (const [index, typed] of source.text.split(/\r\n?|\n/).entries()) {
     const line = typed.trim();
     if (line === '' || /^[#;]/.test(line)) continue;
@@ -25,6 +32,7 @@ export function readIni(source: Source, model: Model): void {
       here.fail(error.message, error.remedy);
     } else if (name) {
       [group, kind] = [model.group(name, here), suffix];
+      if (kind !== 'vars') join(name);
       if (!['hosts', 'vars', 'children'].includes(kind)) here.fail('expected [NAME], [NAME:vars] or [NAME:children]');
     } else if (kind === 'vars') {
       const [key = '', text] = line.split(/=(.*)/s).map((part) => part.trim());
@@ -38,8 +46,10 @@ export function readIni(source: Source, model: Model): void {
           kind === 'children' ? 'expected the name of one group' : 'expected a host, then NAME=VALUE',
           'Put straight quotes around a value with spaces, and no spaces around "=".',
         );
-      else if (kind === 'children') model.addChild(group, model.group(first, here));
-      else {
+      else if (kind === 'children') {
+        remember(awaited, first, () => []).push({ parent: group, place: here });
+        if (model.has(first)) join(first);
+      } else {
         const pairs = rest.map((word) => word.split(/=(.*)/s));
         model.addHosts(
           first,
@@ -53,6 +63,7 @@ export function readIni(source: Source, model: Model): void {
       }
     }
   }
+  for (const child of awaited.keys()) join(child);
 }
 
 /** Splits as a shell does, up to a comment. Undefined when a quote is left open. */
