@@ -34,7 +34,8 @@ export function isOpaque({ planned, difference }: Change): boolean {
 
 /** Installing removes no package, and removing installs none: one that is as wanted stays so. */
 export function goSameWay({ resource: earlier }: PlannedResource, { resource: later }: PlannedResource): boolean {
-  return earlier?.kind === 'package' && later?.kind === 'package' && earlier.desiredKey === later.desiredKey;
+  const arePlain = [earlier, later].every((one) => one?.kind === 'package' && !one.desiredKey?.startsWith('{'));
+  return arePlain && earlier?.desiredKey === later?.desiredKey;
 }
 
 /** Removals from the disk do not get in one another's way. */
@@ -82,6 +83,11 @@ const RULES: Record<string, Rule> = {
   block: onDisk,
   edit: onDisk,
   path: onDisk,
+  // Holds and pins decide which version is the latest.
+  package: ({ planned: earlier }, planned) =>
+    desiredOf(planned).state !== undefined &&
+    (kindOf(earlier) === 'dpkg-selection' ||
+      (planned.resource?.interrupts === true && isOnDisk(earlier) && /^\/etc\/(apt|dnf|yum|zypp)/.test(earlier.name))),
   unit(change, planned) {
     const { planned: earlier, difference } = change;
     // Units start, stop and enable one another.
