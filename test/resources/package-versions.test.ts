@@ -28,7 +28,7 @@ describeWithApt('packages with versions', () => {
   const plan = async (state, names, more?) =>
     changes(await want(state, names, more, { dryRun: true })).split(',keep')[0];
 
-  it('are planned and installed on a node without lists', async () => {
+  it('are planned and installed on a node without lists [long]', async () => {
     expect(await plan('present', ['web'])).to.equal("install: today's package lists cannot tell the version");
     expect(node.exec('find /var/cache /var/log /var/lib/apt -type f')).to.equal('');
     expect(errorsOf(await want('present', ['web']))).to.equal('');
@@ -37,7 +37,7 @@ describeWithApt('packages with versions', () => {
     expect(errorsOf(await want('present', ['nowhere']))).to.include('Unable to locate package nowhere');
   });
 
-  it('go by versions, wildcards and providers', async () => {
+  it('go by versions, wildcards and providers [long]', async () => {
     node.exec('apt-get update && apt-get -y install web=1.0');
     const expected = {
       'present web': '',
@@ -59,7 +59,7 @@ describeWithApt('packages with versions', () => {
     }
   });
 
-  it('keep to a hold, and go down only when that is allowed', async () => {
+  it('keep to a hold, and go down only when that is allowed [long]', async () => {
     node.exec('apt-get update && apt-get -y install web=1.1');
     expect(await plan('present', ['web=1.0'])).to.include('Set `allow_downgrade`');
     expect(await plan('present', ['web=1.0'], { allowDowngrade: true })).to.include('web 1.1 to 1.0');

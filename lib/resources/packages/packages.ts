@@ -14,20 +14,18 @@ import { describeChanges, PACKAGE_SECONDS, replacedIn, restoring, withReplacemen
 export function packages(request: PackageRequest, relations: Relations = {}): Resource {
   const { state, names } = request;
   const name = names.join(', ') || (state === 'autoremoved' ? 'unused packages' : 'all packages');
-  const isPlain = state === 'present' && names.every((one) => /^[\w.+:-]+$/.test(one));
-  const { environment: _, ...intent } = request;
   return {
     kind: 'package',
     id: `packages:${name}`,
     name,
     shared: true,
-    ...withDesiredKey(isPlain ? undefined : state === 'absent' ? state : JSON.stringify({ state })),
+    ...withDesiredKey(JSON.stringify({ ...request, environment: undefined, log: undefined })),
     ...relationsOf(relations),
     needs: [NETWORK_ACCESS, ...(relations.needs ?? [])],
     provides: [...names.map(packageTag), ...(relations.provides ?? [])],
     // An earlier step may bring a newer version into reach.
     interrupts: ['latest', 'upgraded', 'dist-upgraded'].includes(state) || undefined,
-    intent: JSON.stringify(intent),
+    intent: changeScript(request),
     look: (record) =>
       mapProbe(forecast(request), (found) => {
         const difference = differenceOf(request, name, found);

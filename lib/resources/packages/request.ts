@@ -26,10 +26,11 @@ export interface PackageRequest {
   /** What /usr/sbin/policy-rc.d answers meanwhile. 101 keeps services from starting. */
   policy?: number;
   environment?: Record<string, string>;
+  /** The file that keeps what the manager prints. */
+  log?: string;
 }
 
-/** What the manager printed during the last change. */
-export const PACKAGE_LOG = '/run/provision-packages.log';
+const USUAL_LOG = '/run/provision-packages.log';
 
 /** The name of one version, as this manager wants it. */
 export function atVersion(manager: Manager, name: string, version: string): string {
@@ -43,7 +44,7 @@ export function forecast(request: PackageRequest): Probe<Forecast> {
 
 /** It works out again what is needed, so its text does not depend on the node. */
 export function changeScript(request: PackageRequest): string {
-  return exported(request.environment) + shellScript(scriptOf(request), variablesOf(request, PACKAGE_LOG));
+  return exported(request.environment) + shellScript(scriptOf(request), variablesOf(request, request.log ?? USUAL_LOG));
 }
 
 export function exported(environment: Record<string, string> = {}): string {

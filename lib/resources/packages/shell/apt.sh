@@ -15,7 +15,7 @@ read_database() {
     eval "$request"
     for spec in $specs; do names="$names$IFS${spec%%[>=:/]*}"; done
   done
-  database=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Architecture} ${Version}\n' -- dpkg $names 2>&1)
+  database=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Architecture} ${Version}\n' -- dpkg $names 2>/dev/null)
   automatic=$(awk '/^Package:/ { name = $2 } /^Auto-Installed: 1/ { print name }' /var/lib/apt/extended_states 2>/dev/null)
   # dpkg takes a lost database for an empty one.
   case $database in *' dpkg '*) ;; *) return 1 ;; esac
@@ -25,8 +25,8 @@ read_database() {
 find_packages() {
   found='' name=${1%%[>=/]*}
   for entry in $database; do
-    case $entry in $2' '${name%:*}' '*) ;; *) continue ;; esac
-    entry=${entry#* }
+    case ${entry%% *} in $2) entry=${entry#* } ;; *) continue ;; esac
+    case ${entry%% *} in ${name%:*}) ;; *) continue ;; esac
     case $name in *:*) case $entry in *" ${name#*:} "* | *' all '*) ;; *) continue ;; esac ;; esac
     case $1 in
       *'>='*) dpkg --compare-versions "${entry##* }" ge "${1#*=}" || continue ;;
@@ -197,6 +197,6 @@ for request in "$@"; do
     exit
   fi
   echo asked
-  if [ -n "${unreadable-}" ]; then printf 'failed\nE: The package database cannot be read.\n%s\n' "$database" | grep .; else look; fi
+  if [ -n "${unreadable-}" ]; then printf 'failed\nE: The package database cannot be read.\n'; else look; fi
   echo
 done

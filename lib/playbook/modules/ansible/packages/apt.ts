@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { choice, flag, integer } from '../../../../document/fields.ts';
 import { allProbes } from '../../../../remote/probe.ts';
 import { commandLine } from '../../../../remote/quote.ts';
@@ -61,6 +62,7 @@ export const apt = defineModule({
   differences: [
     "A plan does not update the package lists, so it shows the versions of today's lists.",
     'If the lists lack a package, or name a file that is gone, they are updated once and the install is tried again.',
+    'Marking a named package as installed by hand counts as a change, because a plan shows all that is written.',
     'needrestart is kept from restarting other services, because that would disturb them outside a wave.',
     '`stdout` holds both of the streams of apt-get.',
   ],
@@ -79,10 +81,11 @@ export function buildApt(values: Apt, context: ModuleContext): Work {
   if (state === 'latest' && names.includes('*') && names.length > 1)
     return failure('unable to install additional packages when upgrading all installed packages');
   return withAptLists(values, context, (lists) => {
-    const request = { ...requestOf(values), environment: context.environment };
+    const request = requestOf(values);
     if (deb) return installFiles(deb, { ...request, state: 'present', names: [] }, lists, context);
     const wanted = stateOf(values, names);
-    const step = wanted && packageStep({ ...request, state: wanted, names: names.filter((one) => one !== '*') }, lists);
+    const step =
+      wanted && packageStep({ ...request, state: wanted, names: names.filter((one) => one !== '*') }, lists, context);
     const resources = [...cleanings(values), ...(step?.resources ?? [])];
     if (resources.length === 0) return { result: { ...lists, changed: lists.cache_updated } };
     return { placement: PLACEMENT, ...step, resources };
@@ -155,7 +158,7 @@ function installFiles(typed: string, request: PackageRequest, lists: Result, con
       next(outcomes) {
         const failed = outcomes.find(({ status }) => status !== 0);
         if (failed) return failure(`Unable to install package: ${failed.output}`);
-        return packageStep({ ...request, files, names: outcomes.map(({ output }) => output) }, lists);
+        return packageStep({ ...request, files, names: outcomes.map(({ output }) => output) }, lists, context);
       },
     });
   };
@@ -171,11 +174,6 @@ function installFiles(typed: string, request: PackageRequest, lists: Result, con
 }
 
 // apt takes only a name with a slash for a file.
-function onNode(file: string, context: ModuleContext): string {
-  const homes = context.facts ? Object(context.ansibleFacts().homes) : {};
-  return file.startsWith('/')
-    ? file
-    : file.startsWith('~/')
-      ? `/root${file.slice(1)}`
-      : `${homes[context.node.ssh.user ?? 'root'] ?? '/root'}/${file}`;
+function onNode(file: string, { homes }: ModuleContext): string {
+  return file.startsWith('/') ? file : posix.resolve(homes().login, file.replace(/^~(?=\/)/, homes().own));
 }

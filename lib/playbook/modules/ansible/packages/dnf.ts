@@ -89,10 +89,9 @@ export function buildDnf(values: Dnf, context: ModuleContext): Work {
       ],
       onlyUpgrade: values.update_only && state === 'latest',
       allowDowngrade: values.allow_downgrade,
-      environment: context.environment,
     };
     return withRpmFiles(isAll ? [] : names, values.validate_certs, context, (local) =>
-      packageStep({ ...request, names: local }, { rc: 0 }),
+      packageStep({ ...request, names: local }, { rc: 0 }, context),
     );
   });
 }

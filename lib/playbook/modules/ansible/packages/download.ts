@@ -50,16 +50,17 @@ export function downloading(
 }
 
 /** Stands in a plan for a change that only the download can spell out. */
-export function afterDownload(name: string, action: string, url: string, isDisruptive = false): Built {
+export function afterDownload(name: string, action: string, url: string, isPackage = false): Built {
   const difference = {
     action,
     summary: `from ${shownUrl(url)}`,
     operations: [],
-    opaque: isDisruptive,
-    disruptive: isDisruptive,
+    disruptive: isPackage,
   };
   return {
-    resources: [{ kind: 'command', id: `download:${name}`, name, look: () => known(difference) }],
+    resources: [
+      { kind: isPackage ? 'package' : 'command', id: `download:${name}`, name, look: () => known(difference) },
+    ],
     placement: { slot: SLOT.scripts },
   };
 }

@@ -64,14 +64,13 @@ export function buildZypper(values: Zypper, context: ModuleContext): Work {
     globalOptions,
     options: [...optionsFor(values), ...wordsIn(values.extra_args)],
     allowDowngrade: values.oldpackage || typed.some((name) => /[<=>]/.test(name)),
-    environment: context.environment,
   };
   const names = isAll ? [] : typed.map((name) => (type === 'package' ? name : `${type}:${name}`));
   return withRpmLists(update_cache || isAll || state === 'latest' ? refresh : undefined, context, () =>
     typed.length === 0
       ? { result: { rc: 0 } }
       : withRpmFiles(names, true, context, (local) =>
-          packageStep({ ...request, names: local }, { rc: 0, name: typed, state }),
+          packageStep({ ...request, names: local }, { rc: 0, name: typed, state }, context),
         ),
   );
 }
