@@ -14,8 +14,11 @@ export const ansibleCore = defineExtra('ansible-core', [here('download.sh')], (o
   execa('sh', [here('download.sh'), out]),
 );
 
-export async function renderWithAnsible(cases: Case[]): Promise<Result[]> {
-  const { stdout } = await execa(join(ansibleCore.folder, 'conda/bin/python'), [here('templar.py')], {
+export async function renderWithAnsible(
+  cases: Case[],
+  python = join(ansibleCore.folder, 'conda/bin/python'),
+): Promise<Result[]> {
+  const { stdout } = await execa(python, [here('templar.py')], {
     input: JSON.stringify({ variables: VARIABLES, folder: scratchFolder(FILES), cases }),
     env: { ANSIBLE_HOME: join(ansibleCore.folder, 'home'), LC_ALL: 'C.UTF-8', PYTHONHASHSEED: '0' },
   });

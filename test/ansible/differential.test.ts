@@ -4,7 +4,7 @@ import { whyLeftOut } from '../lab/harness/extras.ts';
 import { ansibleCore, renderWithAnsible } from './ansible-core.ts';
 import { generateCases } from './generate.ts';
 import { agree, renderWithProvision } from './render.ts';
-import { RIGHT_RESULTS } from './right-results.ts';
+import { COLLECTION_RESULTS, RIGHT_RESULTS } from './right-results.ts';
 
 const [SEED, COUNT] = [Number(process.env.SEED ?? 1), Number(process.env.COUNT ?? 10_000)];
 
@@ -34,6 +34,13 @@ describe('templates beside the templar of ansible-core [long]', function () {
   it('have a table of right results that Ansible confirms', async () => {
     const theirs = await renderWithAnsible(RIGHT_RESULTS);
     expect(RIGHT_RESULTS.filter(({ result }, index) => !agree(result, theirs[index]))).to.deep.equal([]);
+  });
+
+  it('have a table for the collections that Ansible confirms', async function () {
+    // A Python that has the whole of Ansible, with netaddr, passlib and jmespath.
+    if (!process.env.ANSIBLE_PYTHON) this.skip();
+    const theirs = await renderWithAnsible(COLLECTION_RESULTS, process.env.ANSIBLE_PYTHON);
+    expect(COLLECTION_RESULTS.filter(({ result }, index) => !agree(result, theirs[index]))).to.deep.equal([]);
   });
 
   it(`agree on ${COUNT} generated cases of seed ${SEED}`, async () => {

@@ -38,6 +38,7 @@ export const FILES = {
   'files/a.ini': '[DEFAULT]\nroot = /srv\n[db]\n# note\nuser: eve\nhome = %(root)s/%(user)s\ntext = one\n  two\n',
   'files/a.csv': 'a,"x,""y""",2\r\nb,3,4\n',
   'templates/t.j2': '{{ word }} {{ v }}\n',
+  'base.j2': '<{% block a %}A{{ v | default(0) }}{% endblock %}|{% block b %}B{% endblock %}>\n',
   'plain.j2': 'one\ntwo\n',
   'part.j2': '{{ word }}={{ v }}\n{% include "plain.j2" %}\n\n',
   'macros.j2':

@@ -1,7 +1,9 @@
 // What the templar cannot judge: plans, values that are not known yet, and lazy mappings.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { createCipheriv, createHmac, pbkdf2Sync } from 'node:crypto';
 import { expect } from 'chai';
+import { setVaultPasswordFiles } from '../../lib/document/vault.ts';
 import { lookUp } from '../../lib/playbook/lookups/index.ts';
 import { TemplateError } from '../../lib/playbook/template/error.ts';
 import { evaluate, renderText } from '../../lib/playbook/template/jinja.ts';
@@ -40,6 +42,46 @@ describe('lookups', () => {
     expect(lookUp('first_found', terms, {}, context)).to.eql([join(folders[0], 'vars/a.yml')]);
   });
 
+  it('make a password only in an apply, keep it with its salt, and call it a secret', () => {
+    const [folders, secrets] = [[scratchFolder()], []];
+    const [file, use] = [join(folders[0], 'keys/db'), 'lookup("password", "keys/db length=12 chars=digits")'];
+    expect(() => valueOf(use, {}, { folders })).to.throw(NotKnown);
+    expect(existsSync(file)).to.equal(false);
+    const word = valueOf(use, {}, { folders, isApplying: true, markSecret: (text) => secrets.push(text) });
+    expect(word)
+      .to.match(/^\d{12}$/)
+      .and.to.equal(valueOf(use, {}, { folders }))
+      .and.to.be.oneOf(secrets);
+    expect(statSync(file).mode & 0o777).to.equal(0o600);
+    const hashed = 'lookup("password", "keys/db", encrypt="sha256_crypt")';
+    const hash = valueOf(hashed, {}, { folders, isApplying: true }) as string;
+    expect(readFileSync(file, 'utf8')).to.equal(`${word as string} salt=${hash.split('$')[3]}\n`);
+    expect(valueOf(hashed, {}, { folders })).to.equal(hash);
+  }).timeout(30_000);
+
+  it('open a file of Ansible Vault, and call its text a secret', () => {
+    const keys = pbkdf2Sync('key', 'salt', 10_000, 80, 'sha256');
+    const encrypted = createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(
+      'fifteen letters\x01',
+    );
+    const parts = [
+      Buffer.from('salt'),
+      createHmac('sha256', keys.subarray(32, 64)).update(encrypted).digest(),
+      encrypted,
+    ];
+    const body = Buffer.from(parts.map((part) => part.toString('hex')).join('\n')).toString('hex');
+    const [folders, secrets] = [[scratchFolder({ key: 'key', v: `$ANSIBLE_VAULT;1.1;AES256\n${body}\n` })], []];
+    setVaultPasswordFiles([join(folders[0], 'key')]);
+    try {
+      const changes = { folders, markSecret: (text) => secrets.push(text) };
+      expect(valueOf('q("unvault", "v") + q("file", "v")', {}, changes))
+        .to.eql(['fifteen letters', 'fifteen letters'])
+        .and.to.eql(secrets);
+    } finally {
+      setVaultPasswordFiles([]);
+    }
+  });
+
   it('flatten lists, and join host patterns', () => {
     expect(valueOf('q("community.general.flattened", [1, [[2], none]], 3)')).to.eql([1, 2, 3]);
     expect(valueOf('q("inventory_hostnames", "all", "!db")')).to.eql(['all,!db']);
@@ -53,6 +95,28 @@ describe('lookups', () => {
     const folders = [scratchFolder({ 'a.j2': '{{ lookup("template", "a.j2") }}' })];
     expect(() => valueOf('lookup("template", "a.j2")', {}, { folders })).to.throw('levels deep');
     expect(() => valueOf('lookup("file", "a", strip=1, errors="ignore")')).to.throw('"strip" is not supported');
+  });
+});
+
+describe('a draw without a seed', () => {
+  it('is the same each time for a node, and differs between nodes and within a template', () => {
+    const draws = (name) => valueOf('[60000 | random, 60000 | random]', { inventory_hostname: name }) as number[];
+    expect(draws('w-1')).to.eql(draws('w-1')).and.not.to.eql(draws('w-2'));
+    expect(draws('w-1')[0]).not.to.equal(draws('w-1')[1]);
+    const hash = (name) => valueOf('"a" | password_hash(rounds=1000)', { inventory_hostname: name });
+    expect(hash('w-1')).to.equal(hash('w-1')).and.not.to.equal(hash('w-2'));
+  });
+
+  it('is refused when it could be meant as a secret', () => {
+    for (const use of ['999999999999 | random', '(["abcdef"] * 20) | map("random")', 'range(30) | shuffle'])
+      expect(() => valueOf(use)).to.throw('as a secret');
+  });
+});
+
+describe('a template without lookups', () => {
+  it('reaches neither the files nor the environment of this machine', () => {
+    for (const use of ['"/" is exists', '"$PATH" | expandvars', '["/*"] | map("fileglob")', 'lookup("env", "PATH")'])
+      expect(() => evaluate(use, () => undefined)).to.throw(/cannot look at files|unknown function/);
   });
 });
 
@@ -124,4 +188,14 @@ describe('unknownNames', () => {
       '3 unknown test x2',
     ]);
   });
+});
+
+describe('the limits', () => {
+  it('hold for a term that doubles itself, and for the templates that lookups render', () => {
+    const folders = [scratchFolder({ 'a.j2': '{{ range(4000000) | length }}' })];
+    const { variable, options } = setting({}, { folders });
+    const doubling = '{% set n = namespace(a=[1]) %}{% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}';
+    for (const source of [`${doubling}{{ q("list", n.a) }}`, '{{ q("template", "a.j2", "a.j2", "a.j2") }}'])
+      expect(() => renderText(source, variable, options)).to.throw('too many steps');
+  }).timeout(30_000);
 });

@@ -7,6 +7,7 @@ import { FILE_LOOKUPS } from './files.ts';
 import { firstFound } from './first-found.ts';
 import { LIST_LOOKUPS } from './lists.ts';
 import type { LookupContext, LookupPlugin } from './lookup.ts';
+import { password } from './password.ts';
 import { sequence } from './sequence.ts';
 import { TABLE_LOOKUPS } from './tables.ts';
 import { VARIABLE_LOOKUPS } from './variables.ts';
@@ -18,6 +19,7 @@ export const LOOKUPS: Record<string, LookupPlugin> = {
   ...TABLE_LOOKUPS,
   ...VARIABLE_LOOKUPS,
   first_found: firstFound,
+  password,
   sequence,
 };
 

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readUserFile } from '../../document/text-file.ts';
+import { isVaulted, openVault } from '../../document/vault.ts';
 import { causeOf } from '../../errors.ts';
 import { resolveUserPath } from '../../paths.ts';
 import { fail } from '../template/error.ts';
@@ -25,8 +26,16 @@ export function findFile(term: unknown, subfolder: string, context: LookupContex
 export function readText(term: unknown, context: LookupContext, encoding: unknown = 'utf-8'): string {
   const file = findFile(term, 'files', context);
   const decoding = encodingOf(textIn(encoding));
+  const content = contentOf(file);
+  if (!isVaulted(content)) return content.toString(decoding);
+  const text = openVault(content, file).toString(decoding);
+  context.markSecret(text.trim());
+  return text;
+}
+
+function contentOf(file: string): Buffer {
   try {
-    return readUserFile(file).toString(decoding);
+    return readUserFile(file);
   } catch (error) {
     return fail(`cannot read ${file}: ${causeOf(error)}`, 'Name a file that you may read.');
   }

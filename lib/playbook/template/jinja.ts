@@ -1,13 +1,16 @@
-// Jinja as Ansible renders it. A template reaches its variables, and nothing else. test/ansible compares the two.
+// Jinja as Ansible renders it. A template reaches its variables and what its options give it. test/ansible compares the two.
 import { remember } from '../../collections.ts';
 import { fail, TemplateError } from './error.ts';
-import { type Dialect, joined, rendering } from './rendering.ts';
-import { execute, type Output } from './run/execute.ts';
+import { type Dialect, joined, type LookUp, rendering } from './rendering.ts';
+import { executeTemplate } from './run/blocks.ts';
+import { execute } from './run/execute.ts';
+import type { Output } from './run/frame.ts';
 import { FUNCTIONS } from './run/functions.ts';
-import { type LookUp, lookupFunctions } from './run/lookup.ts';
+import { lookupFunctions } from './run/lookup.ts';
 import type { Use } from './syntax/names.ts';
 import { parseTemplate, type Template } from './syntax/statements.ts';
 import { fromData, toData } from './values/data.ts';
+import { printed } from './values/print.ts';
 import type { Library } from './values/signature.ts';
 import { orUndefined, type Value } from './values/value.ts';
 
@@ -117,19 +120,26 @@ function run<T>(template: Template, lookup: Lookup, options: Options, finish: (o
   };
   const { syntax } = template;
   const loaded = new Set([template]);
-  const load = (name: string): Template['body'] | undefined => {
+  const load = (name: string): Template | undefined => {
     const source = options.load?.(name);
     if (source === undefined) return source;
     const other = remember(parsed, JSON.stringify(syntax) + source, () => parseTemplate(source, syntax));
     loaded.add(other);
-    return other.body;
+    return other;
   };
   // Only text that the template spells out is rendered again. Text from a node never is.
   const expand = (text: string): unknown =>
     [...loaded].some(({ texts }) => texts.has(text)) ? renderValue(text, lookup, options) : text;
   const functions = lookUp ? { ...FUNCTIONS, ...lookupFunctions(lookUp, expand) } : FUNCTIONS;
-  const frame = { own: new Map(), outer, tools: { filters: libraryOf(options.filters), functions, load } };
-  return rendering(dialect, () => finish(execute(template.body, frame)));
+  const frame = {
+    own: new Map(),
+    outer,
+    blocks: new Map(),
+    tools: { filters: libraryOf(options.filters), functions, load },
+  };
+  const nodeName = (): string => printed(outer('inventory_hostname') ?? null);
+  const around = { source: template.source, nodeName, lookUp, outcomes: 1 };
+  return rendering(dialect, () => finish(executeTemplate(execute, template, frame)), around);
 }
 
 function libraryOf(filters: Filters = {}): Library {

@@ -4,6 +4,17 @@ import { fail, TemplateError } from './error.ts';
 /** `provision` keeps the meanings of released playbooks where they differ from Ansible's without being wrong. */
 export type Dialect = 'provision' | 'ansible';
 
+export type LookUp = (name: string, terms: unknown[], options: Record<string, unknown>) => unknown[];
+
+/** What a few filters go by, beside their arguments. */
+export interface Surroundings {
+  source: string;
+  nodeName(): string;
+  lookUp: LookUp | undefined;
+  /** In how many ways the draws without a seed could have fallen so far. */
+  outcomes: number;
+}
+
 /** docs/templates.md states them. */
 export const LIMITS = {
   steps: 10_000_000,
@@ -14,12 +25,12 @@ export const LIMITS = {
 } as const;
 
 const CHARACTERS_IN_A_STEP = 32;
-let current = { dialect: 'provision' as Dialect, steps: 0, depth: 0 };
+let current = { dialect: 'provision' as Dialect, steps: 0, depth: 0, around: undefined as Surroundings | undefined };
 
 /** A template that another one sets off, as a variable's value or through a lookup, counts against that one's limits. */
-export function rendering<T>(dialect: Dialect, work: () => T): T {
+export function rendering<T>(dialect: Dialect, work: () => T, around?: Surroundings): T {
   const outer = current;
-  current = { dialect, steps: outer.depth > 0 ? outer.steps : 0, depth: outer.depth };
+  current = { dialect, steps: outer.depth > 0 ? outer.steps : 0, depth: outer.depth, around };
   try {
     return deeper(work);
   } catch (error) {
@@ -28,13 +39,17 @@ export function rendering<T>(dialect: Dialect, work: () => T): T {
       ? new TemplateError('a value is too large or nested too deeply', { line: 1 })
       : error;
   } finally {
-    outer.steps = current.steps;
+    if (outer.depth > 0) outer.steps = current.steps;
     current = outer;
   }
 }
 
 export function isAnsible(): boolean {
   return current.dialect === 'ansible';
+}
+
+export function surroundings(): Surroundings {
+  return current.around ?? fail('this works only in a template');
 }
 
 export function spend(steps = 1): void {

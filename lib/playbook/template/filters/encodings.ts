@@ -5,40 +5,22 @@ import { isAnsible, joined } from '../rendering.ts';
 import { printed, textOf } from '../values/print.ts';
 import { type Library, takes } from '../values/signature.ts';
 import { asText, itemsOf, pairsOf, type Value } from '../values/value.ts';
-import { ofText } from './text.ts';
+import { flatText, ofText } from './text.ts';
 
 const HASHES = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'];
-const ENTITIES: Record<string, string> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&#34;',
-  "'": '&#39;',
-  '/': '/',
-};
-const OWN_ENTITIES: Record<string, string> = { ...ENTITIES, '"': '&quot;', "'": '&#x27;', '/': '&#x2f;' };
+const ANSIBLES_NAMESPACE = '361e6d51-faec-444a-9079-341386da8e2e';
 
-const escape = ofText('', (text) =>
-  text.replaceAll(/[&<>"'/]/g, (one) => (isAnsible() ? ENTITIES : OWN_ENTITIES)[one] ?? one),
-);
 const sha1 = ofText('', (text) => hash(text, 'sha1'));
 
 export const ENCODING_FILTERS: Library = {
-  escape,
-  e: escape,
   quote: takes('value', (value) => {
-    // provision's dialect joins a list with commas.
-    const parts = Array.isArray(value) && !isAnsible() ? value : [value];
-    const text = joined(
-      parts.map((part) => (part === null ? '' : textOf(part))),
-      ',',
-    );
+    const text = value === null ? '' : flatText(value);
     if (text.includes('\0')) fail('a shell word cannot hold a NUL character');
     if (!isAnsible()) return quote(text);
     return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
   }),
-  b64encode: ofText('encoding?', (text, encoding = 'utf-8') =>
-    Buffer.from(text, encodingOf(encoding)).toString('base64'),
+  b64encode: takes('value encoding?', (value, encoding = 'utf-8') =>
+    Buffer.from(flatText(value), encodingOf(encoding)).toString('base64'),
   ),
   b64decode: ofText('encoding?', (text, encoding = 'utf-8') =>
     Buffer.from(text, 'base64').toString(encodingOf(encoding)),
@@ -47,6 +29,15 @@ export const ENCODING_FILTERS: Library = {
   md5: ofText('', (text) => hash(text, 'md5')),
   sha1,
   checksum: sha1,
+  to_uuid: ofText('namespace?', (text, namespace = ANSIBLES_NAMESPACE) => {
+    const bytes = Buffer.from(asText(namespace).replaceAll('-', ''), 'hex');
+    if (bytes.length !== 16) fail('expected a UUID as the namespace');
+    const digest = createHash('sha1').update(bytes).update(text).digest();
+    // Version 5, in the variant of RFC 4122.
+    digest.writeUInt8((digest.readUInt8(6) & 0x0f) | 0x50, 6);
+    digest.writeUInt8((digest.readUInt8(8) & 0x3f) | 0x80, 8);
+    return digest.toString('hex', 0, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  }),
   urlencode: takes('value', (value) => {
     if (!(value instanceof Map) && !Array.isArray(value))
       return percentEncoded(isAnsible() ? value : printed(value)).replaceAll('%2F', '/');

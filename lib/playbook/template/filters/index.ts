@@ -1,6 +1,6 @@
 import { suggest } from '../../../suggest.ts';
 import { fail, TemplateError } from '../error.ts';
-import { reserve } from '../rendering.ts';
+import { isAnsible, reserve } from '../rendering.ts';
 import { shortName } from '../syntax/names.ts';
 import { attributeOf } from '../values/access.ts';
 import { entryOf, type Library } from '../values/signature.ts';
@@ -11,39 +11,54 @@ import {
   defined,
   isTruthy,
   itemsOf,
+  orUndefined,
   Undefined,
   type Value,
 } from '../values/value.ts';
+import { ADDRESS_FILTERS, ADDRESS_TESTS } from './addresses.ts';
 import { CHOICE_FILTERS } from './choices.ts';
 import { COMMENT_FILTERS } from './comment.ts';
 import { ENCODING_FILTERS } from './encodings.ts';
 import { JSON_FILTERS } from './json.ts';
 import { LIST_FILTERS } from './lists.ts';
+import { LOCAL_FILTERS, LOCAL_TESTS } from './local-files.ts';
 import { MAPPING_FILTERS } from './mappings.ts';
+import { MARKUP_FILTERS } from './markup.ts';
 import { NUMBER_FILTERS } from './numbers.ts';
+import { PASSWORD_FILTERS } from './password-hash.ts';
 import { PATH_FILTERS, PATH_TESTS } from './paths.ts';
 import { PATTERN_FILTERS, PATTERN_TESTS } from './patterns.ts';
+import { RANDOM_FILTERS } from './random.ts';
 import { RESULT_TESTS } from './results.ts';
 import { SET_FILTERS, SET_TESTS } from './sets.ts';
 import { SIZE_FILTERS } from './sizes.ts';
 import { VALUE_TESTS } from './tests.ts';
 import { TEXT_FILTERS } from './text.ts';
+import { TIME_FILTERS } from './times.ts';
+import { URL_FILTERS } from './urls.ts';
 import { VERSION_TESTS } from './versions.ts';
 import { YAML_FILTERS } from './yaml.ts';
 
 export const FILTERS: Library = {
+  ...ADDRESS_FILTERS,
   ...CHOICE_FILTERS,
   ...COMMENT_FILTERS,
   ...ENCODING_FILTERS,
   ...JSON_FILTERS,
   ...LIST_FILTERS,
+  ...LOCAL_FILTERS,
   ...MAPPING_FILTERS,
+  ...MARKUP_FILTERS,
   ...NUMBER_FILTERS,
+  ...PASSWORD_FILTERS,
   ...PATH_FILTERS,
   ...PATTERN_FILTERS,
+  ...RANDOM_FILTERS,
   ...SET_FILTERS,
   ...SIZE_FILTERS,
   ...TEXT_FILTERS,
+  ...TIME_FILTERS,
+  ...URL_FILTERS,
   ...YAML_FILTERS,
   // These call other filters and tests by name.
   map,
@@ -54,20 +69,24 @@ export const FILTERS: Library = {
 };
 
 export const TESTS: Library = {
+  ...ADDRESS_TESTS,
+  ...LOCAL_TESTS,
   ...PATH_TESTS,
   ...PATTERN_TESTS,
   ...RESULT_TESTS,
   ...SET_TESTS,
   ...VALUE_TESTS,
   ...VERSION_TESTS,
-  filter: ([name = null]) => Object.hasOwn(FILTERS, asText(name)),
-  test: ([name = null]) => Object.hasOwn(TESTS, asText(name)),
+  filter: ([name = null]) => Object.hasOwn(FILTERS, shortName(asText(name))),
+  test: ([name = null]) => Object.hasOwn(TESTS, shortName(asText(name))),
 };
 
-const TAKE_UNDEFINED = new Set(['default', 'd', 'ternary', 'defined', 'undefined']);
+const TAKE_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'defined', 'undefined']);
 
 export function applyFilter(name: string, args: Value[], named: Map<string, Value>): Value {
-  return apply('filter', FILTERS, name, args, named);
+  const work = (): Value => apply('filter', FILTERS, name, args, named);
+  // In Ansible, a filter passes an undefined value on, as in `size | int | default(1)`.
+  return isAnsible() ? orUndefined(work) : work();
 }
 
 export function applyTest(name: string, args: Value[], named: Map<string, Value>): Value {

@@ -1,7 +1,9 @@
+import { createRequire } from 'node:module';
 import { parseDocument } from 'yaml';
-import { fail } from '../error.ts';
+import { fail, TemplateError } from '../error.ts';
 import { isAnsible, joined, spend } from '../rendering.ts';
 import { repeat } from '../values/arithmetic.ts';
+import { fromData } from '../values/data.ts';
 import { floatText } from '../values/print.ts';
 import { type Library, takes } from '../values/signature.ts';
 import {
@@ -16,6 +18,7 @@ import {
   type Value,
 } from '../values/value.ts';
 import { sorted, sortKey } from './lists.ts';
+import { withDeadline } from './python-pattern.ts';
 import { valueOfYaml } from './yaml.ts';
 
 interface Layout {
@@ -30,8 +33,25 @@ export const JSON_FILTERS: Library = {
   to_json: writer(null, false),
   to_nice_json: writer(4n, true),
   tojson: takes('value indent?', (value, indent = null) =>
-    asText(writer(indent === true ? 2n : indent, true)([value], new Map())).replaceAll(/[<>&']/g, escaped),
+    asText(
+      writer(indent === true ? 2n : indent === false && !isAnsible() ? null : indent, true)([value], new Map()),
+    ).replaceAll(/[<>&']/g, escaped),
   ),
+  json_query: takes('data expr', (value, query) => {
+    const [data, text] = [JSON.parse(asText(writer(null, false)([value], new Map()))), asText(query)];
+    const library: { search(data: unknown, query: string, options: object): unknown } = createRequire(import.meta.url)(
+      '@jmespath-community/jmespath',
+    );
+    let found: unknown;
+    try {
+      withDeadline('the query', () => (found = library.search(data, text, { enable_legacy_literals: true })));
+    } catch (error) {
+      throw error instanceof TemplateError
+        ? error
+        : new TemplateError('the query is no JMESPath, or does not fit the data');
+    }
+    return fromData(found);
+  }),
   from_json: takes('value', (value) => {
     const text = asText(value);
     try {

@@ -32,8 +32,12 @@ export const LIST_FILTERS: Library = {
   length,
   count: length,
   list: takes('value', itemsOf),
-  first: takes('value', (value) => orElse(itemsOf(value)[0], () => new Undefined('the first item'))),
-  last: takes('value', (value) => orElse(itemsOf(value).at(-1), () => new Undefined('the last item'))),
+  first: takes('value', (value) =>
+    orElse((Array.isArray(value) ? value : itemsOf(value))[0], () => new Undefined('the first item')),
+  ),
+  last: takes('value', (value) =>
+    orElse((Array.isArray(value) ? value : itemsOf(value)).at(-1), () => new Undefined('the last item')),
+  ),
   reverse: takes('value', (value) => (typeof value === 'string' ? reversed(value) : itemsOf(value).toReversed())),
   join: takes('value d? attribute?', (value, separator = '', path = null) =>
     joined(
@@ -90,6 +94,10 @@ export const LIST_FILTERS: Library = {
     all.every((one) => one instanceof Map) ? dictOf([all.flatMap(pairsOf)], new Map()) : all.flatMap(itemsOf),
   zip: (lists) => zipped(lists, Math.min, null),
   zip_longest: (lists, named) => zipped(lists, Math.max, named.get('fillvalue') ?? null),
+  permutations: takes('value r?', (value, count = null) =>
+    picks(itemsOf(value), count === null ? itemsOf(value).length : asInteger(count), true).map(tuple),
+  ),
+  combinations: takes('value r', (value, count) => picks(itemsOf(value), asInteger(count), false).map(tuple)),
   product: (lists, named) =>
     Array.from({ length: positive(named.get('repeat') ?? 1n) }, () => lists)
       .flat()
@@ -145,6 +153,15 @@ function flattened(list: Value, levels: number, skipsNulls: boolean): Value[] {
   return itemsOf(list).flatMap((item) => {
     if (skipsNulls && (defined(item) === null || item === 'None' || item === 'null')) return [];
     return Array.isArray(item) && levels > 0 ? flattened(item, levels - 1, skipsNulls) : [item];
+  });
+}
+
+function picks(items: Value[], count: number, isOrdered: boolean): Value[][] {
+  if (count === 0) return [[]];
+  return items.flatMap((item, index) => {
+    spend(items.length);
+    const others = isOrdered ? items.toSpliced(index, 1) : items.slice(index + 1);
+    return picks(others, count - 1, isOrdered).map((rest) => [item, ...itemsOf(rest)]);
   });
 }
 

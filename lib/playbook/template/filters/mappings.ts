@@ -2,6 +2,8 @@ import { fail } from '../error.ts';
 import { isAnsible, spend } from '../rendering.ts';
 import { attributeOf, childOf, orElse } from '../values/access.ts';
 import { contains, equals } from '../values/compare.ts';
+import { LazyMapping } from '../values/lazy.ts';
+import { dictOf } from '../values/methods.ts';
 import { type Library, takes } from '../values/signature.ts';
 import {
   asKey,
@@ -29,6 +31,8 @@ const LIST_MERGES: Record<string, (old: Value[], fresh: Value[]) => Value[]> = {
 
 export const MAPPING_FILTERS: Library = {
   items: takes('value', pairsOf),
+  dict: takes('value', (value) => dictOf([value], new Map())),
+  dict_kv: takes('value key', (value, key) => new Map([[asKey(key), value]])),
   attr: takes('value name', (value, name) => orElse(childOf(value, name), () => new Undefined('the attribute'))),
   dictsort: takes('value case_sensitive? by? reverse?', (value, hasCase = false, by = 'key', isReversed = false) => {
     if (by !== 'key' && by !== 'value') fail('expected by="key" or by="value"');
@@ -78,7 +82,7 @@ export const MAPPING_FILTERS: Library = {
     takes('recursive? list_merge?', (isRecursive = false, lists = 'replace') => {
       if (!Object.hasOwn(LIST_MERGES, asText(lists)))
         fail(`expected one of ${Object.keys(LIST_MERGES).join(', ')} as list_merge`);
-      const all = args.flat().filter((one) => one !== null);
+      const all = args.flatMap((one) => (Array.isArray(one) ? itemsOf(one) : [one])).filter((one) => one !== null);
       if (all.length === 1) return all[0] as Value;
       return all.reduce<Mapping>(
         (old, fresh) => merged(old, asMapping(fresh), isTruthy(isRecursive), asText(lists)),
@@ -93,7 +97,7 @@ function asList(value: Value): Value[] {
 
 function merged(base: Mapping, other: Mapping, isRecursive: boolean, lists: string): Mapping {
   spend(base.size + other.size);
-  if (lists !== 'replace' && equals(base, other)) return other;
+  if (!(base instanceof LazyMapping || other instanceof LazyMapping) && equals(base, other)) return other;
   const result = new Map(base);
   for (const [key, fresh] of other) {
     const old = base.get(key);

@@ -3,8 +3,10 @@ import { isAnsible } from '../rendering.ts';
 import { decimalOf } from '../values/compare.ts';
 import { fixed } from '../values/format.ts';
 import { type Library, takes } from '../values/signature.ts';
-import { asInteger, isNumber, mismatch, type Value } from '../values/value.ts';
+import { asInteger, isNumber, isTruthy, mismatch, type Value } from '../values/value.ts';
 
+/** As in Python. */
+const MOST_DIGITS = 4300;
 const PREFIXES: Record<number, string> = { 2: '0b', 8: '0o', 10: '', 16: '0x' };
 
 export const NUMBER_FILTERS: Library = {
@@ -21,6 +23,7 @@ export const NUMBER_FILTERS: Library = {
   }),
   round: takes('value precision? method?', (value, precision = 0n, method = 'common') => {
     const [number, places] = [asNumber(value), asInteger(precision)];
+    if (Math.abs(places) > 100) fail('expected at most 100 places');
     const [float, scale] = [Number(number), 10 ** places];
     if (method === 'ceil' || method === 'floor') return (Math[method](float * scale) + 0) / scale;
     if (method !== 'common') fail('expected the method common, ceil or floor');
@@ -38,6 +41,13 @@ export const NUMBER_FILTERS: Library = {
     const [number, of] = [Number(asNumber(value)), Number(asNumber(base))];
     return finite(of === 10 ? Math.log10(number) : Math.log(number) / Math.log(of));
   }),
+  filesizeformat: takes('value binary?', (value, isBinary = false) => {
+    const [bytes, base] = [floatOf(value) ?? mismatch('a number', value), isTruthy(isBinary) ? 1024 : 1000];
+    if (bytes < base) return bytes === 1 ? '1 Byte' : `${Math.trunc(bytes)} Bytes`;
+    const power = [1, 2, 3, 4, 5, 6, 7].find((one) => bytes < base ** (one + 1)) ?? 8;
+    const letter = ' KMGTPEZY'.charAt(power);
+    return `${fixed(bytes / base ** power, 1)} ${base === 1024 ? `${letter}i` : letter.replace('K', 'k')}B`;
+  }),
   pow: takes('value y', (value, power) => finite(Number(asNumber(value)) ** Number(asNumber(power)))),
 };
 
@@ -51,6 +61,7 @@ function asNumber(given: Value): bigint | number {
 }
 
 function integerIn(text: string, base: number): bigint | undefined {
+  if (text.length > MOST_DIGITS) return undefined;
   const [, sign, digits = ''] = /^([+-]?)([\da-z]+(?:_[\da-z]+)*)$/.exec(text.trim().toLowerCase()) ?? [];
   const prefix = PREFIXES[base] ?? fail('expected the base 2, 8, 10 or 16');
   const bare = (digits.startsWith(prefix) ? digits.slice(prefix.length) : digits).replaceAll('_', '');

@@ -4,7 +4,7 @@ import { textOf } from '../values/print.ts';
 import { type Library, takes } from '../values/signature.ts';
 import { asInteger, asText, type Callable, isTruthy, tuple, type Value } from '../values/value.ts';
 import { compilePattern, matchesOf } from './python-pattern.ts';
-import { ofText } from './text.ts';
+import { flatText, ofText } from './text.ts';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', f: '\f', v: '\v', a: '\x07', b: '\b', '\\': '\\' };
 
@@ -13,9 +13,10 @@ export const PATTERN_FILTERS: Library = {
     if (type !== 'python' && type !== 'posix_basic') fail('expected the type python or posix_basic');
     return text.replaceAll(type === 'python' ? /[()[\]{}?*+\-|^$\\.&~# \t\n\r\v\f]/g : /[\].[^$*\\]/g, '\\$&');
   }),
-  regex_replace: ofText(
-    'pattern? replacement? ignorecase? multiline? count? mandatory_count?',
-    (text, pattern = '', replacement = '', ignoresCase = false, isMultiline = false, count = 0n, wanted = 0n) => {
+  regex_replace: takes(
+    'value pattern? replacement? ignorecase? multiline? count? mandatory_count?',
+    (value, pattern = '', replacement = '', ignoresCase = false, isMultiline = false, count = 0n, wanted = 0n) => {
+      const text = flatText(value);
       const matches = matchesOf(patternOf(pattern, ignoresCase, isMultiline), text, asInteger(count) || Infinity);
       if (asInteger(wanted) > 0 && matches.length !== asInteger(wanted))
         fail(`expected ${asInteger(wanted)} matches, but found ${matches.length}`);

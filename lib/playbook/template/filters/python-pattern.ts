@@ -19,6 +19,7 @@ const OUTSIDE_CLASS: Record<string, string> = {
 const PART = /\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P=\w+\)|\(\?P<|\(\?#[^)]*\)|\{\d*,\d*\}|\{\d+\}|./gsu;
 
 export function compilePattern(pattern: string, { ignoresCase, isMultiline }: PatternFlags): RegExp {
+  spend(pattern.length);
   const [head = '', inline = ''] = /^((?:\(\?[aimsux]+\))*)/.exec(pattern) ?? [];
   const hasLines = isMultiline || inline.includes('m');
   let isInComment = false;
@@ -67,7 +68,7 @@ export function matchesOf(pattern: RegExp, text: string, limit = Infinity): RegE
     }
   };
   if (mostTries(pattern, text) < QUICK_TRIES) work();
-  else withDeadline(work);
+  else withDeadline('the regular expression', work);
   return found;
 }
 
@@ -78,7 +79,7 @@ function mostTries({ source }: RegExp, { length }: string): number {
   return (length + 1) ** (count(/[*+]|\{\d+,/g) + 1) * 2 ** count(/\||(?<!\()\?|\\\(\?/g);
 }
 
-function withDeadline(work: () => void): void {
+export function withDeadline(subject: string, work: () => void): void {
   context ??= createContext({});
   context.work = work;
   try {
@@ -86,7 +87,7 @@ function withDeadline(work: () => void): void {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     fail(
-      `the regular expression takes more than ${LIMITS.patternSeconds} seconds`,
+      `${subject} takes more than ${LIMITS.patternSeconds} seconds`,
       'Avoid a repeat inside a repeat, such as (a+)+.',
     );
   }

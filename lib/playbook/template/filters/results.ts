@@ -20,6 +20,10 @@ export const RESULT_TESTS: Library = {
   change: changed,
   skipped,
   skip: skipped,
+  timedout: flag('timedout'),
+  // A step that did not run in the background has both started and finished.
+  started: takes('result', (result) => isTruthy(asMapping(result).get('started') ?? true)),
+  finished: takes('result', (result) => isTruthy(asMapping(result).get('finished') ?? true)),
   unreachable: flag('unreachable'),
   reachable: opposite('unreachable'),
 };

@@ -36,10 +36,14 @@ export const VALUE_TESTS: Library = {
   integer,
   int: integer,
   float: is((value) => typeof value === 'number'),
+  nan: is((value) => Number.isNaN(value)),
   // For Python a boolean is a number too, and text and mappings are sequences.
   number: is((value) => isNumber(value) && (isAnsible() || typeof value !== 'boolean')),
   sequence: is((value) => (isAnsible() ? isIterable(value) : Array.isArray(value))),
-  iterable: is(isIterable),
+  iterable: is((value) => isIterable(value) || (value === null && !isAnsible())),
+  // The parser answers for a value that comes straight from `safe` or `escape`.
+  safe: is(() => false),
+  escaped: is(() => false),
   string: is((value) => typeof value === 'string'),
   mapping: is((value) => value instanceof Map),
   callable: is((value) => typeof value === 'function'),

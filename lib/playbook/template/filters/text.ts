@@ -4,11 +4,10 @@ import { percentFormat } from '../values/format.ts';
 import { literalOf, textOf } from '../values/print.ts';
 import { type Library, takes } from '../values/signature.ts';
 import { capitalized, centered, linesOf, replaced, split, stripped } from '../values/text-methods.ts';
-import { asInteger, asText, type Callable, isTruthy, tuple, type Value } from '../values/value.ts';
+import { asInteger, asText, type Callable, isTruthy, itemsOf, tuple, type Value } from '../values/value.ts';
 
 export const TEXT_FILTERS: Library = {
   string: ofText('', (text) => text),
-  safe: ofText('', (text) => text),
   upper: ofText('', (text) => text.toUpperCase()),
   lower: ofText('', (text) => text.toLowerCase()),
   capitalize: ofText('', capitalized),
@@ -38,9 +37,13 @@ export const TEXT_FILTERS: Library = {
       '\n',
     );
   }),
+  pluralize: takes('value singular? plural?', (value, one = '', many = 's') =>
+    (typeof value === 'bigint' ? Number(value) : itemsOf(value).length) === 1 ? one : many,
+  ),
   truncate: takes(
     'value length? killwords? end? leeway?',
     (value, length = 255n, cutsWords = false, end = '...', leeway = 5n) => {
+      if (value === null && !isAnsible()) return '';
       const letters = Array.from(asText(value));
       if (letters.length <= asInteger(length) + asInteger(leeway)) return value;
       const kept = letters.slice(0, Math.max(0, asInteger(length) - asText(end).length)).join('');
@@ -49,8 +52,17 @@ export const TEXT_FILTERS: Library = {
   ),
 };
 
+/** In a few filters, provision's dialect joins a list with commas. */
+export function flatText(value: Value): string {
+  if (isAnsible() || !Array.isArray(value)) return textOf(value);
+  return joined(
+    itemsOf(value).map((item) => (item === null ? '' : flatText(item))),
+    ',',
+  );
+}
+
 /** Ansible refuses anything but text here, and provision's dialect takes what the value prints as. */
-export function strictText(value: Value): string {
+function strictText(value: Value): string {
   return isAnsible() ? asText(value) : textOf(value);
 }
 
@@ -58,7 +70,7 @@ export function ofText(signature: string, work: (text: string, ...args: Value[])
   return takes(`value ${signature}`, (value, ...args) => work(textOf(value), ...args));
 }
 
-function spreadOut(value: Value): string {
+export function spreadOut(value: Value): string {
   const block = (open: string, lines: string[], close: string): string =>
     lines.length === 0
       ? open + close

@@ -1,6 +1,6 @@
 import { fail } from '../error.ts';
 import { applyFilter, applyTest } from '../filters/index.ts';
-import { spend } from '../rendering.ts';
+import { isAnsible, spend } from '../rendering.ts';
 import type { Arguments, Expression, FilterCall } from '../syntax/tree.ts';
 import { childOf, orElse, sliceOf } from '../values/access.ts';
 import { calculate } from '../values/arithmetic.ts';
@@ -68,6 +68,9 @@ export function evaluate(node: Expression, frame: Frame): Value {
     }
     case 'comparison': {
       let left = of(node.first);
+      // provision's dialect reads `a < b < c` as `(a < b) < c`.
+      if (!isAnsible())
+        return node.rest.reduce<Value>((last, [sign, right]) => COMPARISONS[sign]?.(last, of(right)) ?? false, left);
       return node.rest.every(([sign, right]) => COMPARISONS[sign]?.(left, (left = of(right))));
     }
     case 'choice':
@@ -89,7 +92,8 @@ export function call(node: Expression & { kind: 'call' }, frame: Frame, caller?:
   if (of.kind === 'attribute') {
     const holder = defined(evaluate(of.of, frame));
     const method = methodOf(holder, of.name);
-    if (typeof holder === 'string') spend(holder.length / 32);
+    if (typeof holder === 'string' || (Array.isArray(holder) && !/^(append|extend)$/.test(of.name)))
+      spend(holder.length / 32);
     if (method) return method([holder, ...args.map(defined)], named);
     callee =
       childOf(holder, of.name) ??

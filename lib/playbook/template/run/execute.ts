@@ -15,15 +15,10 @@ import {
   Undefined,
   type Value,
 } from '../values/value.ts';
+import { executeBlock, executeTemplate } from './blocks.ts';
 import { call, evaluate, filtered } from './evaluate.ts';
 import { useFile } from './files.ts';
-import { assign, type Frame, inside, valueIn } from './frame.ts';
-
-/** What a template has written so far, and the value of its last part. */
-export interface Output {
-  parts: string[];
-  last?: Value;
-}
+import { assign, type Frame, inside, type Output, valueIn } from './frame.ts';
 
 export function execute(body: Statement[], frame: Frame, output: Output = { parts: [] }): Output {
   for (const statement of body) {
@@ -68,7 +63,13 @@ function perform(node: Statement, frame: Frame, output: Output): unknown {
       return write(output, call(node.call, frame, macroOf(node, frame)));
     case 'include':
     case 'import':
-      return useFile(node, frame, (body, inner) => execute(body, inner, node.kind === 'include' ? output : undefined));
+      return useFile(node, frame, (template, inner) =>
+        executeTemplate(execute, template, inner, node.kind === 'include' ? output : undefined),
+      );
+    case 'block':
+      return executeBlock(execute, frame.blocks.get(node.name) ?? [], frame, output);
+    case 'extends':
+      return fail('"extends" must come once, outside any other statement', 'Choose the file with an expression.');
   }
 }
 

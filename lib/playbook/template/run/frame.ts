@@ -1,4 +1,5 @@
 import { fail } from '../error.ts';
+import type { Template } from '../syntax/statements.ts';
 import type { Statement, Target } from '../syntax/tree.ts';
 import type { Library } from '../values/signature.ts';
 import { Holder, itemsOf, type Value } from '../values/value.ts';
@@ -7,6 +8,7 @@ import { Holder, itemsOf, type Value } from '../values/value.ts';
 export interface Frame {
   own: Map<string, Value>;
   outer: (name: string) => Value | undefined;
+  blocks: Blocks;
   tools: Tools;
 }
 
@@ -15,11 +17,20 @@ export interface Tools {
   /** They take the place of the usual filters of their names. */
   filters: Library;
   /** Gives another template by its name, if there is one. */
-  load: (name: string) => Statement[] | undefined;
+  load: (name: string) => Template | undefined;
+}
+
+/** The bodies of each block, from the template that extends to the one that is extended. */
+export type Blocks = Map<string, Statement[][]>;
+
+/** What a template has written so far, and the value of its last part. */
+export interface Output {
+  parts: string[];
+  last?: Value;
 }
 
 export function inside(frame: Frame): Frame {
-  return { own: new Map(), outer: (name) => valueIn(frame, name), tools: frame.tools };
+  return { own: new Map(), outer: (name) => valueIn(frame, name), blocks: frame.blocks, tools: frame.tools };
 }
 
 export function valueIn({ own, outer }: Frame, name: string): Value | undefined {

@@ -1,11 +1,10 @@
 // The functions `lookup`, `query` and `q`.
 import { fail, templateErrorIn } from '../error.ts';
-import { joined, spend } from '../rendering.ts';
+import { joined, type LookUp, spend } from '../rendering.ts';
 import { fromData, toData } from '../values/data.ts';
+import { LazyMapping } from '../values/lazy.ts';
 import type { Library } from '../values/signature.ts';
 import { asText, type Callable, isTruthy, Undefined, type Value } from '../values/value.ts';
-
-export type LookUp = (name: string, terms: unknown[], options: Record<string, unknown>) => unknown[];
 
 /** A lookup may open a file or start a program. */
 const STEPS_OF_A_LOOKUP = 100;
@@ -13,7 +12,8 @@ const STEPS_OF_A_LOOKUP = 100;
 /** `expand` renders a term that is a template itself, as in `lookup('file', '{{ role_path }}/key')`. */
 export function lookupFunctions(lookUp: LookUp, expand: (text: string) => unknown): Library {
   const expanded = (term: Value): Value => {
-    if (term instanceof Map && !('record' in term))
+    spend();
+    if (term instanceof Map && !(term instanceof LazyMapping))
       return new Map([...term].map(([key, item]) => [key, expanded(item)]));
     return typeof term === 'string' ? fromData(expand(term)) : Array.isArray(term) ? term.map(expanded) : term;
   };

@@ -1,6 +1,7 @@
 import { failSyntax } from '../error.ts';
 import type { Use } from './names.ts';
 import type { Token } from './tokens.ts';
+import type { Expression, Statement } from './tree.ts';
 
 /** A place in the tokens of a template. */
 export class Cursor {
@@ -9,8 +10,9 @@ export class Cursor {
   readonly uses: Use[] = [];
   /** The texts in quotes so far. */
   readonly texts = new Set<string>();
-  /** Inside `{% autoescape true %}`. */
-  escapes = false;
+  readonly blocks = new Map<string, Statement[]>();
+  /** The setting of the `autoescape` around this place. */
+  escapes: Expression | undefined;
   readonly #tokens: Token[];
   #at = 0;
 

@@ -41,6 +41,11 @@ export function parseFilter(cursor: Cursor): FilterCall {
   return { name, args };
 }
 
+/** Text does not remember that it is HTML already, so only the filter that it comes from tells. */
+export function isSafe(node: Expression): boolean {
+  return node.kind === 'filter' && ['safe', 'e', 'escape', 'forceescape', 'tojson'].includes(node.name);
+}
+
 /** For a name that is given as an argument. */
 function noteUse(cursor: Cursor, kind: Use['kind'], arg: Arguments['args'][number] | undefined, line: number): void {
   if (arg?.value.kind === 'literal' && !arg.key)
@@ -73,8 +78,10 @@ function parseArithmetic(cursor: Cursor, level: number): Expression {
 
 function parseFiltered(cursor: Cursor): Expression {
   for (let of = parseSigned(cursor); ; ) {
-    if (cursor.take('|')) of = { kind: 'filter', of, ...parseFilter(cursor) };
-    else if (cursor.take('is')) of = parseTest(cursor, of);
+    if (cursor.take('|')) {
+      const filter = parseFilter(cursor);
+      if (!isSafe(of) || !/^e(scape)?$/.test(filter.name)) of = { kind: 'filter', of, ...filter };
+    } else if (cursor.take('is')) of = parseTest(cursor, of);
     else return of;
   }
 }
@@ -85,7 +92,8 @@ function parseTest(cursor: Cursor, of: Expression): Expression {
   const isOperand = ['name', 'string', 'number'].includes(cursor.peek().kind) || cursor.sees('[') || cursor.sees('{');
   const hasBareArgument = isOperand && !['and', 'or', 'else', 'if', 'is'].some((word) => cursor.sees(word));
   const args = cursor.take('(') ? parseArguments(cursor) : hasBareArgument ? [{ value: parseSigned(cursor) }] : [];
-  const test: Expression = { kind: 'test', of, name, args };
+  const test: Expression =
+    /^(safe|escaped)$/.test(name) && isSafe(of) ? { kind: 'literal', value: true } : { kind: 'test', of, name, args };
   return isNegated ? { kind: 'unary', sign: 'not', of: test } : test;
 }
 

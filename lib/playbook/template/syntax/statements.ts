@@ -1,13 +1,15 @@
 import { failSyntax } from '../error.ts';
 import { Cursor } from './cursor.ts';
-import { parseExpression, parseFilter, parseOr, parseTuple } from './expressions.ts';
+import { isSafe, parseExpression, parseFilter, parseOr, parseTuple } from './expressions.ts';
 import { readHeader } from './header.ts';
 import type { Use } from './names.ts';
 import { type Syntax, tokensOf } from './tokens.ts';
 import type { Action, Expression, FilterCall, Macro, Statement, Target } from './tree.ts';
 
 export interface Template {
+  source: string;
   body: Statement[];
+  blocks: Map<string, Statement[]>;
   /** The variables that it may read. */
   names: string[];
   uses: Use[];
@@ -24,7 +26,9 @@ export function parseTemplate(source: string, usual: Syntax): Template {
   const cursor = new Cursor(tokensOf(source, syntax, first));
   const count = syntax.keepsLastNewline ? 0 : (/(?<!\n)\n*$/.exec(source.slice(first))?.[0].length ?? 0);
   return {
+    source,
     body: parseUntil(cursor, []),
+    blocks: cursor.blocks,
     names: [...new Set(cursor.names)],
     uses: cursor.uses,
     texts: cursor.texts,
@@ -80,10 +84,15 @@ function parseAction(cursor: Cursor): Action {
       return parseWith(cursor);
     case 'block': {
       const name = cursor.name();
+      cursor.take('scoped');
       const body = parseBlock(cursor, 'endblock');
+      if (cursor.blocks.has(name)) failSyntax(`the block ${name} comes twice`, line);
+      cursor.blocks.set(name, body);
       cursor.take(name);
-      return { kind: 'with', values: [], body };
+      return { kind: 'block', name };
     }
+    case 'extends':
+      return { kind: 'extends', file: parseExpression(cursor) };
     case 'macro':
       return { kind: 'macro', name: cursor.name(), ...parseMacro(cursor, parseParameters(cursor), 'endmacro') };
     case 'call': {
@@ -94,9 +103,7 @@ function parseAction(cursor: Cursor): Action {
     }
     case 'autoescape': {
       const outer = cursor.escapes;
-      const setting = parseExpression(cursor);
-      if (setting.kind !== 'literal') return failSyntax('expected true or false after autoescape', line);
-      cursor.escapes = Boolean(setting.value) && setting.value !== 'none';
+      cursor.escapes = parseExpression(cursor);
       const body = parseBlock(cursor, 'endautoescape');
       cursor.escapes = outer;
       return { kind: 'with', values: [], body };
@@ -123,11 +130,11 @@ function parseAction(cursor: Cursor): Action {
 
 function parsePrint(cursor: Cursor): Action {
   const value = parseTuple(cursor);
-  const isSafe = value.kind === 'filter' && ['safe', 'e', 'escape', 'tojson'].includes(value.name);
-  return {
-    kind: 'print',
-    value: cursor.escapes && !isSafe ? { kind: 'filter', of: value, name: 'escape', args: [] } : value,
-  };
+  const setting = cursor.escapes;
+  if (!setting || isSafe(value)) return { kind: 'print', value };
+  const word = setting.kind === 'literal' ? setting.value : undefined;
+  const yes: Expression = { kind: 'filter', of: value, name: word === 'json' ? 'tojson' : 'escape', args: [] };
+  return { kind: 'print', value: word === 'none' ? value : { kind: 'choice', condition: setting, yes, no: value } };
 }
 
 function parseIf(cursor: Cursor): Action {

@@ -48,6 +48,8 @@ export type Action =
   | { kind: 'with'; values: [Target, Expression][]; body: Statement[] }
   | ({ kind: 'macro'; name: string } & Macro)
   | ({ kind: 'call'; call: Expression & { kind: 'call' } } & Macro)
+  | { kind: 'block'; name: string }
+  | { kind: 'extends'; file: Expression }
   | { kind: 'include'; file: Expression; isOptional: boolean; seesNames: boolean }
   /** `as` names the whole file, or some of what it sets. */
   | { kind: 'import'; file: Expression; as: string | [name: string, alias: string][]; seesNames: boolean };

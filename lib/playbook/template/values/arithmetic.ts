@@ -3,6 +3,7 @@ import { isAnsible, joined, reserve, spend } from '../rendering.ts';
 import { decimalOf } from './compare.ts';
 import { percentFormat } from './format.ts';
 import { textOf } from './print.ts';
+import { addTimes, Time } from './time.ts';
 import { isNumber, isTuple, kindOf, tuple, type Value } from './value.ts';
 
 const MAX_BITS = 16_384;
@@ -10,6 +11,7 @@ const MAX_BITS = 16_384;
 export function calculate(sign: string, first: Value, second: Value): Value {
   if (sign === '~') return joined([textOf(first), textOf(second)]);
   if (sign === '+' && typeof first === 'string' && typeof second === 'string') return joined([first, second]);
+  if (first instanceof Time && second instanceof Time) return addTimes(sign, first, second);
   const [left, right] = [decimalOf(first), decimalOf(second)];
   if (isNumber(left) && isNumber(right)) {
     if (Number(right) === 0 && ['/', '//', '%'].includes(sign)) fail('division by zero', 'Check the divisor first.');
@@ -50,11 +52,14 @@ export function repeat(text: string, times: number): string {
 function ofIntegers(sign: string, a: bigint, b: bigint): bigint {
   if (sign === '+') return a + b;
   if (sign === '-') return a - b;
-  if (sign === '%') return ((a % b) + b) % b;
+  // In provision's dialect, a remainder is never negative.
+  const modulus = isAnsible() || b > 0n ? b : -b;
+  if (sign === '%') return ((a % b) + modulus) % b;
   if (sign === '//') return (a - ofIntegers('%', a, b)) / b;
   const bits = (value: bigint): number => value.toString(2).length;
-  if ((sign === '*' ? bits(a) + bits(b) : (bits(a) - 1) * Number(b)) > MAX_BITS)
-    fail('a number is too large', 'Check the calculation.');
+  const size = sign === '*' ? bits(a) + bits(b) : (bits(a) - 1) * Number(b);
+  if (size > MAX_BITS) fail('a number is too large', 'Check the calculation.');
+  spend(size / 64);
   return sign === '*' ? a * b : a ** b;
 }
 

@@ -1,7 +1,8 @@
 import { fail } from '../error.ts';
 import { isAnsible, reserve, spend } from '../rendering.ts';
 import { textOf } from './print.ts';
-import { asKey, asText, defined, isNumber, isTuple, itemsOf, kindOf, type Value } from './value.ts';
+import { Time } from './time.ts';
+import { asKey, asText, defined, isNumber, isTuple, itemsOf, kindOf, pairsOf, type Value } from './value.ts';
 
 export const COMPARISONS: Record<string, (left: Value, right: Value) => boolean> = {
   '==': equals,
@@ -36,6 +37,7 @@ export function equals(first: Value, second: Value): boolean {
       left.size === right.size &&
       [...left].every(([key, item]) => right.has(key) && equals(item, right.get(key) as Value))
     );
+  if (left instanceof Time && right instanceof Time) return left.text === right.text;
   return left === right;
 }
 
@@ -46,6 +48,10 @@ export function compare(left: Value, right: Value, isSorting = false): number {
     const index = left.findIndex((item, at) => at < right.length && !equals(item, right[at] as Value));
     return index < 0 ? left.length - right.length : compare(left[index] as Value, right[index] as Value, isSorting);
   }
+  if (left instanceof Map && right instanceof Map && !isAnsible())
+    return compare(sortedPairs(left), sortedPairs(right), true);
+  if (left instanceof Time && right instanceof Time && left.kind === right.kind)
+    return left.milliseconds - right.milliseconds;
   const [a, b] = isSorting ? [left, right] : [numberBeside(left, right), numberBeside(right, left)];
   if (isNumber(a) && isNumber(b)) return a < b ? -1 : Number(a > b);
   if (typeof left === 'string' && typeof right === 'string') return left < right ? -1 : Number(left > right);
@@ -58,10 +64,14 @@ export function compare(left: Value, right: Value, isSorting = false): number {
 }
 
 export function contains(holder: Value, item: Value): boolean {
-  if (holder instanceof Map) return holder.has(asKey(item));
+  if (holder instanceof Map) return holder.has(isAnsible() ? asKey(item) : defined(item));
   if (typeof holder !== 'string') return itemsOf(holder).some(equals.bind(undefined, defined(item)));
   reserve(holder.length);
   return holder.includes(isAnsible() ? asText(item) : textOf(item));
+}
+
+function sortedPairs(mapping: Value): Value {
+  return pairsOf(mapping).sort(([a = null], [b = null]) => compare(a, b, true));
 }
 
 function rankOf(value: Value): number {

@@ -4,6 +4,7 @@ import { entriesInOrder, objectInOrder } from '../../../document/key-order.ts';
 import { isAnsible, reserve, spend } from '../rendering.ts';
 import { LazyMapping, LazyRecord } from './lazy.ts';
 import { textOf } from './print.ts';
+import { Time } from './time.ts';
 import { defined, mismatch, Undefined, type Value } from './value.ts';
 
 export { WholeFloat };
@@ -28,6 +29,7 @@ export function toData(given: Value): unknown {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (typeof value === 'number') return isAnsible() && Number.isInteger(value) ? new WholeFloat(value) : value;
   if (Array.isArray(value)) return value.map(toData);
+  if (value instanceof Time) return value.text;
   if (value instanceof LazyMapping && value.record) return value.record;
   if (value instanceof Map) return objectInOrder([...value].map(([key, item]) => [textOf(key), toData(item)]));
   return value === null || typeof value === 'string' || typeof value === 'boolean' ? value : mismatch('data', value);

@@ -9,6 +9,7 @@ import {
   asMapping,
   type Callable,
   defined,
+  isTruthy,
   itemsOf,
   type Mapping,
   pairsOf,
@@ -37,7 +38,9 @@ const LIST_METHODS: Library = {
   insert: change('index item', (list, index, item) => list.splice(asInteger(index), 0, item)),
   remove: change('item', (list, item) => list.splice(indexOf(list, item), 1)),
   reverse: change('', (list) => list.reverse()),
-  sort: change('', (list) => list.sort((a, b) => compare(a, b, true))),
+  sort: change('reverse?', (list, isReversed = false) =>
+    list.sort((a, b) => compare(a, b, true) * (isTruthy(isReversed) ? -1 : 1)),
+  ),
   pop: takes('self index?', (list, index = -1n) =>
     (list as Value[]).at(asInteger(index)) === undefined
       ? fail('the list has no such item')

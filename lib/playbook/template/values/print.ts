@@ -1,4 +1,5 @@
 import { isAnsible, joined, spend } from '../rendering.ts';
+import { Time } from './time.ts';
 import { defined, isTuple, mismatch, type Value } from './value.ts';
 
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\' };
@@ -24,6 +25,7 @@ export function literalOf(given: Value, showsTuples = true): string {
   if (typeof value === 'bigint') return String(value);
   if (value === null) return isAnsible() ? 'None' : 'none';
   if (typeof value === 'boolean') return isAnsible() ? (value ? 'True' : 'False') : String(value);
+  if (value instanceof Time) return value.text;
   const inner = (item: Value): string => literalOf(item, showsTuples);
   if (value instanceof Map)
     return `{${joined(

@@ -1,6 +1,7 @@
 import { fail } from '../error.ts';
-import { joined } from '../rendering.ts';
+import { isAnsible, joined, spend } from '../rendering.ts';
 import { braceFormat, padded } from './format.ts';
+import { textOf } from './print.ts';
 import { type Library, takes } from './signature.ts';
 import { asInteger, asText, type Callable, isTruthy, itemsOf, tuple, type Value } from './value.ts';
 
@@ -41,7 +42,7 @@ export const TEXT_METHODS: Library = {
     'sep',
     (text, sep) => partition(text, asText(sep), text.lastIndexOf(asText(sep))) ?? tuple(['', '', text]),
   ),
-  join: method('iterable', (text, items) => joined(itemsOf(items).map(asText), text)),
+  join: method('iterable', (text, items) => joined(itemsOf(items).map(isAnsible() ? asText : textOf), text)),
   find: method('sub start?', (text, part, start = 0n) => BigInt(text.indexOf(asText(part), asInteger(start)))),
   rfind: method('sub', (text, part) => BigInt(text.lastIndexOf(asText(part)))),
   index: method('sub', (text, part) =>
@@ -54,26 +55,33 @@ export const TEXT_METHODS: Library = {
   ljust: method('width fillchar?', (text, width, fill = ' ') => padded('', text, filler(fill), '<', asInteger(width))),
   rjust: method('width fillchar?', (text, width, fill = ' ') => padded('', text, filler(fill), '>', asInteger(width))),
   center: method('width fillchar?', (text, width, fill = ' ') => centered(text, asInteger(width), filler(fill))),
-  isdigit: method('', (text) => /^\p{Nd}+$/u.test(text)),
-  isnumeric: method('', (text) => /^\p{N}+$/u.test(text)),
-  isalpha: method('', (text) => /^\p{L}+$/u.test(text)),
-  isalnum: method('', (text) => /^[\p{L}\p{N}]+$/u.test(text)),
+  isdigit: isAll(/^\p{Nd}+$/u),
+  isnumeric: isAll(/^\p{N}+$/u),
+  isalpha: isAll(/^\p{L}+$/u),
+  isalnum: isAll(/^[\p{L}\p{N}]+$/u),
   isascii: method('', (text) => /^\p{ASCII}*$/u.test(text)),
-  isspace: method('', (text) => /^\s+$/.test(text)),
+  isspace: isAll(/^\s+$/),
   islower: method('', isLower),
   isupper: method('', isUpper),
   format: ([text = null, ...args], named) => braceFormat(asText(text), args, named),
 };
+
+/** In provision's dialect, empty text passes. */
+function isAll(pattern: RegExp): Callable {
+  return method('', (text) => (text === '' ? !isAnsible() : pattern.test(text)));
+}
 
 function method(signature: string, work: (text: string, ...args: Value[]) => Value): Callable {
   return takes(`self ${signature}`, (text, ...args) => work(asText(text), ...args));
 }
 
 export function isLower(text: string): boolean {
+  if (!isAnsible()) return /^\p{Lowercase}*$/u.test(text);
   return /\p{Ll}/u.test(text) && !/\p{Lu}/u.test(text);
 }
 
 export function isUpper(text: string): boolean {
+  if (!isAnsible()) return /^\p{Uppercase}*$/u.test(text);
   return /\p{Lu}/u.test(text) && !/\p{Ll}/u.test(text);
 }
 
@@ -105,6 +113,7 @@ export function stripped(text: string, chars: Value, side?: 'start' | 'end'): st
 }
 
 export function replaced(text: string, old: string, fresh: string, count: number): string {
+  if (!old) spend(text.length);
   const parts = old ? text.split(old) : ['', ...Array.from(text), ''];
   return joined(limited(parts, old, count), fresh);
 }
@@ -112,12 +121,16 @@ export function replaced(text: string, old: string, fresh: string, count: number
 export function split(text: string, separator: Value, limit: number): string[] {
   if (separator !== null)
     return limited(text.split(asText(separator) || fail('the separator is empty')), asText(separator), limit);
-  const words = [...text.matchAll(/\S+/g)];
+  const words = Array.from(text.matchAll(/\S+/g), (match) => {
+    spend();
+    return [match[0], match.index] as const;
+  });
   const rest = limit < 0 ? undefined : words[limit];
-  return rest ? [...words.slice(0, limit).map(([word]) => word), text.slice(rest.index)] : words.map(([word]) => word);
+  return rest ? [...words.slice(0, limit).map(([word]) => word), text.slice(rest[1])] : words.map(([word]) => word);
 }
 
 function limited(parts: string[], separator: string, limit: number): string[] {
+  spend(parts.length);
   return limit < 0 || limit >= parts.length ? parts : [...parts.slice(0, limit), parts.slice(limit).join(separator)];
 }
 

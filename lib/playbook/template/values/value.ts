@@ -19,7 +19,7 @@ export class Undefined {
   }
 }
 
-/** `loop`, or a `namespace()`. */
+/** `loop`, a `namespace()` or a time. */
 export class Holder {
   readonly attributes: Mapping;
   readonly call: Callable | undefined;
@@ -88,7 +88,13 @@ export function kindOf(given: Value): string {
   if (typeof value === 'boolean') return 'a boolean';
   if (typeof value === 'string') return 'text';
   if (isNumber(value)) return typeof value === 'bigint' ? 'an integer' : 'a decimal';
-  return Array.isArray(value) ? 'a list' : value instanceof Map ? 'a mapping' : 'a function';
+  return Array.isArray(value)
+    ? 'a list'
+    : value instanceof Map
+      ? 'a mapping'
+      : value instanceof Holder
+        ? 'an object'
+        : 'a function';
 }
 
 export function mismatch(expected: string, value: Value): never {
