@@ -6,11 +6,15 @@ import { fileKind } from './file.ts';
 import { kernelModuleKind } from './kernel-module.ts';
 import type { ResourceKind } from './kind.ts';
 import { lineKind } from './line.ts';
-import { packageKind } from './package.ts';
+import { debconfKind } from './packages/debconf.ts';
+import { rpmKeyKind } from './packages/rpm-key.ts';
+import { selectionKind } from './packages/selection.ts';
+import { versionedPackageKind } from './packages/versions.ts';
 import { pathKind } from './path.ts';
 import type { Json } from './resource.ts';
 import { serviceKind } from './service.ts';
 import { sysctlKind } from './sysctl.ts';
+import { treeKind } from './tree.ts';
 import { unitKind } from './unit.ts';
 import { userKind } from './user.ts';
 
@@ -20,8 +24,12 @@ export const KINDS = [
   lineKind,
   editKind,
   pathKind,
+  treeKind,
   commandKind,
-  packageKind,
+  versionedPackageKind,
+  selectionKind,
+  debconfKind,
+  rpmKeyKind,
   serviceKind,
   unitKind,
   sysctlKind,
