@@ -11,7 +11,7 @@ const UNIT_PATH = /^\/(?:etc|run|lib|usr\/lib|usr\/local\/lib)\/systemd\/system\
 const SYSCTL_PATH = /^\/etc\/sysctl\.conf$|\/sysctl\.d\//;
 // Writing one of these makes the kernel change others of its family.
 const SPREADING_SYSCTL = /^net\.ipv[46](?=\.(ip_forward$|conf\.all\.))|^vm\.(dirty|overcommit)/;
-const ON_DISK = ['file', 'line', 'block', 'edit', 'path'];
+const ON_DISK = ['file', 'line', 'block', 'edit', 'path', 'tree'];
 
 /** A change without a difference is one that may yet come. */
 export function affects(change: Change, planned: PlannedResource): boolean {
@@ -51,7 +51,7 @@ export function isIncomplete({ planned, difference }: Change, cause: Change): bo
   if (kind === 'kernel-module') return count === 0;
   if (!ON_DISK.includes(kind)) return false;
   // Edits of one file are made one on top of the other.
-  return count === 0 || kindOf(cause.planned) === 'path';
+  return count === 0 || ['path', 'tree'].includes(kindOf(cause.planned) ?? '');
 }
 
 const onDisk: Rule = (change, planned) => {
@@ -59,6 +59,7 @@ const onDisk: Rule = (change, planned) => {
   if (kindOf(earlier) === 'user') return isMovedBy(change, planned.name);
   if (!(planned.name.startsWith(earlier.name) || earlier.name.startsWith(planned.name)) || !isOnDisk(earlier))
     return false;
+  if ([earlier, planned].some((one) => kindOf(one) === 'tree')) return reaches(change, planned.name);
   if (isBelow(earlier.name, planned.name)) return wantsNothingThere(planned) && difference?.action === 'create';
   if (kindOf(earlier) === 'path') {
     const { type } = desiredOf(earlier);
@@ -82,6 +83,7 @@ const RULES: Record<string, Rule> = {
   block: onDisk,
   edit: onDisk,
   path: onDisk,
+  tree: onDisk,
   unit(change, planned) {
     const { planned: earlier, difference } = change;
     // Units start, stop and enable one another.
@@ -149,5 +151,5 @@ function isOnDisk(planned: PlannedResource): boolean {
 }
 
 function isBelow(path: string, folder: string): boolean {
-  return path.startsWith(`${folder}/`);
+  return path.startsWith(folder === '/' ? folder : `${folder}/`) && path !== folder;
 }
