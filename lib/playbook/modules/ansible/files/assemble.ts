@@ -10,6 +10,7 @@ import { ATTRIBUTES } from '../attributes.ts';
 import { LABELS } from './labels.ts';
 import { localPath, localSource } from './local-source.ts';
 import { lookAt } from './look-at.ts';
+import { onNode } from './node-source.ts';
 import { putFile, WRITING_DIFFERENCES } from './put-file.ts';
 import { compile, regexp, search } from './regexp.ts';
 
@@ -52,8 +53,8 @@ export const assemble = defineModule({
         parts.some(({ isSecret }) => isSecret),
       );
     }
-    if (!src.startsWith('/')) context.refuse('src', 'expected an absolute path on the node', 'Start it with "/".');
-    const folder = normalPath(src);
+
+    const folder = normalPath(onNode(src, context));
     const listing = probe(
       shellScript('lib/playbook/modules/ansible/files/shell/read-folder.sh', folder),
       (output) =>

@@ -10,7 +10,7 @@ import { normalPath } from '../../params.ts';
 import { newFolders } from './coming.ts';
 import { LABELS } from './labels.ts';
 import type { Item } from './local-source.ts';
-import { type Found, lookAt } from './look-at.ts';
+import { type Found, lookAt, nothingAt } from './look-at.ts';
 import { type Destination, fileResources } from './put-file.ts';
 
 type Options = Destination & { remote_src?: boolean };
@@ -28,6 +28,7 @@ export function copyFolder(src: string, given: Item[], options: Options, context
   return question(allProbes([lookAt(dest), allProbes(paths.map(lookAt))]), {
     about: [dest, ...paths],
     isGuess: options.force !== false,
+    assume: [nothingAt(dest), paths.map(nothingAt)],
     next([top, found], coming) {
       const attributes = { ...options, mode: options.directory_mode };
       const above = top.own ? [] : newFolders([...top.missingFolders, dest], attributes, context.user, coming);

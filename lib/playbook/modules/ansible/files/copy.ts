@@ -13,6 +13,7 @@ import { copyFolder, nodeItems } from './copy-folder.ts';
 import { LABELS } from './labels.ts';
 import { localItems, localPath, localSource } from './local-source.ts';
 import { lookAt } from './look-at.ts';
+import { onNode } from './node-source.ts';
 import { modeOrPreserve, putFile, WRITING_DIFFERENCES } from './put-file.ts';
 
 /** The keys that `template` shares. */
@@ -42,7 +43,8 @@ export const copy = defineModule({
   summary: 'Writes a text, a file or a folder to the node, or copies one that is there.',
   differences: [
     ...WRITING_DIFFERENCES,
-    'With `remote_src`, `src` must be an absolute path, and the copy gets the present time.',
+    'With `remote_src`, the copy gets the present time, and a folder needs `find` on the node.',
+    '`validate` checks a single file, and none of a folder.',
   ],
   params,
   target: 'dest',
@@ -55,7 +57,7 @@ export const copy = defineModule({
       return mismatch(values, () => sha1(bytes)) ?? putFile({ content: bytes }, values, context);
     }
     if (!src) return failure('src (or content) is required');
-    if (values.remote_src) return copyOnNode(src, values, context);
+    if (values.remote_src) return copyOnNode(onNode(src, context), values, context);
     const path = localPath(src, context);
     // Each is read once a run, for all nodes.
     const read = <T>(how: string, reader: () => T): T => context.source(`src ${how} ${decrypt}`, src, 'files', reader);
@@ -73,7 +75,6 @@ export const copy = defineModule({
 });
 
 function copyOnNode(src: string, values: Values<typeof params>, context: ModuleContext): Work {
-  if (!src.startsWith('/')) context.refuse('src', 'expected an absolute path on the node', 'Start it with "/".');
   const path = normalPath(src);
   const digest = values.checksum
     ? probe(`{ sha1sum <${quote(path)}; } 2>/dev/null; true`, (said) => said.slice(0, 40))

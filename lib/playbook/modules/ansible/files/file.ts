@@ -21,6 +21,7 @@ import {
 import { LABELS, withLabels } from './labels.ts';
 import { hardLink, linkOwner, symbolicLink } from './links.ts';
 import { describePath, type Found, lookAt, stateOf } from './look-at.ts';
+import { onNode } from './node-source.ts';
 import { attributesBelow } from './recurse.ts';
 import { TIMES, timesOf, timesResources } from './times.ts';
 
@@ -55,7 +56,10 @@ export const file = defineModule({
   ],
   params,
   target: 'path',
-  build(values, context) {
+  build(given, context) {
+    // The target of a symbolic link may be relative to the link.
+    const isPlaced = given.src?.startsWith('~') || given.state === 'hard';
+    const values = given.src && isPlaced ? { ...given, src: onNode(given.src, context) } : given;
     const { state, src, mode, follow: follows = true } = values;
     const path = normalPath(values.path);
     if (values.recurse && (state ?? 'directory') !== 'directory')

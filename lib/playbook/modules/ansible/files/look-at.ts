@@ -60,6 +60,11 @@ export function lookAt(path: string): Probe<Found> {
   });
 }
 
+/** What `render` assumes. */
+export function nothingAt(path: string): Found {
+  return { path, end: path, missingFolders: [] };
+}
+
 /** The keys that Ansible adds to any result that names a path. */
 export function describePath(path: string): Probe<Result> {
   return mapProbe(lookAt(path), (found) => resultFor(found));

@@ -13,7 +13,7 @@ import { type Attributes, isRelative, type Mode, parseMode } from '../attributes
 import { BACKUP_DIFFERENCE, withBackup } from './backup.ts';
 import { inItsFolder, lacksFolder, newFolders, ownerOfNew, willBeFolder } from './coming.ts';
 import { type Labels, withLabels } from './labels.ts';
-import { describePath, type Found, lookAt, resultFor } from './look-at.ts';
+import { describePath, type Found, lookAt, nothingAt, resultFor } from './look-at.ts';
 
 export interface Source extends Pick<FileContent, 'content' | 'bulk'> {
   /** Its name in a `dest` that is a folder. */
@@ -52,6 +52,7 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
   return question(allProbes([lookAt(given), lookAt(inside)]), {
     about,
     isGuess,
+    assume: [nothingAt(given), nothingAt(inside)],
     next([outer, inner], coming) {
       const isFolder = dest.endsWith('/') || outer.followed?.type === 'directory' || willBeFolder(given, coming);
       const found = isFolder ? inner : outer;

@@ -37,6 +37,7 @@ export function send(
     effect: `send ${method} to ${shownUrl(url)}`,
     timeoutSeconds: 3600,
     meanwhile,
+    isListed: meanwhile !== undefined,
     next,
   });
 }

@@ -15,6 +15,7 @@ import { refuseTogether } from './exclusive.ts';
 import { refusal } from './get-url.ts';
 import { localSource } from './local-source.ts';
 import { describePath, lookAt } from './look-at.ts';
+import { onNode } from './node-source.ts';
 import { discard, REQUEST_DIFFERENCE, type Response, send, shownUrl } from './request.ts';
 import { compareUnpacked, membersOf, type Unpacking, unpackScript } from './unpack.ts';
 
@@ -50,9 +51,7 @@ export const unarchive = defineModule({
     const { src, creates, remote_src: isRemote = values.copy === false } = values;
     const dest = normalPath(values.dest);
     const isUrl = isRemote && src.includes('://');
-    const archive = isRemote && !isUrl ? src : undefined;
-    if (archive?.startsWith('/') === false)
-      context.refuse('src', 'expected an absolute path on the node', 'Start it with "/".');
+    const archive = isRemote && !isUrl ? onNode(src, context) : undefined;
     const work = isUrl
       ? fromUrl(values, context)
       : archive
@@ -73,7 +72,7 @@ export const unarchive = defineModule({
 });
 
 function fromNode(values: Options, context: ModuleContext): Built {
-  const unpacking = unpackingOf(values, values.src, context);
+  const unpacking = unpackingOf(values, onNode(values.src, context), context);
   return unpacked(values, unpacking, compareUnpacked(unpacking));
 }
 

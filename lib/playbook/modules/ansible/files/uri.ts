@@ -11,6 +11,7 @@ import { downloaded } from './downloaded.ts';
 import { refuseTogether } from './exclusive.ts';
 import { LABELS } from './labels.ts';
 import { lookAt } from './look-at.ts';
+import { onNode } from './node-source.ts';
 import { discard, fileNameOf, REQUEST_DIFFERENCE, type Response, send } from './request.ts';
 import { REQUESTING, type Request } from './request-settings.ts';
 
@@ -85,7 +86,7 @@ function requestOf(values: Options, context: ModuleContext): Request {
     timeout,
     headers: type && !hasType ? { ...headers, 'Content-Type': type } : headers,
     body: text === undefined ? local : Buffer.from(text),
-    bodyFile: remote_src ? src : undefined,
+    bodyFile: remote_src && src ? onNode(src, context) : undefined,
     followsRedirects: { all: true, none: false, safe: isSafe, urllib2: isSafe || method === 'POST' }[follow_redirects],
   };
 }
