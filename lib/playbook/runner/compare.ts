@@ -106,7 +106,8 @@ function judge(
   const { work } = step;
   const paths = asked?.questions.flatMap(({ about = [] }) => about) ?? [];
   const alters = earlier.find((change) => paths.some((path) => reaches(change, path)));
-  const unmet = added.find(({ difference }) => difference?.unmet)?.difference?.unmet;
+  // The step's own first change may bring what its next one lacks.
+  const unmet = added[0]?.difference?.unmet;
   const hasFailed =
     asked?.error !== undefined ||
     (!isBuilt(work) && !isQuestion(work) && work.result.failed === true) ||
