@@ -115,12 +115,12 @@ describeOnScratch("Ansible's modules that write files", () => {
     const path = '/srv/d/old';
     const tasks = [
       { replace: { path, regexp: '^old$', replace: '[s]' } },
-      { ini_file: { path, section: 's', option: 'on', value: true } },
+      { ini_file: { path, section: 's', option: 'quick', value: true } },
       { lineinfile: { path, line: '# top', insertbefore: 'BOF', mode: 'g-r' } },
       { blockinfile: { path, block: 'x', marker: '# {mark}' } },
     ];
     return lab.roundTrip(tasks, {}, () => {
-      expect([lab.node.read(path), modeOf(path)]).to.eql(['# top\n[s]\non = True\n# BEGIN\nx\n# END\n', '600']);
+      expect([lab.node.read(path), modeOf(path)]).to.eql(['# top\n[s]\nquick = True\n# BEGIN\nx\n# END\n', '600']);
     });
   });
 

@@ -3,8 +3,10 @@ import { describeOnScratch, errorsOf } from '../../../engine/support/scratch-clu
 import { isRoot } from '../../../engine/support/scratch-node.ts';
 import { useNode } from './support.ts';
 
+const WITH_CLOCK = { isQuick: false };
+
 describeOnScratch("Ansible's file", () => {
-  const lab = useNode();
+  const lab = useNode(WITH_CLOCK);
   const file = (path, more) => ({ file: { path: `/srv/${path}`, ...more } });
   const stat = (format, paths) => lab.node.exec(`cd /srv && stat -c '${format}' ${paths}`).split('\n');
   beforeEach(() => lab.node.write('/srv/d/old', 'old\n', 0o644));
@@ -64,7 +66,7 @@ describeOnScratch("Ansible's file", () => {
 });
 
 describeOnScratch("Ansible's modules that look at files", () => {
-  const lab = useNode();
+  const lab = useNode(WITH_CLOCK);
   const found = async (more) =>
     (await lab.result({ find: { paths: '/srv/d', ...more } })).files
       .map(({ path }) => path.slice('/srv/d/'.length))

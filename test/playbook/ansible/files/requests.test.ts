@@ -12,7 +12,7 @@ const digest = createHash('sha256').update(LARGE).digest('hex');
 const TOOLS = 'base64 cat cut date grep gzip ln mkdir mv rm sha1sum sha256sum stat';
 
 for (const client of ['curl', 'wget']) {
-  describeOnScratch(`Ansible's get_url and uri, with ${client}`, () => {
+  describeOnScratch(`Ansible's get_url and uri, with ${client}${client === 'wget' ? ' [long]' : ''}`, () => {
     const lab = useNode();
     let [server, base, seen] = [];
     const environment = { PATH: '/run/tools', no_proxy: '127.0.0.1', http_proxy: '' };

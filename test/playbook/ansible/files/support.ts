@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { changesOf, onScratchNodes } from '../support.ts';
 
 /** A fresh scratch node for each test. `files` go beside the playbook. */
-export function useNode() {
-  const test = onScratchNodes(['a']);
+export function useNode(options = {}) {
+  const test = onScratchNodes(['a'], options);
   const lab = {
     get node() {
       return test.node;

@@ -45,12 +45,12 @@ export function inItsFolder(resources: Resource[], { path, missingFolders }: Fou
   return lacking(resources, `Destination directory ${folder} does not exist`, 'Create it in an earlier step.');
 }
 
-/** Their changes are shown, but are an error unless an earlier step changes the node. */
+/** Their changes are shown, but not made: the step is worked out again after an earlier change, or else fails. */
 export function lacking(resources: Resource[], message: string, remedy: string): Resource[] {
   const unmet = new NodeError(message, { remedy });
   return resources.map((resource) => ({
     ...resource,
-    look: (record) => mapProbe(resource.look(record), (found) => found && { ...found, unmet }),
+    look: (record) => mapProbe(resource.look(record), (found) => found && { ...found, operations: [], unmet }),
   }));
 }
 

@@ -28,7 +28,7 @@ export function copyFolder(src: string, given: Item[], options: Options, context
   return question(allProbes([lookAt(dest), allProbes(paths.map(lookAt))]), {
     about: [dest, ...paths],
     isGuess: options.force !== false,
-    assume: [nothingAt(dest), paths.map(nothingAt)],
+    assume: [nothingAt(dest), paths.map(nothingAt)] as [Found, Found[]],
     next([top, found], coming) {
       const attributes = { ...options, mode: options.directory_mode };
       const above = top.own ? [] : newFolders([...top.missingFolders, dest], attributes, context.user, coming);

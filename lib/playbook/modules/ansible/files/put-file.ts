@@ -52,7 +52,7 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
   return question(allProbes([lookAt(given), lookAt(inside)]), {
     about,
     isGuess,
-    assume: [nothingAt(given), nothingAt(inside)],
+    assume: [nothingAt(given), nothingAt(inside)] as [Found, Found],
     next([outer, inner], coming) {
       const isFolder = dest.endsWith('/') || outer.followed?.type === 'directory' || willBeFolder(given, coming);
       const found = isFolder ? inner : outer;
