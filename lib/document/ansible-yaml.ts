@@ -11,7 +11,7 @@ export interface AnsibleYaml {
   /** Plain data, with the classes of ansible-values.ts among it. */
   value: unknown;
   /** `file:line:column: path`, at the nearest parent of a path that the file lacks. */
-  placeOf(path: Path): string;
+  placeOf: (path: Path) => string;
   warnings: Problem[];
   /** The whole file is encrypted with Ansible Vault. */
   isSecret: boolean;

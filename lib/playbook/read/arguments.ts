@@ -49,7 +49,8 @@ export function readLoosely(param: Param, given: unknown, isSensitive: boolean):
 export function asText(value: unknown): string {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (value === null || value === undefined) return '';
-  if (typeof value !== 'object' || value instanceof WholeFloat) return String(value);
+  if (typeof value === 'string') return value;
+  if (typeof value === 'number' || value instanceof WholeFloat) return value.toString();
   return JSON.stringify(value, (_, item) => (item instanceof WholeFloat ? item.value : item));
 }
 

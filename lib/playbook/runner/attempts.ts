@@ -101,7 +101,7 @@ function* repeat(iteration: Iteration, node: Node, count: number): Walking<Perfo
     if (attempts > retries || walk.access.mustStop?.()) {
       const msg = `it did not meet \`until\` in ${attempts} attempts`;
       return {
-        outcome: outcomeOf(iteration, { msg, ...outcome.read(), attempts: Math.max(1, attempts - 1), failed: true }),
+        outcome: outcomeOf(iteration, { msg, ...(outcome.read() as Result), attempts: Math.max(1, attempts - 1), failed: true }),
       };
     }
     yield* awaiting(() => pause(Math.max(0, delay) * 1000));
@@ -163,7 +163,7 @@ function accept({ facts = {}, variables, message }: Answer, iteration: Iteration
 }
 
 function receivers(iteration: Iteration, hosts: Host[]): Host[] {
-  const name = iteration.flag('delegate_facts') && iteration.keyword('delegate_to');
+  const name = iteration.flag('delegate_facts') && iteration.keyword<string>('delegate_to');
   return name ? [iteration.walk.hostOf(delegateCalled(String(name), iteration.play.group.inventory.nodes))] : hosts;
 }
 

@@ -130,7 +130,7 @@ describeOnScratch("Ansible's roles and includes", () => {
       { pacman: 'name=b', when: 'ansible_system == "BSD"' },
     ];
     const { problems } = await test.run(steps);
-    expect(problems.map(({ place, message }) => `${/site.yml:\d+/.exec(place)} ${message}`)).to.eql([
+    expect(problems.map(({ place, message }) => `${/site.yml:\d+/.exec(place)[0]} ${message}`)).to.eql([
       'site.yml:4 the module pacman is not supported',
       'site.yml:5 copy does not take "contents" here',
     ]);

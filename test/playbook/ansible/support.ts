@@ -40,7 +40,7 @@ export function onScratchNodes(names = ['one'], options = {}) {
 }
 
 /** What `debug` has printed on a node, without the steps' names. */
-export function printed({ notes }, node = undefined) {
+export function printed({ notes }, node?) {
   const own = notes.filter(({ message, nodes }) => /^(.* : )?debug: /.test(message) && (!node || nodes.includes(node)));
   return own.map(({ message }) => message.replace(/^(.* : )?debug: /, ''));
 }

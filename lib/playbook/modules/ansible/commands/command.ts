@@ -19,7 +19,7 @@ export const command = defineModule({
   },
   shorthand: 'cmd',
   inlineKeys: INLINE_KEYS,
-  build({ cmd, argv, expand_argument_vars = true, executable: _, ...values }, context) {
+  build({ cmd, argv, expand_argument_vars = true, ...values }, context) {
     if ((cmd === undefined) === !argv?.length) context.refuse(undefined, 'expected either a command or "argv"');
     const words = (cmd === undefined ? argv : splitWords(cmd)) ?? context.refuse('cmd', 'a quote is not closed');
     const [program = '', ...args] = words.map(expand_argument_vars ? expanding : quote);

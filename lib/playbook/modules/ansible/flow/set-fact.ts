@@ -10,7 +10,8 @@ export const setFact = defineModule({
   isReadOnly: true,
   isOnController: true,
   setsVariables: 'keys',
-  build({ cacheable: _, ...given }, { refuse }) {
+  build(all, { refuse }) {
+    const given = Object.fromEntries(Object.entries(all).filter(([name]) => name !== 'cacheable'));
     const names = Object.keys(given);
     const invalid = names.find((name) => !/^[A-Za-z_]\w*$/.test(name));
     if (invalid !== undefined)
