@@ -40,6 +40,7 @@ export function isIncomplete({ planned, difference }: Change, cause: Change): bo
   if (kind === 'unit') return !difference?.unmet && count < Object.keys(desiredOf(planned)).length;
   if (kind === 'sysctl') return kindOf(cause.planned) !== 'sysctl' || difference?.operations.at(-1)?.type !== 'step';
   if (kind === 'kernel-module') return count === 0;
+  if (kind === 'setting' || kind === 'account') return true;
   if (!ON_DISK.includes(kind)) return false;
   // Edits of one file are made one on top of the other.
   return count === 0 || kindOf(cause.planned) === 'path';
@@ -47,7 +48,7 @@ export function isIncomplete({ planned, difference }: Change, cause: Change): bo
 
 const onDisk: Rule = (change, planned) => {
   const { planned: earlier, difference } = change;
-  if (kindOf(earlier) === 'user') return isMovedBy(change, planned.name);
+  if (['user', 'account'].includes(kindOf(earlier) ?? '')) return isMovedBy(change, planned.name);
   if (!(planned.name.startsWith(earlier.name) || earlier.name.startsWith(planned.name)) || !isOnDisk(earlier))
     return false;
   if (isBelow(earlier.name, planned.name)) return wantsNothingThere(planned) && difference?.action === 'create';
@@ -66,7 +67,16 @@ const onDisk: Rule = (change, planned) => {
   );
 };
 
+const isWatched: Rule = ({ planned: earlier }, planned) =>
+  (desiredOf(planned).watches ?? []).some(
+    (name) => name === earlier.name.replace(/\.service$/, '') || isBelow(earlier.name, name),
+  );
+
 const RULES: Record<string, Rule> = {
+  setting: isWatched,
+  // A user comes and goes with the group of the same name.
+  account: (change, planned) =>
+    isWatched(change, planned) || (kindOf(change.planned) === 'account' && change.planned.name === planned.name),
   file: onDisk,
   line: onDisk,
   block: onDisk,
@@ -125,6 +135,7 @@ function installSection(file: FileContent | undefined): string {
 export function desiredOf({ resource }: Pick<PlannedResource, 'resource'>): {
   type?: string;
   home?: string;
+  watches?: string[];
   [key: string]: unknown;
 } {
   return resource?.desiredKey?.startsWith('{') ? JSON.parse(resource.desiredKey) : {};
