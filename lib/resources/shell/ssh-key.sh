@@ -28,7 +28,7 @@ keep() {
   (umask 077 && mkdir -p -- "${1%/*}")
   for half in '' .pub; do
     rm -f -- "$1$half"
-    [ ! -e "$path$half" ] || cp -pL -- "$path$half" "$1$half"
+    [ ! -e "$path$half" ] || cp -pP -- "$path$half" "$1$half"
   done
   : >"$1.kept"
 }
@@ -38,7 +38,7 @@ restore() {
   [ -e "$1.kept" ] || return 0
   for half in '' .pub; do
     rm -f -- "$path$half"
-    [ ! -e "$1$half" ] || mv -T -- "$1$half" "$path$half"
+    { [ ! -e "$1$half" ] && [ ! -L "$1$half" ]; } || mv -T -- "$1$half" "$path$half"
   done
   rm -f -- "$1.kept"
 }
@@ -65,6 +65,10 @@ generate() {
 
 [ "$verb" != read ] || { read_pair "$@" && exit; }
 set -e
+if [ -L "${path%/*}" ] && [ "$(stat -c %u -- "${path%/*}")" != 0 ]; then
+  echo "${path%/*} is a link that root did not make, and could lead anywhere. Replace it with a folder."
+  exit 1
+fi
 case $verb in
   keep) keep "$@" ;;
   restore) restore "$@" ;;

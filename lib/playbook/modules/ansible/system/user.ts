@@ -106,7 +106,7 @@ export const user = defineModule({
       resources: [accountResource(optionsOf(values)), ...(place ? [ownKey(place, type, values, context)] : [])],
       placement: ACCOUNTS,
       warnings:
-        password && !/^([*!]+|!*\$.+\$.+)$/.test(password)
+        password && !/^([*!]+|!*\$.+\$[\w./=]+)$/.test(password)
           ? [`the password of ${name} is no hash, so nobody can log in with it`]
           : [],
       result: () => ({
