@@ -48,7 +48,10 @@ export function factVariables(host: Host, walk: Walk): VariableSource {
       const key = name === 'ansible_local' ? name : shortName(name);
       return Object.hasOwn(facts, key) ? computed(() => facts[key]) : undefined;
     },
-    keys: () => [...Object.keys(gatheredFacts(host, walk)).map((name) => `ansible_${shortName(name)}`), ...added.keys()],
+    keys: () => [
+      ...Object.keys(gatheredFacts(host, walk)).map((name) => `ansible_${shortName(name)}`),
+      ...added.keys(),
+    ],
   };
 }
 

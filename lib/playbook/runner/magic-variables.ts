@@ -71,7 +71,9 @@ export function connectionVariables(place: Place): VariableSource {
 /** Where a step's relative paths start, in order. */
 export function searchFolders({ frame, play }: Pick<Place, 'frame' | 'play'>): string[] {
   const own = frame.around.at(-1)?.origin.folder ?? [];
-  return [...new Set([frame.roles.map(({ folder }) => folder).toReversed(), own, play.group.play.playbook.folder].flat())];
+  return [
+    ...new Set([frame.roles.map(({ folder }) => folder).toReversed(), own, play.group.play.playbook.folder].flat()),
+  ];
 }
 
 function sourceOf(readers: typeof MAGIC, place: Place): VariableSource {

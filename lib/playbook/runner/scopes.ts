@@ -48,7 +48,15 @@ export function scopeOf(place: Place, dialect: Dialect, options: ScopeOptions = 
   const extras = new Map([
     ['hostvars', computed(() => hostvars(place, dialect, scope, readSecret))],
     ['ansible_facts', computed(() => factsRecord(host, walk))],
-    ['provision', fixed(new LazyRecord(() => OWN_BUILTINS, (name) => OWN_BUILTINS.includes(name) ? all.get(name)?.() : undefined))],
+    [
+      'provision',
+      fixed(
+        new LazyRecord(
+          () => OWN_BUILTINS,
+          (name) => (OWN_BUILTINS.includes(name) ? all.get(name)?.() : undefined),
+        ),
+      ),
+    ],
   ]);
   const variables = layered(dialect === 'ansible' ? ansibleLayers(place, extras) : ownLayers(place, extras));
   const scope: Scope = new Scope(
@@ -115,7 +123,11 @@ function ownLayers(place: Place, extras: Variables): VariableSource[] {
 function hostvars(place: Place, dialect: Dialect, reader: Scope, readSecret: ScopeOptions['readSecret']): LazyRecord {
   const { play, walk } = place;
   const { group } = play;
-  const bare = { ...play, roles: [], group: { ...group, play: { ...group.play, vars: new Map(), defaults: new Map() } } };
+  const bare = {
+    ...play,
+    roles: [],
+    group: { ...group, play: { ...group.play, vars: new Map(), defaults: new Map() } },
+  };
   const { nodes } = group.inventory;
   return new LazyRecord(
     () => nodes.map(({ name }) => name),
@@ -142,7 +154,10 @@ export function lookupContext(place: Place, scope: Scope, dialect: Dialect, opti
     variable: (name) => scope.variable(name),
     variableNames: () => scope.names(),
     renderFile(file, more = {}) {
-      const own = new Map([...(options.own ?? []), ...Object.entries(more).map(([key, value]) => [key, fixed(value)] as const)]);
+      const own = new Map([
+        ...(options.own ?? []),
+        ...Object.entries(more).map(([key, value]) => [key, fixed(value)] as const),
+      ]);
       const inner = scopeOf(place, dialect, { ...options, own });
       const text = inner.renderFile(readLines(file), file, loaderFor(file, folders));
       scope.hasReadSecret ||= inner.hasReadSecret;

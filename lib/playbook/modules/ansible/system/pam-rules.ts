@@ -22,7 +22,9 @@ const MARK = '# Updated by Ansible';
 /** A change lays out all rules as Ansible does, and puts its mark into the second line. */
 export function editRules(text: string, edit: RuleEdit): string {
   const lines = linesOf(text).map(parseLine);
-  const edited = lines.flatMap<Line>((line, index) => (isLike(line, edit.match) ? editRule(line, index, lines, edit) : line));
+  const edited = lines.flatMap<Line>((line, index) =>
+    isLike(line, edit.match) ? editRule(line, index, lines, edit) : line,
+  );
   const [before, after] = [lines.map(formatLine), edited.map(formatLine)];
   if (textOf(before) === textOf(after)) return text;
   if (after.length <= 1) return textOf(['', MARK, ...after]);
