@@ -189,11 +189,15 @@ export interface Built {
   result?(isChanged: boolean): Result;
   /** More of the result, which is read once the change is made, and only if the step needs its result. */
   afterwards?: Probe<Result>;
+  /** What the step makes true. They join `ansible_facts`. */
+  facts?: Record<string, unknown>;
 }
 
 export interface StepResource extends Resource {
   /** A script decides whether it runs, so any earlier change may alter that. `creates` only looks for a path. */
   guard?: 'script' | 'creates';
+  /** Its change is none of the step's, as a reload of systemd is none. */
+  isQuiet?: boolean;
 }
 
 export interface StepDifference extends Difference {

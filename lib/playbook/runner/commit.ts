@@ -12,6 +12,7 @@ import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
 import { isBuilt } from '../modules/module.ts';
 import { settleBuilt, settleFailed } from './answers.ts';
+import { countsAsChange } from './compare.ts';
 import { isController } from './controller.ts';
 import { desiredOf } from './desired.ts';
 import { isTask, type PlannedStep, type Queued, type QueuedStep } from './model.ts';
@@ -120,11 +121,7 @@ export class Committer {
         session.state = await ask(session.shell, readState);
       } else if (!rollout.stopped) {
         const done = (rollout.done.get(node) ?? []).flatMap(({ changes }) => changes);
-        const changed = new Set(
-          done.flatMap(({ planned, difference }) =>
-            difference?.onlyAfterChanges ? [] : (planned as PlannedStep).source,
-          ),
-        );
+        const changed = new Set(done.filter(countsAsChange).map(({ planned }) => (planned as PlannedStep).source));
         await settleBuilt(
           steps.map((step) => [step, changed.has(step)]),
           session,

@@ -133,7 +133,7 @@ function judge(
   const doubt = own.map((planned) => earlier.find((change) => putsInDoubt(change, planned))).find(Boolean);
   const isVague = added.some(({ difference }) => !difference || difference.unmet);
   const last = alters ?? doubt ?? (isVague ? (earlier.at(-1) ?? added[0]) : undefined);
-  const differs = added.some(({ difference }) => !difference?.onlyAfterChanges);
+  const differs = added.some(countsAsChange);
   step.verdict = last ? new Unknown(labelOf(last)) : differs ? 'changed' : 'unchanged';
   step.isPlain =
     !alters &&
@@ -142,6 +142,10 @@ function judge(
         isOpaque(change) || change.planned.resource?.kind === 'command' || change.difference?.action === 'start',
     );
   return added;
+}
+
+export function countsAsChange({ planned, difference }: Change): boolean {
+  return !difference?.onlyAfterChanges && !(planned as PlannedStep).resource?.isQuiet;
 }
 
 function putsInDoubt(change: Change, planned: PlannedStep): boolean {

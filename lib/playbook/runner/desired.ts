@@ -3,6 +3,7 @@ import { groupBy } from '../../collections.ts';
 import type { DesiredState } from '../../engine/model.ts';
 import { PLAYBOOK_OWNER } from '../../engine/state/state.ts';
 import type { Node } from '../../inventory/inventory.ts';
+import type { StepResource } from '../modules/module.ts';
 import { Claims } from './claims.ts';
 import { withDowntimes } from './downtime.ts';
 import { protectedResources } from './exposure.ts';
@@ -80,7 +81,17 @@ function collectSteps(queued: QueuedStep[], { node, walk, claims, units, command
     const { together, onRollback, isAssumed, source } = step;
     const { awaits, resolves, isQuiet } = source ?? {};
     const shared = { owner, isStep: true, isOrdered: true, together, onRollback, isAssumed, source };
-    const own = resources.map((resource) => claims.add({ ...shared, resource, awaits, resolves, isQuiet }, position));
+    const own = resources.map((resource) =>
+      claims.add(
+        {
+          ...shared,
+          resource,
+          resolves,
+          ...((resource as StepResource).isQuiet ? { isQuiet: true } : { awaits, isQuiet }),
+        },
+        position,
+      ),
+    );
     claims.validate(owner, step.validations, own);
     warnings.push(...(step.warnings ?? []));
   }

@@ -37,7 +37,8 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
   if (work instanceof Unknown) return work;
   if (!isBuilt(work) && !isQuestion(work))
     return { outcome: outcomeOf(iteration, work.result), answer: work, hadEffect };
-  if (!isController(node)) return { outcome: yield* enqueue(iteration, node, { ...described, work }) };
+  const answer = isBuilt(work) && work.facts ? { result: {}, facts: work.facts } : undefined;
+  if (!isController(node)) return { outcome: yield* enqueue(iteration, node, { ...described, work }), answer };
   if (hadEffect && !walk.isApplying) return new Unknown(iteration.label);
   return described.context.refuse(
     undefined,
