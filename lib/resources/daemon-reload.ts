@@ -13,7 +13,7 @@ export interface DaemonReloadOptions {
 /** systemd has read what is on disk. It leaves no record. */
 export function daemonReload({ verb, unit, always }: DaemonReloadOptions): Resource {
   const script = commandLine('systemctl', verb);
-  const difference = oneStep('reload', 'systemd', { script, repeatsOnUndo: true }, verb);
+  const difference = oneStep('reload', 'systemd', { script }, verb);
   const test = shellScript('lib/resources/shell/needs-daemon-reload.sh', verb, ...(unit ? [unit] : []));
   return {
     kind: 'daemon-reload',

@@ -44,7 +44,12 @@ export function kernelSetting(options: KernelSettingOptions): Resource {
         const restoring = counterpart && now === '0' ? counterpart : key;
         const before = { ...(differs && live[restoring] ? { [restoring]: live[restoring] } : {}), ...others };
         const loading = loads && otherKeys.length > 0 ? [shellScript(SYSCTL_FILE, loads.path, ...otherKeys)] : [];
-        const scripts = { script: ['set -e', write(wanted), ...loading].join('\n'), undo: write(before) };
+        const scripts = {
+          script: ['set -e', ...(differs && now === undefined ? [demand(key)] : []), write(wanted), ...loading].join(
+            '\n',
+          ),
+          undo: write(before),
+        };
         const summary = [
           ...(differs ? [now === undefined ? value : `${now} to ${value}`] : []),
           ...(loading.length > 0 ? [`${loads?.path} also sets ${otherKeys.join(', ')}`] : []),
@@ -107,6 +112,11 @@ function readOthers({ key, loads }: KernelSettingOptions): Probe<{ isEdited: boo
 function write(values: Values): string {
   const lines = Object.entries(values).map(([key, value]) => `printf '%s\\n' ${quote(value)} >${quote(procPath(key))}`);
   return lines.join(' &&\n') || 'true';
+}
+
+function demand(key: string): string {
+  const { message, remedy } = missing(key);
+  return `[ -f ${quote(procPath(key))} ] || { echo ${quote(`${message}. ${remedy}`)}; exit 1; }`;
 }
 
 function missing(key: string): NodeError {

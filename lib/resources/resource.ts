@@ -170,7 +170,7 @@ export interface Step {
   undo?: string;
   /** Runs before the files change, as stopping a service must. */
   early?: boolean;
-  /** It runs again once the old files are back, as a restart must. */
+  /** It runs again once the old files are back, since it goes by them. */
   repeatsOnUndo?: boolean;
   timeoutSeconds?: number;
   /** What the operator can do when it fails. */

@@ -19,7 +19,7 @@ export interface UndoableOptions {
   /** Of an account: what a change of it may move. */
   moves?: { home?: string; uid?: number };
   /** `count` is how many changes the node remembers. Each `undo` must be repeatable. */
-  look(count: number): Probe<UndoableDifference | undefined>;
+  look: (count: number) => Probe<UndoableDifference | undefined>;
 }
 
 export interface UndoableDifference extends Difference {

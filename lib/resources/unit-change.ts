@@ -42,7 +42,7 @@ export function cycledUnit(request: UnitRequest, verb: 'restart' | 'reload', own
   const compare = (live: LiveUnit): Difference =>
     live.running
       ? {
-          ...oneStep(verb, unit, { script, repeatsOnUndo: true }, 'always'),
+          ...oneStep(verb, unit, { script }, 'always'),
           disruptive: true,
           ...(verb === 'reload' ? { hitless: true } : { takesDown: unit }),
         }

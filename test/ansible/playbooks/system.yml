@@ -72,6 +72,7 @@
 
     - community.general.timezone: { name: Europe/Paris }
     - hostname: { name: renamed.example.test }
+    - debug: { msg: "{{ ansible_facts.hostname }} {{ ansible_facts.nodename }}" }
     - community.general.locale_gen: { name: de_CH.UTF-8 }
     - community.general.alternatives: { name: greeter, link: /usr/local/bin/greeter, path: /bin/true, priority: 20 }
     - community.general.alternatives: { name: greeter, path: /bin/echo, priority: 30, state: present }

@@ -107,7 +107,7 @@ const EDITS = [
 
 describe("the texts of Ansible's system modules", () => {
   for (const [title, edit, before, after = before] of EDITS) {
-    it(`edits ${title}, once`, () => {
+    it(`edits ${String(title)}, once`, () => {
       expect(edit(before)).to.equal(after);
       expect(edit(after)).to.equal(after);
     });

@@ -13,7 +13,10 @@ const FILES = ['/etc/hostname', '/etc/machine-info'];
 export const hostname = defineModule({
   name: 'hostname',
   summary: 'Sets the name of the node, now and after a reboot.',
-  differences: ['Every `use` goes through hostnamectl, since every node runs systemd.'],
+  differences: [
+    'Every `use` goes through hostnamectl, since every node runs systemd.',
+    'Of the facts, it updates `hostname` and `nodename`. `fqdn` and `domain` depend on the resolver, so they need `setup`.',
+  ],
   params: {
     name: required(matching(/^\w[\w.-]{0,63}$/, 'a host name of at most 64 characters')),
     use: choice(['systemd', 'debian', 'redhat', 'sles', 'generic']),
@@ -28,7 +31,8 @@ export const hostname = defineModule({
     return {
       resources: [undoable({ id: 'hostname', name: 'host name', request: { name }, watches: FILES, look: () => look })],
       placement: { slot: SLOT.scripts },
-      result: () => ({ name, ansible_facts: { ansible_hostname: name.split('.')[0], ansible_nodename: name } }),
+      result: () => ({ name }),
+      facts: { ansible_hostname: name.split('.')[0], ansible_nodename: name },
     };
   },
 });

@@ -4,7 +4,7 @@ import { allProbes, mapProbe } from '../../../../remote/probe.ts';
 import { readFile } from '../../../../resources/file-content.ts';
 import { unknownUntil } from '../../../../resources/resource.ts';
 import { type UndoableDifference, undoable } from '../../../../resources/undoable.ts';
-import { defineModule, SLOT } from '../../module.ts';
+import { defineModule, type Result, SLOT } from '../../module.ts';
 import { matching, nodePath, required } from '../../params.ts';
 import { BACKUP } from '../attributes.ts';
 import { editText } from '../edit-text.ts';
@@ -48,7 +48,7 @@ export const mount = defineModule({
       isAdded ? withEntry(text, entry) : state.startsWith('absent') ? withoutEntry(text, { path, src }) : text;
     const isSensitive = (): boolean => values.opts_no_log === true || context.isSensitive();
     const table = editText(fstab, edit, {}, { ...context, isSensitive });
-    const result = () => ({
+    const result = (): Result => ({
       name: path,
       src,
       fstype,

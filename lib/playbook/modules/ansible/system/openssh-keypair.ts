@@ -35,7 +35,7 @@ export const opensshKeypair = defineModule({
   summary: 'Makes a key pair on the node with ssh-keygen. The private key never leaves the node.',
   differences: [
     'A pair that is replaced or removed stays in /var/lib/provision/replaced-keys, for root alone, so that a rollback brings it back.',
-    "Every `backend` uses ssh-keygen and its own format, since nodes need no Python. `passphrase` is one of that program's arguments, which other users of the node can see while it runs.",
+    "Every `backend` uses ssh-keygen and its own format, since nodes need no Python. `passphrase` is one of that program's arguments, which other users of the node can see while it runs, and root in the record of the run.",
   ],
   params,
   build(values, context) {

@@ -55,7 +55,7 @@ export const reboot = defineModule({
     };
   },
   peers: (_typed, site) => site.drain.peers(site.inventory),
-  rollout: drainedReboot.rollout,
+  rollout: drainedReboot.rollout?.bind(drainedReboot),
 });
 
 /** As the last hook, it is the first after the reboot: traffic comes back only once the test has passed. */

@@ -44,7 +44,9 @@ export const selinux = defineModule({
       ],
       placement: { slot: SLOT.scripts },
       afterwards: mapProbe(allProbes([readMode, readFile(configfile)]), ([mode, file]) => ({
-        ...{ state, configfile, policy: valueIn(String(file?.content), 'SELINUXTYPE') ?? null },
+        state,
+        configfile,
+        policy: valueIn(String(file?.content), 'SELINUXTYPE') ?? null,
         reboot_required: (mode !== 'disabled') !== isEnabled,
       })),
     };

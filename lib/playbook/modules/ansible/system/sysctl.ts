@@ -35,7 +35,8 @@ export const sysctl = defineModule({
     const loads = reload ? { path, isEdited: (text: string) => withSetting(text, key, value) !== text } : undefined;
     return {
       ...file,
-      resources: [...file.resources, kernelSetting({ key, value, mayBeMissing: ignoreerrors, loads })],
+      // After its own file, a missing key would pass for one that an earlier change may bring.
+      resources: [kernelSetting({ key, value, mayBeMissing: ignoreerrors, loads }), ...file.resources],
       placement: { slot: SLOT.scripts },
     };
   },

@@ -77,7 +77,8 @@ export function buildUnit(values: Given, context: ModuleContext): Work {
 
 function reloadsOf({ name: unit, daemon_reload, daemon_reexec }: Given, { isHandler }: ModuleContext): StepResource[] {
   if (!daemon_reload && !daemon_reexec) return [];
-  return [daemonReload({ verb: daemon_reexec ? 'daemon-reexec' : 'daemon-reload', unit, always: isHandler })];
+  const verb = daemon_reexec ? 'daemon-reexec' : 'daemon-reload';
+  return [{ ...daemonReload({ verb, unit, always: isHandler }), isQuiet: true }];
 }
 
 function changesOf(

@@ -83,7 +83,7 @@ export const user = defineModule({
     'A rollback removes a new user but not the home folder, which may hold files by then.',
     'It refuses to remove root or the user that provision logs in as, since no later run could undo that.',
     '`password_expire_account_disable` and `password_lock: false` are changes only when the account changes.',
-    '`ssh_key_passphrase` is an argument of ssh-keygen, which other users of the node can see while it runs.',
+    '`ssh_key_passphrase` is an argument of ssh-keygen, which other users of the node can see while it runs, and root in the record of the run.',
     '`local` can only be false, since libuser is not supported.',
   ],
   params,
@@ -110,7 +110,12 @@ export const user = defineModule({
           ? [`the password of ${name} is no hash, so nobody can log in with it`]
           : [],
       result: () => ({
-        ...{ name, state, append, move_home, create_home, system },
+        name,
+        state,
+        append,
+        move_home,
+        create_home,
+        system,
         ...(groups && { groups: groups.join(',') }),
         ...(password !== undefined && { password: 'NOT_LOGGING_PASSWORD' }),
       }),
@@ -127,7 +132,15 @@ export function loginDefaults(values: Record<string, string | number | undefined
 function optionsOf(values: Given): AccountOptions {
   const { name, uid, group, append, comment, shell, home, skeleton, password, expires, seuser } = values;
   return {
-    ...{ name, uid, group, append, comment, shell, home, skeleton, password },
+    name,
+    uid,
+    group,
+    append,
+    comment,
+    shell,
+    home,
+    skeleton,
+    password,
     groups: values.groups?.flatMap((item) => item.trim() || []),
     nonUnique: values.non_unique,
     createHome: values.create_home ?? true,
