@@ -65,11 +65,8 @@ function loosened(given: unknown, param: Param): unknown {
 }
 
 function unescaped(text: string): string {
-  return text.replaceAll(
-    /\\(?:x([\da-f]{2})|u([\da-f]{4})|([0-7]{1,3})|([\\'"abfnrtv]))/gi,
-    (whole, x, u, octal, sign) => {
-      if (sign) return ESCAPES[sign] ?? (/\w/.test(sign) ? whole : sign);
-      return String.fromCodePoint(octal ? Number.parseInt(octal, 8) : Number.parseInt(x ?? u, 16));
-    },
-  );
+  return text.replaceAll(/\\(?:x([\da-f]{2})|u([\da-f]{4})|([\\'"abfnrtv]))/gi, (whole, x, u, sign) => {
+    if (sign) return ESCAPES[sign] ?? (/\w/.test(sign) ? whole : sign);
+    return String.fromCodePoint(Number.parseInt(x ?? u, 16));
+  });
 }
