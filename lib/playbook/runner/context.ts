@@ -159,7 +159,8 @@ function sourcesOf(
     find: (typed, subfolder) => findSource(typed, subfolder, folders),
     template(key, typed, header) {
       const { lines, file } = source(key, typed, 'templates', (found) => ({ lines: readLines(found), file: found }));
-      const own = { template_path: typed, template_fullpath: file, template_destpath: step.args.get('dest')?.value };
+      const dest = iteration.render({ value: step.args.get('dest')?.value, place: () => iteration.placeOf('dest') });
+      const own = { template_path: typed, template_fullpath: file, template_destpath: dest };
       const inner = iteration.with(new Map(Object.entries(own).map(([name, value]) => [name, fixed(value ?? '')])));
       const headed = header && !lines.startsWith('#jinja2:') ? `${header.trimEnd()}\n${lines}` : lines;
       const rendered = inner.scope.renderFile(headed, file, loaderFor(file, folders));
