@@ -37,6 +37,8 @@ const params = {
   ...TIMES,
 };
 
+const NEEDS_LINK = "src option requires state to be 'link' or 'hard'";
+
 interface Situation {
   values: Values<typeof params>;
   found: Found;
@@ -60,30 +62,39 @@ export const file = defineModule({
     // The target of a symbolic link may be relative to the link.
     const isPlaced = given.src?.startsWith('~') || given.state === 'hard';
     const values = given.src && isPlaced ? { ...given, src: onNode(given.src, context) } : given;
-    const { state, src, mode, follow: follows = true } = values;
+    const { state, src } = values;
     const path = normalPath(values.path);
     if (values.recurse && (state ?? 'directory') !== 'directory')
       return failure("recurse option requires state to be 'directory'", { path });
-    if (src && state && state !== 'link' && state !== 'hard')
-      return failure("src option requires state to be 'link' or 'hard'", { path });
+
     if (state === 'absent') {
+      if (src) return failure(NEEDS_LINK, { path });
       const removal = fileModule.build({ path: { path, isFolder: false }, state } as never, context) as Built;
       return { ...removal, validates: undefined, result: () => ({ path, state }) };
     }
-    const source = src ? posix.resolve(posix.dirname(path), src) : path;
-    return question(allProbes([lookAt(path), lookAt(source)]), {
-      about: [path, source],
-      isGuess: !isRelative(mode),
-      next: ([found, other], coming) => described({ values, found, source: other, follows, coming, context }),
-    });
+    return asked(path, values, context);
   },
 });
+
+function asked(path: string, values: Situation['values'], context: ModuleContext): Work {
+  const { state, src, mode, follow: follows = true } = values;
+  const source = src ? posix.resolve(posix.dirname(path), src) : path;
+  return question(allProbes([lookAt(path), lookAt(source)]), {
+    about: [path, source],
+    isGuess: !isRelative(mode),
+    next: ([found, other], coming) =>
+      state === 'hard' && src && found.followed?.type === 'directory'
+        ? asked(posix.join(path, posix.basename(src)), values, context)
+        : described({ values, found, source: other, follows, coming, context }),
+  });
+}
 
 function described(situation: Situation): Work {
   const { values, found, coming, context } = situation;
   const { path } = found;
   const isFolder = values.recurse || willBeFolder(path, coming);
   const state = values.state ?? (found.own ? stateOf(found.own) : isFolder ? 'directory' : 'file');
+  if (values.src && state !== 'link' && state !== 'hard') return failure(NEEDS_LINK, { path });
   const isMade = state !== 'directory' && state !== 'file';
   const outcome =
     isMade && lacksFolder(found, coming)

@@ -7,7 +7,7 @@ import { type Answer, defineModule, question } from '../../module.ts';
 import { commaList, nodePath, normalPath, required, type Values } from '../../params.ts';
 import { FILTERS, filterFor, roughTests } from './find-filter.ts';
 import { type Entry, parseEntry } from './look-at.ts';
-import { regexp } from './regexp.ts';
+import { forGrep, regexp } from './regexp.ts';
 import { checksumAlgorithm, statOf } from './stat.ts';
 
 const params = {
@@ -51,7 +51,7 @@ export const find = defineModule({
 
 function listingOf(folder: string, values: Options): Probe<Listing> {
   const depth = values.recurse ? values.depth || 4096 : 1;
-  const args = [folder, values.follow ? '-L' : '-H', depth, ...roughTests(values)];
+  const args = [folder, values.follow ? '-L' : '-H', depth, values.recurse ? depth + 1 : 1, ...roughTests(values)];
   const passes = filterFor(values);
   return probe(shellScript('lib/playbook/modules/ansible/files/shell/find.sh', ...args), (output) => {
     const [head, ...fields] = output.split('\0');
@@ -80,13 +80,8 @@ function inWalkOrder(hits: Hit[]): Hit[] {
 /** Those that have the text, with their checksums. */
 function contentsOf(hits: Hit[], values: Options): Probe<Hit[]> {
   const { contains, read_whole_file, file_type = 'file', checksum_algorithm = 'sha1' } = values;
-  const [, flags = '', pattern] = /^(\(\?[a-z]+\))?(.*)/s.exec(contains ?? '') ?? [];
-  const search = commandLine(
-    'grep',
-    read_whole_file ? '-zaqP' : '-aqP',
-    '-e',
-    `${flags}${read_whole_file ? '' : '^'}(?:${pattern})`,
-  );
+  const pattern = forGrep(contains ?? '', false);
+  const search = commandLine('grep', ...(read_whole_file ? ['-zaqP', pattern] : ['-aqP', `^(?:${pattern})`]));
   const test = contains !== undefined && file_type === 'file' ? `${search} -- "$file"` : 'true';
   const sum = values.get_checksum ? `${checksum_algorithm}sum <"$file"` : 'echo';
   const files = hits.filter(({ entry }) => entry.type === 'file');

@@ -1,7 +1,7 @@
 // What is at a path of the node.
 import { posix } from 'node:path';
 import { jointProbe, mapProbe, type Probe } from '../../../../remote/probe.ts';
-import { formatMode } from '../../../../resources/file-content.ts';
+
 import type { Result } from '../../module.ts';
 
 export interface Entry {
@@ -73,7 +73,7 @@ export function describePath(path: string): Probe<Result> {
 export function resultFor({ own }: Found): Result {
   if (!own) return {};
   const { uid, gid, owner = String(uid), group = String(gid), size } = own;
-  return { uid, gid, owner, group, mode: formatMode(own.mode), state: stateOf(own), size };
+  return { uid, gid, owner, group, mode: `0${own.mode.toString(8).padStart(3, '0')}`, state: stateOf(own), size };
 }
 
 /** In the words of the `file` module. */

@@ -34,6 +34,16 @@ export function expand(replacement: string, match: RegExpExecArray): string {
   return asAnsible(() => expanded(replacement, match));
 }
 
+/** For `grep -P`, which takes a line break for the end of a pattern, and whose `$` differs between its versions. */
+export function forGrep(source: string, isMultiline: boolean): string {
+  const [head = ''] = /^\(\?[a-z]+\)/.exec(source) ?? [];
+  const hasLines = isMultiline || head.includes('m');
+  const body = source.replaceAll(/\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\$/gs, (part) =>
+    part === '$' && !hasLines ? '\\Z' : part,
+  );
+  return `(?${hasLines ? '' : '-'}m)${body.replaceAll('\n', '\\n')}`;
+}
+
 function asAnsible<T>(work: () => T): T {
   try {
     return rendering('ansible', work);

@@ -35,7 +35,7 @@ export const template = defineModule({
       values.mode === 'preserve'
         ? context.source('mode', src, 'templates', (path) => statSync(path).mode & 0o7777)
         : undefined;
-    return putFile({ content, name: basename(src), mode }, values, context);
+    return putFile({ content, name: basename(src), mode }, values, context, { src });
   },
 });
 

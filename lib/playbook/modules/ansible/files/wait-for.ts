@@ -3,7 +3,7 @@ import { probe } from '../../../../remote/probe.ts';
 import { commandLine, shellScript } from '../../../../remote/quote.ts';
 import { type Answer, defineModule, failure, question } from '../../module.ts';
 import { anyText, commaList, matching, nodePath, type Values } from '../../params.ts';
-import { compile, regexp, search } from './regexp.ts';
+import { compile, forGrep, regexp, search } from './regexp.ts';
 
 const address = matching(/^[\w:][\w.:%-]*$/, 'the name or address of a host');
 const seconds = integer(0, 86_400);
@@ -55,7 +55,7 @@ export const waitFor = defineModule({
           host,
           port ?? '',
           values.connect_timeout ?? 5,
-          pattern,
+          pattern && forGrep(pattern, true),
           ...(state === 'drained' ? connectionFilter(values, host) : []),
         )
       : `${commandLine('sleep', delay + timeout)} && ${commandLine('echo', 'met', delay + timeout)}`;

@@ -10,15 +10,15 @@ shift 9
 
 is_there() {
   if [ -n "$path" ]; then
-    [ -e "$path" ] && { [ -z "$pattern" ] || grep -zaqP -e "(?m)$pattern" -- "$path"; } || return
-    [ -z "$pattern" ] || grep -zaoP -e "(?m)$pattern" -- "$path" | head -zn 1 | tr -d '\0'
+    [ -e "$path" ] && { [ -z "$pattern" ] || grep -zaqP -e "$pattern" -- "$path"; } || return
+    [ -z "$pattern" ] || grep -zaoP -e "$pattern" -- "$path" | head -zn 1 | tr -d '\0'
   elif timeout "$patience" bash -c ': </dev/tcp/"$0"/"$1"' "$host" "$port"; then
     # A POSIX shell cannot open a connection by itself.
     [ -z "$pattern" ] || timeout "$limit" bash -c '
       exec </dev/tcp/"$0"/"$1" || exit
       while more=$(dd bs=4096 count=1 | tr -d "\0"; echo .) && [ "$more" != . ]; do
         said=$said${more%.}
-        printf %s "$said" | grep -zaqP -e "(?m)$2" && printf %s "$said" && exit
+        printf %s "$said" | grep -zaqP -e "$2" && printf %s "$said" && exit
       done
       exit 1' "$host" "$port" "$pattern"
   else
