@@ -63,6 +63,12 @@ for (const client of ['curl', 'wget']) {
       expect(seen).to.eql(['/tool']);
     });
 
+    it('plans a download into a folder that is still to come, and fails without one', async () => {
+      const tasks = [{ file: { path: '/srv/bin', state: 'directory' } }, getUrl('/named', { dest: '/srv/bin/tool' })];
+      expect((await lab.play(tasks.slice(1), {}, { dryRun: true })).ok).to.equal(false);
+      await lab.roundTrip(tasks, {}, () => expect(lab.node.read('/srv/bin/tool')).to.equal('small'));
+    });
+
     it('keeps nothing of a download with the wrong checksum', async () => {
       const { failed, msg } = await lab.result(getUrl('/tool', { checksum: `sha256:${'a'.repeat(64)}` }));
       expect([failed, msg]).to.eql([

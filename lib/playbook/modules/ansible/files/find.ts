@@ -31,7 +31,7 @@ export const find = defineModule({
   name: 'find',
   summary: 'Lists the paths in some folders that meet conditions.',
   differences: [
-    'The node needs `find`. `contains` is searched there by `grep -P`, byte by byte, so that large files stay on the node.',
+    'The node needs `find`. `contains` is searched there by `grep -P`, byte by byte, so that large files stay on the node. It therefore takes no `encoding`.',
   ],
   params,
   isReadOnly: true,

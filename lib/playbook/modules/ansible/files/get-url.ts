@@ -6,7 +6,7 @@ import { type Answer, defineModule, failure, type ModuleContext, question, type 
 import { matching, nodePath, noEffect, normalPath, required, type Values } from '../../params.ts';
 import { ATTRIBUTES } from '../attributes.ts';
 import { BACKUP_DIFFERENCE } from './backup.ts';
-import { lacksFolder, willBeFolder } from './coming.ts';
+import { inItsFolder } from './coming.ts';
 import { downloaded, onlyAttributes } from './downloaded.ts';
 import { LABELS } from './labels.ts';
 import { type Found, lookAt } from './look-at.ts';
@@ -54,12 +54,10 @@ export const getUrl = defineModule({
     const digests = checksum ? [dest, inside].map((path) => digestAt(path, algorithm)) : [];
     return question(allProbes([lookAt(dest), lookAt(inside), allProbes(digests)]), {
       isGuess: true,
-      next([outer, inner, present], coming) {
-        const isFolder =
-          outer.followed?.type === 'directory' || willBeFolder(dest, coming) || values.dest.endsWith('/');
+      next([outer, inner, present]) {
+        const isFolder = outer.followed?.type === 'directory' || values.dest.endsWith('/');
         const found = isFolder ? inner : outer;
-        if (lacksFolder(found, coming))
-          return failure(`Destination ${posix.dirname(found.path)} does not exist`, { url, dest });
+
         const download = { values, algorithm, context, found, isFolder };
         const withDigest = (expected: string | undefined): Work => {
           if (expected !== undefined && !/^[\da-f]+$/.test(expected)) return failure('The checksum format is invalid');
@@ -123,6 +121,11 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
       : found.path;
     return question(allProbes([lookAt(dest), digestAt(dest, 'sha1')]), {
       next([present, before]) {
+        if (present.missingFolders.length > 0)
+          return discard(
+            response,
+            failure(`Destination ${posix.dirname(dest)} does not exist`, { url: values.url, dest }),
+          );
         const result = {
           url: values.url,
           dest,
@@ -144,7 +147,8 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
 /** For a plan: a file whose content nobody has seen. */
 function expectation({ values, found, context }: Download): Work {
   const bulk = { on: 'node', path: savedPath(values), size: 0, digest: '0'.repeat(64) } as const;
-  return downloaded({ content: Buffer.alloc(0), bulk }, found, values, context);
+  const built = downloaded({ content: Buffer.alloc(0), bulk }, found, values, context);
+  return { ...built, resources: inItsFolder(built.resources, found, []) };
 }
 
 function digestAt(path: string, algorithm: string): Probe<string> {

@@ -40,6 +40,7 @@ export const modeOrPreserve = typed('a mode such as "0644" or "u=rw,go=r", or "p
 
 export const WRITING_DIFFERENCES = [
   BACKUP_DIFFERENCE,
+  'A change of only the mode or owner also replaces the file, so that a rollback has its backup. A hard link to it keeps the old file.',
   'A missing folder fails the step, as in Ansible. A plan lets it pass while an earlier package or command may bring the folder.',
 ];
 

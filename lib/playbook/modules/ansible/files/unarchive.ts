@@ -63,7 +63,8 @@ export const unarchive = defineModule({
       isGuess: !archive,
       next([folder, source, made], coming) {
         if (creates && made?.followed) return { result: { skipped: true, msg: `skipped, since ${creates} exists` } };
-        if (folder?.followed?.type !== 'directory' && !mayChange(dest, coming))
+        // With a URL, a plan cannot tell what is to come, and the folder is checked after the download.
+        if (!isUrl && folder?.followed?.type !== 'directory' && !mayChange(dest, coming))
           return failure(`dest '${values.dest}' must be an existing dir`);
         return archive && !source?.followed ? failure(`Source '${src}' does not exist`) : work;
       },
