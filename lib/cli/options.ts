@@ -22,7 +22,6 @@ export interface ChangeOptions
   extends ConnectionOptions,
     RunFlags,
     Pick<Choice, 'playbook' | 'ansible' | 'tags' | 'skipTags'> {
-  vaultPasswordFile?: string[];
   var?: Choice['vars'];
   yes?: boolean;
   dryRun?: boolean;

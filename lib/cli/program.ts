@@ -1,4 +1,5 @@
 import { Command, Help } from 'commander';
+import { setVaultPasswordFiles } from '../document/vault-passwords.ts';
 import { readPackageFile } from '../package-files.ts';
 import { EXIT } from './exit-status.ts';
 import { OPTIONS } from './options.ts';
@@ -16,8 +17,9 @@ export function buildProgram(setStatus: (status: number) => void): Command {
 
   const define: Define = (usage, summary, flags, example) => {
     const command = program.command(usage).description(summary);
-    for (const flag of flags) command.addOption(OPTIONS[flag]);
+    for (const flag of new Set(flags)) command.addOption(OPTIONS[flag]);
     return command.addHelpText('after', `\nExample:\n  provision ${example}`).action(async (...args) => {
+      setVaultPasswordFiles(command.opts().vaultPasswordFile ?? []);
       // Loaded only when it runs, which keeps `--help` and typing mistakes instant.
       const module: CommandModule = await import(`./commands/${command.name()}.ts`);
       setStatus((await module.run(...args)) ?? EXIT.done);

@@ -1,5 +1,4 @@
 import type { RunRequest } from '../playbook/runner/request.ts';
-import { setVaultPasswordFiles } from '../document/vault.ts';
 import { InputError } from '../errors.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { selectHosts } from '../inventory/select.ts';
@@ -37,7 +36,6 @@ export async function playbookRequest(
   options: ChangeOptions,
   choice: Choice = choiceOf(options),
 ): Promise<RunRequest> {
-  if (options.vaultPasswordFile) setVaultPasswordFiles(options.vaultPasswordFile);
   const composition = await compose(openInventory(positional, options), choice);
   printProblems('warning', ...(composition.playbook.warnings ?? []));
   return requestOf(composition, options);

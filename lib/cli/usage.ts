@@ -6,7 +6,7 @@ export type Define = (usage: string, summary: string, flags: Flag[], example: st
 
 const OFFLINE: Flag[] = ['inventory', 'json'];
 const CHOOSING: Flag[] = ['playbook', 'ansible', 'tags', 'skipTags', 'var', 'vaultPasswordFile'];
-const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'log'];
+const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'vaultPasswordFile', 'log'];
 const READING: Flag[] = [...CONNECTING, 'hosts', 'shard'];
 const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];
 const PLANNING: Flag[] = [...READING, ...CHOOSING, ...ROLLING, 'adopt', 'skipSecrets', 'exitCode', 'out'];
@@ -107,7 +107,7 @@ export function defineOfflineCommands(define: Define): void {
   define(
     'import <file>',
     'convert a file of Kubemarine, furyctl, k0sctl, Ansible or kubespray, or Route manifests, and print the inventory',
-    [],
+    ['vaultPasswordFile'],
     'import cluster.yaml > inventory.yaml',
   ).option('--keep-secrets', 'copy passwords into the inventory, instead of referring to environment variables');
 
@@ -137,7 +137,7 @@ export function defineOfflineCommands(define: Define): void {
   define(
     'export',
     'print the proxy settings as a Kubernetes manifest, with the password, or Helm values for ingress-nginx',
-    ['inventory'],
+    ['inventory', 'vaultPasswordFile'],
     'export proxy-secret --namespace kcm-system | kubectl apply -f -',
   )
     .addArgument(new Argument('<kind>').choices(['proxy-secret', 'openshift-proxy', 'ingress-nginx']))

@@ -50,6 +50,22 @@ describeOnScratch('the guards', () => {
       ],
     });
 
+  it('go by the first health URL alone where no member answers a further one that it should have', async () => {
+    const curl = '#!/bin/sh\ncase $* in *:6443*) [ -e /srv/up ] && printf 200 && exit ;; esac\nprintf 000\nexit 7\n';
+    for (const node of Object.values(cluster.nodes)) node.write('/usr/local/sbin/curl', curl, 0o755);
+    const healthUrls = ['http://127.0.0.1:6443/', { url: 'http://127.0.0.1:2381/', requiredIfExists: ['/srv'] }];
+    const restart = playbook([{ command: { cmd: 'true', disruptive: true } }], {
+      keep: 'quorum',
+      servingUnits: [],
+      healthUrls,
+    });
+    expect(errorsOf(await cluster.apply(restart, { hosts: ['one'] }))).to.equal('');
+    cluster.nodes.three.write('/srv/up', undefined);
+    expect(errorsOf(await cluster.apply(restart, { hosts: ['one'] }))).to.include(
+      'the quorum of the members: three is not',
+    );
+  });
+
   describe('take "disruptive" to mean the same for', () => {
     const disruptive = { cmd: 'touch /srv/ran', disruptive: true };
     for (const [what, run] of Object.entries({

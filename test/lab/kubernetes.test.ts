@@ -58,6 +58,26 @@ describeCluster('a real Kubernetes cluster', usual, {}, () => {
       expect(text).to.include(lab.authProxyUrl).and.not.include(LOGIN.password);
   });
 
+  it('takes a token that a playbook has made on one node and used on the others', async () => {
+    const whoami =
+      'kubectl --server https://192.0.2.251:6443 --certificate-authority /etc/kubernetes/pki/ca.crt auth whoami';
+    const tasks = [
+      { command: 'kubeadm token create --ttl 5m', run_once: true, delegate_to: 'cp-1', register: 'token' },
+      {
+        command: `${whoami} --token {{ token.stdout }}`,
+        register: 'me',
+        until: 'me.rc == 0',
+        retries: 50,
+        delay: 0.2,
+        changed_when: false,
+      },
+      { assert: { that: '"system:bootstrap:" ~ token.stdout.split(".")[0] in me.stdout' } },
+    ];
+    const [, file] = playbook([{ hosts: 'control-plane:!cp-1', tasks }]);
+    const report = await succeed(['apply', '--ansible', file], usual);
+    expect(report.nodes.filter(({ status }) => status === 'changed').map(({ name }) => name)).to.eql(['cp-1']);
+  });
+
   it("still lets root's curl on a control plane through the proxy", async () => {
     expect((await lab.exec('cp-1', "bash --login -c 'curl -sS https://www.corp.test/'")).stdout).to.equal(
       'www.corp.test',

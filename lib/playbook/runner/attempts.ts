@@ -101,7 +101,12 @@ function* repeat(iteration: Iteration, node: Node, count: number): Walking<Perfo
     if (attempts > retries || walk.access.mustStop?.()) {
       const msg = `it did not meet \`until\` in ${attempts} attempts`;
       return {
-        outcome: outcomeOf(iteration, { msg, ...(outcome.read() as Result), attempts: Math.max(1, attempts - 1), failed: true }),
+        outcome: outcomeOf(iteration, {
+          msg,
+          ...(outcome.read() as Result),
+          attempts: Math.max(1, attempts - 1),
+          failed: true,
+        }),
       };
     }
     yield* awaiting(() => pause(Math.max(0, delay) * 1000));

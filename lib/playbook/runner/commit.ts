@@ -1,13 +1,15 @@
 // Rolls out what the queues hold, for a run whose later steps depend on it.
+import { remember } from '../../collections.ts';
 import type { Connections } from '../../engine/cluster/connections.ts';
 import { joinReports } from '../../engine/join-reports.ts';
-import type { Plan } from '../../engine/model.ts';
+import type { Changeset, Plan } from '../../engine/model.ts';
 import { comparePositions } from '../../engine/plan/phases.ts';
 import { makePlan, type Work } from '../../engine/plan/plan.ts';
 import { buildReport, type Report } from '../../engine/report.ts';
 import type { RunSettings } from '../../engine/request.ts';
 import type { Rollout } from '../../engine/rollout/rollout.ts';
-import { readState } from '../../engine/state/state.ts';
+import { forgetIfIdle } from '../../engine/state/idle-run.ts';
+import { type NodeState, readState } from '../../engine/state/state.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
 import { isBuilt } from '../modules/module.ts';
@@ -27,6 +29,8 @@ export class Committer {
   readonly #connections: Connections;
   readonly #groups: Omit<Work, 'desiredOn'>;
   readonly #reports: Report[] = [];
+  /** By node: its state before the run, and what was committed since. */
+  readonly #histories = new Map<Node, { before: NodeState; done: Changeset[] }>();
 
   constructor(
     walk: Walk,
@@ -65,10 +69,20 @@ export class Committer {
     return cut !== undefined;
   }
 
-  report(): Report {
+  /** Ends the run. */
+  async finish(): Promise<Report> {
+    const nodes = this.#connections.withoutFailed(this.#histories.keys());
+    await this.#connections.each({ title: undefined, nodes }, async (node) => {
+      const { before, done } = this.#historyOf(node);
+      await forgetIfIdle(this.#rollout.id, done, before, this.#connections.sessionOf(node));
+    });
     const progress = { done: new Map(), warnings: [], stopped: this.#rollout.stopped };
     const last = buildReport(this.#nodes(), this.#connections, NOTHING, progress);
     return joinReports(this.#reports, last);
+  }
+
+  #historyOf(node: Node): { before: NodeState; done: Changeset[] } {
+    return remember(this.#histories, node, () => ({ before: this.#connections.sessionOf(node).state, done: [] }));
   }
 
   #nodes(): Node[] {
@@ -89,7 +103,9 @@ export class Committer {
       { ...this.#settings, hosts },
       connections,
     );
+    for (const node of hosts) this.#historyOf(node);
     await rollout.run(plan);
+    for (const [node, done] of rollout.done) this.#historyOf(node).done.push(...done);
     const report = buildReport(hosts, connections, plan, rollout);
     const nodes = report.nodes.map((one, index) =>
       rollout.tolerated.has(hosts[index] as Node) ? { ...one, notDone: [] } : one,

@@ -63,6 +63,8 @@ export function queueStep(
   }
   if (isBuilt(queued.work)) queued.evaluated = evaluate(queued.work);
   walk.queueOf(node).push(queued);
+  // Only a run in parts can tell at its end that it has left nothing behind.
+  if (queued.isQuiet && !options.isQuiet && !iteration.step.module.isReadOnly) walk.isComplete = false;
 
   const forecast = (key: string): unknown => {
     const { verdict, work: built, label } = queued;

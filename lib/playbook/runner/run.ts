@@ -110,7 +110,7 @@ async function applyInParts(
   await driver.commit(true);
   mustStop();
   connections.failures.delete(CONTROLLER);
-  return withRemarks(committer.report(), walk, false);
+  return withRemarks(await committer.finish(), walk, false);
 }
 
 function withRemarks(report: Report, walk: Walk, isPlan: boolean): Report {

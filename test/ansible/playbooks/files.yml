@@ -31,7 +31,13 @@
       register: r_template
     - template: { src: ports.conf.j2, dest: "{{ top }}/a/", lstrip_blocks: true, newline_sequence: "\r\n" }
     - template:
-        { src: ports.conf.j2, dest: "{{ top }}/square", variable_start_string: "[[", variable_end_string: "]]", trim_blocks: false }
+        {
+          src: ports.conf.j2,
+          dest: "{{ top }}/square",
+          variable_start_string: "[[",
+          variable_end_string: "]]",
+          trim_blocks: false,
+        }
 
     - file: { path: "{{ top }}/link", src: text, state: link }
       register: r_link
@@ -44,7 +50,8 @@
     - copy: { dest: "{{ top }}/was-link", content: "own\n" }
     - file: { path: "{{ top }}/hard", src: "{{ top }}/square", state: hard }
       register: r_hard
-    - file: { path: "{{ top }}/stamp", state: touch, mode: "u=rw,go=", modification_time: preserve, access_time: preserve }
+    - file:
+        { path: "{{ top }}/stamp", state: touch, mode: "u=rw,go=", modification_time: preserve, access_time: preserve }
       register: r_touch
     - file: { path: "{{ top }}/stamp", mode: g+r, modification_time: "202401020304.05" }
     - file: { path: "{{ top }}/inside", state: directory, recurse: true, owner: daemon, mode: "u=rwX,g=rX,o=" }
@@ -88,7 +95,13 @@
       args: { creates: "{{ top }}/site.tgz" }
     - get_url: { url: "file://{{ top }}/site.tgz", dest: "{{ top }}/a/b/got.tgz", mode: "0600" }
     - get_url: { url: "file://{{ top }}/text", dest: "{{ top }}/a/b", checksum: "sha1:{{ r_text.checksum }}" }
-    - get_url: { url: http://192.0.2.1/tool, dest: "{{ top }}/tool", checksum: "sha256:http://192.0.2.1/tool.sha256", mode: a+x }
+    - get_url:
+        {
+          url: http://192.0.2.1/tool,
+          dest: "{{ top }}/tool",
+          checksum: "sha256:http://192.0.2.1/tool.sha256",
+          mode: a+x,
+        }
       register: r_download
     - uri: { url: http://192.0.2.1/tool, return_content: true }
       register: page
@@ -98,7 +111,15 @@
     - unarchive: { src: "{{ top }}/site.tgz", dest: "{{ top }}/made", remote_src: true, list_files: true }
       register: r_unpacked
     - unarchive:
-        { src: "{{ top }}/site.tgz", dest: "{{ top }}/a/b", remote_src: true, mode: "0755", owner: daemon, extra_opts: [--strip-components=1], exclude: [site/run] }
+        {
+          src: "{{ top }}/site.tgz",
+          dest: "{{ top }}/a/b",
+          remote_src: true,
+          mode: "0755",
+          owner: daemon,
+          extra_opts: [--strip-components=1],
+          exclude: [site/run],
+        }
     - wait_for: { path: "{{ top }}/lines", search_regex: "^Key (?P<name>.)", timeout: 2 }
       register: waited
     - wait_for: { port: 22, search_regex: SSH, timeout: 2 }

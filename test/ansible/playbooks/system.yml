@@ -25,14 +25,16 @@
           - "{{ [one.changed, one.state, one.enabled, one.name, three.changed, reloaded.changed] }}"
           - "{{ [shown.status.ActiveState, shown.status.Id, nowhere.failed, nowhere.msg] }}"
 
-    - ansible.posix.sysctl: { name: "{{ item.key }}", value: "{{ item.value }}", sysctl_file: /etc/sysctl.d/70-mine.conf }
+    - ansible.posix.sysctl:
+        { name: "{{ item.key }}", value: "{{ item.value }}", sysctl_file: /etc/sysctl.d/70-mine.conf }
       loop:
         - { key: net.ipv4.tcp_fin_timeout, value: 43 }
         - { key: net.ipv4.ip_forward, value: true }
         - { key: net.ipv4.ip_local_port_range, value: 20000 60000 }
       register: settings
       notify: restart one
-    - ansible.posix.sysctl: { name: net.ipv4.tcp_keepalive_intvl, state: absent, sysctl_file: /etc/sysctl.d/71-other.conf }
+    - ansible.posix.sysctl:
+        { name: net.ipv4.tcp_keepalive_intvl, state: absent, sysctl_file: /etc/sysctl.d/71-other.conf }
     - ansible.posix.sysctl: { name: net.ipv4.tcp_retries2, value: 9, reload: false }
     - ansible.posix.sysctl: { name: net.ipv4.tcp_retries1, value: 4, reload: false, sysctl_set: true }
     - ansible.posix.sysctl: { name: net.nothing.here, value: 1, reload: false, ignoreerrors: true }
@@ -59,7 +61,8 @@
     - user: { name: old, groups: [crew], append: true, home: /srv/old, move_home: true, password: "*" }
       register: old
     - user: { name: gone, state: absent, remove: true }
-    - ansible.posix.authorized_key: { user: ada, key: "{{ key }} first\n{{ other_key }}", key_options: 'no-pty,from="192.0.2.1,192.0.2.2"' }
+    - ansible.posix.authorized_key:
+        { user: ada, key: "{{ key }} first\n{{ other_key }}", key_options: 'no-pty,from="192.0.2.1,192.0.2.2"' }
     - ansible.posix.authorized_key: { user: old, key: "{{ key }}", comment: mine, exclusive: true }
       register: authorized
     - community.crypto.openssh_keypair: { path: /srv/key, type: ecdsa, comment: a key, owner: ada }
@@ -87,8 +90,17 @@
         state: args_present
         module_arguments: try=2 audit
     - community.general.pamd:
-        { name: sample, type: auth, control: required, module_path: pam_env.so, state: after,
-          new_type: auth, new_control: optional, new_module_path: pam_faildelay.so, module_arguments: delay=1 }
+        {
+          name: sample,
+          type: auth,
+          control: required,
+          module_path: pam_env.so,
+          state: after,
+          new_type: auth,
+          new_control: optional,
+          new_module_path: pam_faildelay.so,
+          module_arguments: delay=1,
+        }
     - cron: { name: nightly, user: old, job: /bin/true, hour: 3, minute: "*/5" }
     - cron: { name: MAILTO, user: old, env: true, job: "" }
       register: table

@@ -114,10 +114,10 @@ export function describeKubelet() {
   it('it joins through the VIP, and starts a pod whose image came through the decrypting proxy', async () => {
     await succeed('apply', inventory);
     await succeed(`apply --playbook kubernetes-prerequisites.yaml --hosts ${WORKER}`, inventory);
-    const command = await on('kubeadm token create --print-join-command', 'cp-1');
-    expect(command).to.include('192.0.2.251:6443');
-    // As an operator would, with the proxy's variables, and with no preflight check ignored.
-    await lab.exec(WORKER, 'bash --login', { input: command });
+    const joining = `apply --playbook join-nodes.yaml --hosts ${WORKER}`;
+    await succeed(joining, inventory);
+    expect(await on('grep server: /etc/kubernetes/kubelet.conf')).to.include('192.0.2.251:6443');
+    expect((await succeed(joining, inventory)).changed).to.equal(false);
     await kubectl('create -f -', { input: JSON.stringify(DEPLOYMENT) });
     await awaitPod();
     const { address } = lab.node(WORKER);

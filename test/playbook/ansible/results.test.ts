@@ -86,6 +86,19 @@ describeOnScratch('results of steps', () => {
     expect(test.node.exec('ls /var/lib')).to.equal('');
   });
 
+  it('leaves no record of a temporary file that counts as no change, so a rollback finds the real run', async () => {
+    const steps = [
+      put('/srv/draft', 'a\n', { changed_when: false }),
+      { lineinfile: 'path=/srv/draft line=b', changed_when: false },
+      { copy: 'src=/srv/draft dest=/srv/final remote_src=yes' },
+      { file: 'path=/srv/draft state=absent', changed_when: false },
+    ];
+    expect(changesOf(await test.apply(steps))).to.eql(['create /srv/final']);
+    expect((await test.apply(steps)).changed).to.equal(false);
+    await test.rollback();
+    expect(test.node.exec('ls /srv')).to.equal('');
+  });
+
   it('reports a command that its result calls a change', async () => {
     const report = await test.apply([
       { name: 'add', command: 'echo new', register: 'r', changed_when: '"new" in r.stdout' },

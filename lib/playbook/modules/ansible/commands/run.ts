@@ -27,7 +27,7 @@ export const DIFFERENCES = [
 export function run(
   call: string,
   cmd: string | string[],
-  values: Partial<Values<typeof PLACES & typeof STREAMS>>,
+  values: Partial<Values<Omit<typeof PLACES, 'executable'> & typeof STREAMS>>,
   context: ModuleContext,
 ): Work {
   const { environment, user, isLocal, isHandler, homes, timeoutSeconds = HOUR } = context;
