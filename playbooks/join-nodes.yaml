@@ -28,6 +28,6 @@ plays:
 
       - name: Join
         command:
-          cmd: {{ invitation.stdout }} {{ join_arguments }} >/var/log/kubeadm-join.log 2>&1
+          cmd: "{{ invitation.stdout }} {{ join_arguments }} >/var/log/kubeadm-join.log 2>&1"
           timeout: 600
         when: not kubelet_conf.stat.exists
