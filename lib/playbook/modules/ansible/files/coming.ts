@@ -4,6 +4,7 @@ import { NodeError } from '../../../../errors.ts';
 import { mapProbe } from '../../../../remote/probe.ts';
 import { directory } from '../../../../resources/path.ts';
 import type { Resource } from '../../../../resources/resource.ts';
+import type { Built } from '../../module.ts';
 import type { Attributes } from '../attributes.ts';
 import type { Found } from './look-at.ts';
 
@@ -39,19 +40,22 @@ export function lacksFolder({ path, missingFolders }: Found, coming: Resource[])
 }
 
 /** A file would make its folder, as root's and open to all. So the step fails unless the folder has come by then. */
-export function inItsFolder(resources: Resource[], { path, missingFolders }: Found, coming: Resource[]): Resource[] {
+export function inItsFolder(built: Built, { path, missingFolders }: Found, coming: Resource[]): Built {
   const folder = posix.dirname(path);
-  if (missingFolders.length === 0 || willBeFolder(folder, coming)) return resources;
-  return lacking(resources, `Destination directory ${folder} does not exist`, 'Create it in an earlier step.');
+  if (missingFolders.length === 0 || willBeFolder(folder, coming)) return built;
+  return lacking(built, `Destination directory ${folder} does not exist`, 'Create it in an earlier step.');
 }
 
-/** Their changes are shown, but not made: the step is worked out again after an earlier change, or else fails. */
-export function lacking(resources: Resource[], message: string, remedy: string): Resource[] {
+/** Its changes are shown, but not made: the step is worked out again after an earlier change, or else fails. */
+export function lacking(built: Built, message: string, remedy: string): Built {
   const unmet = new NodeError(message, { remedy });
-  return resources.map((resource) => ({
-    ...resource,
-    look: (record) => mapProbe(resource.look(record), (found) => found && { ...found, operations: [], unmet }),
-  }));
+  const resources = built.resources.map(
+    (resource): Resource => ({
+      ...resource,
+      look: (record) => mapProbe(resource.look(record), (found) => found && { ...found, operations: [], unmet }),
+    }),
+  );
+  return { ...built, resources, placement: { ...built.placement, opens: true } };
 }
 
 /** Ansible gives the attributes to every folder that it makes on the way. */

@@ -147,8 +147,7 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
 /** For a plan: a file whose content nobody has seen. */
 function expectation({ values, found, context }: Download): Work {
   const bulk = { on: 'node', path: savedPath(values), size: 0, digest: '0'.repeat(64) } as const;
-  const built = downloaded({ content: Buffer.alloc(0), bulk }, found, values, context);
-  return { ...built, resources: inItsFolder(built.resources, found, []) };
+  return inItsFolder(downloaded({ content: Buffer.alloc(0), bulk }, found, values, context), found, []);
 }
 
 function digestAt(path: string, algorithm: string): Probe<string> {

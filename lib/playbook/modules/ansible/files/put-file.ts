@@ -65,10 +65,11 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
         return failure(`Destination directory ${posix.dirname(given)} does not exist`);
       const attributes = { ...options, mode: options.directory_mode };
       const folders = isFolder ? newFolders(found.missingFolders, attributes, context.user, coming) : [];
-      const built = written(source, found, options, context);
+      const whole = written(source, found, options, context);
+      const built = isFolder ? whole : inItsFolder(whole, found, coming);
       return {
         ...built,
-        resources: [...folders, ...(isFolder ? built.resources : inItsFolder(built.resources, found, coming))],
+        resources: [...folders, ...built.resources],
         result: (isChanged) => ({ ...result, ...built.result?.(isChanged) }),
       };
     },
