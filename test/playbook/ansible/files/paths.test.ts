@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { expect } from 'chai';
 import { describeOnScratch, errorsOf } from '../../../engine/support/scratch-cluster.ts';
 import { isRoot } from '../../../engine/support/scratch-node.ts';
@@ -52,6 +54,14 @@ describeOnScratch("Ansible's file", () => {
     expect(await lab.result(file('d/old', { state: 'touch' }))).to.include({ changed: true, size: 4 });
   });
 
+  it('sets the flags of chattr', function () {
+    if (lab.node.exec('cd /srv && touch t && chattr +d t 2>&1; rm t') !== '') this.skip();
+    const flags = () => lab.node.exec('lsattr /srv/d/old').split(' ')[0];
+    return lab
+      .roundTrip([file('d/old', { attributes: '+d' })], {}, () => expect(flags()).to.include('d'))
+      .then(() => expect(flags()).to.not.include('d'));
+  });
+
   it('removes a file, but no folder that the system needs', async () => {
     await lab.roundTrip([file('d/old', { state: 'absent' })], {}, () =>
       expect(lab.node.read('/srv/d/old')).to.equal(undefined),
@@ -102,6 +112,24 @@ describeOnScratch("Ansible's modules that look at files", () => {
     const wait = (search_regex) => lab.result({ wait_for: { path: '/srv/d/a.conf', search_regex, timeout: 0 } });
     expect((await wait('^port (?P<n>\\d+)$')).match_groupdict).to.eql({ n: '80' });
     expect((await wait('ready')).msg).to.equal('Timeout when waiting for search string ready in /srv/d/a.conf');
+  });
+
+  it('wait_for reads a greeting, and knows an open connection and a closed port', async () => {
+    const server = createServer((socket) => socket.on('error', () => {}).write('ready')).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const { port } = server.address();
+    const fails = async (more) => (await lab.result({ wait_for: { port, timeout: 0, ...more } })).failed;
+    const client = connect(port, '127.0.0.1').resume();
+    try {
+      expect(await fails({ search_regex: 'rea.y$' })).to.equal(false);
+      if (!lab.node.exec('command -v ss || true')) return;
+      expect(await fails({ state: 'drained' })).to.equal(true);
+      expect(await fails({ state: 'drained', exclude_hosts: '127.0.0.1' })).to.equal(false);
+    } finally {
+      client.destroy();
+      server.close();
+    }
+    expect(await fails({ state: 'stopped' })).to.equal(false);
   });
 
   it('tempfile makes a private folder', async () => {

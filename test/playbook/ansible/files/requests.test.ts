@@ -20,7 +20,7 @@ for (const client of ['curl', 'wget']) {
     const uri = (path, more = {}) => ({ uri: { url: base + path, ...more }, environment });
 
     before(async () => {
-      server = createServer(async (request, response) => {
+      const answer = async (request, response) => {
         const { url, method, headers } = request;
         seen.push(url);
         const echo = JSON.stringify({
@@ -40,7 +40,8 @@ for (const client of ['curl', 'wget']) {
           'http://files.example.test/a': [200, {}, 'by proxy'],
         }[url] ?? [404, {}, 'gone'];
         response.writeHead(status, head).end(body);
-      }).listen(0, '127.0.0.1');
+      };
+      server = createServer((request, response) => void answer(request, response)).listen(0, '127.0.0.1');
       await once(server, 'listening');
       base = `http://127.0.0.1:${server.address().port}`;
     });
