@@ -39,7 +39,10 @@ export const assemble = defineModule({
     const chosen = (names: string[]): string[] =>
       names.filter((name) => search(pattern, name) && !(values.ignore_hidden && name.startsWith('.'))).toSorted();
     const put = (parts: Buffer[], isSecret: boolean): Work =>
-      putFile({ content: joinParts(parts, values.delimiter), isSecret }, values, context, { src, msg: 'OK' });
+      putFile({ content: joinParts(parts, values.delimiter), isSecret }, { ...values, remote_src }, context, {
+        src,
+        msg: 'OK',
+      });
 
     if (!remote_src) {
       const folder = localPath(src, context);

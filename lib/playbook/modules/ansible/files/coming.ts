@@ -8,7 +8,7 @@ import type { Built } from '../../module.ts';
 import type { Attributes } from '../attributes.ts';
 import type { Found } from './look-at.ts';
 
-const ON_ONE_PATH = ['file', 'edit', 'line', 'block', 'path'];
+const ON_ONE_PATH = ['file', 'edit', 'line', 'block', 'path', 'tree'];
 
 export function willBeFolder(path: string, coming: Resource[]): boolean {
   return coming.some(

@@ -13,11 +13,15 @@ import type { Item } from './local-source.ts';
 import { type Found, lookAt, nothingAt } from './look-at.ts';
 import { type Destination, fileResources } from './put-file.ts';
 
-type Options = Destination & { remote_src?: boolean };
-
 /** A `src` that ends with a slash stands for what is in the folder. Each file is compared, shown and undone by itself. */
-export function copyFolder(src: string, given: Item[], options: Options, context: ModuleContext, mode?: number): Work {
-  const label = Object.keys(LABELS).find((key) => options[key as keyof Options]);
+export function copyFolder(
+  src: string,
+  given: Item[],
+  options: Destination,
+  context: ModuleContext,
+  mode?: number,
+): Work {
+  const label = Object.keys(LABELS).find((key) => options[key as keyof Destination]);
   if (label) return failure(`"${label}" cannot be set on all of a folder. Set it on each file with the file module.`);
   const name = posix.basename(src);
   const items: Item[] = src.endsWith('/')
@@ -61,7 +65,7 @@ export function nodeItems(folder: string, follows: boolean): Probe<Item[]> {
   });
 }
 
-function resourcesFor(item: Item, found: Found, options: Options, context: ModuleContext): Resource[] {
+function resourcesFor(item: Item, found: Found, options: Destination, context: ModuleContext): Resource[] {
   const { path, own } = found;
   const { owner, group, remote_src, directory_mode } = options;
   if (item.type === 'directory') {

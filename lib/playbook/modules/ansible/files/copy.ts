@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { flag } from '../../../../document/fields.ts';
 import { allProbes, known, probe } from '../../../../remote/probe.ts';
 import { quote } from '../../../../remote/quote.ts';
-import { readAnyFile } from '../../../../resources/file-content.ts';
+import { haveSameContent, readAnyFile } from '../../../../resources/file-content.ts';
 import { type Answer, defineModule, failure, type ModuleContext, question, type Work } from '../../module.ts';
 import { anyText, anyValue, nodePath, normalPath, required, type Values } from '../../params.ts';
 import { ATTRIBUTES, mode } from '../attributes.ts';
@@ -79,22 +79,22 @@ function copyOnNode(src: string, values: Values<typeof params>, context: ModuleC
   const digest = values.checksum
     ? probe(`{ sha1sum <${quote(path)}; } 2>/dev/null; true`, (said) => said.slice(0, 40))
     : known('');
-  return question(allProbes([lookAt(path), readAnyFile(path), nodeItems(path, values.local_follow === true), digest]), {
+  const dest = normalPath(values.dest);
+  const name = posix.basename(path);
+  const present = values.mode ? [] : [dest, posix.join(dest, name)];
+  const items = nodeItems(path, values.local_follow === true);
+  return question(allProbes([lookAt(path), readAnyFile(path), items, digest, allProbes(present.map(readAnyFile))]), {
     about: [path],
-    next([{ followed }, found, items, checksum]) {
+    next([{ followed }, found, inside, checksum, copies]) {
       if (!followed) return failure(`Source ${src} not found`);
-      if (followed.type === 'directory') return copyFolder(src, items, values, context, followed.mode);
+      if (followed.type === 'directory') return copyFolder(src, inside, values, context, followed.mode);
       if (!found) return failure(`Cannot copy invalid source '${src}': not a file`);
+      const { content, bulk, mode: bits } = found;
       // Nobody has said what is in it, and a file that only some may read may be a key.
-      const summary = found.bulk || !(found.mode & 0o004) ? `from ${path}` : undefined;
-      const source = {
-        content: found.content,
-        bulk: found.bulk,
-        mode: found.mode,
-        name: posix.basename(path),
-        summary,
-      };
-      const options = { ...values, mode: values.mode ?? ('preserve' as const) };
+      const source = { content, bulk, mode: bits, name, isSecret: !(bits & 0o004), summary: bulk && `from ${path}` };
+      // In Ansible, only a file that takes the place of another brings its mode along.
+      const replaces = copies.some((other) => other && !haveSameContent(other, found));
+      const options = replaces ? { ...values, mode: 'preserve' as const } : values;
       return mismatch(values, () => checksum) ?? putFile(source, options, context, { src });
     },
   });

@@ -11,7 +11,7 @@ import { withBackup } from './backup.ts';
 import { mayChange } from './coming.ts';
 import { encoding, encodingOf } from './encoding.ts';
 import { LABELS, withLabels } from './labels.ts';
-import { lookAt } from './look-at.ts';
+import { describePath, lookAt } from './look-at.ts';
 
 /** The new text, and what the result says of it. */
 export type Edited = { text: string | undefined; msg: string } & Result;
@@ -53,7 +53,11 @@ export function editStep(values: Values<typeof EDITING>, { edit, whenMissing }: 
       const changes = attributeChanges(found ?? withAttributes(found, wanted.content, {}, context.user), wanted);
       const attributes = changes.length > 0 ? 'ownership, perms or SE linux context changed' : '';
       const msg = 'path' in result ? result.msg : [result.msg, attributes].filter(Boolean).join(' and ');
-      const told = { ...built, result: () => ({ ...result, msg }) };
+      const told = {
+        ...built,
+        afterwards: 'path' in result ? describePath(path) : undefined,
+        result: () => ({ ...result, msg }),
+      };
       return values.backup ? withBackup(told, path, 'backup' in result ? 'backup' : undefined) : told;
     },
   });

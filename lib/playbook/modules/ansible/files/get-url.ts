@@ -2,7 +2,15 @@ import { posix } from 'node:path';
 import { flag } from '../../../../document/fields.ts';
 import { allProbes, type Probe, probe } from '../../../../remote/probe.ts';
 import { quote } from '../../../../remote/quote.ts';
-import { type Answer, defineModule, failure, type ModuleContext, question, type Work } from '../../module.ts';
+import {
+  type Answer,
+  defineModule,
+  failure,
+  type ModuleContext,
+  question,
+  type Result,
+  type Work,
+} from '../../module.ts';
 import { matching, nodePath, noEffect, normalPath, required, type Values } from '../../params.ts';
 import { ATTRIBUTES } from '../attributes.ts';
 import { BACKUP_DIFFERENCE } from './backup.ts';
@@ -137,7 +145,11 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
         };
         if (before === sha1) return discard(response, { ...onlyAttributes(present, values), result: () => result });
         const built = downloaded(response, present, values, context);
-        return { ...built, result: (isChanged) => ({ ...built.result?.(isChanged), ...result }) };
+        const told = (isChanged: boolean): Result => {
+          const { checksum: _, ...rest } = built.result?.(isChanged) ?? {};
+          return { ...rest, ...result };
+        };
+        return { ...built, result: told };
       },
     });
   };

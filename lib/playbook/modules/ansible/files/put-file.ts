@@ -32,6 +32,7 @@ export interface Destination extends Omit<Attributes, 'mode'>, Labels {
   force?: boolean;
   follow?: boolean;
   backup?: boolean;
+  remote_src?: boolean;
 }
 
 export const modeOrPreserve = typed('a mode such as "0644" or "u=rw,go=r", or "preserve"', (given) =>
@@ -62,7 +63,10 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
       if (found.followed && found.followed.type !== 'file' && (options.follow || found.own?.type !== 'link'))
         return failure(`${found.path} is not a regular file`);
       if (!isFolder && lacksFolder(found, coming))
-        return failure(`Destination directory ${posix.dirname(given)} does not exist`);
+        return failure(
+          `Destination directory ${posix.dirname(given)} does not exist`,
+          source.bulk ? {} : { checksum: checksumsOf(source.content).checksum },
+        );
       const attributes = { ...options, mode: options.directory_mode };
       const folders = isFolder ? newFolders(found.missingFolders, attributes, context.user, coming) : [];
       const whole = written(source, found, options, context);
@@ -70,7 +74,11 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
       return {
         ...built,
         resources: [...folders, ...built.resources],
-        result: (isChanged) => ({ ...result, ...built.result?.(isChanged) }),
+        result: (isChanged) => ({
+          ...result,
+          ...(!isChanged && !options.remote_src && { path: found.path }),
+          ...built.result?.(isChanged),
+        }),
       };
     },
   });
