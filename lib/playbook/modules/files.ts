@@ -1,24 +1,11 @@
+// What provision's own modules for files share.
 import { posix } from 'node:path';
 import { absentFile, file } from '../../resources/file.ts';
-import { localFile } from '../../resources/local-file.ts';
-import { absentPath, attributes, directory, link } from '../../resources/path.ts';
+import { absentPath, link } from '../../resources/path.ts';
 import type { Action } from '../../resources/resource.ts';
 import { reloadSystemd } from '../../resources/service.ts';
-import { type Built, defineModule, SLOT, type ModuleContext } from './module.ts';
-import { choice } from '../../document/fields.ts';
-import {
-  account,
-  alias,
-  anyText,
-  converted,
-  mode,
-  normalPath,
-  oneLine,
-  path,
-  presence,
-  required,
-  typedPath,
-} from './params.ts';
+import { type Built, SLOT, type ModuleContext } from './module.ts';
+import { account, converted, mode, normalPath, path, required, typedPath } from './params.ts';
 
 type Target = { path: string; mode?: number; owner?: string; group?: string };
 
@@ -35,70 +22,13 @@ const staticPodsRestart: Action = {
   disruptive: true,
   inevitable: true,
 };
-const placement = { slot: SLOT.files };
+export const placement = { slot: SLOT.files };
 export const target = required(path, 'dest');
-const fileOrFolder = required(
+export const fileOrFolder = required(
   converted(typedPath, (typed) => ({ path: normalPath(typed), isFolder: typed.endsWith('/') })),
   'dest',
 );
-const ownership = { mode, owner: account, group: account };
-
-export const fileModule = defineModule({
-  name: 'file',
-  aliases: ['copy'],
-  params: {
-    path: fileOrFolder,
-    content: anyText,
-    src: oneLine,
-    ...ownership,
-    state: choice(['present', 'absent', 'directory', 'link'], { aliases: { file: 'present' } }),
-  },
-  build({ content, src, state, path: given, ...rest }, context) {
-    const where = { ...given, ...rest };
-    const { refuse } = context;
-    if (state === 'absent') return absent(removalOf(where, src), undefined, context);
-    if (content !== undefined && (src !== undefined || (state ?? 'present') !== 'present'))
-      refuse('content', `this contradicts "${src === undefined ? 'state' : 'src'}"`, 'Keep one of the two.');
-    if (state === 'directory') return { resources: [directory(where)], placement };
-    if (state === 'link') return linked(where.path, src, context);
-    if (content !== undefined && where.isFolder) refuse('path', 'this names a folder', 'Add the name of the file.');
-    if (content !== undefined) return written(where, { content }, context);
-    if (src !== undefined) return written(into(where, src), context.source('src', src, 'files', localFile), context);
-    if (where.mode === undefined && !where.owner && !where.group)
-      refuse(
-        undefined,
-        'this does not say how the file should be',
-        'Add `content`, `src`, `mode`, `owner`, `group` or `state`.',
-      );
-    return { resources: [attributes(where)], placement: { slot: SLOT.attributes } };
-  },
-});
-
-export const templateModule = defineModule({
-  name: 'template',
-  params: { path: fileOrFolder, src: oneLine, ...ownership, state: presence },
-  build({ src, state, path: given, ...rest }, context) {
-    const where = { ...given, ...rest };
-    if (state === 'absent') return absent(removalOf(where, src), undefined, context);
-    const typed = src ?? context.refuse(undefined, 'it has no "src"', 'Name the template, relative to the playbook.');
-    return written(into(where, typed), { content: context.template('src', typed) }, context);
-  },
-});
-
-export const directoryModule = defineModule({
-  name: 'directory',
-  params: { path: target, ...ownership, state: presence },
-  shorthand: 'path',
-  build: ({ state, ...where }, context) =>
-    state === 'absent' ? absent(where.path, 'directory', context) : { resources: [directory(where)], placement },
-});
-
-export const linkModule = defineModule({
-  name: 'link',
-  params: { path: target, target: alias(oneLine, 'src', 'to'), state: presence },
-  build: (values, context) =>
-    values.state === 'absent' ? absent(values.path, 'link', context) : linked(values.path, values.target, context),
-});
+export const ownership = { mode, owner: account, group: account };
 
 /** systemd goes by what it has read, so a change of a unit file needs no handler to be seen. */
 export function effectsOf(changed: string): Action[] {
@@ -107,25 +37,29 @@ export function effectsOf(changed: string): Action[] {
 }
 
 /** A path that ends with a slash is the folder that the source goes into. */
-function into(where: Target & { isFolder: boolean }, source: string): Target {
+export function into(where: Target & { isFolder: boolean }, source: string): Target {
   return where.isFolder ? { ...where, path: posix.join(where.path, posix.basename(source)) } : where;
 }
 
-function removalOf(where: Target & { isFolder: boolean }, source: string | undefined): string {
+export function removalOf(where: Target & { isFolder: boolean }, source: string | undefined): string {
   return (source === undefined ? where : into(where, source)).path;
 }
 
-function written(where: Target, body: { content: string | Buffer }, { isSensitive }: ModuleContext): Built {
+export function written(where: Target, body: { content: string | Buffer }, { isSensitive }: ModuleContext): Built {
   const options = { ...where, ...body, keepsAttributes: true, sensitive: isSensitive(), notify: effectsOf(where.path) };
   return { resources: [file(options)], placement, validates: where.path };
 }
 
-function linked(at: string, to: string | undefined, { refuse }: ModuleContext): Built {
+export function linked(at: string, to: string | undefined, { refuse }: ModuleContext): Built {
   const options = { path: at, target: to || refuse(undefined, 'the link has no target', 'Add `src`.') };
   return { resources: [link({ ...options, notify: effectsOf(at) })], placement };
 }
 
-function absent(at: string, only: 'directory' | 'link' | undefined, { refuse, isSensitive }: ModuleContext): Built {
+export function absent(
+  at: string,
+  only: 'directory' | 'link' | undefined,
+  { refuse, isSensitive }: ModuleContext,
+): Built {
   // An empty variable turns "/etc/{{ name }}" into "/etc".
   if (ESSENTIAL.includes(at)) refuse('path', `the system needs ${at}`, 'Check the path, and the variables in it.');
   const notify = effectsOf(at);

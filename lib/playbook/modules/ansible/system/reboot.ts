@@ -4,7 +4,7 @@ import { commandLine } from '../../../../remote/quote.ts';
 import type { Difference, Hook } from '../../../../resources/resource.ts';
 import { type Built, defineModule } from '../../module.ts';
 import { anyText, noEffect, script, seconds, type Values } from '../../params.ts';
-import { reboot as drainedReboot } from '../../reboot.ts';
+import { reboot as drainedReboot } from '../../own/reboot.ts';
 
 const delay = integer(-86_400, 86_400);
 

@@ -1,15 +1,15 @@
-import type { RolloutGroup } from '../../engine/rollout/groups.ts';
-import type { Node } from '../../inventory/inventory.ts';
-import { evaluateSelector } from '../../inventory/select.ts';
-import { allProbes, known, mapProbe } from '../../remote/probe.ts';
-import { boundedTest } from '../../resources/condition.ts';
-import type { Difference, Hook } from '../../resources/resource.ts';
-import { defineModule, type ModuleContext, type Site, SLOT } from './module.ts';
-import { flag, integer } from '../../document/fields.ts';
-import { readLines } from '../../document/text-file.ts';
-import { isRebootRequired } from './reboot-required.ts';
-import { matching, oneLine, script, seconds } from './params.ts';
-import { commandScript } from './command.ts';
+import type { RolloutGroup } from '../../../engine/rollout/groups.ts';
+import type { Node } from '../../../inventory/inventory.ts';
+import { evaluateSelector } from '../../../inventory/select.ts';
+import { allProbes, known, mapProbe } from '../../../remote/probe.ts';
+import { boundedTest } from '../../../resources/condition.ts';
+import type { Difference, Hook } from '../../../resources/resource.ts';
+import { defineModule, type ModuleContext, type Site, SLOT } from '../module.ts';
+import { flag, integer } from '../../../document/fields.ts';
+import { readLines } from '../../../document/text-file.ts';
+import { isRebootRequired } from '../reboot-required.ts';
+import { matching, oneLine, script, seconds } from '../params.ts';
+import { commandScript } from '../command.ts';
 
 const CONTROLLER = 'localhost';
 
