@@ -65,7 +65,10 @@ export async function runAnsible(trial: Trial, { nodes, ssh }: Twins, log: strin
     changes: events.filter(({ changed }) => changed).map(({ node, task }) => ({ node, task })),
     messages: events
       .filter((event) => 'printed' in event)
-      .map(({ node, task, printed }) => ({ node, message: `${task}: ${textOf(printed)}` })),
+      .map(({ node, task, variable, printed }) => ({
+        node,
+        message: `${task}: ${variable ? `${variable}: ` : ''}${textOf(printed)}`,
+      })),
     durationMs: result.durationMs,
   };
 }

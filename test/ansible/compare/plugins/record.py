@@ -32,7 +32,7 @@ class CallbackModule(CallbackBase):
             return
         for key in ("msg", result.task.args.get("var")):
             if isinstance(key, str) and key in result.result:
-                self.write(result, printed=result.result[key])
+                self.write(result, printed=result.result[key], variable=result.task.args.get("var"))
                 return
 
     def v2_runner_on_failed(self, result, ignore_errors=False):
