@@ -84,12 +84,13 @@ export class NodePhase {
         .catch((lost: NodeError): Outcome => ({ status: 'failed', error: lost }));
       if (status === 'rolled-back') {
         this.#done.splice(this.#done.indexOf(staged.changeset));
+        this.#context.connections.sessionOf(this.#plan.node).state = staged.stateBefore;
         continue;
       }
       const both = new NodeError(unique([cause.message, error?.message]).join(', and '), error);
       return { status: 'failed', error: this.#changesets.length > 1 ? unfinished(both) : both };
     }
-    return { status: 'rolled-back', error: cause };
+    return (await this.#repeatHandlers(cause)) ?? { status: 'rolled-back', error: cause };
   }
 
   async discard(): Promise<void> {
@@ -108,6 +109,25 @@ export class NodePhase {
         .map(({ planned, difference }) => `${difference?.action} ${planned.name}`),
       ...changesets.flatMap(({ actions }) => actions.map(({ action }) => `${action.verb} ${action.subject}`)),
     ].join(', ');
+  }
+
+  /** A handler with a transaction of its own has run with files that an earlier one has now taken back. */
+  async #repeatHandlers(cause: NodeError): Promise<Outcome | undefined> {
+    const { shell } = this.#context.connections.sessionOf(this.#plan.node);
+    const steps = (this.#changesets.length > 1 ? this.#changesets.slice(0, this.#next) : [])
+      .flatMap(({ changes }) => changes)
+      .flatMap(({ planned, difference }) => (planned.resolves && difference?.operations) || [])
+      .filter((operation) => operation.type === 'step');
+    for (const { script, label, timeoutSeconds } of steps) {
+      const { status, stdout, stderr } = await shell.run(script, { timeoutSeconds });
+      if (status === 0) continue;
+      const message = `${cause.message}, and "${label}" failed with the old files too`;
+      return {
+        status: 'failed',
+        error: new NodeError(message, { output: `${String(stdout)}${stderr}`, remedy: cause.remedy }),
+      };
+    }
+    return undefined;
   }
 
   async #commitAll(): Promise<Outcome> {

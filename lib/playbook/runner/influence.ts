@@ -2,6 +2,7 @@
 import type { Change, PlannedResource } from '../../engine/model.ts';
 import { editsOf, isFileResource } from '../../resources/file-part.ts';
 import type { FileContent } from '../../resources/resource.ts';
+import type { StepDifference } from '../modules/module.ts';
 import type { PlannedStep } from './model.ts';
 
 type Rule = (change: Change, planned: PlannedResource) => boolean;
@@ -10,22 +11,31 @@ const UNIT_PATH = /^\/(?:etc|run|lib|usr\/lib|usr\/local\/lib)\/systemd\/system\
 const SYSCTL_PATH = /^\/etc\/sysctl\.conf$|\/sysctl\.d\//;
 // Writing one of these makes the kernel change others of its family.
 const SPREADING_SYSCTL = /^net\.ipv[46](?=\.(ip_forward$|conf\.all\.))|^vm\.(dirty|overcommit)/;
-const ON_DISK = ['file', 'line', 'block', 'path'];
+const ON_DISK = ['file', 'line', 'block', 'edit', 'path', 'tree'];
 
 /** A change without a difference is one that may yet come. */
 export function affects(change: Change, planned: PlannedResource): boolean {
-  const [earlier, later] = [(change.planned as PlannedStep).resource, planned.resource];
-  if (change.planned.id === planned.id && !isFileResource(later)) return true;
-  const isOpaque =
-    change.difference?.operations.length === 0 || !change.difference
-      ? earlier?.kind === 'package' || earlier?.guard !== undefined
-      : change.difference.opaque;
-  return isOpaque === true || (RULES[later?.kind ?? '']?.(change, planned) ?? false);
+  if (change.planned.id === planned.id && !isFileResource(planned.resource)) return true;
+  return isOpaque(change) || (RULES[kindOf(planned) ?? '']?.(change, planned) ?? false);
+}
+
+/** Whether a change may alter anything about this path, or below it. */
+export function reaches(change: Change, path: string): boolean {
+  const { planned } = change;
+  if (isOpaque(change) || !isOnDisk(planned)) return true;
+  return planned.name === path || isBelow(planned.name, path) || isBelow(path, planned.name);
+}
+
+export function isOpaque({ planned, difference }: Change): boolean {
+  const { resource } = planned as PlannedStep;
+  if (difference?.operations.length) return difference.opaque === true;
+  return resource?.kind === 'package' || resource?.guard !== undefined;
 }
 
 /** Installing removes no package, and removing installs none: one that is as wanted stays so. */
 export function goSameWay({ resource: earlier }: PlannedResource, { resource: later }: PlannedResource): boolean {
-  return earlier?.kind === 'package' && later?.kind === 'package' && earlier.desiredKey === later.desiredKey;
+  const arePlain = [earlier, later].every((one) => one?.kind === 'package' && !one.desiredKey?.startsWith('{'));
+  return arePlain && earlier?.desiredKey === later?.desiredKey;
 }
 
 /** Removals from the disk do not get in one another's way. */
@@ -40,16 +50,18 @@ export function isIncomplete({ planned, difference }: Change, cause: Change): bo
   if (kind === 'unit') return !difference?.unmet && count < Object.keys(desiredOf(planned)).length;
   if (kind === 'sysctl') return kindOf(cause.planned) !== 'sysctl' || difference?.operations.at(-1)?.type !== 'step';
   if (kind === 'kernel-module') return count === 0;
+  if (kind === 'setting' || kind === 'account') return true;
   if (!ON_DISK.includes(kind)) return false;
   // Edits of one file are made one on top of the other.
-  return count === 0 || kindOf(cause.planned) === 'path';
+  return count === 0 || ['path', 'tree'].includes(kindOf(cause.planned) ?? '');
 }
 
 const onDisk: Rule = (change, planned) => {
   const { planned: earlier, difference } = change;
-  if (kindOf(earlier) === 'user') return isMovedBy(change, planned.name);
+  if (['user', 'account'].includes(kindOf(earlier) ?? '')) return isMovedBy(change, planned.name);
   if (!(planned.name.startsWith(earlier.name) || earlier.name.startsWith(planned.name)) || !isOnDisk(earlier))
     return false;
+  if ([earlier, planned].some((one) => kindOf(one) === 'tree')) return reaches(change, planned.name);
   if (isBelow(earlier.name, planned.name)) return wantsNothingThere(planned) && difference?.action === 'create';
   if (kindOf(earlier) === 'path') {
     const { type } = desiredOf(earlier);
@@ -58,7 +70,8 @@ const onDisk: Rule = (change, planned) => {
     return earlier.name === planned.name && type === undefined;
   }
   const [edit] = editsOf(difference, planned.name);
-  if (!edit) return !difference && earlier.name === planned.name && kindOf(planned) !== 'path';
+  const isOpen = !difference || (difference as StepDifference).isOpen === true;
+  if (!edit) return isOpen && earlier.name === planned.name && kindOf(planned) !== 'path';
   const after = edit.edit(edit.observed);
   return (
     after?.mode !== edit.observed?.mode ||
@@ -66,11 +79,27 @@ const onDisk: Rule = (change, planned) => {
   );
 };
 
+const isWatched: Rule = ({ planned: earlier }, planned) =>
+  (desiredOf(planned).watches ?? []).some(
+    (name) => name === earlier.name.replace(/\.service$/, '') || isBelow(earlier.name, name),
+  );
+
 const RULES: Record<string, Rule> = {
+  setting: isWatched,
+  // A user comes and goes with the group of the same name.
+  account: (change, planned) =>
+    isWatched(change, planned) || (kindOf(change.planned) === 'account' && change.planned.name === planned.name),
   file: onDisk,
   line: onDisk,
   block: onDisk,
+  edit: onDisk,
   path: onDisk,
+  // Holds and pins decide which version is the latest.
+  package: ({ planned: earlier }, planned) =>
+    desiredOf(planned).state !== undefined &&
+    (kindOf(earlier) === 'dpkg-selection' ||
+      (planned.resource?.interrupts === true && isOnDisk(earlier) && /^\/etc\/(apt|dnf|yum|zypp)/.test(earlier.name))),
+  tree: onDisk,
   unit(change, planned) {
     const { planned: earlier, difference } = change;
     // Units start, stop and enable one another.
@@ -82,6 +111,15 @@ const RULES: Record<string, Rule> = {
     if (!edit) return kindOf(earlier) === 'path' && desiredOf(earlier).type !== 'directory';
     const [before, after] = [edit.observed, edit.edit(edit.observed)].map(installSection);
     return before !== after && (edit.observed !== undefined || stem === /^[^.@]*/.exec(planned.name)?.[0]);
+  },
+  // A change of a unit's file reloads systemd by itself.
+  'daemon-reload': ({ planned: earlier }) =>
+    isOnDisk(earlier) && /^\/etc\/(fstab$|crypttab$|init\.d\/|systemd\/system\.conf)/.test(earlier.name),
+  'unit-mask': ({ planned: earlier }, { name }) =>
+    isOnDisk(earlier) && UNIT_PATH.exec(earlier.name)?.[1] === /^[^.@]*/.exec(name)?.[0],
+  'kernel-setting'({ planned: earlier }, { name }) {
+    const family = kindOf(earlier) === 'kernel-setting' ? SPREADING_SYSCTL.exec(earlier.name)?.[0] : undefined;
+    return family ? name.startsWith(family) : kindOf(earlier) === 'kernel-module';
   },
   sysctl({ planned: earlier }, { name }) {
     const family = kindOf(earlier) === 'sysctl' ? SPREADING_SYSCTL.exec(earlier.name)?.[0] : undefined;
@@ -115,6 +153,7 @@ function installSection(file: FileContent | undefined): string {
 export function desiredOf({ resource }: Pick<PlannedResource, 'resource'>): {
   type?: string;
   home?: string;
+  watches?: string[];
   [key: string]: unknown;
 } {
   return resource?.desiredKey?.startsWith('{') ? JSON.parse(resource.desiredKey) : {};
@@ -129,5 +168,5 @@ function isOnDisk(planned: PlannedResource): boolean {
 }
 
 function isBelow(path: string, folder: string): boolean {
-  return path.startsWith(`${folder}/`);
+  return path.startsWith(folder === '/' ? folder : `${folder}/`) && path !== folder;
 }

@@ -1,23 +1,15 @@
 // The facts of a node under Ansible's names.
 import { isIPv4, isIPv6 } from 'node:net';
-import { fail } from './error.ts';
+import { anything, mapOf } from '../../document/fields.ts';
+import { defineFact } from '../../engine/task.ts';
+import { probe } from '../../remote/probe.ts';
 import type { SystemFacts } from './facts.ts';
+import type { Dialect } from './jinja.ts';
+import { assumedOutput } from './node-facts/assumed.ts';
+import { distributionName } from './node-facts/distribution.ts';
+import { factsScript, parseFacts } from './node-facts/index.ts';
 
 const FAMILIES: Record<string, string> = { debian: 'Debian', redhat: 'RedHat', suse: 'Suse' };
-/** By the ID in /etc/os-release, where Ansible's name is not just that with a capital. */
-const DISTRIBUTIONS: Record<string, string> = {
-  almalinux: 'AlmaLinux',
-  amzn: 'Amazon',
-  arch: 'Archlinux',
-  centos: 'CentOS',
-  ol: 'OracleLinux',
-  'opensuse-leap': 'openSUSE Leap',
-  'opensuse-microos': 'openSUSE MicroOS',
-  'opensuse-tumbleweed': 'openSUSE Tumbleweed',
-  raspbian: 'Debian',
-  rhel: 'RedHat',
-  sles: 'SLES',
-};
 
 type Readers = Record<string, (facts: SystemFacts) => unknown>;
 
@@ -37,7 +29,7 @@ export const FIRST_FACTS: Readers = {
 
 /** These give way to a variable, which a released playbook may have set in their place. */
 export const FURTHER_FACTS: Readers = {
-  distribution: ({ os: { id } }) => DISTRIBUTIONS[id] ?? id.charAt(0).toUpperCase() + id.slice(1),
+  distribution: ({ os: { id } }) => distributionName(id),
   distribution_version: ({ os }) => os.version,
   nodename: (facts) => facts.hostname,
   machine: (facts) => facts.architecture,
@@ -49,24 +41,23 @@ export const FURTHER_FACTS: Readers = {
   service_mgr: () => 'systemd',
 };
 
-const NOT_GATHERED = new Set(
-  `apparmor cmdline date_time default_ipv4 default_ipv6 devices distribution_file_variety dns domain env fips fqdn
-  interfaces kernel_version lsb machine_id memfree_mb memory_mb mounts processor processor_cores processor_count
-  product_name product_uuid python python_version selinux swapfree_mb system_vendor uptime_seconds user_dir user_id
-  userspace_bits virtualization_role virtualization_type`.split(/\s+/),
-);
+/** What Ansible knows of a node beyond `facts`, under its names. */
+export const furtherFacts = defineFact({
+  name: 'ansible',
+  schema: mapOf(anything('typed')),
+  probe: probe(factsScript(), parseFacts),
+  assume: ({ name, address }) => parseFacts(assumedOutput(name, address)),
+});
 
-export function ansibleFactsOf(facts: SystemFacts): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries({ ...FIRST_FACTS, ...FURTHER_FACTS }).map(([name, read]) => [name, read(facts)]),
-  );
-}
-
-/** Ansible has these on every node, so `default` and `is defined` would silently take another way than there. */
-export function refuseIfNotGathered(name: unknown): void {
-  if (typeof name === 'string' && NOT_GATHERED.has(name))
-    fail(
-      `provision does not gather Ansible's fact "${name}"`,
-      `\`provision facts\` shows what \`facts\` holds. Or set the variable ansible_${name} yourself.`,
-    );
+/** In provision's own dialect, the facts that came first keep their values, where Ansible's are others. */
+export function ansibleFactsOf(
+  facts: SystemFacts,
+  further: Record<string, unknown> = {},
+  dialect: Dialect = 'ansible',
+): Record<string, unknown> {
+  const read = (readers: Readers): object =>
+    Object.fromEntries(Object.entries(readers).map(([name, reader]) => [name, reader(facts)]));
+  const first = read(FIRST_FACTS);
+  const userspace = facts.architecture === 'x86_64' && { userspace_architecture: 'x86_64' };
+  return { ...first, ...read(FURTHER_FACTS), ...userspace, ...further, ...(dialect === 'provision' && first) };
 }

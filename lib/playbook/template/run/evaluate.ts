@@ -1,7 +1,6 @@
-import { refuseIfNotGathered } from '../ansible-facts.ts';
 import { fail } from '../error.ts';
 import { applyFilter, applyTest } from '../filters/index.ts';
-import { spend } from '../rendering.ts';
+import { isAnsible, spend } from '../rendering.ts';
 import type { Arguments, Expression, FilterCall } from '../syntax/tree.ts';
 import { childOf, orElse, sliceOf } from '../values/access.ts';
 import { calculate } from '../values/arithmetic.ts';
@@ -24,7 +23,6 @@ import {
   type Value,
 } from '../values/value.ts';
 import { type Frame, valueIn } from './frame.ts';
-import { FUNCTIONS } from './functions.ts';
 
 export function evaluate(node: Expression, frame: Frame): Value {
   spend();
@@ -33,10 +31,7 @@ export function evaluate(node: Expression, frame: Frame): Value {
     case 'literal':
       return node.value;
     case 'name':
-      return orElse(valueIn(frame, node.name), () => {
-        refuseIfNotGathered(/^ansible_(.+)/.exec(node.name)?.[1]);
-        return new Undefined(node.name, node.line);
-      });
+      return orElse(valueIn(frame, node.name), () => new Undefined(node.name, node.line));
     case 'list':
       return node.items.map(of);
     case 'tuple':
@@ -47,10 +42,7 @@ export function evaluate(node: Expression, frame: Frame): Value {
     case 'item': {
       const holder = of(node.of);
       const key = node.kind === 'item' ? of(node.key) : node.name;
-      return orElse(childOf(holder, key), () => {
-        if (pathOf(node.of) === 'ansible_facts') refuseIfNotGathered(key);
-        return new Undefined(pathOf(node), node.line);
-      });
+      return orElse(childOf(holder, key), () => new Undefined(pathOf(node), node.line));
     }
     case 'slice':
       return sliceOf(
@@ -76,6 +68,9 @@ export function evaluate(node: Expression, frame: Frame): Value {
     }
     case 'comparison': {
       let left = of(node.first);
+      // provision's dialect reads `a < b < c` as `(a < b) < c`.
+      if (!isAnsible())
+        return node.rest.reduce<Value>((last, [sign, right]) => COMPARISONS[sign]?.(last, of(right)) ?? false, left);
       return node.rest.every(([sign, right]) => COMPARISONS[sign]?.(left, (left = of(right))));
     }
     case 'choice':
@@ -85,7 +80,7 @@ export function evaluate(node: Expression, frame: Frame): Value {
 
 export function filtered(value: Value, node: FilterCall, frame: Frame): Value {
   const [args, named] = argumentsOf(node, frame);
-  const own = entryOf(frame.filters, node.name);
+  const own = entryOf(frame.tools.filters, node.name);
   return own ? own([value, ...args], named) : applyFilter(node.name, [value, ...args], named);
 }
 
@@ -97,8 +92,8 @@ export function call(node: Expression & { kind: 'call' }, frame: Frame, caller?:
   if (of.kind === 'attribute') {
     const holder = defined(evaluate(of.of, frame));
     const method = methodOf(holder, of.name);
-    if (typeof holder === 'string') spend(holder.length / 32);
-    if (pathOf(of) === 'ansible_facts.get') refuseIfNotGathered(args[0]);
+    if (typeof holder === 'string' || (Array.isArray(holder) && !/^(append|extend)$/.test(of.name)))
+      spend(holder.length / 32);
     if (method) return method([holder, ...args.map(defined)], named);
     callee =
       childOf(holder, of.name) ??
@@ -108,7 +103,7 @@ export function call(node: Expression & { kind: 'call' }, frame: Frame, caller?:
     callee =
       typeof own === 'function' || own instanceof Holder
         ? own
-        : (entryOf(FUNCTIONS, of.name) ?? fail(`unknown function ${of.name}`));
+        : (entryOf(frame.tools.functions, of.name) ?? fail(`unknown function ${of.name}`));
   } else callee = evaluate(of, frame);
   const work = callee instanceof Holder ? callee.call : callee;
   return typeof work === 'function' ? work(args, named) : mismatch('a macro', callee);

@@ -1,12 +1,18 @@
 import { failSyntax } from '../error.ts';
+import type { Use } from './names.ts';
 import type { Token } from './tokens.ts';
+import type { Expression, Statement } from './tree.ts';
 
 /** A place in the tokens of a template. */
 export class Cursor {
   /** The variables that were named so far, each time. */
   readonly names: string[] = [];
-  /** Inside `{% autoescape true %}`. */
-  escapes = false;
+  readonly uses: Use[] = [];
+  /** The texts in quotes so far. */
+  readonly texts = new Set<string>();
+  readonly blocks = new Map<string, Statement[]>();
+  /** The setting of the `autoescape` around this place. */
+  escapes: Expression | undefined;
   readonly #tokens: Token[];
   #at = 0;
 
