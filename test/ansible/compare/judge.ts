@@ -31,7 +31,10 @@ export async function judge(trial: Trial & { isPlanOnly?: boolean }, twins: Twin
   const lacking = options['no-python'] ? pythonPackages(twins) : [];
   const counts = ({ subject }: Difference) =>
     !lacking.includes(subject) && !options.ignore.some((pattern) => pattern.test(subject));
-  const sections = Object.entries(sectionsOf(ours, theirs)).map(([title, all]) => [title, all.filter(counts)]);
+  const sections = Object.entries(sectionsOf(ours, theirs)).map(([title, all]) => [
+    title,
+    outermost(all.filter(counts)),
+  ]);
   return printVerdict(trial, Object.fromEntries(sections));
 }
 
@@ -60,6 +63,14 @@ export function sectionsOf(ours: Side, theirs: Side): Sections {
     sections['Only one second run changes something'] = [...changesOf(a, '-'), ...changesOf(b, '+')];
   if (isIdle && theirs.laterPlan) sections['The plan after the apply is not empty'] = changesOf(theirs.laterPlan, '+');
   return sections;
+}
+
+// One line is enough for a folder that only one side has.
+function outermost(differences: Difference[]) {
+  const lone = differences.filter(({ lines }) => /^(-absent,\+folder|-folder.*,\+absent$)/.test(lines.join()));
+  return differences.filter(
+    ({ node, subject }) => !lone.some((top) => top.node === node && subject.startsWith(`${top.subject}/`)),
+  );
 }
 
 function printSide(title: string, { runs, folder, isCached, laterPlan }: Side) {

@@ -1,5 +1,5 @@
 // Starts each tool on the twins, and gives its outcome in one shape.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { provision } from '../../support/cli.ts';
@@ -25,6 +25,7 @@ const READ_ONLY = ['unshare', '--mount', 'sh', script('read-only.sh')];
 export async function runAnsible(trial: Trial, { nodes, ssh }: Twins, log: string): Promise<Run> {
   const hosts = Object.fromEntries(nodes.map(({ name, address }) => [name, { ansible_host: address }]));
   const home = scratchFolder({ 'hosts.yaml': { all: { hosts } }, 'vars.json': JSON.stringify(trial.vars), events: '' });
+  const settings = join(dirname(trial.playbook), 'ansible.cfg');
   const sockets = scratchFolder();
   // The first line of ansible-playbook names the folder in which it was built.
   const program = ['python', 'ansible-playbook'].map((name) => join(ansible.folder, 'conda/bin', name));
@@ -40,6 +41,7 @@ export async function runAnsible(trial: Trial, { nodes, ssh }: Twins, log: strin
       HOME: home,
       LC_ALL: 'C.UTF-8',
       COMPARE_EVENTS: join(home, 'events'),
+      ANSIBLE_CONFIG: existsSync(settings) ? settings : undefined,
       ANSIBLE_CALLBACK_PLUGINS: PLUGINS,
       ANSIBLE_ROLES_PATH: trial.rolesPath.join(':') || undefined,
       ANSIBLE_BECOME: 'true',
