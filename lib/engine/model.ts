@@ -17,6 +17,8 @@ export interface Segment {
 
 export interface Claim {
   owner: string;
+  /** What reports call its owner, where that says more: the role, for one. */
+  heading?: string;
   resource: Resource;
   /** An earlier claim changes the same thing, so this one is compared again when its phase comes. */
   isRepeat?: boolean;

@@ -171,7 +171,7 @@ function changesIn({ changes, actions }: Changeset, phase: number, isPlan: boole
     .filter(({ planned, difference }) => !planned.isQuiet || (isPlan && difference?.action !== 'skip'));
   return [
     ...shown.map(({ planned, difference }) => ({
-      task: planned.owner,
+      task: planned.heading ?? planned.owner,
       resource: planned.name,
       action: difference?.action ?? 'unknown',
       phase,

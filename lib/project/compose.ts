@@ -115,7 +115,7 @@ function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice,
   const site = composeSite(inventory);
   const files = new AnsibleFiles(dirname(resolve(file)));
   configureVaultPasswordFile(files.roles.settings.vaultPasswordFile);
-  const reading = { files, home: dirname(inventory.file), overrides: overridesOf(choice), importers: [], imports: [] };
+  const reading = { files, overrides: overridesOf(choice), importers: [], imports: [] };
   const read = readAnsiblePlaybook(file, reading);
   const items = read.flatMap(({ steps, handlers }) => [...steps, ...handlers]);
   const environment = environmentOf(

@@ -43,7 +43,7 @@ export async function stageChangeset(
   const transaction = buildTransaction(changeset, change, scripts, record);
   const changes: RunRecord['changes'] = [
     ...changeset.changes.map(({ planned, difference }) => ({
-      task: planned.owner,
+      task: planned.heading ?? planned.owner,
       resource: planned.name,
       action: difference?.action,
       irreversible: difference?.irreversible || planned.resource?.irreversible || undefined,

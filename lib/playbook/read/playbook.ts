@@ -29,7 +29,7 @@ export interface SourcePlay {
   hosts: string;
   serial?: (number | string)[];
   /** The playbook that it stands in. */
-  playbook: { name: string; folder: string; findings: Pick<Findings, 'placeOf'> };
+  playbook: { name: string; heading?: string; folder: string; findings: Pick<Findings, 'placeOf'> };
   path: Path;
   defaults: Variables;
   vars: Variables;

@@ -79,8 +79,8 @@ function collectSteps(queued: QueuedStep[], { node, walk, claims, units, command
     });
     const position = positionOf(step, (current) => !step.mayShare && claims.collide(resources, current));
     const { together, onRollback, isAssumed, source } = step;
-    const { awaits, resolves, isQuiet } = source ?? {};
-    const shared = { owner, isStep: true, isOrdered: true, together, onRollback, isAssumed, source };
+    const { heading, awaits, resolves, isQuiet } = source ?? {};
+    const shared = { owner, heading, isStep: true, isOrdered: true, together, onRollback, isAssumed, source };
     const own = resources.map((resource) =>
       claims.add(
         {

@@ -103,7 +103,7 @@ export interface QueuedTask extends ActiveTask {
 }
 
 /** One step, or one iteration of its loop, that waits to be compared with its node or to be committed. */
-export interface QueuedStep extends Pick<Claim, 'together' | 'awaits' | 'resolves' | 'isQuiet'> {
+export interface QueuedStep extends Pick<Claim, 'heading' | 'together' | 'awaits' | 'resolves' | 'isQuiet'> {
   host: Host;
   group: StepGroup;
   place: number;

@@ -38,6 +38,7 @@ export function queueStep(
     place: play.place,
     index: play.index,
     label: iteration.label,
+    heading: frame.roles.length > 0 ? `role ${frame.roles.at(-1)?.name}` : play.group.play.playbook.heading,
     first: work,
     work,
     evaluate,

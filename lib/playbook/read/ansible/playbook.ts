@@ -1,5 +1,5 @@
 // A playbook with Ansible's meanings, and all that it imports.
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isMapping } from '../../../document/ansible-values.ts';
 import type { Path } from '../../../document/shape.ts';
 import { InputError } from '../../../errors.ts';
@@ -24,14 +24,14 @@ export interface AnsiblePlay {
 
 interface Reading {
   files: AnsibleFiles;
-  /** The inventory's folder. A playbook is called by its path from there. */
-  home: string;
   overrides: Variables;
   importers: string[];
   /** The imports that have led here, which pass their keywords on. */
   imports: Statement[];
 }
 
+// Ansible's playbooks run alone or through one another, and share roles, so to the nodes they are all one.
+const OWNER = '--ansible';
 // provision reads all facts of a node in one exchange, so what these would save is not spent.
 const OF_PLAYS = [...COMMON, 'gather_facts', 'gather_subset', 'gather_timeout'];
 
@@ -79,7 +79,7 @@ function readPlay(
   path: Path,
   reading: Reading,
 ): AnsiblePlay {
-  const { files, home, imports } = reading;
+  const { files, imports } = reading;
   const { hosts, serial, roles, pre_tasks, tasks, post_tasks, handlers, vars_files, vars_prompt, ...rest } = typed;
   const {
     data: { vars: own, ...data },
@@ -114,14 +114,12 @@ function readPlay(
     flush,
     ...itemsOf('post_tasks', post_tasks),
   ];
-  const fromHome = relative(home, file);
-  const name = fromHome.startsWith('..') ? basename(file) : join(fromHome);
   return {
     play: {
       name: data.name ?? pattern,
       hosts: pattern,
       serial: batches.length > 0 ? batches : undefined,
-      playbook: { name, folder: origin.folder, findings: origin },
+      playbook: { name: OWNER, heading: `playbook ${basename(file)}`, folder: origin.folder, findings: origin },
       path,
       defaults: new Map(),
       vars,
