@@ -1,6 +1,6 @@
 import { uniqueBy } from '../collections.ts';
 import type { Task } from '../engine/task.ts';
-import { InputError } from '../errors.ts';
+import { InputError, type Problem } from '../errors.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
 import { MODULES } from './modules/index.ts';
@@ -97,14 +97,14 @@ export function playsOf(
 
 export function ansiblePlaysOf(plays: AnsiblePlay[], environment: StepEnvironment): Play[] {
   const { inventory, files } = environment;
-  return plays.map(({ play, keywords, steps, handlers }, index) => {
+  const strangers: Problem[] = [];
+  const all = plays.map(({ play, keywords, steps, handlers }, index): Play => {
     const { name, hosts, serial, path, playbook } = play;
     const { nodes, problems } =
       nodeCalled(hosts, inventory.nodes) === CONTROLLER
         ? { nodes: [CONTROLLER], problems: [] }
         : hostsMatching(hosts, inventory);
-    // Ansible's playbooks often name groups that an inventory need not have.
-    files.warnings.push(
+    strangers.push(
       ...problems.map((problem) => ({ ...problem, place: playbook.findings.placeOf([...path, 'hosts']) })),
     );
     const group: StepGroup = {
@@ -122,6 +122,10 @@ export function ansiblePlaysOf(plays: AnsiblePlay[], environment: StepEnvironmen
     };
     return { name, hosts, serial, members: nodes, tasks: [group] };
   });
+  // Ansible's playbooks often name groups that an inventory need not have.
+  if (strangers.length > 0 && all.every(({ members }) => members?.length === 0)) throw new InputError(...strangers);
+  files.warnings.push(...strangers);
+  return all;
 }
 
 function hasRoles(items: Item[]): boolean {
