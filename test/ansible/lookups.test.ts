@@ -191,7 +191,7 @@ describe('unknownNames', () => {
 });
 
 describe('the limits', () => {
-  it('hold for a term that doubles itself, and for the templates that lookups render', () => {
+  it('hold for a term that doubles itself, and for the templates that lookups render [long]', () => {
     const folders = [scratchFolder({ 'a.j2': '{{ range(4000000) | length }}' })];
     const { variable, options } = setting({}, { folders });
     const doubling = '{% set n = namespace(a=[1]) %}{% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}';

@@ -91,6 +91,7 @@ const EXPRESSIONS: [string, unknown][] = [
 ];
 
 const FILES: [string, unknown][] = [
+  ['{% set d = {} %}{% set _ = d.__setitem__("a", 1) %}x{{ d }}', "x{'a': 1}"],
   [
     'x{% extends "base.j2" %}y{% set v = 1 %}{% block a %}({{ super() }}{{ self.b() }}){% endblock %}\n',
     'x<(A1B)|B>\n',
@@ -120,6 +121,7 @@ export const RIGHT_RESULTS: (Case & { result: Result })[] = [
 
 /** These need the whole of Ansible, with netaddr, passlib and jmespath. */
 const OF_COLLECTIONS: [string, unknown][] = [
+  ['["1.10", "1.9.1", "1.9"] | community.general.version_sort', ['1.9', '1.9.1', '1.10']],
   ['word | password_hash("sha256", "salt", rounds=5000)', '$5$salt$ZYXsK0pxpaRWBUweKuToC90TC/15c9Iz8u3SGLTaS4D'],
   [
     '"pässword" | password_hash("sha512", 65534 | random(seed="w-1") | string)',

@@ -36,7 +36,7 @@ import { VALUE_TESTS } from './tests.ts';
 import { TEXT_FILTERS } from './text.ts';
 import { TIME_FILTERS } from './times.ts';
 import { URL_FILTERS } from './urls.ts';
-import { VERSION_TESTS } from './versions.ts';
+import { VERSION_FILTERS, VERSION_TESTS } from './versions.ts';
 import { YAML_FILTERS } from './yaml.ts';
 
 export const FILTERS: Library = {
@@ -59,6 +59,7 @@ export const FILTERS: Library = {
   ...TEXT_FILTERS,
   ...TIME_FILTERS,
   ...URL_FILTERS,
+  ...VERSION_FILTERS,
   ...YAML_FILTERS,
   // These call other filters and tests by name.
   map,

@@ -2,7 +2,8 @@ import { fail } from '../error.ts';
 import { compare, COMPARISONS } from '../values/compare.ts';
 import { textOf } from '../values/print.ts';
 import { type Library, takes } from '../values/signature.ts';
-import { asText, isTruthy, type Value } from '../values/value.ts';
+import { asText, isTruthy, itemsOf, type Value } from '../values/value.ts';
+import { sorted } from './lists.ts';
 
 const OPERATORS = new Map(
   Object.entries({ eq: '==', '=': '==', ne: '!=', '<>': '!=', lt: '<', le: '<=', gt: '>', ge: '>=' }),
@@ -39,6 +40,12 @@ const version = takes(
 );
 
 export const VERSION_TESTS: Library = { version, version_compare: version };
+
+export const VERSION_FILTERS: Library = {
+  version_sort: takes('value reverse?', (value, isReversed = false) =>
+    sorted(itemsOf(value), (item) => KINDS.loose?.(asText(item)) ?? null, isReversed),
+  ),
+};
 
 function semantic(text: string): Value | undefined {
   const [, core, early] =
