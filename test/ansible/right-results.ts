@@ -91,7 +91,6 @@ const EXPRESSIONS: [string, unknown][] = [
 ];
 
 const FILES: [string, unknown][] = [
-  ['{% set d = {} %}{% set _ = d.__setitem__("a", 1) %}x{{ d }}', "x{'a': 1}"],
   [
     'x{% extends "base.j2" %}y{% set v = 1 %}{% block a %}({{ super() }}{{ self.b() }}){% endblock %}\n',
     'x<(A1B)|B>\n',

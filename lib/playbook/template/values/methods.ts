@@ -57,11 +57,6 @@ const MAPPING_METHODS: Library = {
   items: takes('self', pairsOf),
   copy: dictOf,
   get: takes('self key default?', (self, key, other = null) => orElse(asMapping(self).get(asKey(key)), () => other)),
-  // Roles call it because `set` cannot assign to a key.
-  __setitem__: takes('self key value', (self, key, value) => {
-    asMapping(self).set(asKey(key), value);
-    return null;
-  }),
   setdefault: takes('self key default?', (self, key, other = null) => {
     if (!asMapping(self).has(asKey(key))) asMapping(self).set(key, other);
     return asMapping(self).get(key) as Value;
