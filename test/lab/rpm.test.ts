@@ -1,5 +1,6 @@
 // The real dnf, zypper, rpm, p11-kit, firewalld and podman, on nodes with the layout of RHEL or SUSE.
 import { describeWith } from './harness/index.ts';
+import { ansibleModules } from './rpm/ansible-modules.ts';
 import { balancers } from './rpm/balancers.ts';
 import { image, layouts } from './rpm/images.ts';
 import { packageStep } from './rpm/packages.ts';
@@ -18,6 +19,7 @@ describeWith([image, layouts], 'systems with rpm [long]', () => {
   for (const system of SYSTEMS) {
     describe(`the proxy for ${system.manager}`, () => proxySettings(system));
     describe(`the package step with ${system.manager}`, () => packageStep(system));
+    describe(`Ansible's modules with ${system.manager}`, () => ansibleModules(system));
     describe(`a due reboot, asked of ${system.manager},`, () => dueReboots(system));
     describe(`CAs in p11-kit on ${system.title}`, () => trust(system));
   }

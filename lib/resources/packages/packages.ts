@@ -1,4 +1,5 @@
 import { NodeError } from '../../errors.ts';
+import { matchesGlob } from '../../glob.ts';
 import { mapProbe } from '../../remote/probe.ts';
 import { commandLine } from '../../remote/quote.ts';
 import { NETWORK_ACCESS, packageTag } from '../package.ts';
@@ -44,7 +45,8 @@ function differenceOf(
   const isRemoval = request.state === 'absent' || request.state === 'autoremoved';
   // A version that is named may be an older one.
   const replacing = request.state === 'present' ? 'update' : 'upgrade';
-  const action = isRemoval ? 'remove' : replaced.some((one) => isNamed(one.name, request)) ? replacing : 'install';
+  const isReplacing = request.names.length === 0 || replaced.some((one) => isNamed(one.name, request));
+  const action = isRemoval ? 'remove' : isReplacing ? replacing : 'install';
   const step: Step = {
     type: 'step',
     label: `${action} ${name}`,
@@ -74,7 +76,7 @@ function marking(names: string[]): Difference {
 }
 
 function isNamed(name: string, { names }: PackageRequest): boolean {
-  return names.length === 0 || names.some((one) => one.startsWith(name) || one.endsWith('.rpm'));
+  return names.some((one) => one.startsWith(name) || matchesGlob(one, name) || one.endsWith('.rpm'));
 }
 
 function mayReplace({ state, names }: PackageRequest): boolean {

@@ -1,4 +1,5 @@
 # The modules for packages, repositories and facts, for `npm run compare`.
+# Leave out gpg's own files with --ignore 'lab.gpg|.gnupg'.
 - hosts: all
   become: true
   vars:
@@ -26,6 +27,7 @@
       register: removed
     - apt: { name: nowhere }
       register: unknown
+      when: installed.changed
       ignore_errors: true
     - apt: { name: cron, policy_rc_d: 101 }
     - package: { name: ca-certificates, state: latest }
@@ -34,6 +36,7 @@
       register: selected
     - apt: { name: lab-sample, state: latest }
       register: held
+      when: installed.changed
       ignore_errors: true
     - apt: { upgrade: safe }
       register: upgraded
@@ -42,7 +45,7 @@
       register: answers
     - debug:
         msg:
-          - "{{ installed.changed }} {{ removed.changed }} {{ unknown.failed }} {{ held.failed }} {{ upgraded.changed }}"
+          - "{{ installed.changed }} {{ removed.changed }} {{ unknown is failed }} {{ held is failed }} {{ upgraded.changed }}"
           - "{{ selected.before }} {{ selected.after }} {{ answers.current }}"
 
     - apt: { name: [python3-debian, gnupg], install_recommends: false }

@@ -24,7 +24,7 @@ export const debconf = defineModule({
       return failure('parameters are required together: question, vtype, value');
     if (Array.isArray(value) && value.some((choice) => typeof choice !== 'string'))
       return failure("Invalid value provided for 'multiselect': each choice must be text");
-    const text = [value].flat().map(String).sort().join(', ');
+    const text = [value].flat().map(String).join(', ');
     if (text.includes('\n')) return failure('The value must be one line.');
     const answer = {
       owner,
