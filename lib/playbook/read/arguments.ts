@@ -49,7 +49,8 @@ export function readLoosely(param: Param, given: unknown, isSensitive: boolean):
 export function asText(value: unknown): string {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   if (value === null || value === undefined) return '';
-  if (typeof value !== 'object' || value instanceof WholeFloat) return String(value);
+  if (typeof value === 'string') return value;
+  if (typeof value === 'number' || value instanceof WholeFloat) return value.toString();
   return JSON.stringify(value, (_, item) => (item instanceof WholeFloat ? item.value : item));
 }
 
@@ -64,11 +65,8 @@ function loosened(given: unknown, param: Param): unknown {
 }
 
 function unescaped(text: string): string {
-  return text.replaceAll(
-    /\\(?:x([\da-f]{2})|u([\da-f]{4})|([0-7]{1,3})|([\\'"abfnrtv]))/gi,
-    (whole, x, u, octal, sign) => {
-      if (sign) return ESCAPES[sign] ?? (/\w/.test(sign) ? whole : sign);
-      return String.fromCodePoint(octal ? Number.parseInt(octal, 8) : Number.parseInt(x ?? u, 16));
-    },
-  );
+  return text.replaceAll(/\\(?:x([\da-f]{2})|u([\da-f]{4})|([\\'"abfnrtv]))/gi, (whole, x, u, sign) => {
+    if (sign) return ESCAPES[sign] ?? (/\w/.test(sign) ? whole : sign);
+    return String.fromCodePoint(Number.parseInt(x ?? u, 16));
+  });
 }

@@ -106,7 +106,8 @@ function judge(
   const { work } = step;
   const paths = asked?.questions.flatMap(({ about = [] }) => about) ?? [];
   const alters = earlier.find((change) => paths.some((path) => reaches(change, path)));
-  const unmet = added.find(({ difference }) => difference?.unmet)?.difference?.unmet;
+  // The step's own first change may bring what its next one lacks.
+  const unmet = added[0]?.difference?.unmet;
   const hasFailed =
     asked?.error !== undefined ||
     (!isBuilt(work) && !isQuestion(work) && work.result.failed === true) ||
@@ -133,7 +134,7 @@ function judge(
   const doubt = own.map((planned) => earlier.find((change) => putsInDoubt(change, planned))).find(Boolean);
   const isVague = added.some(({ difference }) => !difference || difference.unmet);
   const last = alters ?? doubt ?? (isVague ? (earlier.at(-1) ?? added[0]) : undefined);
-  const differs = added.some(({ difference }) => !difference?.onlyAfterChanges);
+  const differs = added.some(countsAsChange);
   step.verdict = last ? new Unknown(labelOf(last)) : differs ? 'changed' : 'unchanged';
   step.isPlain =
     !alters &&
@@ -142,6 +143,10 @@ function judge(
         isOpaque(change) || change.planned.resource?.kind === 'command' || change.difference?.action === 'start',
     );
   return added;
+}
+
+export function countsAsChange({ planned, difference }: Change): boolean {
+  return !difference?.onlyAfterChanges && !(planned as PlannedStep).resource?.isQuiet;
 }
 
 function putsInDoubt(change: Change, planned: PlannedStep): boolean {

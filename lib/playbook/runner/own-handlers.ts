@@ -33,8 +33,8 @@ export function isOwnHandler(name: string, iteration: Iteration): boolean {
   );
 }
 
-function iterationsOf(handler: Step, notifier: Iteration): Iteration[] {
-  const whole = new Iteration(handler, { ...notifier, frame: inside(TOP, handler) });
+function iterationsOf(handler: Step, { host, play, walk }: Iteration): Iteration[] {
+  const whole = new Iteration(handler, { host, play, walk, frame: inside(TOP, handler) });
   const holds = (one: Iteration): boolean =>
     (handler.data.when ?? []).every((condition) => one.scope.holds(condition, () => one.placeOf('when')));
   const namesItem = handler.data.when?.some((condition) => /\bitem\b/.test(String(condition)));

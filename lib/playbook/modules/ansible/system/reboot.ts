@@ -4,7 +4,7 @@ import { commandLine } from '../../../../remote/quote.ts';
 import type { Difference, Hook } from '../../../../resources/resource.ts';
 import { type Built, defineModule } from '../../module.ts';
 import { anyText, noEffect, script, seconds, type Values } from '../../params.ts';
-import { reboot as drainedReboot } from '../../reboot.ts';
+import { reboot as drainedReboot } from '../../own/reboot.ts';
 
 const delay = integer(-86_400, 86_400);
 
@@ -55,7 +55,7 @@ export const reboot = defineModule({
     };
   },
   peers: (_typed, site) => site.drain.peers(site.inventory),
-  rollout: drainedReboot.rollout,
+  rollout: drainedReboot.rollout?.bind(drainedReboot),
 });
 
 /** As the last hook, it is the first after the reboot: traffic comes back only once the test has passed. */
