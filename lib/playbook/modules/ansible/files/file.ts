@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { allProbes } from '../../../../remote/probe.ts';
-import { fileModule } from '../../files.ts';
 import { type Built, defineModule, failure, type ModuleContext, question, SLOT, type Work } from '../../module.ts';
+import { fileModule } from '../../own/file.ts';
 import { normalPath } from '../../params.ts';
 import { isRelative } from '../attributes.ts';
 import { inItsFolder, lacking, lacksFolder, willBeFolder } from './coming.ts';
