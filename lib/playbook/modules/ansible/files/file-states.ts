@@ -92,8 +92,9 @@ export const STATES = {
 function attributesOf(found: Found, { values, follows, coming }: Situation): Resource[] {
   const { mode, owner, group } = values;
   if (found.own?.type === 'link' && !follows) return linkOwner(found.path, values);
+  if (found.own && !found.followed) return [];
   // Even with nothing to set, a path that may yet come has to be there.
-  if (found.own && (!found.followed || !(mode || owner || group))) return [];
+  if (!(mode || owner || group) && (found.own || values.src)) return [];
   const isFolder = found.followed ? found.followed.type === 'directory' : willBeFolder(found.path, coming);
   return [attributes({ path: found.end, mode: mode?.(found.followed?.mode ?? 0o644, isFolder), owner, group })];
 }

@@ -49,7 +49,8 @@ export function putFile(source: Source, options: Destination, context: ModuleCon
   const { dest, mode, force = true } = options;
   const given = normalPath(dest);
   const inside = posix.join(given, source.name ?? '');
-  const isGuess = force && (mode === 'preserve' || !isRelative(mode));
+  // With these, an earlier change may alter what is written, or where.
+  const isGuess = force && !options.follow && (mode === 'preserve' || !isRelative(mode));
   const about = dest.endsWith('/') ? [inside] : [given, inside];
   return question(allProbes([lookAt(given), lookAt(inside)]), {
     about,
