@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { integer, openObject, text } from '../document/fields.ts';
 import { known, mapProbe, type Probe, probe } from '../remote/probe.ts';
-import { shellScript } from '../remote/quote.ts';
+import { commandLine, shellScript } from '../remote/quote.ts';
 import { absolutePath, type ResourceKind } from './kind.ts';
 import { type Difference, kept, type Relations, type Resource, relationsOf } from './resource.ts';
 
@@ -62,6 +62,15 @@ export const treeKind: ResourceKind<TreeRecord> = {
   isAltered: (record) =>
     probe(shellScript('lib/resources/shell/written-since.sh', ...foldersOf(record, record.count - 1)), Boolean),
 };
+
+/** Has a rollback's difference leave these paths alone. */
+export function sparing(difference: Difference, paths: string[]): Difference {
+  const setting = commandLine('export', `spared=\n${paths.join('\n')}\n`);
+  const operations = difference.operations.map((one) =>
+    one.type === 'step' ? { ...one, script: `${setting}\n${one.script}` } : one,
+  );
+  return { ...difference, operations };
+}
 
 // No node keeps the backups of more runs.
 const MOST_FOLDERS = 200;

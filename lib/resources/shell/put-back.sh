@@ -1,5 +1,6 @@
 #!/bin/sh
 # Takes back what keep-paths.sh has noted in the folders "$@", whichever transaction holds them.
+# $spared may list paths to leave alone, each between two line breaks.
 # shellcheck disable=SC2016
 for name; do
   for kept in "${PWD%/*}"/*/"$name"; do
@@ -9,6 +10,9 @@ for name; do
       for entry; do
         path=${entry#* * } what=${entry#* }
         what=${what%% *} folder=${path%/*}
+        case $spared in *"
+$path
+"*) continue ;; esac
         # A link that has taken the place of a folder since then would lead root elsewhere.
         cd -P -- "$folder/" 2>/dev/null && [ "${PWD%/}" = "$folder" ] || continue
         case ${entry%% *} in

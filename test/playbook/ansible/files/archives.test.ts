@@ -46,6 +46,24 @@ describeOnScratch("Ansible's unarchive", () => {
     });
   });
 
+  it('is rolled back together with the steps before and after it', async () => {
+    const before = lab.snapshot();
+    await lab.apply([
+      { file: { path: '/srv/new/top', state: 'directory' } },
+      { copy: { dest: '/srv/new/own', content: 'own' } },
+      { copy: { dest: '/srv/new/top/read me', content: 'overwritten' } },
+      { copy: { dest: '/srv/to/bin/tool', content: 'changed', mode: '0600' } },
+      unarchive({ dest: '/srv/new' }),
+      { lineinfile: { path: '/srv/new/top/bin/tool', line: 'more' } },
+      { copy: { dest: '/srv/new/top/bin/beside', content: '' } },
+      { file: { path: '/srv/new', recurse: true, mode: 'go-r' } },
+      { file: { path: '/srv/to', recurse: true, mode: 'g+w' } },
+      { file: { path: '/srv/a.tgz', state: 'absent' } },
+    ]);
+    expect(errorsOf(await lab.cluster.rollback())).to.equal('');
+    expect(lab.snapshot()).to.equal(before);
+  });
+
   it('lists the files, and leaves all as it is for `creates`', async () => {
     expect(await lab.result(unarchive({ creates: '/srv/to/bin' }))).to.include({ changed: false, skipped: true });
     expect((await lab.result(unarchive({ list_files: true, include: ['top/bin'] }))).files).to.eql([
