@@ -13,7 +13,7 @@ import { type Earlier, readEarlier } from './earlier.ts';
 import { type Evidence, withLosses } from './hand-edits.ts';
 import { readLeft } from './left.ts';
 import { describeEarlier, type Owner, recordedValidations, touchedRecords, unlessRefused } from './revive.ts';
-import { clearTheWay, restoreAsWhole } from './same-path.ts';
+import { clearTheWay, restoreAsWhole, spareEarlierFiles } from './same-path.ts';
 import { historyWarnings, irreversibleWarnings } from './warnings.ts';
 
 /**
@@ -86,6 +86,7 @@ export async function rollbackEvaluator(
         const { differences } = comparison;
         clearTheWay(comparison, current);
         restoreAsWhole(comparison, touched, earlier);
+        spareEarlierFiles(comparison, earlier);
         for (const [planned, difference] of differences) {
           const evidence = { earlier, left, isSwitched: switchTest(ownerOf(planned.owner)) };
           differences.set(planned, withLosses(planned, difference, evidence, warnings));

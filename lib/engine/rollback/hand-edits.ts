@@ -1,4 +1,5 @@
 // Finds what someone has changed since a run, and what a rollback of that run would therefore lose.
+import { posix } from 'node:path';
 import { unique } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import { digestOf, type Fingerprint, fingerprintOf, matches } from '../../resources/file-content.ts';
@@ -101,7 +102,10 @@ function isAsLeft({ path, observed }: FileEdit, last: Write, { earlier, left, is
   ];
   // A step that sets only the mode or owner has a record of its own, which is checked by itself.
   const hasOwnAttributes = earlier.transactions.some(({ manifest }) =>
-    manifest.resources.some(({ id }) => id === `path:${path}`),
+    manifest.resources.some(
+      ({ id, name }) =>
+        id === `path:${path}` || (id?.startsWith('tree:') && `${path}/`.startsWith(posix.join(name, '/'))),
+    ),
   );
   const fits = (version: Fingerprint | undefined): boolean =>
     matches(observed, version) ||

@@ -76,7 +76,8 @@ export function gapsIn(writes: Write[]): [Write, Write][] {
   });
 }
 
-export function ranCommands({ record }: UndoneTransaction): boolean {
+export function ranCommands({ record, manifest }: UndoneTransaction): boolean {
+  if (manifest.resources.some(({ id }) => id?.startsWith('tree:'))) return true;
   return record.changes.some(({ action }) => action === 'run' || action === 'install');
 }
 

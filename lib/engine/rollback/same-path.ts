@@ -3,6 +3,7 @@ import { groupBy } from '../../collections.ts';
 import { replacement } from '../../resources/file.ts';
 import { editsOf } from '../../resources/file-part.ts';
 import { kept } from '../../resources/resource.ts';
+import { sparing } from '../../resources/tree.ts';
 import type { Comparison } from '../model.ts';
 import type { ResourceRecord } from '../state/state.ts';
 import type { Earlier } from './earlier.ts';
@@ -44,5 +45,21 @@ export function clearTheWay({ resources, differences, unknown }: Comparison, tod
     replaced.position = [1];
     differences.delete(replaced);
     unknown.add(replaced);
+  }
+}
+
+/** A file that was written before a script changed it gets its own backup, which is older than the script's. */
+export function spareEarlierFiles({ differences }: Comparison, { transactions }: Earlier): void {
+  for (const [planned, difference] of differences) {
+    if (!planned.id.startsWith('tree:')) continue;
+    const first = transactions.findIndex(({ manifest }) => manifest.resources.some(({ id }) => id === planned.id));
+    const paths = transactions.slice(0, first + 1).flatMap(({ manifest }) => manifest.files.map(({ path }) => path));
+    differences.set(
+      planned,
+      sparing(
+        difference,
+        paths.filter((path) => path.startsWith(planned.name)),
+      ),
+    );
   }
 }
