@@ -14,7 +14,7 @@ interface Role {
   /** The role's folder under DIR, if that is not roles/NAME. */
   path?: string;
   vars?: Record<string, unknown>;
-  /** These lie beside the playbook. */
+  /** These lie beside the playbook. `before.sh` prepares each twin. */
   files?: Record<string, string>;
   /** The roles beside it that it uses. */
   uses?: string[];
@@ -51,10 +51,15 @@ export const ROLES: Record<string, Role> = {
       ntp_timezone: 'Europe/Paris',
       ntp_manage_config: true,
       ntp_servers: [`${CONTROLLER.address} iburst`],
-      // Unlike ntpsec, chrony runs where it may not set the clock.
       ntp_package: 'chrony',
       ntp_daemon: 'chrony',
       ntp_config_file: '/etc/chrony/chrony.conf',
+    },
+    // A twin cannot set the clock. With -x, chrony does not try to, and so its unit can start.
+    files: {
+      'before.sh': `mkdir /etc/systemd/system/chrony.service.d
+        printf '%s\\n' [Unit] ConditionCapability= [Service] ExecStart= 'ExecStart=!/usr/sbin/chronyd -x' \\
+          >/etc/systemd/system/chrony.service.d/no-clock.conf`,
     },
   },
   containerd: {
