@@ -92,7 +92,11 @@ export const ROLES: Record<string, Role> = {
         },
       },
     },
-    files: { 'alive.sh': '#!/bin/sh\nexit 0\n' },
+    files: {
+      'alive.sh': '#!/bin/sh\nexit 0\n',
+      // apt adds ipvsadm, which has only a SysV script, and the lab's nodes make no units of those.
+      'before.sh': 'rm /etc/systemd/system-generators/systemd-sysv-generator',
+    },
   },
   'ca-certificates': {
     from: 'Oefenweb/ansible-ca-certificates@4ed6833741e7',
