@@ -133,6 +133,10 @@ export interface Plan {
   groups: RolloutGroup[];
   /** Those of the groups that playbooks list, for the nodes' record of the run. */
   listedGroups: ListedGroup[];
+  /** The text of the steps that an apply runs outside any changeset. */
+  unlisted?: string[];
+  /** One of those counts as a change of the machine that runs provision. */
+  changesController?: boolean;
   /** Why no node could be planned. */
   refusal?: NodeError;
 }

@@ -108,6 +108,10 @@ export class Connections {
     session.answers?.clear();
   }
 
+  forgetAnswers(): void {
+    for (const { answers } of this.sessions.values()) answers?.clear();
+  }
+
   /** Logs in to those of the nodes that have not been tried yet. */
   async connectPeers(nodes: Node[]): Promise<void> {
     const untried = nodes.filter((node) => !this.sessions.has(node) && !this.failures.has(node));

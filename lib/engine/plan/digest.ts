@@ -14,7 +14,8 @@ export async function digestPlan(plan: Plan, salt: string): Promise<Record<strin
     return remember(memory, fast, async () => ((await promisify(scrypt)(fast, salt, 16)) as Buffer).toString('hex'));
   };
   const entries = [...plan.nodes.values()].map(async (nodePlan) => {
-    const { found, wanted } = contentsOf(nodePlan);
+    const { found, wanted: listed } = contentsOf(nodePlan);
+    const wanted = plan.unlisted?.length ? [listed, plan.unlisted] : listed;
     return [nodePlan.node.name, { found: await slowDigest(found), wanted: await slowDigest(wanted) }] as const;
   });
   return Object.fromEntries(await Promise.all(entries));

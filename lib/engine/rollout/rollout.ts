@@ -24,6 +24,8 @@ export class Rollout {
   stopped: NodeError | undefined;
   /** Nodes whose failure the playbook deals with, so that it stops no other. */
   tolerated = new Set<Node>();
+  /** Those of them that it only tidies up after. Their failure ends the waves. */
+  doomed: Node[] = [];
   readonly id: string;
   readonly #settings: RunSettings;
   readonly #connections: Connections;
@@ -119,9 +121,13 @@ export class Rollout {
 
   // Health is asked again before each wave, and under the lock: a peer may have failed, or be another run's to change.
   async #guard({ changesets }: Phase, wave: Node[]): Promise<void> {
-    const { force, signal } = this.#settings;
+    const { force, signal, maxFailures = 0 } = this.#settings;
     if (wave.length === 0 || this.mustStop()) return;
-    const blocker = await this.#lock.take(wave, signal);
+    const failed = this.doomed.filter((node) => this.#connections.failures.has(node));
+    const blocker =
+      failed.length > maxFailures
+        ? new NodeError('it was left alone, since a node of an earlier wave has failed')
+        : await this.#lock.take(wave, signal);
     if (blocker) for (const node of wave) this.#connections.fail(node, blocker);
     if (blocker || force || signal?.aborted) return;
     const going = new Map(wave.map((node) => [node, changesets.get(node) ?? []]));

@@ -148,6 +148,8 @@ export interface Question<T = unknown> {
   meanwhile?(): Work;
   /** What `meanwhile` gives lists the effect as a change, so the plan needs no note. */
   isListed?: boolean;
+  /** Its effect is a file on the machine that runs provision. */
+  writesLocally?: boolean;
   timeoutSeconds?: number;
   /** It runs someone's command, and a plan says that it did. */
   ran?: string;

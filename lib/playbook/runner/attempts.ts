@@ -11,7 +11,7 @@ import type { Iteration } from './iteration.ts';
 import type { Host, Outcome } from './model.ts';
 import { failedOutcome, outcomeOf, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
 import { type Performed, perform } from './perform.ts';
-import { queueRecord, queueStandIn } from './queue-step.ts';
+import { noteUnlisted, queueRecord, queueStandIn } from './queue-step.ts';
 import { awaiting, Unknown, type Walking } from './waiting.ts';
 
 const COUNT = integer(0, 1_000_000);
@@ -54,12 +54,16 @@ export function* takeIteration(iteration: Iteration, count: number, hosts: Host[
 
 /** Goes on without knowing what the step does, or what it sets. */
 export function leaveOpen(iteration: Iteration, node: Node, cause: Unknown, hosts: Host[]): Outcome {
-  const { step, walk, frame, host } = iteration;
+  const { step, walk, frame, host, label } = iteration;
   const { module, args } = step;
   walk.isComplete = false;
   if (frame.isGuarded) host.mayFail ??= cause;
   const isUnchanged = module.isReadOnly || fixedChange(iteration) === false;
   if (fixedChange(iteration) !== false || module.target) queueStandIn(iteration, node, cause);
+  else if (!module.isReadOnly && cause.step !== label) {
+    noteUnlisted(iteration, `an apply may run "${label}" after "${cause.step}", which counts as no change`);
+    walk.unsure.set(node, cause);
+  }
 
   const render = (value: unknown): unknown => attempt(() => iteration.render({ value, place: () => '' }));
   const unknown = computed(() => {
@@ -91,7 +95,10 @@ function* repeat(iteration: Iteration, node: Node, count: number): Walking<Perfo
     const performed = yield* perform(iteration, node, id);
     if (performed instanceof Unknown || performed.outcome === SKIPPED) return performed;
     const judged = yield* iteration.knowing(() => judge(performed.outcome, iteration, isRepeated ? { attempts } : {}));
-    if (judged instanceof Unknown) return { outcome: unknownOutcome(judged) };
+    if (judged instanceof Unknown) {
+      if (iteration.frame.isGuarded) iteration.host.mayFail ??= judged;
+      return { ...performed, outcome: unknownOutcome(judged) };
+    }
     const { outcome, isDone } = judged;
     if (performed.hadEffect && walk.isApplying && outcome.isChanged())
       queueRecord(iteration, node, { action: 'run', operations: [], irreversible: true });
@@ -110,7 +117,7 @@ function* repeat(iteration: Iteration, node: Node, count: number): Walking<Perfo
       };
     }
     yield* awaiting(() => pause(Math.max(0, delay) * 1000));
-    walk.access.forget?.(node);
+    walk.access.forget?.();
   }
 }
 
@@ -163,6 +170,7 @@ function accept({ facts = {}, variables, message }: Answer, iteration: Iteration
   if (message === undefined || doubt) return;
   walk.notes.push({
     node: host.node,
+    position: [iteration.play.place, iteration.play.index],
     message: `${iteration.label}: ${isSensitive ? 'hidden, as it holds a secret' : message}`,
   });
 }

@@ -97,6 +97,7 @@ export class Committer {
     rollout.tolerated = new Set(
       hosts.filter((node) => waiting(node).length > 0 && waiting(node).every(({ mayFail }) => mayFail)),
     );
+    rollout.doomed = [...rollout.tolerated].filter((node) => !waiting(node).every(({ mayRecover }) => mayRecover));
     const desiredOn: Work['desiredOn'] = (node) => desiredOf(walk, node, part.get(node) ?? [], isEnd);
     const plan = await makePlan(
       { ...this.#groups, desiredOn, isPart: true },
@@ -105,6 +106,8 @@ export class Committer {
     );
     for (const node of hosts) this.#historyOf(node);
     await rollout.run(plan);
+    if (plan.phases.length > 0) connections.forgetAnswers();
+    noteStops(walk, plan, rollout);
     for (const [node, done] of rollout.done) this.#historyOf(node).done.push(...done);
     const report = buildReport(hosts, connections, plan, rollout);
     const nodes = report.nodes.map((one, index) =>
@@ -118,15 +121,14 @@ export class Committer {
         names.some((name) => hosts.some((node) => node.name === name)),
       ),
     });
-    await Promise.all(hosts.map((node) => this.#settle(node, waiting(node), plan)));
+    await Promise.all(hosts.map((node) => this.#settle(node, waiting(node))));
     rollout.tolerated = new Set();
   }
 
-  async #settle(node: Node, steps: QueuedStep[], plan: Plan): Promise<void> {
+  async #settle(node: Node, steps: QueuedStep[]): Promise<void> {
     const [walk, rollout, connections] = [this.#walk, this.#rollout, this.#connections];
     const session = connections.sessionOf(node);
     const { error } = connections.failures.get(node) ?? {};
-    if (plan.nodes.get(node)?.changesets.length) session.answers?.clear();
     walk.changing.delete(node);
     for (const queued of walk.queueOf(node)) reopen(queued);
     await connections.each({ title: undefined, nodes: [node] }, async () => {
@@ -144,6 +146,15 @@ export class Committer {
         );
       }
     });
+  }
+}
+
+/** The walk runs ahead of the rollout, so it may have passed steps that a node has never got to. */
+export function noteStops(walk: Walk, plan: Plan, { done, tolerated }: Rollout): void {
+  for (const [node, { changesets }] of plan.nodes) {
+    const left = changesets[done.get(node)?.length ?? 0];
+    const { source } = (left?.changes.at(-1)?.planned ?? {}) as Partial<PlannedStep>;
+    if (source && !tolerated.has(node)) walk.stoppedAt.set(node, [source.place, source.index]);
   }
 }
 

@@ -85,9 +85,14 @@ export function prepare(iteration: Iteration, node: Node, id: string): Prepared 
 
 /** Whether the step's failure is a result that the playbook deals with. */
 export function mayFail(iteration: Iteration): boolean {
+  return iteration.frame.isGuarded || mayRecover(iteration);
+}
+
+/** Whether the host may go on after that failure. An `always` only puts off its end. */
+export function mayRecover(iteration: Iteration): boolean {
   const { failed_when, until, retries } = iteration.step.data;
   const isJudged = [failed_when, until, retries].some((value) => value !== undefined);
-  return isJudged || iteration.frame.isGuarded || iteration.flag('ignore_errors') === true;
+  return isJudged || iteration.frame.hasRescue === true || iteration.flag('ignore_errors') === true;
 }
 
 /** What `changed_when` says, if it needs no result for that. */
@@ -140,20 +145,26 @@ function sourcesOf(
   iteration: Iteration,
   refuse: ModuleContext['refuse'],
 ): Pick<ModuleContext, 'find' | 'source' | 'template'> {
-  const { play, frame, step } = iteration;
+  const { play, frame, step, walk } = iteration;
+  const { sources } = play.group;
   const folders = searchFolders(iteration);
   const source: ModuleContext['source'] = (key, typed, subfolder, read) =>
-    remember(play.group.sources, JSON.stringify([folders, step.module.name, key, subfolder, typed]), () => {
-      const file = findSource(typed, subfolder, folders) ?? resolveUserPath(typed, folders[0] ?? '/');
-      try {
-        return read(file);
-      } catch (error) {
-        if (error instanceof InputError) throw error;
-        const start = frame.roles.length > 0 ? "the role's or the playbook's" : "the playbook's";
-        const remedy = `A path starts at ${start} folder, or at ${subfolder}/ in it.`;
-        return refuse(key, `cannot read ${file}: ${causeOf(error)}`, remedy);
-      }
-    }) as never;
+    remember(
+      walk.localChange ? new Map() : sources,
+      JSON.stringify([folders, step.module.name, key, subfolder, typed]),
+      () => {
+        const file = findSource(typed, subfolder, folders) ?? resolveUserPath(typed, folders[0] ?? '/');
+        try {
+          return read(file);
+        } catch (error) {
+          if (walk.localChange && !walk.isApplying) throw walk.localChange;
+          if (error instanceof InputError) throw error;
+          const start = frame.roles.length > 0 ? "the role's or the playbook's" : "the playbook's";
+          const remedy = `A path starts at ${start} folder, or at ${subfolder}/ in it.`;
+          return refuse(key, `cannot read ${file}: ${causeOf(error)}`, remedy);
+        }
+      },
+    ) as never;
   return {
     source,
     find: (typed, subfolder) => findSource(typed, subfolder, folders),

@@ -85,7 +85,8 @@ function memberFor(handler: Handler, place: Place, verdict: true | Unknown, toge
     return undefined;
   }
   const doubt = verdict instanceof Unknown ? verdict : frame.doubt;
-  return { host, frame: { ...handler.frame, isGuarded: frame.isGuarded, doubt, handler: { action, together } } };
+  const { isGuarded, hasRescue } = frame;
+  return { host, frame: { ...handler.frame, isGuarded, hasRescue, doubt, handler: { action, together } } };
 }
 
 /** The node has the handler as pending, and must learn that it is not due after all. */

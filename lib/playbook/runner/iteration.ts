@@ -67,8 +67,10 @@ export class Iteration implements Place {
     return next;
   }
 
-  knowing<T>(work: () => T): Walking<T | Unknown> {
-    return knowing(this.walk.isApplying, work);
+  *knowing<T>(work: () => T): Walking<T | Unknown> {
+    const value = yield* knowing(this.walk.isApplying, work);
+    if (value instanceof Unknown) this.walk.isComplete = false;
+    return value;
   }
 
   placeOf(key: string): string {

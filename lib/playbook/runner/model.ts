@@ -25,6 +25,8 @@ export interface Host {
   stepsTaken: number;
   /** It takes no further step, unless a `rescue` or an `always` is to come. */
   failure?: Failure;
+  /** It has a step in the queue of another node. */
+  isDelegating?: boolean;
   /** It has left the play, or this use of a role. */
   hasLeft?: object;
   /** Any variable that is not defined may yet be. */
@@ -39,6 +41,7 @@ export interface Failure {
   error: InputError | NodeError;
   step?: Step;
   result?: Result;
+  isSecret?: boolean;
   /** A `rescue` or an `always` is still to come. */
   isGuarded?: boolean;
 }
@@ -58,6 +61,7 @@ export interface Frame {
   roleUse?: object;
   /** A `rescue` or an `always` waits for a failure. */
   isGuarded: boolean;
+  hasRescue?: boolean;
   /** Within a handler: what it takes off the node's pending actions, and the steps that it goes together with. */
   handler?: { action?: Action; together?: object; isQueued?: boolean };
   /** Whether the steps run at all is not known. */
@@ -121,6 +125,8 @@ export interface QueuedStep extends Pick<Claim, 'heading' | 'together' | 'awaits
   needsResult: boolean;
   /** Its failure is a result, and stops nothing by itself. */
   mayFail: boolean;
+  /** Its host may even go on afterwards. */
+  mayRecover?: boolean;
   /** A failure that a plan finds may not come to pass. */
   mayBeSpared?: Unknown;
   /** It must keep its place among the steps of other nodes. */

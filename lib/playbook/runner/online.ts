@@ -71,7 +71,9 @@ export function onlineAccess(request: RunRequest, connections: Connections, take
       yield* awaiting(() => remember(underWay, node, connect));
       if (failures.has(node)) throw unreadable(node);
     },
-    forget: (node) => sessions.get(node)?.answers?.clear(),
+    forget: () => connections.forgetAnswers(),
+    skipsSecrets: request.skipSecrets,
+    allowsFailures: (request.maxFailures ?? 0) > 0,
     hasFailed: (node) => failures.has(node),
   };
 }

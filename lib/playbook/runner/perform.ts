@@ -1,12 +1,14 @@
 // Carries one attempt of a step as far as the playbook needs it to go on.
 import type { Node } from '../../inventory/inventory.ts';
 import { type Answer, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
+import { mayRecover } from './context.ts';
 import { isController } from './controller.ts';
 import { type Described, describe } from './evaluate-step.ts';
 import type { Iteration } from './iteration.ts';
 import type { Outcome } from './model.ts';
 import { outcomeOf, SKIPPED } from './outcomes.ts';
-import { awaitedBy, queueStep } from './queue-step.ts';
+import { awaitedBy, noteUnlisted, queueStep } from './queue-step.ts';
+import type { Walk } from './state.ts';
 import { Unknown, type Walking } from './waiting.ts';
 
 export interface Performed {
@@ -52,31 +54,39 @@ function* ask(question: Question, iteration: Iteration, node: Node, isTrial: boo
   const { walk, host, label, doubt } = iteration;
   const { effect, isGuess, ran } = question;
   const unknown = new Unknown(label);
+  if (effect && !isTrial && (isController(node) || question.writesLocally)) walk.localChange ??= unknown;
   if (effect && (isTrial || !walk.isApplying)) {
     if (!isTrial) noteEffect(question, iteration, node);
     return question.meanwhile?.() ?? unknown;
   }
+  if (ran && walk.access.skipsSecrets && iteration.scope.hasReadSecret) return unknown;
   if (!walk.access.ask) return 'assume' in question ? question.next(question.assume, []) : unknown;
   yield [walk.isApplying ? 'commit' : 'compare'];
-  const earlier = isController(node) ? walk.changing.values().next().value : walk.changing.get(node);
+  // A command may look at any node.
+  const anywhere = walk.changing.values().next().value;
+  const earlier = walk.changing.get(node) ?? (ran || isController(node) ? anywhere : undefined);
   const cause = doubt ?? (earlier === undefined ? earlier : new Unknown(earlier));
-  if (cause) walk.isComplete = false;
+  // So may a request over the network. Its answer is good enough for a plan, and its failure is not.
+  const isOutward = anywhere !== undefined && !iteration.step.module.factsSet;
+  if (isOutward && !walk.isApplying) walk.unsure.set(node, new Unknown(anywhere));
+  if (cause || isOutward) walk.isComplete = false;
   if ((cause && !isGuess) || !walk.isActive(host)) return cause ?? unknown;
   const answer = yield* walk.access.ask(node, question);
-  if (effect) walk.access.forget?.(node);
+  if (effect) walk.access.forget?.();
   if (ran)
     walk.planNotes.push({ node: host.node, message: `this plan ran ${ran}, which "${label}" marks as read-only` });
   return question.next(answer, []);
 }
 
-function noteEffect(question: Question, { walk, host, label }: Iteration, node: Node): void {
+function noteEffect(question: Question, iteration: Iteration, node: Node): void {
+  const { walk, host, label } = iteration;
   walk.isComplete = false;
   if (!question.meanwhile) walk.unsure.set(node, new Unknown(label));
   if (question.isListed) return;
-  walk.planNotes.push({
-    node: host.node,
-    message: `an apply will ${question.effect} for "${label}", which counts as no change`,
-  });
+  const message = `an apply will ${question.effect} for "${label}", which counts as no change`;
+  // Whether the package lists are due depends on the hour, which must not outdate a saved plan.
+  if (question.meanwhile) walk.planNotes.push({ node: host.node, message });
+  else noteUnlisted(iteration, message);
 }
 
 function* enqueue(
@@ -86,18 +96,40 @@ function* enqueue(
 ): Walking<Outcome> {
   const { walk, host, frame } = iteration;
   const { needsResult, mayFail, promise } = described.context;
-  const { isTrial, awaits } = described;
+  const { isTrial, work } = described;
+  // A command whose failure is a result is committed either way, and then calls for no handler.
+  const isCommand = isBuilt(work) && work.resources.some(({ kind }) => kind === 'command');
+  const awaits = mayFail && isCommand ? undefined : described.awaits;
   const waits = walk.access.ask !== undefined && (mayFail || isTrial || promise === 'judged');
   // A failure that is a result must not undo the steps before it.
   if (waits) yield [walk.isApplying ? 'commit' : 'compare'];
+  // The queues of two nodes are committed side by side, so what comes before must be done first.
+  if (node !== host.node && !host.isDelegating) {
+    host.isDelegating = true;
+    yield* committed(walk);
+  }
   if (!walk.isActive(host)) return SKIPPED;
   if (frame.handler) frame.handler.isQueued = true;
-  const outcome = queueStep(iteration, node, described, { needsResult, mayFail, isTrial, awaits });
+  const outcome = queueStep(iteration, node, described, {
+    needsResult,
+    mayFail,
+    mayRecover: mayFail && mayRecover(iteration),
+    isTrial,
+    awaits,
+  });
   if (!waits) return outcome;
   yield ['compare'];
-  if (outcome.queued.isSettled) return outcome;
+  if (!outcome.queued.isSettled) {
+    yield* committed(walk);
+    if (!walk.isApplying && frame.isGuarded) host.mayFail ??= new Unknown(iteration.label);
+  }
+  // Its failure has left it pending.
+  if (frame.handler && outcome.failure) frame.handler.isQueued = false;
+  return outcome;
+}
+
+/** An apply goes on only once all steps so far are done. */
+export function* committed(walk: Walk): Walking {
   walk.isComplete = false;
   if (walk.isApplying) yield ['commit'];
-  else if (frame.isGuarded) host.mayFail ??= new Unknown(iteration.label);
-  return outcome;
 }

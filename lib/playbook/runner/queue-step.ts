@@ -11,6 +11,7 @@ import {
   type StepResource,
   type Work,
 } from '../modules/module.ts';
+import type { Step } from '../read/model.ts';
 import { LazyRecord } from '../template/values/lazy.ts';
 import { fixedChange } from './context.ts';
 import { isController } from './controller.ts';
@@ -21,7 +22,9 @@ import { actionOf, handlersCalled, namesNotified } from './notify.ts';
 import { outcomeOf } from './outcomes.ts';
 import { NotYet, Unknown } from './waiting.ts';
 
-type Options = Partial<Pick<QueuedStep, 'needsResult' | 'mayFail' | 'isTrial' | 'isQuiet' | 'resolves' | 'awaits'>>;
+type Options = Partial<
+  Pick<QueuedStep, 'needsResult' | 'mayFail' | 'mayRecover' | 'isTrial' | 'isQuiet' | 'resolves' | 'awaits'>
+>;
 
 /** The outcome asks for a comparison, or a commit, when someone reads what it does not have yet. */
 export function queueStep(
@@ -123,8 +126,21 @@ function queuePlain(iteration: Iteration, target: Node, work: Built, options?: O
   const { host, play, walk, label } = iteration;
   const node = isController(target) ? host.node : target;
   const { index } = play;
-  if (isController(node)) walk.planNotes.push({ node, message: `"${label}" runs on this machine` });
-  else queueStep(iteration, node, { work, evaluate: (built) => plainly(built, index) }, options);
+  if (!isController(node)) queueStep(iteration, node, { work, evaluate: (built) => plainly(built, index) }, options);
+  else if (!walk.isApplying) {
+    noteUnlisted(iteration, `"${label}" runs on this machine`);
+    if (!walk.changing.has(node)) walk.changing.set(node, label);
+  }
+}
+
+/** For a step that an apply runs although no node's plan has a line for it. */
+export function noteUnlisted({ walk, host, step }: Iteration, message: string): void {
+  walk.planNotes.push({ node: host.node, message });
+  walk.unlisted.add(textOf(step));
+}
+
+function textOf({ args }: Step): string {
+  return JSON.stringify([...args].map(([key, { value }]) => [key, value]));
 }
 
 function standInFor(iteration: Iteration): QueuedStep['standIn'] {
@@ -142,7 +158,7 @@ function standInFor(iteration: Iteration): QueuedStep['standIn'] {
         ? { kind: 'edit', id: `edit:unknown:${path}`, name: path }
         : { kind: 'command', id: `command:${label}`, name: label }),
       guard: path ? undefined : 'script',
-      intent: JSON.stringify([...args].map(([key, { value }]) => [key, value])),
+      intent: textOf(iteration.step),
       look: () => known(difference),
     };
     const placement = { slot: path ? SLOT.files : SLOT.scripts, isBlind: true };

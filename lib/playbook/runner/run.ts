@@ -3,6 +3,7 @@ import { type Connections, withConnections } from '../../engine/cluster/connecti
 import { contextsOf } from '../../engine/cluster/context.ts';
 import { joinRemarks } from '../../engine/join-reports.ts';
 import type { Plan } from '../../engine/model.ts';
+import { comparePositions } from '../../engine/plan/phases.ts';
 import { makePlan, type Work } from '../../engine/plan/plan.ts';
 import { buildReport, grouped, type Report } from '../../engine/report.ts';
 import { rollbackEvaluator } from '../../engine/rollback/evaluate.ts';
@@ -10,10 +11,10 @@ import { approvedRollout, reportPlan } from '../../engine/run.ts';
 import type { Rollout } from '../../engine/rollout/rollout.ts';
 import { InputError, NodeError } from '../../errors.ts';
 import { isQuestion } from '../modules/module.ts';
-import { Committer, nodesOf } from './commit.ts';
+import { Committer, nodesOf, noteStops } from './commit.ts';
 import { CONTROLLER } from './controller.ts';
 import { desiredOf } from './desired.ts';
-import { isTask } from './model.ts';
+import { isTask, type PlannedStep } from './model.ts';
 import { factsNeeded, rolloutGroups, secretsNeeded } from './needs.ts';
 import { Driver, onlineAccess } from './online.ts';
 import type { RunRequest } from './request.ts';
@@ -48,6 +49,7 @@ export function applyRun(given: RunRequest, approve?: (plan: Report) => Promise<
     const rollout = await approvedRollout(plan, settings, connections, approve && ((report) => approve(shown(report))));
     if (!walk.isComplete && !rollout.mustStop()) return applyInParts(request, planned, rollout, connections);
     await rollout.run();
+    noteStops(walk, plan, rollout);
     return withRemarks(buildReport(settings.hosts, connections, plan, rollout), walk, false);
   });
 }
@@ -74,7 +76,17 @@ async function forecast(request: RunRequest, connections: Connections, takesLock
     return { plan, walk, schedule, groups, settings: request };
   }
   const settings = { ...request, hosts: nodesOf(walk, request) };
-  return { plan: await makePlan({ ...groups, desiredOn }, settings, connections), walk, schedule, groups, settings };
+  const plan = await makePlan({ ...groups, desiredOn }, settings, connections);
+  if (keepsOutput(plan)) walk.isComplete = false;
+  Object.assign(plan, { unlisted: [...walk.unlisted].toSorted(), changesController: walk.changing.has(CONTROLLER) });
+  return { plan, walk, schedule, groups, settings };
+}
+
+/** Only a run in parts collects the output of a command from the node. */
+function keepsOutput({ nodes }: Plan): boolean {
+  return [...nodes.values()]
+    .flatMap(({ changesets }) => changesets.flatMap(({ changes }) => changes))
+    .some(({ planned }) => planned.resource?.kind === 'command' && (planned as PlannedStep).source?.needsResult);
 }
 
 async function walkAhead(walk: Walk, schedule: Schedule, request: RunRequest, connections: Connections): Promise<void> {
@@ -98,7 +110,7 @@ async function applyInParts(
   connections: Connections,
 ): Promise<Report> {
   // The operator may have taken a while to approve.
-  if (plan.phases.length > 0) for (const session of connections.sessions.values()) session.answers?.clear();
+  if (plan.phases.length > 0) connections.forgetAnswers();
   const mustStop = (): boolean => {
     rollout.stopped ??= connections.failures.get(CONTROLLER)?.error;
     return rollout.mustStop();
@@ -114,9 +126,14 @@ async function applyInParts(
 }
 
 function withRemarks(report: Report, walk: Walk, isPlan: boolean): Report {
+  const reached = walk.notes.filter(({ node, position }) => {
+    const stop = walk.stoppedAt.get(node);
+    return !stop || !position || comparePositions(position, stop) < 0;
+  });
   return {
     ...report,
+    changed: report.changed || (isPlan && walk.changing.has(CONTROLLER)),
     warnings: joinRemarks([...report.warnings, ...grouped(walk.warnings)]),
-    notes: joinRemarks([...report.notes, ...grouped([...walk.notes, ...(isPlan ? walk.planNotes : [])])]),
+    notes: joinRemarks([...report.notes, ...grouped([...reached, ...(isPlan ? walk.planNotes : [])])]),
   };
 }

@@ -65,7 +65,8 @@ export function scopeOf(place: Place, dialect: Dialect, options: ScopeOptions = 
     new Map([...secrets].map(([name, secret]) => [name, () => readSecret(secret)])),
     dialect,
     {
-      lookUp: (name, terms, named) => lookUp(name, terms, named, lookupContext(place, scope, dialect, options)),
+      lookUp: (name, terms, named) =>
+        walk.readLocally(() => lookUp(name, terms, named, lookupContext(place, scope, dialect, options))),
       whenUndefined() {
         if (host.mayGetVariables) throw host.mayGetVariables;
       },

@@ -6,7 +6,7 @@ import type { Node } from '../../inventory/inventory.ts';
 import type { Secret } from '../../inventory/secrets.ts';
 import type { Question } from '../modules/module.ts';
 import type { Failure, Host, Queued } from './model.ts';
-import type { Unknown, Walking } from './waiting.ts';
+import { NotYet, type Unknown, type Walking } from './waiting.ts';
 
 /** How a walk reaches the nodes. The first two may throw NotYet or Unknown. */
 export interface Access {
@@ -17,10 +17,14 @@ export interface Access {
   ask?(node: Node, question: Question): Walking<unknown>;
   /** Connects to a node that a step is delegated to. */
   reach?(node: Node): Walking;
-  /** Drops what is known of a node. */
-  forget?(node: Node): void;
+  /** Drops what is known of the nodes: a command on one may see, or alter, any other. */
+  forget?(): void;
   hasFailed?(node: Node): boolean;
   mustStop?(): boolean;
+  /** Secrets are placeholders. */
+  skipsSecrets?: boolean;
+  /** The run goes on after a host has failed. */
+  allowsFailures?: boolean;
 }
 
 /** `precheck` has no facts, and `offline` has assumed ones. */
@@ -29,6 +33,8 @@ export type Mode = 'precheck' | 'offline' | 'plan' | 'apply';
 export interface Remark {
   node: Node;
   message: string;
+  /** The place and index of the step that says it. */
+  position?: number[];
 }
 
 /** One pass through a playbook. */
@@ -46,6 +52,12 @@ export class Walk {
   readonly changing = new Map<Node, string>();
   /** The nodes on which a plan has passed over a command that counts as no change, and may be one. */
   readonly unsure = new Map<Node, Unknown>();
+  /** The text of each step that an apply runs, and that no node's plan lists. */
+  readonly unlisted = new Set<string>();
+  /** By node, the place and index of the step at which the rollout has left it. */
+  readonly stoppedAt = new Map<Node, number[]>();
+  /** The first step that may write files on the machine that runs provision. */
+  localChange?: Unknown;
   /** The plays that `meta: end_play` has ended, for their later batches. */
   readonly ended = new Set<object>();
   readonly problems: Problem[] = [];
@@ -83,6 +95,15 @@ export class Walk {
 
   isActive(host: Host): boolean {
     return !host.failure && !host.hasLeft && !this.access.hasFailed?.(host.node);
+  }
+
+  /** Reads a file of the machine that runs provision. In a plan, one that is missing may be still to come. */
+  readLocally<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      throw this.localChange && !this.isApplying && !(error instanceof NotYet) ? this.localChange : error;
+    }
   }
 
   /** Before anything is changed, bad input stops no host, so that one pass finds all of it. */

@@ -11,15 +11,19 @@ import type { Host, Member, Outcome, PlayState } from './model.ts';
 import { namesNotified } from './notify.ts';
 import { isOwnHandler } from './own-handlers.ts';
 import { failedOutcome, joinOutcomes, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
+import { committed } from './perform.ts';
 import type { Walk } from './state.ts';
 import { awaiting, sideBySide, Unknown, type Walking } from './waiting.ts';
 
 /** Returns the iterations that ask the runner for more, such as an include. */
 export function* takeStep(step: Step, members: Member[], play: PlayState, walk: Walk): Walking<Taken[]> {
-  const all = members.map(({ host, frame }) => new Iteration(step, { host, frame: inside(frame, step), play, walk }));
+  const given = members.map(({ host, frame }) => new Iteration(step, { host, frame: inside(frame, step), play, walk }));
+  const isOnce = attempt(() => given[0]?.flag('run_once')) === true;
+  // The first host may turn out to have failed, and the step is then the next one's.
+  if (isOnce && walk.access.allowsFailures) yield* committed(walk);
+  const all = given.filter(({ host }) => walk.isActive(host));
   const [first] = all;
   if (!first) return [];
-  const isOnce = attempt(() => first.flag('run_once')) === true;
   const width = isOnce ? 1 : Number(attempt(() => first.keyword('throttle'))) || all.length;
   const taken: Taken[] = [];
   for (let start = 0; start < (isOnce ? 1 : all.length); start += width) {
@@ -41,9 +45,14 @@ function* takeOn(whole: Iteration, hosts: Host[]): Walking<Taken[]> {
     outcome = whole.doubt ? leaveOpen(whole, whole.host.node, whole.doubt, hosts) : failedOutcome(whole, error);
   }
   register(whole, outcome, hosts);
+  const { walk, frame, label } = whole;
+  // A step that is done on another node, or for other hosts, must have gone well before those take the next.
+  const isForOthers = hosts.length > 1 && walk.access.allowsFailures;
+  if (whole.host.isDelegating || isForOthers) yield* committed(walk);
+  whole.host.isDelegating = false;
+  if (isForOthers && whole.host.failure) for (const host of hosts) walk.fail(host, whole.host.failure);
   const { failure } = outcome;
   if (!failure || attempt(() => whole.flag('ignore_errors'))) return taken;
-  const { walk, frame, label } = whole;
   // The precheck's guess at a secret may be what a template has refused.
   if (
     walk.mode === 'precheck' &&
@@ -123,8 +132,8 @@ function noted(one: Taken, taken: Taken[]): Outcome {
   const { iteration, outcome } = one;
   const { host } = iteration;
   taken.push(one);
-  if (outcome === SKIPPED || outcome.failure) return outcome;
-  for (const name of attempt(() => namesNotified(iteration)) ?? []) {
+  if (outcome === SKIPPED) return outcome;
+  for (const name of (!outcome.failure && attempt(() => namesNotified(iteration))) || []) {
     if (!isOwnHandler(name, iteration)) host.notified.set(name, [...(host.notified.get(name) ?? []), outcome]);
   }
   const isSecret = attempt(() => iteration.isSensitive) ?? true;
@@ -138,7 +147,7 @@ function hidden(outcome: Outcome, walk: Walk): Outcome {
     walk.access.hide([stdout, content].filter((text) => typeof text === 'string'));
     return result;
   };
-  return { ...outcome, read, isSecret: true };
+  return { ...outcome, read, isSecret: true, failure: outcome.failure && { ...outcome.failure, isSecret: true } };
 }
 
 function register({ step, doubt }: Iteration, outcome: Outcome, hosts: Host[]): void {

@@ -1,4 +1,5 @@
 // The runner goes ahead of the nodes, and stops only where a step reads what it does not have yet.
+import { NodeError } from '../../errors.ts';
 
 /** The value depends on a change that is still to come. A plan goes on without it, and an apply makes the change. */
 export class Unknown extends Error {
@@ -34,7 +35,8 @@ export function* knowing<T>(isApplying: boolean, work: () => T): Walking<T | Unk
       return work();
     } catch (error) {
       if (error instanceof NotYet) yield [error.need];
-      else if (!(error instanceof Unknown) || hasCommitted) throw error;
+      else if (!(error instanceof Unknown)) throw error;
+      else if (hasCommitted) throw new NodeError(`a step needs the result of "${error.step}", which has not run`);
       else if (!isApplying) return error;
       else {
         hasCommitted = true;

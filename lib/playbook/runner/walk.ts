@@ -98,8 +98,11 @@ function* walkGuarded(
   play: PlayState,
   walk: Walk,
 ): Walking {
-  const guarded = (some: Member[], isGuarded: boolean): Member[] =>
-    some.map(({ host, frame }) => ({ host, frame: { ...frame, isGuarded: frame.isGuarded || isGuarded } }));
+  const guarded = (some: Member[], isGuarded: boolean, hasRescue = false): Member[] =>
+    some.map(({ host, frame }) => ({
+      host,
+      frame: { ...frame, isGuarded: frame.isGuarded || isGuarded, hasRescue: frame.hasRescue || hasRescue },
+    }));
   // A failure of the node itself, or of a step before the block, is not the block's.
   const takeFailure = (host: Host): Failure | undefined => {
     const { failure } = host;
@@ -109,7 +112,7 @@ function* walkGuarded(
   };
   const outerDoubts = members.map(({ host }) => host.mayFail);
   for (const { host } of members) host.mayFail = undefined;
-  yield* walkItems(steps, guarded(members, true), play, walk);
+  yield* walkItems(steps, guarded(members, true, rescue.length > 0), play, walk);
 
   const rescued = members.flatMap(({ host, frame }, index) => {
     if (rescue.length === 0) {
@@ -122,7 +125,7 @@ function* walkGuarded(
     const task = { name: failure.step?.data.name ?? '', action: failure.step?.module.name };
     host.variables.set
       .set('ansible_failed_task', fixed(task))
-      .set('ansible_failed_result', fixed(failure.result ?? {}));
+      .set('ansible_failed_result', fixed(failure.result ?? {}, failure.isSecret));
     return { host, frame };
   });
   yield* walkItems(rescue, guarded(rescued, always.length > 0), play, walk);

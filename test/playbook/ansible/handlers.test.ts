@@ -28,6 +28,12 @@ describeOnScratch("Ansible's handlers", () => {
     expect(test.node.read('/srv/log')).to.equal('last\n');
   });
 
+  it('do not run for a command whose failure is ignored', async () => {
+    const tasks = [{ command: 'false', ignore_errors: true, notify: 'log' }];
+    await test.apply([{ hosts: 'all', handlers: [{ name: 'log', command: 'touch /srv/log' }], tasks }]);
+    expect(test.node.read('/srv/log')).to.equal(undefined);
+  });
+
   it('must exist, which the plan finds out', async () => {
     const report = await test.run([{ hosts: 'all', handlers: [RESTART], tasks: [configure('a', 'restart ap')] }]);
     expect(errorsOf(report)).to.include('Did you mean "restart app"');
@@ -90,5 +96,16 @@ describeOnScratch("Ansible's handlers that restart a unit", () => {
   it('are not left pending when their condition turns out false', async () => {
     const report = await run([configure('new'), { set_fact: { later: false } }], {}, { when: 'later' });
     expect([changesOf(report), pending(), log()]).to.eql([['update /srv/app.conf'], [], '']);
+  });
+
+  it('are not left pending when their failure is ignored', async () => {
+    const steps = [configure('broken'), { command: 'true' }];
+    expect([errorsOf(await run(steps, {}, { ignore_errors: true })), pending()]).to.eql(['', []]);
+  });
+
+  it('stop the waves when they fail in a block that has only `always`', async () => {
+    const block = [configure('broken'), { meta: 'flush_handlers' }];
+    const report = await run([{ block, always: [{ command: 'touch /srv/tidied' }] }]);
+    expect([report.ok, all('/run/app')[1], all('/srv/tidied')[0]]).to.eql([false, 'old', '']);
   });
 });

@@ -39,6 +39,7 @@ export const fetch = defineModule({
     };
     return question(allProbes([lookAt(src), content]), {
       effect: `fetch ${src} to ${path}`,
+      writesLocally: true,
       timeoutSeconds: 1800,
       next([{ followed }, bytes]) {
         if (followed?.type === 'file') return saved(bytes, src, path, followed.mode & 0o004 ? 0o666 : 0o600);

@@ -1,0 +1,144 @@
+// What a plan may and may not do, and what each step sees of those before it.
+import { existsSync } from 'node:fs';
+import { expect } from 'chai';
+import { scratchFolder } from '../../support/scratch.ts';
+import { describeOnScratch, errorsOf, onScratchNodes, printed } from './support.ts';
+
+const say = (msg, more = {}) => ({ debug: { msg }, ...more });
+const put = (dest, content, more = {}) => ({ copy: { dest, content }, ...more });
+const on = (hosts, ...tasks) => ({ hosts, tasks });
+const READ_ONLY = { changed_when: false, check_mode: false };
+
+describeOnScratch('a plan of steps with results', () => {
+  const test = onScratchNodes();
+
+  it('leaves no `failed_when` unjudged that reads what is unknown', async () => {
+    const report = await test.run([
+      { command: 'echo bad', register: 'r' },
+      say('', { failed_when: 'r.stdout == "bad"' }),
+    ]);
+    expect(errorsOf(report)).to.include('`failed_when` holds');
+  });
+
+  it('runs no command with a placeholder for a secret', async () => {
+    const flags = { inventory: { secretVars: { word: { env: 'PROVISION_TEST_UNSET' } } }, skipSecrets: true };
+    await test.plan([{ shell: 'echo {{ word }} >/srv/tried', ...READ_ONLY }], flags);
+    expect(test.node.read('/srv/tried')).to.equal(undefined);
+  });
+
+  it('names a command that counts as no change even if its text is unknown', async () => {
+    const first = { command: 'echo a', register: 'r', changed_when: false };
+    const { notes } = await test.plan([first, { name: 'second', command: 'echo {{ r.stdout }}', changed_when: false }]);
+    expect(notes.map(({ message }) => message).join()).to.include('"second"');
+  });
+
+  it('is no longer the saved one when a command that counts as no change was added', async () => {
+    const { seals } = await test.plan([put('/srv/a', '')], { review: { salt: 's' } });
+    const steps = [put('/srv/a', ''), { command: 'touch /srv/b', changed_when: false }];
+    expect(errorsOf(await test.run(steps, { review: { salt: 's', seals } }))).to.include('out of date');
+    const review = { salt: 's', seals: (await test.plan(steps, { review: { salt: 's' } })).seals };
+    await test.apply(steps, { review });
+  });
+
+  it('is shown for approval before a command runs on this machine, and reads nothing behind that', async () => {
+    const folder = scratchFolder({});
+    const plays = [on('localhost', { command: `touch ${folder}/a` }, { command: `touch ${folder}/b`, ...READ_ONLY })];
+    await test.run(plays, { approve: async () => false });
+    expect([existsSync(`${folder}/a`), existsSync(`${folder}/b`)]).to.eql([false, false]);
+  });
+
+  it('does not miss a file that a command on this machine will make, or make anew', async () => {
+    const path = `${scratchFolder({})}/made`;
+    const steps = (word) => [
+      { shell: `echo ${word} >${path}`, delegate_to: 'localhost' },
+      { copy: { src: path, dest: '/srv/a' } },
+      put('/srv/b', `{{ lookup('file', '${path}') }}`),
+    ];
+    for (const word of ['first', 'second']) {
+      await test.apply(steps(word));
+      expect([test.node.read('/srv/a'), test.node.read('/srv/b')]).to.eql([`${word}\n`, word]);
+    }
+  });
+});
+
+describeOnScratch('a result', () => {
+  const test = onScratchNodes();
+
+  it('decides `ignore_errors` and `notify` too', async () => {
+    const tasks = [
+      put('/srv/a', '', { register: 'r' }),
+      { fail: {}, ignore_errors: '{{ r.changed }}' },
+      put('/srv/b', '', { register: 'r' }),
+      say('', { changed_when: '1 == 1', notify: '{{ "told" if r.changed else [] }}' }),
+    ];
+    await test.apply([{ hosts: 'all', tasks, handlers: [{ name: 'told', command: 'touch /srv/told' }] }]);
+    expect(test.node.read('/srv/told')).to.equal('');
+  });
+
+  it('of a failed step with no_log is hidden', async () => {
+    const step = { shell: 'echo $((6 * 7007)) >&2; false', no_log: true };
+    const report = await test.apply([
+      { ...step, register: 'r', ignore_errors: true },
+      say('{{ r.stderr }}'),
+      { block: [step], rescue: [say('rescued {{ ansible_failed_result.stderr }}')] },
+    ]);
+    expect(JSON.stringify(report)).not.to.include('42042');
+  });
+
+  it('is not that of an earlier run, and does not stay on the node', async () => {
+    const steps = [{ shell: { cmd: 'false', creates: '/srv/a' }, register: 'r' }, say('{{ r.failed }}')];
+    await test.run(steps);
+    test.node.write('/srv/a', '');
+    expect(printed(await test.apply(steps))).to.eql(['false']);
+    await test.apply([{ command: 'echo hidden', register: 'r', no_log: true }]);
+    expect(test.node.exec('ls /run/provision-results 2>/dev/null; true')).to.equal('');
+  });
+
+  it('is not printed behind a step that has failed', async () => {
+    expect(printed(await test.run([say('before'), { command: 'false' }, say('done')]))).to.eql(['before']);
+  });
+});
+
+describeOnScratch('steps on several nodes', () => {
+  const test = onScratchNodes(['one', 'two']);
+  const all = (path) => Object.values(test.cluster.nodes).map((node) => node.read(path));
+
+  it('read what another node has brought about, and the plan does not fail for it', async () => {
+    const read = { command: 'cat /mnt/shared', register: 'r', ...READ_ONLY };
+    for (const word of ['first', 'second']) {
+      await test.apply([
+        on('one', { shell: `echo ${word} >/mnt/shared` }),
+        on('two', read, put('/srv/a', '{{ r.stdout }}')),
+      ]);
+      expect(all('/srv/a')).to.eql([undefined, word]);
+    }
+  });
+
+  it('delegate nothing for a host that has failed', async () => {
+    await test.run([on('one', { command: 'false' }, put('/srv/a', '', { delegate_to: 'two' }))], { maxFailures: 2 });
+    expect(all('/srv/a')).to.eql([undefined, undefined]);
+  });
+
+  it('stop a host whose delegated step has failed', async () => {
+    await test.run([on('one', { command: 'false', delegate_to: 'two' }, { command: 'touch /srv/a' })], {
+      maxFailures: 2,
+    });
+    expect(all('/srv/a')).to.eql([undefined, undefined]);
+  });
+
+  it('stop all hosts when a step with run_once has failed', async () => {
+    await test.run([{ command: 'false', run_once: true }, { command: 'touch /srv/a' }], { maxFailures: 1 });
+    expect(all('/srv/a')).to.eql([undefined, undefined]);
+  });
+
+  it('fail in plain words for the result of a host that did not get so far', async () => {
+    const report = await test.run(
+      [
+        on('one', { command: 'false' }, { command: 'true', register: 'r', ...READ_ONLY }),
+        on('two', put('/srv/a', '{{ hostvars.one.r.stdout }}')),
+      ],
+      { maxFailures: 1 },
+    );
+    expect(report.nodes.map(({ error }) => Boolean(error))).to.eql([true, true]);
+  });
+});
