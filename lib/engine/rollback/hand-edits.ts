@@ -58,7 +58,8 @@ function lossesBy(
   const verdicts = edits.map((edit) => ({ path: edit.path, verdict: verdictOn(edit, planned, evidence) }));
   const pathsWith = (wanted: Verdict): string[] =>
     unique(verdicts.filter(({ verdict }) => verdict === wanted).map(({ path }) => path));
-  const isChangedSetting = evidence.left.changedSettings.has(planned.id) && operations.length > 0;
+  const isOwnWork = planned.id.startsWith('path:') && isInTree(planned.name, evidence.earlier);
+  const isChangedSetting = evidence.left.changedSettings.has(planned.id) && operations.length > 0 && !isOwnWork;
   return { lost: [...pathsWith('lost'), ...(isChangedSetting ? [planned.name] : [])], unknown: pathsWith('unknown') };
 }
 
@@ -101,17 +102,21 @@ function isAsLeft({ path, observed }: FileEdit, last: Write, { earlier, left, is
     ...(last.transaction.outcome === 'committed' ? [] : [last.before]),
   ];
   // A step that sets only the mode or owner has a record of its own, which is checked by itself.
-  const hasOwnAttributes = earlier.transactions.some(({ manifest }) =>
-    manifest.resources.some(
-      ({ id, name }) =>
-        id === `path:${path}` || (id?.startsWith('tree:') && `${path}/`.startsWith(posix.join(name, '/'))),
-    ),
-  );
+  const hasOwnAttributes =
+    isInTree(path, earlier) ||
+    earlier.transactions.some(({ manifest }) => manifest.resources.some(({ id }) => id === `path:${path}`));
   const fits = (version: Fingerprint | undefined): boolean =>
     matches(observed, version) ||
     (hasOwnAttributes && observed !== undefined && digestOf(observed) === version?.digest);
   const written = left.contents.get(last.copy);
   return versions.some(fits) || (written !== undefined && isSwitched(path, written, observed));
+}
+
+/** Whether a script of those runs may have set its mode and owner. */
+function isInTree(path: string, { transactions }: Earlier): boolean {
+  return transactions.some(({ manifest }) =>
+    manifest.resources.some(({ id, name }) => id?.startsWith('tree:') && `${path}/`.startsWith(posix.join(name, '/'))),
+  );
 }
 
 function linesOf(file: FileContent | undefined): string[] {

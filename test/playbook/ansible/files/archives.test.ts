@@ -49,7 +49,7 @@ describeOnScratch("Ansible's unarchive", () => {
   it('is rolled back together with the steps before and after it', async () => {
     const before = lab.snapshot();
     await lab.apply([
-      { file: { path: '/srv/new/top', state: 'directory' } },
+      { file: { path: '/srv/new/top', state: 'directory', mode: '0755' } },
       { copy: { dest: '/srv/new/own', content: 'own' } },
       { copy: { dest: '/srv/new/top/read me', content: 'overwritten' } },
       { copy: { dest: '/srv/to/bin/tool', content: 'changed', mode: '0600' } },
