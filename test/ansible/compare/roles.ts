@@ -95,7 +95,12 @@ export const ROLES: Record<string, Role> = {
     files: {
       'alive.sh': '#!/bin/sh\nexit 0\n',
       // apt adds ipvsadm, which has only a SysV script, and the lab's nodes make no units of those.
-      'before.sh': 'rm /etc/systemd/system-generators/systemd-sysv-generator',
+      // The role also reads a file that a container's own /sys, a tmpfs, lacks.
+      'before.sh': `rm /etc/systemd/system-generators/systemd-sysv-generator
+        [ -d /sys/module ] || { mount -o remount,rw /sys && mkdir /sys/module; }
+        mount -t tmpfs tmpfs /sys/module
+        mkdir -p /sys/module/ipv6/parameters
+        echo 0 >/sys/module/ipv6/parameters/disable`,
     },
   },
   'ca-certificates': {
