@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync,
 import { basename, join } from 'node:path';
 import { CACHE } from '../../lab/harness/paths.ts';
 import { ansible, script } from './images.ts';
-import type { Trial } from './options.ts';
+import type { Trial } from './trial.ts';
 import { PLUGINS } from './tools.ts';
 import type { Twins } from './twins.ts';
 

@@ -1,6 +1,7 @@
 // Runs one playbook with both tools, and prints where they differ.
 import { type Difference, messageDifferences, stateDifferences } from './differences.ts';
-import type { Options, Trial } from './options.ts';
+import type { Options } from './options.ts';
+import type { Trial } from './trial.ts';
 import { ansibleSide, failureOf, provisionSide, pythonPackages, type Side } from './sides.ts';
 import type { Run } from './tools.ts';
 import { playbookTrial } from './trials.ts';

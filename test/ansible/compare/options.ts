@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { packagesOf } from './roles.ts';
 
 export const USAGE = `Usage:
   npm run compare -- PLAYBOOK...
@@ -7,18 +8,6 @@ export const USAGE = `Usage:
   npm run compare -- --targets DIR [NAME...]
 Options: --nodes N, --packages a,b, --roles-path DIR, --var k=v, --ignore REGEX, --rollback, --no-python, --fresh,
 --only-ansible, --against PLAYBOOK. docs/lab.md explains them.`;
-
-/** A playbook, and what both tools are given with it. */
-export interface Trial {
-  name: string;
-  playbook: string;
-  rolesPath: string[];
-  vars: Record<string, unknown>;
-  /** A script that prepares each twin. */
-  before?: string;
-  /** What the playbook reads, for the hash under which Ansible's side is kept. */
-  sources: string[];
-}
 
 const [text, flag, texts] = [{ type: 'string' }, { type: 'boolean' }, { type: 'string', multiple: true }] as const;
 
@@ -48,7 +37,7 @@ export function readOptions(args = process.argv.slice(2)) {
     ...values,
     names: positionals,
     nodes,
-    packages: values.packages?.split(',') ?? [],
+    packages: [...(values.packages?.split(',') ?? []), ...(values.roles ? packagesOf(positionals) : [])],
     rolesPath: (values['roles-path'] ?? []).flatMap((path) => path.split(':')).map((path) => resolve(path)),
     vars: Object.fromEntries((values.var ?? []).map(variableOf)),
     ignore: (values.ignore ?? []).map((pattern) => new RegExp(pattern)),

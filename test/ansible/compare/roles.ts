@@ -6,7 +6,7 @@ import { rootCertificates } from 'node:tls';
 import { stringify } from 'yaml';
 import { CONTROLLER } from '../../lab/harness/topology.ts';
 import { RESULTS } from './cache.ts';
-import type { Trial } from './options.ts';
+import type { Trial } from './trial.ts';
 
 interface Role {
   /** The repository on GitHub, and its commit. */
@@ -18,6 +18,8 @@ interface Role {
   files?: Record<string, string>;
   /** The roles beside it that it uses. */
   uses?: string[];
+  /** What it installs beyond the twins' usual repository. */
+  packages?: string[];
   /** It would start a kubelet or load a module. */
   isPlanOnly?: boolean;
 }
@@ -125,7 +127,74 @@ export const ROLES: Record<string, Role> = {
     path: 'kubespray/roles/bootstrap_os',
     uses: ['kubespray_defaults', 'system_packages'],
   },
+  // These were picked after the modules were written.
+  nginx: {
+    from: 'geerlingguy/ansible-role-nginx@9616ea992897',
+    vars: {
+      nginx_remove_default_vhost: true,
+      nginx_upstreams: [{ name: 'app', strategy: 'ip_hash', servers: ['192.0.2.16', '192.0.2.17 weight=3'] }],
+      nginx_vhosts: [
+        {
+          listen: '80',
+          server_name: 'a.test www.a.test',
+          extra_parameters: 'location / {\n  proxy_pass http://app;\n}\n',
+        },
+      ],
+    },
+  },
+  apache: {
+    from: 'geerlingguy/ansible-role-apache@d28c26b4c466',
+    vars: { apache_listen_port: 8080, apache_remove_default_vhost: true, apache_mods_enabled: ['rewrite', 'headers'] },
+    packages: ['apache2', 'apache2-utils'],
+  },
+  postfix: {
+    from: 'Oefenweb/ansible-postfix@fa81fdda2a55',
+    vars: {
+      postfix_hostname: 'mail.a.test',
+      postfix_mailname: 'a.test',
+      postfix_aliases: [{ user: 'root', alias: 'ops' }],
+      postfix_generic: [{ pattern: 'root', result: 'root@a.test' }],
+    },
+    packages: ['postfix', 'mailutils', 'libsasl2-2', 'sasl2-bin', 'libsasl2-modules'],
+  },
+  postgresql: {
+    from: 'geerlingguy/ansible-role-postgresql@dbb2f6767748',
+    vars: {
+      postgresql_global_config_options: [
+        { option: 'max_connections', value: 50 },
+        { option: 'log_directory', value: 'log' },
+      ],
+    },
+    packages: ['postgresql', 'postgresql-contrib', 'libpq-dev', 'python3-psycopg2'],
+  },
+  users: {
+    from: 'singleplatform-eng/ansible-users@99ecd26cf035',
+    vars: {
+      groups_to_create: [{ name: 'developers', gid: 10000 }],
+      users: [
+        {
+          username: 'deploy',
+          name: 'Deployments',
+          uid: 1101,
+          groups: ['developers', 'adm'],
+          profile: "alias ll='ls -l'\n",
+          ssh_key: ['ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA deploy'],
+        },
+      ],
+      users_deleted: [{ username: 'nosudo', remove: true }],
+    },
+  },
+  sshd: {
+    from: 'willshersystems/ansible-sshd@c4f2dd2f2d08',
+    vars: { sshd_config: { PermitRootLogin: false, Match: [{ Condition: 'User nosudo', X11Forwarding: false }] } },
+  },
 };
+
+/** One further repository serves all roles that need any, so that it is built once. */
+export function packagesOf(names: string[]) {
+  const isNeeded = names.length === 0 || names.some((name) => ROLES[name]?.packages);
+  return isNeeded ? Object.values(ROLES).flatMap(({ packages = [] }) => packages) : [];
+}
 
 /** Writes a playbook for each named role, or for all. */
 export function roleTrials(root: string, names: string[], extraVars = {}): (Trial & { isPlanOnly?: boolean })[] {

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { cached, outputFolder } from './cache.ts';
 import { type Difference, stateDifferences } from './differences.ts';
 import { observe, type State } from './observe.ts';
-import type { Options, Trial } from './options.ts';
+import type { Options } from './options.ts';
+import type { Trial } from './trial.ts';
 import { rollBack, type Run, runAnsible, runProvision } from './tools.ts';
 import type { Twins } from './twins.ts';
 

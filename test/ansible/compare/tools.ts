@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { provision } from '../../support/cli.ts';
 import { inventoryFile, scratchFolder } from '../../support/scratch.ts';
 import { ansible, script } from './images.ts';
-import type { Trial } from './options.ts';
+import type { Trial } from './trial.ts';
 import type { Twins } from './twins.ts';
 
 export interface Run {

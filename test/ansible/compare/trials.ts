@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Options, Trial } from './options.ts';
+import type { Options } from './options.ts';
+import type { Trial } from './trial.ts';
 import { roleTrials } from './roles.ts';
 import { targetTrials } from './targets/select.ts';
 

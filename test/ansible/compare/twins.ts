@@ -10,7 +10,7 @@ import { inParallel } from '../../lab/harness/support.ts';
 import { CONTROLLER, FLEET } from '../../lab/harness/topology.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { ansible, baseImage, extraRepositories, python, repository, script } from './images.ts';
-import type { Trial } from './options.ts';
+import type { Trial } from './trial.ts';
 
 const [CAP_SYS_MODULE, CAP_SYS_TIME] = [1n << 16n, 1n << 25n];
 

@@ -97,7 +97,13 @@ export class AnsibleFiles implements RoleFiles {
     const applied = this.keywords(isMapping(control.apply) ? control.apply : {}, origin, [...modulePath, 'apply']);
     if (control.include === 'tasks')
       return [{ ...applied, steps: this.tasksIn(this.#find(control.file, step, role?.folder), role?.folder) }];
-    return [this.roles.use(control.name, applied, { public: false, allow_duplicates: true, ...control.options })];
+    return [
+      this.roles.use(
+        control.name,
+        { ...applied, path: control.apply ? applied.path : modulePath },
+        { public: false, allow_duplicates: true, ...control.options },
+      ),
+    ];
   }
 
   /** An import passes its keywords on to each step. One whose name is a template is looked up when its turn comes. */

@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isMap, isSeq, LineCounter, parseDocument, stringify, type YAMLMap, type YAMLSeq } from 'yaml';
-import type { Trial } from '../options.ts';
+import type { Trial } from '../trial.ts';
 import { taskFiles } from './select.ts';
 
 const ASSERT = /^(ansible\.(builtin|legacy)\.)?assert$/;

@@ -2,7 +2,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { cached, outputFolder } from '../cache.ts';
-import type { Options, Trial } from '../options.ts';
+import type { Options } from '../options.ts';
+import type { Trial } from '../trial.ts';
 import { type Run, runAnsible, runProvision } from '../tools.ts';
 import type { Twins } from '../twins.ts';
 import { withoutSteps, writeCopy } from './rewrite.ts';

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse } from 'yaml';
 import { RESULTS } from '../cache.ts';
-import type { Trial } from '../options.ts';
+import type { Trial } from '../trial.ts';
 
 // A container shares these with this machine.
 const SHARED = [
