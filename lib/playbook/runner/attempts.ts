@@ -1,5 +1,4 @@
 // One iteration from its conditions to its outcome: `changed_when`, `failed_when`, `until`, and what it sets.
-import { setTimeout as pause } from 'node:timers/promises';
 import { integer } from '../../document/fields.ts';
 import { attempt, describeProblem, InputError, NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
@@ -12,7 +11,7 @@ import type { Host, Outcome } from './model.ts';
 import { failedOutcome, outcomeOf, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
 import { type Performed, perform } from './perform.ts';
 import { noteUnlisted, queueRecord, queueStandIn } from './queue-step.ts';
-import { awaiting, Unknown, type Walking } from './waiting.ts';
+import { pausing, Unknown, type Walking } from './waiting.ts';
 
 const COUNT = integer(0, 1_000_000);
 
@@ -116,7 +115,7 @@ function* repeat(iteration: Iteration, node: Node, count: number): Walking<Perfo
         }),
       };
     }
-    yield* awaiting(() => pause(Math.max(0, delay) * 1000));
+    yield* pausing(delay, walk.access.signal);
     walk.access.forget?.();
   }
 }

@@ -24,34 +24,33 @@ import { knowing, sideBySide, Unknown, type Walking } from './waiting.ts';
 
 type WalkItems = (items: Item[], members: Member[], play: PlayState, walk: Walk) => Walking;
 
-// Handlers may notify one another.
-const MAX_ROUNDS = 20;
-
+/** Each runs once at most. One that is notified when its turn is over waits for the next flush. */
 export function* flushHandlers(members: Member[], play: PlayState, walk: Walk, walkItems: WalkItems): Walking {
-  if (members.every(({ host }) => host.notified.size === 0)) return;
+  const places = members.map((member) => ({
+    ...member,
+    play,
+    walk,
+    due: remember(play.due, member.host, () => new Map()),
+  }));
+  if (places.every(({ host, due }) => host.notified.size + due.size === 0)) return;
   if (walk.access.ask) yield ['compare'];
-  const places = members.map((member) => ({ ...member, play, walk, due: new Map<Handler, Outcome[]>() }));
   const stretches = new Map<Host, object | undefined>();
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  yield* sideBySide(places.map(collect));
+  for (const handler of play.handlers) {
+    const waiting = places.filter(({ host, due }) => due.has(handler) && walk.isActive(host));
+    if (waiting.length === 0) continue;
+    const verdicts = yield* sideBySide(
+      waiting.map(({ due }) => knowing(walk.isApplying, () => anyChanged(due.get(handler) ?? []))),
+    );
+    for (const { due } of waiting) due.delete(handler);
+    const called = waiting.flatMap((place, index) => {
+      const verdict = verdicts[index];
+      const together = verdict ? remember(stretches, place.host, () => joinLastSteps(place)) : undefined;
+      return verdict ? (memberFor(handler, place, verdict, together) ?? []) : [];
+    });
+    yield* walkItems([handler.step], called, play, walk);
+    for (const member of called) noteIfSkipped(handler, { ...member, play, walk });
     yield* sideBySide(places.map(collect));
-    if (places.every(({ due }) => due.size === 0)) return;
-    for (const handler of play.handlers) {
-      const waiting = places.filter(({ host, due }) => due.has(handler) && walk.isActive(host));
-      if (waiting.length === 0) continue;
-      const verdicts = yield* sideBySide(
-        waiting.map(({ due }) => knowing(walk.isApplying, () => anyChanged(due.get(handler) ?? []))),
-      );
-      for (const { due } of waiting) due.delete(handler);
-      const called = waiting.flatMap((place, index) => {
-        const verdict = verdicts[index];
-        const together = verdict ? remember(stretches, place.host, () => joinLastSteps(place)) : undefined;
-        return verdict ? (memberFor(handler, place, verdict, together) ?? []) : [];
-      });
-      yield* walkItems([handler.step], called, play, walk);
-      for (const member of called) noteIfSkipped(handler, { ...member, play, walk });
-      yield* sideBySide(places.map(collect));
-    }
-    for (const { due, host } of places) if (!walk.isActive(host)) due.clear();
   }
 }
 

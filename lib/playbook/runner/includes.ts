@@ -42,13 +42,13 @@ export function includesOf(taken: Taken[], walk: Walk): Inclusion[] {
   });
 }
 
-/** What is included gets the include's variables, and none of its other keywords. */
+/** What is included gets the include's variables, its environment and its `no_log`, and none of its other keywords. */
 function frameFor({ iteration }: Taken): Frame {
   const { step, frame, own, doubt } = iteration;
-  const { when, tags = [], vars, no_log, run_once, ignore_errors, environment } = step.data;
+  const { when, tags = [], vars, no_log, environment } = step.data;
   const passed = {
     ...step,
-    data: { no_log, run_once, ignore_errors, environment, condition: [when, ...step.args.values()] },
+    data: { no_log, environment, condition: [when, ...step.args.values()] },
   };
   const outer: Frame = {
     ...frame,

@@ -83,6 +83,8 @@ export interface PlayState {
   /** Those whose defaults and variables hold for all steps. */
   roles: Role[];
   handlers: Handler[];
+  /** By host and handler, the outcomes of the steps that have notified it since it last ran. */
+  due: Map<Host, Map<Handler, Outcome[]>>;
   /** Counts the steps as they come up. It is the same for all hosts. */
   index: number;
 }

@@ -72,6 +72,7 @@ export function onlineAccess(request: RunRequest, connections: Connections, take
       if (failures.has(node)) throw unreadable(node);
     },
     forget: () => connections.forgetAnswers(),
+    signal: request.signal,
     skipsSecrets: request.skipSecrets,
     allowsFailures: (request.maxFailures ?? 0) > 0,
     hasFailed: (node) => failures.has(node),

@@ -21,6 +21,7 @@ export interface Access {
   forget?(): void;
   hasFailed?(node: Node): boolean;
   mustStop?(): boolean;
+  signal?: AbortSignal;
   /** Secrets are placeholders. */
   skipsSecrets?: boolean;
   /** The run goes on after a host has failed. */

@@ -1,5 +1,4 @@
 // One step for all its hosts: `run_once`, the loop, `register`, `notify`, and what becomes of a failure.
-import { setTimeout as pause } from 'node:timers/promises';
 import { attempt, InputError, NodeError } from '../../errors.ts';
 import type { Step } from '../read/model.ts';
 import { computed } from '../read/variables.ts';
@@ -13,7 +12,7 @@ import { isOwnHandler } from './own-handlers.ts';
 import { failedOutcome, joinOutcomes, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
 import { committed } from './perform.ts';
 import type { Walk } from './state.ts';
-import { awaiting, sideBySide, Unknown, type Walking } from './waiting.ts';
+import { pausing, sideBySide, Unknown, type Walking } from './waiting.ts';
 
 /** Returns the iterations that ask the runner for more, such as an include. */
 export function* takeStep(step: Step, members: Member[], play: PlayState, walk: Walk): Walking<Taken[]> {
@@ -83,7 +82,7 @@ function* takeAll(whole: Iteration, hosts: Host[], taken: Taken[]): Walking<Outc
   for (const [count, own] of loop.entries()) {
     if (count > 0 && pauseSeconds > 0) {
       yield ['commit'];
-      yield* awaiting(() => pause(pauseSeconds * 1000));
+      yield* pausing(pauseSeconds, walk.access.signal);
     }
     if (!walk.isActive(host)) break;
     const iteration = whole.with(own);

@@ -1,4 +1,5 @@
 // The runner goes ahead of the nodes, and stops only where a step reads what it does not have yet.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { NodeError } from '../../errors.ts';
 
 /** The value depends on a change that is still to come. A plan goes on without it, and an apply makes the change. */
@@ -51,6 +52,11 @@ export function* awaiting<T>(work: () => Promise<T>): Walking<T> {
   yield [async () => ([outcome] = await Promise.allSettled([work()]))];
   if (outcome?.status === 'fulfilled') return outcome.value;
   throw outcome?.reason;
+}
+
+/** An interrupt cuts it short. */
+export function* pausing(seconds: number, signal: AbortSignal | undefined): Walking {
+  yield [() => sleep(Math.max(0, seconds) * 1000, undefined, { signal }).catch(() => {})];
 }
 
 /** Advances several walks side by side, so that they wait together. */

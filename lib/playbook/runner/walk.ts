@@ -52,7 +52,7 @@ function* walkGroup(group: StepGroup, place: number, nodes: Node[], walk: Walk):
     ),
     ...handlersOf(group.playHandlers, top),
   ];
-  const play: PlayState = { group, place, hosts, top, roles: [...group.roles], handlers, index: 0 };
+  const play: PlayState = { group, place, hosts, top, roles: [...group.roles], handlers, due: new Map(), index: 0 };
   for (const host of hosts.filter((one) => one.play !== group.play)) {
     Object.assign(host, {
       play: group.play,
@@ -64,6 +64,8 @@ function* walkGroup(group: StepGroup, place: number, nodes: Node[], walk: Walk):
   const members = hosts.map((host) => ({ host, frame: top }));
   yield* walkItems(group.steps, members, play, walk);
   yield* flushHandlers(members, play, walk, walkItems);
+  // Ansible's plays have a flush of their own after `tasks`, so this one is their second.
+  if (group.keywords.origin.dialect !== 'ansible') yield* flushHandlers(members, play, walk, walkItems);
 }
 
 function* walkItems(items: Item[], members: Member[], play: PlayState, walk: Walk): Walking {

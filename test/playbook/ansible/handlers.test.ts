@@ -34,6 +34,13 @@ describeOnScratch("Ansible's handlers", () => {
     expect(test.node.read('/srv/log')).to.equal(undefined);
   });
 
+  it('wait for the next flush when they are notified after their turn, and so do not go in circles', async () => {
+    const log = (name, notify) => ({ name, shell: `echo ${name} >>/srv/log`, notify });
+    const [handlers, tasks] = [[log('a', 'b'), log('b', 'a')], [{ command: 'true', notify: 'b' }]];
+    await test.apply([{ hosts: 'all', handlers, tasks, post_tasks: [log('post')] }]);
+    expect(test.node.read('/srv/log')).to.equal('b\npost\na\nb\n');
+  });
+
   it('must exist, which the plan finds out', async () => {
     const report = await test.run([{ hosts: 'all', handlers: [RESTART], tasks: [configure('a', 'restart ap')] }]);
     expect(errorsOf(report)).to.include('Did you mean "restart app"');

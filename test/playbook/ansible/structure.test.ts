@@ -64,6 +64,13 @@ describeOnScratch("Ansible's roles and includes", () => {
     expect(await said([use('include_tasks')], files)).to.eql(['include_tasks']);
   });
 
+  it("does not ignore the failure of an included step for the include's `ignore_errors`", async () => {
+    const files = { 'part.yml': [{ fail: { msg: 'inside' } }] };
+    expect(errorsOf(await test.run([{ include_tasks: 'part.yml', ignore_errors: true }], { files }))).to.include(
+      'inside',
+    );
+  });
+
   it('includes a file for each item, and finds it by a fact', async () => {
     const files = {
       'roles/r/tasks/main.yml': [

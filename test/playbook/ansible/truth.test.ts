@@ -94,6 +94,17 @@ describeOnScratch('a result', () => {
     expect(test.node.exec('ls /run/provision-results 2>/dev/null; true')).to.equal('');
   });
 
+  it('is not waited for after an interrupt', async () => {
+    const controller = new AbortController();
+    const watch = setInterval(
+      () => test.node.read('/srv/tried') === '' && setTimeout(() => controller.abort(), 200),
+      100,
+    );
+    const step = { shell: 'touch /srv/tried; false', changed_when: false, retries: 1, delay: 3600 };
+    const report = await test.run([step], { signal: controller.signal }).finally(() => clearInterval(watch));
+    expect(errorsOf(report)).to.include('interrupted');
+  });
+
   it('is not printed behind a step that has failed', async () => {
     expect(printed(await test.run([say('before'), { command: 'false' }, say('done')]))).to.eql(['before']);
   });
