@@ -24,8 +24,8 @@ export class Rollout {
   stopped: NodeError | undefined;
   /** Nodes whose failure the playbook deals with, so that it stops no other. */
   tolerated = new Set<Node>();
-  /** Those of them that it only tidies up after. Their failure ends the waves. */
-  doomed: Node[] = [];
+  /** Those of them that still fail once `always` has run. Their failure ends the waves. */
+  failingAfterwards: Node[] = [];
   readonly id: string;
   readonly #settings: RunSettings;
   readonly #connections: Connections;
@@ -123,7 +123,7 @@ export class Rollout {
   async #guard({ changesets }: Phase, wave: Node[]): Promise<void> {
     const { force, signal, maxFailures = 0 } = this.#settings;
     if (wave.length === 0 || this.mustStop()) return;
-    const failed = this.doomed.filter((node) => this.#connections.failures.has(node));
+    const failed = this.failingAfterwards.filter((node) => this.#connections.failures.has(node));
     const blocker =
       failed.length > maxFailures
         ? new NodeError('it was left alone, since a node of an earlier wave has failed')

@@ -1,25 +1,21 @@
-// One iteration from its conditions to its outcome: `changed_when`, `failed_when`, `until`, and what it sets.
+// One iteration from its conditions to its outcome: `changed_when`, `failed_when`, and `until`.
 import { integer } from '../../document/fields.ts';
-import { attempt, describeProblem, InputError, NodeError } from '../../errors.ts';
+import { InputError, NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
-import type { Answer, Control, Result } from '../modules/module.ts';
-import { computed, fixed, type Variables } from '../read/variables.ts';
+import type { Result } from '../modules/module.ts';
+import { fixed } from '../read/variables.ts';
 import { LazyRecord } from '../template/values/lazy.ts';
-import { delegateCalled, fixedChange, targetOf } from './context.ts';
-import type { Iteration } from './iteration.ts';
+import { fixedChange, targetOf } from './context.ts';
+import type { Iteration, Taken } from './iteration.ts';
 import type { Host, Outcome } from './model.ts';
+import { leaveOpen, refuseUnsupported, sparedBy } from './open-steps.ts';
 import { failedOutcome, outcomeOf, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
 import { type Performed, perform } from './perform.ts';
-import { noteUnlisted, queueRecord, queueStandIn } from './queue-step.ts';
+import { queueRecord } from './queue-step.ts';
+import { accept } from './set-variables.ts';
 import { pausing, Unknown, type Walking } from './waiting.ts';
 
 const COUNT = integer(0, 1_000_000);
-
-export interface Taken {
-  iteration: Iteration;
-  outcome: Outcome;
-  control?: Control;
-}
 
 /** `hosts` get the variables and facts that it sets: its own, or all under `run_once`. */
 export function* takeIteration(iteration: Iteration, count: number, hosts: Host[]): Walking<Taken> {
@@ -49,36 +45,6 @@ export function* takeIteration(iteration: Iteration, count: number, hosts: Host[
     const spared = iteration.doubt ?? (error instanceof NodeError ? iteration.walk.unsure.get(node) : undefined);
     return spared ? open(spared) : { iteration, outcome: failedOutcome(iteration, error) };
   }
-}
-
-/** Goes on without knowing what the step does, or what it sets. */
-export function leaveOpen(iteration: Iteration, node: Node, cause: Unknown, hosts: Host[]): Outcome {
-  const { step, walk, frame, host, label } = iteration;
-  const { module, args } = step;
-  walk.isComplete = false;
-  if (frame.isGuarded) host.mayFail ??= cause;
-  const isUnchanged = module.isReadOnly || fixedChange(iteration) === false;
-  if (fixedChange(iteration) !== false || module.target) queueStandIn(iteration, node, cause);
-  else if (!module.isReadOnly && cause.step !== label) {
-    noteUnlisted(iteration, `an apply may run "${label}" after "${cause.step}", which counts as no change`);
-    walk.unsure.set(node, cause);
-  }
-
-  const render = (value: unknown): unknown => attempt(() => iteration.render({ value, place: () => '' }));
-  const unknown = computed(() => {
-    throw cause;
-  });
-  const keys = module.setsVariables === 'keys' ? [...args.keys()].filter((key) => !module.params[key]).map(render) : [];
-  const values = Object.fromEntries([...args].map(([key, { value }]) => [key, render(value)]));
-  for (const one of attempt(() => receivers(iteration, hosts)) ?? hosts) {
-    for (const name of module.factsSet?.(values) ?? []) one.variables.facts.set(name, unknown);
-    for (const name of keys) one.variables.set.set(String(name), unknown);
-    if (module.setsVariables === 'any' || keys.includes(undefined)) one.mayGetVariables ??= cause;
-  }
-  return unknownOutcome(
-    cause,
-    isUnchanged && !step.data.changed_when?.some((one) => one !== false) ? { changed: false } : {},
-  );
 }
 
 function* repeat(iteration: Iteration, node: Node, count: number): Walking<Performed | Unknown> {
@@ -144,64 +110,4 @@ function judge(raw: Outcome, iteration: Iteration, more: Result): { outcome: Out
   const outcome = outcomeOf(iteration, hasFailed && !raw.failure ? { ...result, msg: '`failed_when` holds' } : result);
   const failure = outcome.failure && { ...(isAsBefore ? (raw.failure as never) : outcome.failure), result };
   return { outcome: { ...outcome, read: () => result, failure }, isDone };
-}
-
-function accept({ facts = {}, variables, message }: Answer, iteration: Iteration, hosts: Host[]): void {
-  const { doubt, walk, host, isSensitive } = iteration;
-  const unlessDoubted = (values: Variables): Variables =>
-    new Map(
-      [...values].map(([name, variable]) => {
-        if (!doubt) return [name, isSensitive && variable.read ? { ...variable, isSecret: true } : variable];
-        return [
-          name,
-          computed(() => {
-            throw doubt;
-          }),
-        ];
-      }),
-    );
-  const added = unlessDoubted(new Map(Object.entries(facts).map(([name, value]) => [name, fixed(value)])));
-  for (const one of added.size > 0 || variables ? receivers(iteration, hosts) : []) {
-    for (const [name, variable] of added) one.variables.facts.set(name, variable);
-    for (const [name, variable] of unlessDoubted(variables?.values ?? new Map()))
-      one.variables[variables?.layer ?? 'set'].set(name, variable);
-  }
-  if (message === undefined || doubt) return;
-  walk.notes.push({
-    node: host.node,
-    position: [iteration.play.place, iteration.play.index],
-    message: `${iteration.label}: ${isSensitive ? 'hidden, as it holds a secret' : message}`,
-  });
-}
-
-function receivers(iteration: Iteration, hosts: Host[]): Host[] {
-  const name = iteration.flag('delegate_facts') && iteration.keyword<string>('delegate_to');
-  return name ? [iteration.walk.hostOf(delegateCalled(String(name), iteration.play.group.inventory.nodes))] : hosts;
-}
-
-/** A failure that only a plan foresees may not come to pass. */
-function sparedBy(iteration: Iteration, node: Node): Unknown | undefined {
-  const { walk, doubt, label } = iteration;
-  return doubt ?? walk.unsure.get(node) ?? (restsOnAssumptions(iteration) ? new Unknown(label) : undefined);
-}
-
-// `validate` and `render` make the facts up.
-function restsOnAssumptions({ walk, frame, step }: Iteration): boolean {
-  const texts = (): string => JSON.stringify([frame.around.map(({ data }) => data), [...step.args.values()]]);
-  return walk.mode === 'offline' && /facts|ansible_/.test(texts());
-}
-
-/** It stops the run only where a node is sure to reach it. */
-function refuseUnsupported(iteration: Iteration, open: (cause: Unknown) => Taken): Taken {
-  const { walk, host, step, doubt, label } = iteration;
-  const error = new InputError(...(step.problems ?? []));
-  const isIgnored = iteration.flag('ignore_errors') === true;
-  if (!doubt && !isIgnored && !restsOnAssumptions(iteration)) {
-    walk.fail(host, { error, step });
-    return open(new Unknown(label));
-  }
-  const consequence = isIgnored ? 'The step counts as failed' : 'A node that gets to this step will fail';
-  for (const { place, message } of error.problems)
-    walk.warnings.push({ node: host.node, message: `${describeProblem({ place, message })}. ${consequence}` });
-  return isIgnored ? { iteration, outcome: failedOutcome(iteration, error) } : open(doubt ?? new Unknown(label));
 }

@@ -14,11 +14,11 @@ import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
 import { isBuilt } from '../modules/module.ts';
 import { settleBuilt, settleFailed } from './answers.ts';
-import { countsAsChange } from './compare.ts';
 import { isController } from './controller.ts';
 import { desiredOf } from './desired.ts';
 import { isTask, type PlannedStep, type Queued, type QueuedStep } from './model.ts';
 import type { Walk } from './state.ts';
+import { countsAsChange } from './verdicts.ts';
 
 const NOTHING: Plan = { nodes: new Map(), phases: [], groups: [], listedGroups: [] };
 
@@ -97,7 +97,9 @@ export class Committer {
     rollout.tolerated = new Set(
       hosts.filter((node) => waiting(node).length > 0 && waiting(node).every(({ mayFail }) => mayFail)),
     );
-    rollout.doomed = [...rollout.tolerated].filter((node) => !waiting(node).every(({ mayRecover }) => mayRecover));
+    rollout.failingAfterwards = [...rollout.tolerated].filter(
+      (node) => !waiting(node).every(({ mayRecover }) => mayRecover),
+    );
     const desiredOn: Work['desiredOn'] = (node) => desiredOf(walk, node, part.get(node) ?? [], isEnd);
     const plan = await makePlan(
       { ...this.#groups, desiredOn, isPart: true },

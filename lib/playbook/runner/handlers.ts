@@ -22,7 +22,7 @@ import type { Place } from './scopes.ts';
 import type { Walk } from './state.ts';
 import { knowing, sideBySide, Unknown, type Walking } from './waiting.ts';
 
-type WalkItems = (items: Item[], members: Member[], play: PlayState, walk: Walk) => Walking;
+export type WalkItems = (items: Item[], members: Member[], play: PlayState, walk: Walk) => Walking;
 
 /** Each runs once at most. One that is notified when its turn is over waits for the next flush. */
 export function* flushHandlers(members: Member[], play: PlayState, walk: Walk, walkItems: WalkItems): Walking {

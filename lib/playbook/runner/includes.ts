@@ -2,8 +2,8 @@
 import { groupBy } from '../../collections.ts';
 import { InputError } from '../../errors.ts';
 import type { Item, RoleUse, Step } from '../read/model.ts';
-import type { Taken } from './attempts.ts';
 import { inside, ownVariables } from './frame.ts';
+import type { Taken } from './iteration.ts';
 import type { Frame, Member, PlayState } from './model.ts';
 import { handlersOf } from './notify.ts';
 import { failedOutcome } from './outcomes.ts';
@@ -34,8 +34,7 @@ export function includesOf(taken: Taken[], walk: Walk): Inclusion[] {
       if (!(error instanceof InputError)) throw error;
       for (const { iteration } of group.filter((one) => !one.iteration.doubt)) {
         const { failure = { error } } = failedOutcome(iteration, error);
-        if (frame.isGuarded) iteration.host.failure = { ...failure, isGuarded: true };
-        else walk.fail(iteration.host, failure);
+        walk.fail(iteration.host, failure, frame.isGuarded);
       }
       return [];
     }

@@ -1,7 +1,8 @@
 import { remember } from '../../collections.ts';
+import { flag } from '../../document/fields.ts';
 import { InputError } from '../../errors.ts';
 import type { Secret } from '../../inventory/secrets.ts';
-import { flag } from '../../document/fields.ts';
+import type { Control } from '../modules/module.ts';
 import type { Param } from '../modules/params.ts';
 import { OMIT, readLoosely } from '../read/arguments.ts';
 import type { Step } from '../read/model.ts';
@@ -10,13 +11,20 @@ import type { Dialect } from '../template/jinja.ts';
 import type { Scope } from '../template/scope.ts';
 import { plain } from '../template/values/lazy.ts';
 import { keyword } from './frame.ts';
-import type { Frame, Host, PlayState } from './model.ts';
+import type { Frame, Host, Outcome, PlayState } from './model.ts';
 import { type Place, scopeOf } from './scopes.ts';
 import type { Walk } from './state.ts';
 import { knowing, Unknown, type Walking } from './waiting.ts';
 
 const FLAG = flag();
 const SUBFOLDERS: Record<string, string> = { include_vars: 'vars', template: 'templates', include_tasks: 'tasks' };
+
+/** An iteration that is done with, and what it asks of the walk. */
+export interface Taken {
+  iteration: Iteration;
+  outcome: Outcome;
+  control?: Control;
+}
 
 /** One step, or one iteration of its loop, on one host. */
 export class Iteration implements Place {

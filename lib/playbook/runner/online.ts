@@ -10,11 +10,12 @@ import { furtherFacts } from '../template/ansible-facts.ts';
 import { system } from '../template/facts.ts';
 import { asNodeError, settleFailed } from './answers.ts';
 import type { Committer } from './commit.ts';
-import { compareQueue, isOpen } from './compare.ts';
+import { compareQueue } from './compare.ts';
 import { controllerShell, isController } from './controller.ts';
 import { isTask } from './model.ts';
 import type { RunRequest } from './request.ts';
 import type { Access, Walk } from './state.ts';
+import { isOpen } from './verdicts.ts';
 import { awaiting, type Need, NotYet, type Walking } from './waiting.ts';
 
 const STEP_FACTS: Fact[] = [system, furtherFacts];

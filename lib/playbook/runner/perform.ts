@@ -7,7 +7,8 @@ import { type Described, describe } from './evaluate-step.ts';
 import type { Iteration } from './iteration.ts';
 import type { Outcome } from './model.ts';
 import { outcomeOf, SKIPPED } from './outcomes.ts';
-import { awaitedBy, noteUnlisted, queueStep } from './queue-step.ts';
+import { awaitedBy, queueStep } from './queue-step.ts';
+import { noteUnlisted } from './stand-in.ts';
 import type { Walk } from './state.ts';
 import { Unknown, type Walking } from './waiting.ts';
 

@@ -1,17 +1,7 @@
 // Puts a step into its node's queue, where it waits with the others to be compared and committed.
 import type { Node } from '../../inventory/inventory.ts';
-import { attempt } from '../../errors.ts';
 import { known } from '../../remote/probe.ts';
-import {
-  type Built,
-  isBuilt,
-  isQuestion,
-  SLOT,
-  type StepDifference,
-  type StepResource,
-  type Work,
-} from '../modules/module.ts';
-import type { Step } from '../read/model.ts';
+import { type Built, isBuilt, isQuestion, SLOT, type StepDifference, type Work } from '../modules/module.ts';
 import { LazyRecord } from '../template/values/lazy.ts';
 import { fixedChange } from './context.ts';
 import { isController } from './controller.ts';
@@ -20,6 +10,7 @@ import type { Iteration } from './iteration.ts';
 import type { EvaluatedStep, Outcome, QueuedStep } from './model.ts';
 import { actionOf, handlersCalled, namesNotified } from './notify.ts';
 import { outcomeOf } from './outcomes.ts';
+import { noteUnlisted, standInFor } from './stand-in.ts';
 import { NotYet, Unknown } from './waiting.ts';
 
 type Options = Partial<
@@ -131,39 +122,6 @@ function queuePlain(iteration: Iteration, target: Node, work: Built, options?: O
     noteUnlisted(iteration, `"${label}" runs on this machine`);
     if (!walk.changing.has(node)) walk.changing.set(node, label);
   }
-}
-
-/** For a step that an apply runs although no node's plan has a line for it. */
-export function noteUnlisted({ walk, host, step }: Iteration, message: string): void {
-  walk.planNotes.push({ node: host.node, message });
-  walk.unlisted.add(textOf(step));
-}
-
-function textOf({ args }: Step): string {
-  return JSON.stringify([...args].map(([key, { value }]) => [key, value]));
-}
-
-function standInFor(iteration: Iteration): QueuedStep['standIn'] {
-  const { module, args, origin } = iteration.step;
-  const target = args.get(module.target ?? '');
-  const typed =
-    target && attempt(() => iteration.render({ value: target.value, place: () => origin.placeOf(target.path) }));
-  const path = typeof typed === 'string' && /^\/.*[^/]$/.test(typed) ? typed : undefined;
-  const { label, frame } = iteration;
-  return (cause) => {
-    const summary = `${path ? `"${label}" ` : ''}may run, after "${cause.step}"`;
-    const difference = { action: 'unknown', summary, operations: [], isOpen: true, disruptive: Boolean(frame.handler) };
-    const resource: StepResource = {
-      ...(path
-        ? { kind: 'edit', id: `edit:unknown:${path}`, name: path }
-        : { kind: 'command', id: `command:${label}`, name: label }),
-      guard: path ? undefined : 'script',
-      intent: textOf(iteration.step),
-      look: () => known(difference),
-    };
-    const placement = { slot: path ? SLOT.files : SLOT.scripts, isBlind: true };
-    return { resources: module.isReadOnly ? [] : [resource], placement, mayShare: true };
-  };
 }
 
 function assumed(work: Work): Work {

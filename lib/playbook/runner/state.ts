@@ -108,8 +108,9 @@ export class Walk {
   }
 
   /** Before anything is changed, bad input stops no host, so that one pass finds all of it. */
-  fail(host: Host, failure: Failure): void {
-    if (failure.error instanceof InputError && !this.isApplying) this.problems.push(...failure.error.problems);
+  fail(host: Host, failure: Failure, isGuarded = false): void {
+    if (isGuarded) host.failure = { ...failure, isGuarded };
+    else if (failure.error instanceof InputError && !this.isApplying) this.problems.push(...failure.error.problems);
     else if (this.mode !== 'precheck' && (!host.failure || host.failure.isGuarded)) host.failure = failure;
   }
 }

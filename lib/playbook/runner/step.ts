@@ -1,16 +1,15 @@
-// One step for all its hosts: `run_once`, the loop, `register`, `notify`, and what becomes of a failure.
+// One step for all its hosts: `run_once`, the loop, and what becomes of a failure.
 import { attempt, InputError, NodeError } from '../../errors.ts';
 import type { Step } from '../read/model.ts';
-import { computed } from '../read/variables.ts';
-import { leaveOpen, type Taken, takeIteration } from './attempts.ts';
+import { takeIteration } from './attempts.ts';
 import { inside } from './frame.ts';
-import { Iteration } from './iteration.ts';
+import { Iteration, type Taken } from './iteration.ts';
 import { loopControl, loopKeyOf, loopVariables } from './loops.ts';
 import type { Host, Member, Outcome, PlayState } from './model.ts';
-import { namesNotified } from './notify.ts';
-import { isOwnHandler } from './own-handlers.ts';
+import { leaveOpen } from './open-steps.ts';
 import { failedOutcome, joinOutcomes, SKIPPED, unknownOutcome, withKeys } from './outcomes.ts';
 import { committed } from './perform.ts';
+import { noted, register } from './register.ts';
 import type { Walk } from './state.ts';
 import { pausing, sideBySide, Unknown, type Walking } from './waiting.ts';
 
@@ -58,10 +57,7 @@ function* takeOn(whole: Iteration, hosts: Host[]): Walking<Taken[]> {
     taken.concat({ iteration: whole, outcome }).some(({ iteration }) => iteration.secretsRead.length > 0)
   )
     return [];
-  for (const host of hosts) {
-    if (frame.isGuarded) host.failure = { ...failure, isGuarded: true };
-    else walk.fail(host, failure);
-  }
+  for (const host of hosts) walk.fail(host, failure, frame.isGuarded);
   // The walk goes on to find other mistakes, and what follows from this one is none.
   if (walk.isActive(whole.host)) {
     register(whole, unknownOutcome(new Unknown(label)), hosts);
@@ -125,38 +121,4 @@ function* itemsUnlessSkipped(
   }
   if (obstacle instanceof Unknown) return obstacle;
   throw obstacle;
-}
-
-function noted(one: Taken, taken: Taken[]): Outcome {
-  const { iteration, outcome } = one;
-  const { host } = iteration;
-  taken.push(one);
-  if (outcome === SKIPPED) return outcome;
-  for (const name of (!outcome.failure && attempt(() => namesNotified(iteration))) || []) {
-    if (!isOwnHandler(name, iteration)) host.notified.set(name, [...(host.notified.get(name) ?? []), outcome]);
-  }
-  const isSecret = attempt(() => iteration.isSensitive) ?? true;
-  return isSecret ? hidden(outcome, iteration.walk) : outcome;
-}
-
-function hidden(outcome: Outcome, walk: Walk): Outcome {
-  const read: Outcome['read'] = () => {
-    const result = outcome.read();
-    const { stdout, content } = result as Record<string, unknown>;
-    walk.access.hide([stdout, content].filter((text) => typeof text === 'string'));
-    return result;
-  };
-  return { ...outcome, read, isSecret: true, failure: outcome.failure && { ...outcome.failure, isSecret: true } };
-}
-
-function register({ step, doubt }: Iteration, outcome: Outcome, hosts: Host[]): void {
-  const { register: name } = step.data;
-  if (name === undefined) return;
-  const isMoot = doubt && outcome !== SKIPPED && attempt(() => outcome.isChanged()) === false;
-  const seen = doubt && outcome !== SKIPPED ? unknownOutcome(doubt, isMoot ? { changed: false } : {}) : outcome;
-  for (const { variables } of hosts)
-    variables.set.set(
-      name,
-      computed(() => seen.read(), outcome.isSecret),
-    );
 }

@@ -5,13 +5,13 @@ import { InputError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { StepGroup } from '../playbook.ts';
 import { type Block, type Item, isBlock } from '../read/model.ts';
-import { fixed } from '../read/variables.ts';
-import type { Taken } from './attempts.ts';
 import { inside, TOP } from './frame.ts';
 import { flushHandlers } from './handlers.ts';
 import { enterRole, includesOf, leaveRole } from './includes.ts';
-import type { Failure, Host, Member, PlayState } from './model.ts';
+import type { Taken } from './iteration.ts';
+import type { Member, PlayState } from './model.ts';
 import { handlersOf } from './notify.ts';
+import { walkGuarded } from './rescue.ts';
 import type { Schedule } from './schedule.ts';
 import type { Walk } from './state.ts';
 import { takeStep } from './step.ts';
@@ -90,57 +90,8 @@ function* walkBlock(block: Block, outer: Member[], play: PlayState, walk: Walk):
   const members = role ? enterRole(role, entered, play) : entered;
   const before = members.map(({ host }) => host.stepsTaken);
   if (rescue.length + always.length === 0) yield* walkItems(steps, members, play, walk);
-  else yield* walkGuarded(block, members, play, walk);
+  else yield* walkGuarded(block, members, play, walk, walkItems);
   if (role) leaveRole(role, members, before);
-}
-
-function* walkGuarded(
-  { steps, rescue = [], always = [] }: Block,
-  members: Member[],
-  play: PlayState,
-  walk: Walk,
-): Walking {
-  const guarded = (some: Member[], isGuarded: boolean, hasRescue = false): Member[] =>
-    some.map(({ host, frame }) => ({
-      host,
-      frame: { ...frame, isGuarded: frame.isGuarded || isGuarded, hasRescue: frame.hasRescue || hasRescue },
-    }));
-  // A failure of the node itself, or of a step before the block, is not the block's.
-  const takeFailure = (host: Host): Failure | undefined => {
-    const { failure } = host;
-    if (!failure?.isGuarded || walk.access.hasFailed?.(host.node)) return undefined;
-    host.failure = undefined;
-    return failure;
-  };
-  const outerDoubts = members.map(({ host }) => host.mayFail);
-  for (const { host } of members) host.mayFail = undefined;
-  yield* walkItems(steps, guarded(members, true, rescue.length > 0), play, walk);
-
-  const rescued = members.flatMap(({ host, frame }, index) => {
-    if (rescue.length === 0) {
-      host.mayFail ??= outerDoubts[index];
-      return [];
-    }
-    const [failure, doubt] = [takeFailure(host), host.mayFail];
-    host.mayFail = outerDoubts[index];
-    if (!failure) return doubt ? { host, frame: { ...frame, doubt: frame.doubt ?? doubt } } : [];
-    const task = { name: failure.step?.data.name ?? '', action: failure.step?.module.name };
-    host.variables.set
-      .set('ansible_failed_task', fixed(task))
-      .set('ansible_failed_result', fixed(failure.result ?? {}, failure.isSecret));
-    return { host, frame };
-  });
-  yield* walkItems(rescue, guarded(rescued, always.length > 0), play, walk);
-
-  const failures = members.map(({ host }) => takeFailure(host));
-  yield* walkItems(always, members, play, walk);
-  // What `always` has asked for must be done before the failure stops the node.
-  if (walk.isApplying && failures.some(Boolean)) yield ['commit'];
-  for (const [index, { host, frame }] of members.entries()) {
-    const failure = failures[index];
-    if (failure && frame.isGuarded) host.failure ??= failure;
-    else if (failure) walk.fail(host, { ...failure, isGuarded: false });
-  }
 }
 
 function* obey(taken: Taken[], play: PlayState, walk: Walk): Walking {

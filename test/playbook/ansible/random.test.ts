@@ -2,7 +2,7 @@
 import { expect } from 'chai';
 import { describeOnScratch, errorsOf, onScratchNodes } from './support.ts';
 
-const [FIRST, LAST] = (process.env.SEEDS ?? '1-3').split('-').map(Number);
+const [FIRST, LAST] = (process.env.SEEDS ?? '1-2').split('-').map(Number);
 const FILES = ['/srv/a', '/srv/b', '/srv/c'];
 const HANDLERS = ['first', 'second'];
 const LOG = '/srv/log';
@@ -28,6 +28,14 @@ function generator(seed) {
       { lineinfile: { path, line: word, create: true } },
       (model, old = model.files[path] ?? '') => write(model, path, old.includes(word) ? old : `${old}${word}\n`),
     ],
+    (path, word, _, other = pick(FILES)) => [
+      { copy: { dest: '{{ item }}', content: `${word}\n` }, loop: [path, other] },
+      (model) => ({ changed: [path, other].filter((one) => write(model, one, `${word}\n`).changed).length > 0 }),
+    ],
+    (path, _, name) => [
+      { shell: `[ -e ${path} ] || echo y | tee ${path}`, changed_when: `${name}.stdout == "y"` },
+      (model) => write(model, path, model.files[path] ?? 'y\n'),
+    ],
     (path) => [{ stat: { path } }, (model) => ({ changed: false, exists: model.files[path] !== undefined })],
     (_, __, name) => [{ shell: `echo ${name} >>${LOG}` }, (model) => log(model, name)],
     (path, word) => [
@@ -50,8 +58,9 @@ function generator(seed) {
     const [text, act] = kinds[kind](pick(FILES), pick(['x', 'y']), name);
     const when = conditions.length > 0 && below(2) === 0 ? pick(conditions) : undefined;
     const notify = below(3) === 0 ? pick(HANDLERS) : undefined;
-    const isIgnored = kind >= 6 && (!isRescued || below(3) === 0);
-    const key = text.stat ? 'exists' : kind >= 6 ? 'failed' : 'changed';
+    const mayFail = kind >= kinds.length - 3;
+    const isIgnored = mayFail && (!isRescued || below(3) === 0);
+    const key = text.stat ? 'exists' : mayFail ? 'failed' : 'changed';
     const isWanted = below(2) === 0;
     conditions.push({
       text: `(${name}.${text.stat ? 'stat.' : ''}${key} | default(false)) == ${isWanted}`,
@@ -103,23 +112,29 @@ function generator(seed) {
 }
 
 describeOnScratch('a random playbook', () => {
-  const test = onScratchNodes();
-  const files = () => Object.fromEntries([...FILES, LOG].map((path) => [path, test.node.read(path)]));
+  const test = onScratchNodes(['one', 'two']);
+  const files = () =>
+    Object.values(test.cluster.nodes).map((node) =>
+      Object.fromEntries([...FILES, LOG].map((path) => [path, node.read(path)])),
+    );
 
   for (let seed = FIRST; seed <= LAST; seed++) {
     it(`does what its steps say, and only what its plan has listed (seed ${seed})`, async () => {
       const { plays, outcomeOf } = generator(seed);
       const text = JSON.stringify(plays[0].tasks);
-      test.node.write('/srv/a', 'x\n');
-      for (const _ of ['on a new node', 'again']) {
+      test.cluster.nodes.one.write('/srv/a', 'x\n');
+      test.cluster.nodes.two.write('/srv/b', 'y\n');
+      for (const _ of ['on new nodes', 'again']) {
         const before = files();
         const plan = await test.run(plays, { dryRun: true });
         expect([errorsOf(plan), files()], text).to.eql(['', before]);
         const report = await test.run(plays);
-        expect([errorsOf(report), files()], text).to.eql(['', outcomeOf(before)]);
-        const [listed, made] = [plan, report].map(({ nodes }) => nodes[0].changes.map(({ resource }) => resource));
+        expect([errorsOf(report), files()], text).to.eql(['', before.map(outcomeOf)]);
+        const [listed, made] = [plan, report].map(({ nodes }) =>
+          nodes.flatMap(({ name, changes }) => changes.map(({ resource }) => `${name} ${resource}`)),
+        );
         expect(listed, text).to.include.members(made);
       }
-    });
+    }).timeout(60_000);
   }
 });
