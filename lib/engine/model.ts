@@ -137,6 +137,8 @@ export interface Plan {
   unlisted?: string[];
   /** One of those counts as a change of the machine that runs provision. */
   changesController?: boolean;
+  /** A later part of the run follows, and may do what is pending. */
+  hasSequel?: boolean;
   /** Why no node could be planned. */
   refusal?: NodeError;
 }

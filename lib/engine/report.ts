@@ -133,7 +133,7 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     ]),
     notes: grouped([
       ...remarks('notes'),
-      ...[...plan.nodes.values()].flatMap(({ node, observation }) =>
+      ...[...(plan.hasSequel ? [] : plan.nodes.values())].flatMap(({ node, observation }) =>
         pendingForOthers(observation).map(({ action, owner }) => ({
           node,
           message: `"${action}" is pending, until ${owner} runs again`,

@@ -36,7 +36,8 @@ export function nextState(
 
   const awaited = [...changed.keys()].flatMap(({ owner, awaits = [] }) => awaits.map((action) => ({ owner, action })));
   const due = [...changeset.actions, ...changeset.postponed, ...awaited];
-  for (const { action } of due) actions[actionName(action)] = action;
+  const resolved = [...changed.keys()].flatMap(({ resolves = [] }) => resolves);
+  for (const action of [...due.map((one) => one.action), ...resolved]) actions[actionName(action)] = action;
   const pending = uniqueBy(
     [...state.pending, ...due.map(({ owner, action }) => ({ owner, action: actionName(action) }))],
     ({ owner, action }) => `${owner} ${action}`,
@@ -46,7 +47,6 @@ export function nextState(
   const removed = new Set(
     [...changed].flatMap(([{ id, resource }, { forgets = [] }]) => (resource ? forgets : [id, ...forgets])),
   );
-  const resolved = [...changed.keys()].flatMap(({ resolves = [] }) => resolves);
   const done = new Set([...changeset.actions.map(({ action }) => action), ...resolved].map(actionName));
   const isStillPending = ({ owner, action }: NodeState['pending'][number]): boolean =>
     !done.has(action) && !(owners.includes(owner) && isObsolete(actions[action]?.unit, observation));

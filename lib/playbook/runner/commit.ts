@@ -111,7 +111,7 @@ export class Committer {
     if (plan.phases.length > 0) connections.forgetAnswers();
     noteStops(walk, plan, rollout);
     for (const [node, done] of rollout.done) this.#historyOf(node).done.push(...done);
-    const report = buildReport(hosts, connections, plan, rollout);
+    const report = buildReport(hosts, connections, { ...plan, hasSequel: !isEnd }, rollout);
     const nodes = report.nodes.map((one, index) =>
       rollout.tolerated.has(hosts[index] as Node) ? { ...one, notDone: [] } : one,
     );
@@ -137,6 +137,7 @@ export class Committer {
       if (error) {
         for (const step of steps) settleFailed(step, error);
         if (!rollout.tolerated.has(node)) return;
+        walk.warnings.push({ node, message: `${error.message}. The playbook deals with that failure` });
         connections.failures.delete(node);
         session.state = await ask(session.shell, readState);
       } else if (!rollout.stopped) {

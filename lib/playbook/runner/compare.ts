@@ -28,8 +28,13 @@ export async function compareQueue(
       ready.map((step) => [step, step.verdict === 'changed']),
       session,
     );
-    if (first === undefined) walk.changing.delete(node);
-    else walk.changing.set(node, first.label);
+    // A task with nothing to change may still owe a restart.
+    const owing = queue
+      .filter(isTask)
+      .find(({ task }) => session.state.pending.some(({ owner }) => owner === task.name));
+    const label = first?.label ?? (walk.noRestart ? undefined : owing?.task.name);
+    if (label === undefined) walk.changing.delete(node);
+    else walk.changing.set(node, label);
     // What is as it should be, and follows no change, needs no further thought.
     const end = first?.position ?? queue.length;
     walk.queues.set(

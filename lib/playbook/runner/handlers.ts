@@ -15,7 +15,7 @@ import {
   type PlayState,
   type QueuedStep,
 } from './model.ts';
-import { actionOf, handlersCalled } from './notify.ts';
+import { actionOf, finalActionOf, handlersCalled } from './notify.ts';
 import { anyChanged } from './outcomes.ts';
 import { queueRecord } from './queue-step.ts';
 import type { Place } from './scopes.ts';
@@ -54,6 +54,24 @@ export function* flushHandlers(members: Member[], play: PlayState, walk: Walk, w
   }
 }
 
+/** At the end of a play. The handlers that a host has left behind, as with `meta: end_host`, must not stay pending. */
+export function* dropHandlers(members: Member[], play: PlayState, walk: Walk): Walking {
+  for (const member of members.filter(({ host }) => !hasFailed(host, walk))) {
+    const place = { ...member, play, walk, due: remember(play.due, member.host, () => new Map()) };
+    yield* collect(place);
+    for (const [handler, outcomes] of place.due) {
+      const verdict = yield* knowing(walk.isApplying, () => anyChanged(outcomes));
+      const frame = { ...handler.frame, handler: { action: actionOf(handler, place) } };
+      if (verdict instanceof Unknown) walk.isComplete = false;
+      else if (verdict) noteIfSkipped(handler, { ...place, frame });
+    }
+  }
+}
+
+function hasFailed(host: Host, { access }: Walk): boolean {
+  return host.failure !== undefined || access.hasFailed?.(host.node) === true;
+}
+
 /** Turns the names that were notified into handlers. */
 function* collect(place: Place & { due: Map<Handler, Outcome[]> }): Walking {
   const { host, walk, due, play } = place;
@@ -75,7 +93,7 @@ function* collect(place: Place & { due: Map<Handler, Outcome[]> }): Walking {
 
 function memberFor(handler: Handler, place: Place, verdict: true | Unknown, together?: object): Member | undefined {
   const { host, walk, frame } = place;
-  const action = actionOf(handler, place);
+  const action = finalActionOf(handler, place);
   if (walk.noRestart && action?.disruptive && !action.hitless) {
     walk.notes.push({
       node: host.node,
@@ -91,7 +109,7 @@ function memberFor(handler: Handler, place: Place, verdict: true | Unknown, toge
 /** The node has the handler as pending, and must learn that it is not due after all. */
 function noteIfSkipped({ step }: Handler, place: Place): void {
   const { handler, doubt } = place.frame;
-  if (!handler?.action || handler.isQueued || doubt || !place.walk.isActive(place.host)) return;
+  if (!handler?.action || handler.isQueued || doubt || hasFailed(place.host, place.walk)) return;
   const iteration = new Iteration(step, { ...place, frame: inside(place.frame, step) });
   queueRecord(iteration, place.host.node, { action: 'skip', operations: [] }, { isQuiet: true });
 }

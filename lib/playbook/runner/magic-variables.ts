@@ -37,7 +37,10 @@ const MAGIC: Record<string, (place: Place) => unknown> = {
   play_hosts: active,
   ansible_play_hosts_all: members,
   ansible_play_hosts: (place) => {
-    const failed = [...place.walk.hosts.values()].filter(({ failure }) => failure).map(({ node }) => node.name);
+    const { hosts, access } = place.walk;
+    const failed = [...hosts.values()]
+      .filter(({ failure, node }) => failure ?? access.hasFailed?.(node))
+      .map(({ node }) => node.name);
     return members(place).filter((name) => !failed.includes(name));
   },
   role_names: roleNames,

@@ -1,7 +1,7 @@
 // Finds the handlers of roles, and of Ansible's plays, that a step notifies.
 import { remember, uniqueBy } from '../../collections.ts';
 import { attempt } from '../../errors.ts';
-import type { Action } from '../../resources/resource.ts';
+import { type Action, actionName } from '../../resources/resource.ts';
 import { isBuilt } from '../modules/module.ts';
 import { type Item, isBlock, type Step } from '../read/model.ts';
 import { prepare } from './context.ts';
@@ -39,20 +39,28 @@ export function handlersCalled(name: string, place: Place): Handler[] {
 /** What a rollback repeats for the handler, and what stays pending if the run ends before it. */
 export function actionOf(handler: Handler, place: Place): Action | undefined {
   const memory = remember(actions, handler, () => new Map());
-  return remember(memory, place.host, () => {
-    const iteration = iterationOf(handler, place);
-    const { step, scope, frame } = iteration;
-    const isRuledOut = frame.conditions.some(({ data }) =>
-      // One that reads the result of a later step cannot be told yet.
-      data.when?.some((condition) => attempt(() => scope.holds(condition, () => '')) === false),
-    );
-    if (isRuledOut || isElsewhere(step)) return undefined;
-    const work = attempt(() => {
-      const { values, context } = prepare(iteration, place.host.node, '');
-      return step.module.build(values, context);
-    });
-    return work && isBuilt(work) ? work.action : undefined;
+  return remember(memory, place.host, () => presentAction(handler, place));
+}
+
+/** The same with the variables that the handler has when it runs, as long as it is still the action that was awaited. */
+export function finalActionOf(handler: Handler, place: Place): Action | undefined {
+  const [awaited, present] = [actionOf(handler, place), presentAction(handler, place)];
+  return awaited && present && actionName(awaited) === actionName(present) ? present : awaited;
+}
+
+function presentAction(handler: Handler, place: Place): Action | undefined {
+  const iteration = iterationOf(handler, place);
+  const { step, scope, frame } = iteration;
+  const isRuledOut = frame.conditions.some(({ data }) =>
+    // One that reads the result of a later step cannot be told yet.
+    data.when?.some((condition) => attempt(() => scope.holds(condition, () => '')) === false),
+  );
+  if (isRuledOut || isElsewhere(step)) return undefined;
+  const work = attempt(() => {
+    const { values, context } = prepare(iteration, place.host.node, '');
+    return step.module.build(values, context);
   });
+  return work && isBuilt(work) ? work.action : undefined;
 }
 
 function isElsewhere({ data }: Step): boolean {

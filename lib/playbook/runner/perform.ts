@@ -68,7 +68,7 @@ function* ask(question: Question, iteration: Iteration, node: Node, isTrial: boo
   const earlier = walk.changing.get(node) ?? (ran || isController(node) ? anywhere : undefined);
   const cause = doubt ?? (earlier === undefined ? earlier : new Unknown(earlier));
   // So may a request over the network. Its answer is good enough for a plan, and its failure is not.
-  const isOutward = anywhere !== undefined && !iteration.step.module.factsSet;
+  const isOutward = anywhere !== undefined && !cause && !isGuess && !iteration.step.module.factsSet;
   if (isOutward && !walk.isApplying) walk.unsure.set(node, new Unknown(anywhere));
   if (cause || isOutward) walk.isComplete = false;
   if ((cause && !isGuess) || !walk.isActive(host)) return cause ?? unknown;

@@ -6,7 +6,7 @@ import type { Node } from '../../inventory/inventory.ts';
 import type { StepGroup } from '../playbook.ts';
 import { type Block, type Item, isBlock } from '../read/model.ts';
 import { inside, TOP } from './frame.ts';
-import { flushHandlers } from './handlers.ts';
+import { dropHandlers, flushHandlers } from './handlers.ts';
 import { enterRole, includesOf, leaveRole } from './includes.ts';
 import type { Taken } from './iteration.ts';
 import type { Member, PlayState } from './model.ts';
@@ -66,6 +66,7 @@ function* walkGroup(group: StepGroup, place: number, nodes: Node[], walk: Walk):
   yield* flushHandlers(members, play, walk, walkItems);
   // Ansible's plays have a flush of their own after `tasks`, so this one is their second.
   if (group.keywords.origin.dialect !== 'ansible') yield* flushHandlers(members, play, walk, walkItems);
+  yield* dropHandlers(members, play, walk);
 }
 
 function* walkItems(items: Item[], members: Member[], play: PlayState, walk: Walk): Walking {

@@ -41,6 +41,21 @@ describeOnScratch("Ansible's handlers", () => {
     expect(test.node.read('/srv/log')).to.equal('b\npost\na\nb\n');
   });
 
+  it('are repeated by a rollback as they ran, not as they were when notified', async () => {
+    const tasks = [{ set_fact: { word: 'early' } }, configure('a', 'log'), { set_fact: { word: 'late' } }];
+    await test.apply([{ hosts: 'all', handlers: [{ name: 'log', shell: 'echo {{ word }} >>/srv/log' }], tasks }]);
+    await test.rollback();
+    expect(test.node.read('/srv/log')).to.equal('late\nlate\n');
+  });
+
+  it('do not run for a host that has left the play, then or later', async () => {
+    const tasks = [configure('a', 'log'), { meta: 'end_host' }];
+    const plays = [{ hosts: 'all', handlers: [{ name: 'log', command: 'touch /srv/log' }], tasks }];
+    await test.apply(plays);
+    await test.apply(plays);
+    expect(test.node.read('/srv/log')).to.equal(undefined);
+  });
+
   it('must exist, which the plan finds out', async () => {
     const report = await test.run([{ hosts: 'all', handlers: [RESTART], tasks: [configure('a', 'restart ap')] }]);
     expect(errorsOf(report)).to.include('Did you mean "restart app"');
@@ -105,9 +120,27 @@ describeOnScratch("Ansible's handlers that restart a unit", () => {
     expect([changesOf(report), pending(), log()]).to.eql([['update /srv/app.conf'], [], '']);
   });
 
+  it('come before a step that reads, when a task has left them pending', async () => {
+    const wanted = `() => ({ resources: [file({ path: '/srv/app.conf', content: 'new', notify: [restart('app')] })] })`;
+    const task = `defineTask({ name: 'app', summary: 'App', read: () => ({}), describe: ${wanted} })`;
+    const files = { 'app.mjs': `import { defineTask, file, restart } from 'provision'; export default ${task};` };
+    const steps = [
+      { command: 'true', register: 'first' },
+      say('{{ first.rc }}'),
+      { task: './app.mjs' },
+      { command: 'cat /run/app', register: 'r', changed_when: false },
+      say('{{ r.stdout }}'),
+    ];
+    await test.cluster.apply(steps, { files, noRestart: true });
+    const { notes } = await test.cluster.apply(steps, { files });
+    expect(notes.map(({ message }) => message)).to.eql(['debug: 0', 'debug: new']);
+  });
+
   it('are not left pending when their failure is ignored', async () => {
     const steps = [configure('broken'), { command: 'true' }];
-    expect([errorsOf(await run(steps, {}, { ignore_errors: true })), pending()]).to.eql(['', []]);
+    const report = await run(steps, {}, { ignore_errors: true });
+    expect([errorsOf(report), pending()]).to.eql(['', []]);
+    expect(report.warnings.map(({ message }) => message).join()).to.include('"restart app" failed');
   });
 
   it('stop the waves when they fail in a block that has only `always`', async () => {

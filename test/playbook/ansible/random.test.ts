@@ -67,7 +67,7 @@ function generator(seed) {
       holds: (model) => (model.results[name]?.[key] ?? false) === isWanted,
     });
     return {
-      text: { name, ...text, register: name, when: when?.text, notify, ignore_errors: isIgnored || undefined },
+      text: { name, ...Object(text), register: name, when: when?.text, notify, ignore_errors: isIgnored || undefined },
       take(model) {
         if (when && !when.holds(model)) return true;
         const result = (model.results[name] = act(model));
@@ -102,7 +102,7 @@ function generator(seed) {
   const handlers = HANDLERS.map((name) => ({ name, shell: `echo ${name} >>${LOG}` }));
   return {
     plays: JSON.parse(JSON.stringify([{ hosts: 'all', tasks: text, handlers }])),
-    outcomeOf(files) {
+    outcomeOf: (files) => {
       const model = { files: { ...files }, results: {}, due: new Set() };
       take(model);
       flush(model);
