@@ -56,6 +56,14 @@ export async function settleBuilt(steps: [QueuedStep, boolean][], { shell, answe
   }
 }
 
+/** A playbook may pass over the failure of a step, but not over the loss of its node. */
+export function isConnected({ shell }: Session): Promise<boolean> {
+  return shell.run('true').then(
+    () => true,
+    () => false,
+  );
+}
+
 export function settleFailed(step: QueuedStep, error: NodeError): void {
   step.settle({ failed: true, msg: [error.message, error.output ?? []].flat().join(': ') }, error);
 }

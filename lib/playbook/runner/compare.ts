@@ -4,7 +4,7 @@ import { compareNode } from '../../engine/plan/plan.ts';
 import type { RunSettings } from '../../engine/request.ts';
 import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
-import { answerQuestions, settleBuilt, settleFailed } from './answers.ts';
+import { answerQuestions, isConnected, settleBuilt, settleFailed } from './answers.ts';
 import { desiredOf } from './desired.ts';
 import { isTask, type QueuedStep } from './model.ts';
 import type { Walk } from './state.ts';
@@ -42,7 +42,7 @@ export async function compareQueue(
       queue.filter((queued, index) => isTask(queued) || !(queued.isTrial || (index < end && queued.isSettled))),
     );
   } catch (error) {
-    if (!(error instanceof NodeError) || open.length === 0) throw error;
+    if (!(error instanceof NodeError) || open.length === 0 || !(await isConnected(session))) throw error;
     for (const step of open) settleFailed(step, error);
     walk.queues.set(
       node,

@@ -8,7 +8,7 @@ import { placeholderFor, resolveSecrets } from '../../inventory/secrets.ts';
 import { allProbes, ask, remembering } from '../../remote/probe.ts';
 import { furtherFacts } from '../template/ansible-facts.ts';
 import { system } from '../template/facts.ts';
-import { asNodeError, settleFailed } from './answers.ts';
+import { asNodeError, isConnected, settleFailed } from './answers.ts';
 import type { Committer } from './commit.ts';
 import { compareQueue } from './compare.ts';
 import { controllerShell, isController } from './controller.ts';
@@ -61,7 +61,12 @@ export function onlineAccess(request: RunRequest, connections: Connections, take
     ask(node, { probe, timeoutSeconds }) {
       if (isController(node)) return awaiting(() => ask(controllerShell, probe, timeoutSeconds));
       const session = connections.sessionOf(node);
-      return awaiting(() => ask(session.shell, remembering(probe, (session.answers ??= new Map())), timeoutSeconds));
+      return awaiting(() =>
+        ask(session.shell, remembering(probe, (session.answers ??= new Map())), timeoutSeconds).catch(async (error) => {
+          if (!(await isConnected(session))) connections.fail(node, asNodeError(error));
+          throw error;
+        }),
+      );
     },
     *reach(node) {
       if (isController(node)) return;

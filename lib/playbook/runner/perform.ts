@@ -1,6 +1,6 @@
 // Carries one attempt of a step as far as the playbook needs it to go on.
 import type { Node } from '../../inventory/inventory.ts';
-import { type Answer, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
+import { type Answer, type Built, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
 import { mayRecover } from './context.ts';
 import { isController } from './controller.ts';
 import { type Described, describe } from './evaluate-step.ts';
@@ -40,6 +40,7 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
   if (work instanceof Unknown) return work;
   if (!isBuilt(work) && !isQuestion(work))
     return { outcome: outcomeOf(iteration, work.result), answer: work, hadEffect };
+  if (described.isTrial && isBuilt(work) && isBareCommand(work)) return { outcome: SKIPPED };
   const answer = isBuilt(work) && work.facts ? { result: {}, facts: work.facts } : undefined;
   if (!isController(node)) return { outcome: yield* enqueue(iteration, node, { ...described, work }), answer };
   if (hadEffect && !walk.isApplying) return new Unknown(iteration.label);
@@ -48,6 +49,11 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
     `${step.module.name} would change the machine that runs provision`,
     'There a step can only read and run commands: use `command` or `shell`.',
   );
+}
+
+/** Without `creates` or `removes`, `check_mode: true` has nothing to compare. */
+function isBareCommand({ placement, resources }: Built): boolean {
+  return placement.closes === 'commands' && resources.every(({ guard }) => guard === undefined);
 }
 
 /** A question whose answer any earlier change may alter. */

@@ -1,6 +1,7 @@
 // What a plan may and may not do, and what each step sees of those before it.
 import { existsSync } from 'node:fs';
 import { expect } from 'chai';
+import { NodeError } from '../../../lib/errors.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { describeOnScratch, errorsOf, onScratchNodes, printed } from './support.ts';
 
@@ -73,6 +74,23 @@ describeOnScratch('a result', () => {
     ];
     await test.apply([{ hosts: 'all', tasks, handlers: [{ name: 'told', command: 'touch /srv/told' }] }]);
     expect(test.node.read('/srv/told')).to.equal('');
+  });
+
+  it('of a command with `check_mode: true` is that it was skipped', async () => {
+    const steps = [{ command: 'true', check_mode: true, register: 'r' }, say('{{ r.changed }} {{ r is skipped }}')];
+    expect(printed(await test.apply(steps))).to.eql(['False True']);
+  });
+
+  it('is not all that comes of a lost connection', async () => {
+    const shell = await test.node.openShell();
+    let isLost = false;
+    const run = (script, options) => {
+      isLost ||= String(script).includes('farewell');
+      return isLost ? Promise.reject(new NodeError('the connection was lost')) : shell.run(script, options);
+    };
+    test.node.openShell = async () => ({ run, close: () => shell.close() });
+    const report = await test.run([{ command: 'echo farewell', changed_when: false, ignore_errors: true }]);
+    expect(errorsOf(report)).to.include('the connection was');
   });
 
   it('of a failed step with no_log is hidden', async () => {
