@@ -18,7 +18,7 @@ export const aptKey = defineModule({
   name: 'apt_key',
   summary: 'Adds a key to those that apt trusts, or removes it.',
   differences: [
-    'It needs neither apt-key nor gpg, and writes no backup `trusted.gpg~`.',
+    "It needs neither apt-key nor gpg, so a keyring has the same keys without gpg's own notes on them, and no copy ending in `~`.",
     'A plan downloads no key. Without `id`, it goes by the last one that the node has downloaded.',
     'A key that has expired counts as present.',
   ],
