@@ -17,6 +17,8 @@ export interface Segment {
 
 export interface Claim {
   owner: string;
+  /** What reports call its owner, where that says more: the role, for one. */
+  heading?: string;
   resource: Resource;
   /** An earlier claim changes the same thing, so this one is compared again when its phase comes. */
   isRepeat?: boolean;
@@ -131,6 +133,10 @@ export interface Plan {
   groups: RolloutGroup[];
   /** Those of the groups that playbooks list, for the nodes' record of the run. */
   listedGroups: ListedGroup[];
+  /** The text of the steps that an apply runs outside any changeset. */
+  unlisted?: string[];
+  /** One of those counts as a change of the machine that runs provision. */
+  changesController?: boolean;
   /** Why no node could be planned. */
   refusal?: NodeError;
 }
