@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { ansibleFactsOf, furtherFacts } from '../../lib/playbook/template/ansible-facts.ts';
-import { system } from '../../lib/playbook/template/facts.ts';
+import { furtherFacts } from '../../lib/playbook/template/ansible-facts.ts';
 import { factsScript, parseFacts } from '../../lib/playbook/template/node-facts/index.ts';
 import { describeOnScratch } from '../engine/support/scratch-cluster.ts';
 import { newFolder, ScratchNode } from '../engine/support/scratch-node.ts';
+import { onScratchNodes, printed } from './ansible/support.ts';
 
 const factsOf = (sources: Record<string, string>) =>
   parseFacts(
@@ -103,12 +103,21 @@ describe("Ansible's facts", () => {
     expect(mounts[0]).to.include({ mount: '/srv/my data', uuid: 'abc', size_available: 163_840, inode_used: 3 });
   });
 
-  it("keep the first facts' values in provision's own dialect", () => {
-    const node = { name: 'a', address: '192.0.2.1' } as any;
-    const further = { ...furtherFacts.assume(node), processor_vcpus: 64 };
-    expect(ansibleFactsOf(system.assume(node), further, 'provision').processor_vcpus).to.equal(2);
-    expect(ansibleFactsOf(system.assume(node), further, 'ansible').processor_vcpus).to.equal(64);
-    expect(further).to.nested.include({ 'default_ipv4.address': '192.0.2.1', 'homes.root': '/root' });
+  it('are assumed to be those of a plain Debian', () => {
+    const assumed = furtherFacts.assume({ name: 'a', address: '192.0.2.1' } as any);
+    expect(assumed).to.nested.include({ 'default_ipv4.address': '192.0.2.1', 'homes.root': '/root', fqdn: 'a' });
+  });
+});
+
+describeOnScratch("provision's own playbooks", () => {
+  const test = onScratchNodes();
+
+  it('keep the values of their first facts, and get the others', async () => {
+    test.node.write('/usr/local/sbin/nproc', '#!/bin/sh\necho 777', 0o755);
+    const content = '{{ ansible_facts.processor_vcpus }} {{ ansible_processor_vcpus }} {{ ansible_lo.type }}';
+    await test.cluster.apply([{ file: { path: '/srv/own', content } }]);
+    expect(test.node.read('/srv/own')).to.equal('777 777 loopback');
+    expect(printed(await test.apply([{ debug: { msg: content } }])).join()).to.match(/^(?!777)\d+ \d+ loopback$/);
   });
 });
 

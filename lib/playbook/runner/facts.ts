@@ -3,8 +3,9 @@ import { remember, unique } from '../../collections.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { rebootRequired } from '../modules/reboot-required.ts';
 import { computed, type VariableSource } from '../read/variables.ts';
-import { ansibleFactsOf, furtherFacts } from '../template/ansible-facts.ts';
+import { ansibleFactsOf, FIRST_FACTS, furtherFacts } from '../template/ansible-facts.ts';
 import { type SystemFacts, system } from '../template/facts.ts';
+import type { Dialect } from '../template/jinja.ts';
 import { LazyRecord } from '../template/values/lazy.ts';
 import { isController } from './controller.ts';
 import type { Host } from './model.ts';
@@ -27,12 +28,14 @@ export function gatheredFacts(host: Host, walk: Walk): Record<string, unknown> {
   );
 }
 
-/** `ansible_facts` */
-export function factsRecord(host: Host, walk: Walk): LazyRecord {
+/** `ansible_facts`. In provision's own dialect, those that came first keep their values, where Ansible's are others. */
+export function factsRecord(host: Host, walk: Walk, dialect: Dialect = 'ansible'): LazyRecord {
   const added = host.variables.facts;
   const gathered = (name: string): unknown => {
     const facts = gatheredFacts(host, walk);
-    return Object.hasOwn(facts, name) ? facts[name] : undefined;
+    if (!Object.hasOwn(facts, name)) return undefined;
+    const first = dialect === 'provision' ? FIRST_FACTS[name] : undefined;
+    return first ? first(systemFacts(host.node, walk)) : facts[name];
   };
   return new LazyRecord(
     () => unique([...Object.keys(gatheredFacts(host, walk)), ...[...added.keys()].map(shortName)]),

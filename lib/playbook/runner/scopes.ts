@@ -42,7 +42,7 @@ export function scopeOf(place: Place, dialect: Dialect, options: ScopeOptions = 
   const all = builtinVarsOf(host.node, inventory, source.playbook.folder, () => systemFacts(host.node, walk));
   const builtins: BuiltinVars =
     dialect === 'provision'
-      ? all.set('ansible_facts', () => factsRecord(host, walk))
+      ? all.set('ansible_facts', () => factsRecord(host, walk, dialect))
       : new Map(SHARED_BUILTINS.map((name) => [name, () => all.get(name)?.()]));
   for (const [name, variable] of own) builtins.set(name, () => scope.valueOf(name, variable));
   const extras = new Map([

@@ -4,7 +4,6 @@ import { anything, mapOf } from '../../document/fields.ts';
 import { defineFact } from '../../engine/task.ts';
 import { probe } from '../../remote/probe.ts';
 import type { SystemFacts } from './facts.ts';
-import type { Dialect } from './jinja.ts';
 import { assumedOutput } from './node-facts/assumed.ts';
 import { distributionName } from './node-facts/distribution.ts';
 import { factsScript, parseFacts } from './node-facts/index.ts';
@@ -28,7 +27,7 @@ export const FIRST_FACTS: Readers = {
 };
 
 /** These give way to a variable, which a released playbook may have set in their place. */
-export const FURTHER_FACTS: Readers = {
+const FURTHER_FACTS: Readers = {
   distribution: ({ os: { id } }) => distributionName(id),
   distribution_version: ({ os }) => os.version,
   nodename: (facts) => facts.hostname,
@@ -49,15 +48,8 @@ export const furtherFacts = defineFact({
   assume: ({ name, address }) => parseFacts(assumedOutput(name, address)),
 });
 
-/** In provision's own dialect, the facts that came first keep their values, where Ansible's are others. */
-export function ansibleFactsOf(
-  facts: SystemFacts,
-  further: Record<string, unknown> = {},
-  dialect: Dialect = 'ansible',
-): Record<string, unknown> {
-  const read = (readers: Readers): object =>
-    Object.fromEntries(Object.entries(readers).map(([name, reader]) => [name, reader(facts)]));
-  const first = read(FIRST_FACTS);
+export function ansibleFactsOf(facts: SystemFacts, further: Record<string, unknown> = {}): Record<string, unknown> {
+  const first = Object.entries({ ...FIRST_FACTS, ...FURTHER_FACTS }).map(([name, read]) => [name, read(facts)]);
   const userspace = facts.architecture === 'x86_64' && { userspace_architecture: 'x86_64' };
-  return { ...first, ...read(FURTHER_FACTS), ...userspace, ...further, ...(dialect === 'provision' && first) };
+  return { ...Object.fromEntries(first), ...userspace, ...further };
 }
