@@ -55,7 +55,7 @@ describeWithApt("Ansible's modules for packages", () => {
       show(steps.map((_, index) => `{{ r${index}.changed | lower }}`).join()),
       show("{{ 'Setting up web (1.0)' in r0.stdout }} {{ r1.stdout_lines }}"),
     ]);
-    expect(printed(report)).to.eql([steps.map(([, changed]) => changed).join(), 'True []']);
+    expect(printed(report)).to.eql([steps.map(([, changed]) => JSON.stringify(changed)).join(), 'True []']);
     expect(apt.installed()).to.eql(['web 2.0']);
   });
 
@@ -112,6 +112,7 @@ describeWithApt("Ansible's modules for packages", () => {
     expect(errorsOf(await test.run([{ apt_key: { data: KEY, id: 'ABCDEF12' } }]))).to.include('is not among those');
     await test.apply([{ apt_key: { id: id.slice(-8), state: 'absent' } }]);
     expect(test.node.exec('wc -c </etc/apt/trusted.gpg')).to.equal('0');
+    await isSettled([{ apt_key: { id, state: 'absent' } }]);
   });
 
   it("answer debconf's questions, keep no password, and take the others back [long]", async () => {
