@@ -9,7 +9,6 @@ for name in one two three; do
   printf '[Service]\nExecStart=/bin/sleep 1d\nExecReload=/bin/true\n[Install]\nWantedBy=multi-user.target\nAlias=%s-alias.service\n' \
     "$name" >"/usr/lib/systemd/system/$name.service"
 done
-printf '[Service]\nType=oneshot\nExecStart=/bin/true\n' >/usr/lib/systemd/system/once.service
 printf '[Service]\nExecStart=/bin/false\nRestart=always\nRestartSec=1h\n' >/usr/lib/systemd/system/waiting.service
 systemctl daemon-reload
 systemctl --quiet enable --now two three

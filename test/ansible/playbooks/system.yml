@@ -12,8 +12,6 @@
     - systemd: { name: two, state: stopped, enabled: false, masked: true }
     - systemd_service: { name: three.service, masked: false, enabled: true, state: started }
       register: three
-    - systemd: { daemon_reload: true }
-      register: reloaded
     - systemd: { name: one-alias }
       register: shown
     - service: { name: waiting, state: started }
@@ -22,7 +20,7 @@
       ignore_errors: true
     - debug:
         msg:
-          - "{{ [one.changed, one.state, one.enabled, one.name, three.changed, reloaded.changed] }}"
+          - "{{ [one.changed, one.state, one.enabled, one.name, three.changed] }}"
           - "{{ [shown.status.ActiveState, shown.status.Id, nowhere.failed, nowhere.msg] }}"
 
     - ansible.posix.sysctl:
@@ -118,7 +116,9 @@
     - command: sh -c "findmnt -rn -o TARGET,VFS-OPTIONS | grep ^/srv/; df --output=size /srv/was"
       changed_when: false
       register: mounts
-    - debug: { var: mounts.stdout_lines }
+    - systemd: { daemon_reload: true }
+      register: reloaded
+    - debug: { msg: "{{ mounts.stdout_lines + [reloaded.changed] }}" }
 
     - community.general.ufw: { rule: allow, port: "{{ item }}", proto: tcp, comment: for tests }
       loop: [22, "2379:2381"]
