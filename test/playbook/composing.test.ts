@@ -218,7 +218,7 @@ describe('a mistake in a playbook', () => {
 describe('the playbooks that are shown or shipped', () => {
   const shown = ['docs/playbooks.md', 'docs/steps.md'].flatMap(blocksOf).filter(({ body }) => /^plays:/m.test(body));
   it('in the manual are valid', async () => {
-    expect(shown).to.have.length(5);
+    expect(shown).to.have.length(6);
     for (const { body } of shown) expect(await objections(body)).to.equal('');
   });
 

@@ -28,6 +28,9 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
   if (described instanceof Unknown) return described;
   const { walk, host, step } = iteration;
   let work: Work | Unknown = described.work;
+  // A command that the plan has passed over may write what this step reads.
+  const isRead = isQuestion(work) && (work.ran !== undefined || (work.about !== undefined && step.module.isReadOnly));
+  if (isRead && walk.unsure.has(node)) return walk.unsure.get(node) as Unknown;
   let hadEffect = false;
   // What sets facts cannot wait in a queue, and this machine has none.
   const isUrgent = step.module.factsSet !== undefined || isController(node);

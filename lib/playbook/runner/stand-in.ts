@@ -14,7 +14,7 @@ export function standInFor(iteration: Iteration): QueuedStep['standIn'] {
   const path = typeof typed === 'string' && /^\/.*[^/]$/.test(typed) ? typed : undefined;
   const { label, frame } = iteration;
   return (cause) => {
-    const summary = `${path ? `"${label}" ` : ''}may run, after "${cause.step}"`;
+    const summary = `may ${path ? 'change' : 'run'}, after "${cause.step}"`;
     const difference = { action: 'unknown', summary, operations: [], isOpen: true, disruptive: Boolean(frame.handler) };
     const resource: StepResource = {
       ...(path

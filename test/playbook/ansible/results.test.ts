@@ -27,11 +27,7 @@ describeOnScratch('results of steps', () => {
       put('/srv/never', 'text', { when: ['made.rc == 0', false] }),
     ]);
     const [, copy, maybe, ...rest] = plan.nodes[0].changes;
-    expect([copy.action, copy.resource, copy.summary]).to.eql([
-      'unknown',
-      '/srv/copy',
-      '"copy" may run, after "make it"',
-    ]);
+    expect([copy.action, copy.resource, copy.summary]).to.eql(['unknown', '/srv/copy', 'may change, after "make it"']);
     expect([maybe.summary, maybe.diff.after]).to.eql(['may create, depending on "make it"', 'text']);
     expect(rest).to.eql([]);
     expect(test.node.exec('ls -A /srv /var/lib')).not.to.match(/ran|provision/);
@@ -48,6 +44,15 @@ describeOnScratch('results of steps', () => {
     expect(plan.notes.map(({ message }) => message).join('\n'))
       .to.include('this plan ran `touch /srv/both`')
       .and.include('an apply will run `touch /srv/unchanged`');
+  });
+
+  it('does not trust what it reads after a command that it has passed over', async () => {
+    const steps = [
+      { name: 'mark', shell: 'touch /srv/mark', changed_when: false },
+      { stat: 'path=/srv/mark', register: 'mark' },
+      put('/srv/later', '', { when: 'mark.stat.exists' }),
+    ];
+    expect(changesOf(await test.plan(steps))).to.eql(['unknown /srv/later']);
   });
 
   it('does not fail a plan for what an earlier change will bring', async () => {

@@ -14,7 +14,7 @@ const FAILURES = '--max-failures says how many nodes may fail';
 
 /** Plays, roles, blocks and tasks take these. */
 export const COMMON = words(`name vars tags become become_user environment check_mode diff ignore_errors no_log run_once
-  throttle timeout module_defaults connection collections any_errors_fatal`);
+  throttle timeout module_defaults connection collections`);
 export const OF_BLOCKS = [...COMMON, ...words('when delegate_to delegate_facts notify')];
 export const OF_TASKS = [
   ...OF_BLOCKS,
@@ -31,16 +31,19 @@ export const WITHOUT_EFFECT: Record<string, string> = {
   debugger: 'provision has no debugger',
   ignore_unreachable: FAILURES,
   max_fail_percentage: FAILURES,
+  any_errors_fatal: FAILURES,
   force_handlers: 'a handler that a failure leaves out stays pending, and the next run does it',
   strategy: 'all nodes take each step before any takes the next',
   order: "nodes go in the inventory's order, and in the waves of their rollout groups",
   fact_path: 'local facts come from /etc/ansible/facts.d',
 };
 
+// What provision does anyway, or by default.
 const USUAL: Record<string, unknown> = {
   become_method: 'sudo',
   strategy: 'linear',
   order: 'inventory',
+  any_errors_fatal: true,
   force_handlers: false,
   ignore_unreachable: false,
 };

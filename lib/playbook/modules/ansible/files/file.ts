@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { allProbes } from '../../../../remote/probe.ts';
-import { fileModule } from '../../own/file.ts';
 import { type Built, defineModule, failure, type ModuleContext, question, SLOT, type Work } from '../../module.ts';
 import { fileModule } from '../../own/file.ts';
 import { normalPath } from '../../params.ts';
