@@ -103,6 +103,12 @@ describe("Ansible's facts", () => {
     expect(mounts[0]).to.include({ mount: '/srv/my data', uuid: 'abc', size_available: 163_840, inode_used: 3 });
   });
 
+  it('fill in the references of a local INI file, and say when one is broken', () => {
+    const local = (text) => factsOf({ locals: '/a.fact', '/a.fact': `[s]\n${text}` }).ansible_local.a;
+    expect(local('a = 5%%\nb = %(a)s more')).to.eql({ s: { a: '5%', b: '5% more' } });
+    for (const text of ['a = 5%', 'a = %(a)s']) expect(local(text)).to.match(/^error loading facts as ini/);
+  });
+
   it('are assumed to be those of a plain Debian', () => {
     const assumed = furtherFacts.assume({ name: 'a', address: '192.0.2.1' } as any);
     expect(assumed).to.nested.include({ 'default_ipv4.address': '192.0.2.1', 'homes.root': '/root', fqdn: 'a' });

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { parseIni } from './ini.ts';
+import { parseIni, type Section } from './ini.ts';
 import type { Facts, Readings } from './readings.ts';
 
 export const LOCAL_FOLDER = '/etc/ansible/facts.d';
@@ -24,14 +24,32 @@ function parseFact(path: string, text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return sectionsIn(text) ?? `error loading facts as JSON or ini - please check content: ${path}`;
+    return sectionsIn(path, text) ?? `error loading facts as JSON or ini - please check content: ${path}`;
   }
 }
 
-function sectionsIn(text: string): Facts | undefined {
+function sectionsIn(path: string, text: string): Facts | string | undefined {
   const sections = parseIni(text);
   if (!sections) return undefined;
   const defaults = sections.get('DEFAULT') ?? [];
   sections.delete('DEFAULT');
-  return Object.fromEntries([...sections].map(([title, own]) => [title, Object.fromEntries([...defaults, ...own])]));
+  const filled = [...sections].map(([title, own]) => {
+    const section = new Map([...defaults, ...own]);
+    return [
+      title,
+      Object.fromEntries([...section].map(([key, value]) => [key, interpolated(value, section)])),
+    ] as const;
+  });
+  const isBroken = filled.some(([, section]) => Object.values(section).includes(undefined));
+  return isBroken ? `error loading facts as ini - please check content: ${path}` : Object.fromEntries(filled);
+}
+
+/** "%(KEY)s" is another value of the section, and "%%" a percent sign. Undefined for any other use of that sign. */
+function interpolated(value: string | undefined, section: Section, depth = 0): string | undefined {
+  if (value === undefined || depth > 10) return undefined;
+  const parts = [...value.matchAll(/%\(([^)]+)\)s|%%?|[^%]+/g)].map(([part, key]) => {
+    if (key) return interpolated(section.get(key.toLowerCase()), section, depth + 1);
+    return part === '%' ? undefined : part.replace('%%', '%');
+  });
+  return parts.includes(undefined) ? undefined : parts.join('');
 }
