@@ -79,6 +79,7 @@ export const ROLES: Record<string, Role> = {
     from: 'evrardjp/ansible-keepalived@c9b1c4a15528',
     vars: {
       keepalived_bind_on_non_local: true,
+      keepalived_global_defs: ['enable_script_security', 'script_user root'],
       keepalived_systemd_override_service_restart: true,
       keepalived_scripts: { alive: { check_script: '/etc/keepalived/alive.sh', src_check_script: 'alive.sh' } },
       keepalived_instances: {
