@@ -1,14 +1,14 @@
 // Public roles with nothing to do on seven nodes: provision beside ansible-core 2.20. Usage: roles.ts DIR [NAME...]
 import { join, resolve } from 'node:path';
 import { outputFolder } from '../ansible/compare/cache.ts';
-import { roleTrials } from '../ansible/compare/roles.ts';
+import { packagesOf, roleTrials } from '../ansible/compare/roles.ts';
 import { type Run, runAnsible, runProvision } from '../ansible/compare/tools.ts';
 import { openTwins } from '../ansible/compare/twins.ts';
 import { median } from './figures.ts';
 import { race } from './support/race.ts';
 
 const [root, ...names] = process.argv.slice(2);
-const twins = await openTwins({ nodes: 7, packages: [] });
+const twins = await openTwins({ nodes: 7, packages: packagesOf(names) });
 const sums = { roles: 0, provision: 0, Ansible: 0 };
 
 for (const trial of roleTrials(resolve(root), names).filter(({ isPlanOnly }) => !isPlanOnly)) {

@@ -54,7 +54,7 @@ describe('the comparison with Ansible', () => {
     const busy = runOf({ changes: [{ node: 'node', task: 'again' }] });
     expect(titlesOf({ runs: [runOf(), busy], laterPlan: busy })).to.eql([
       'Only one second run changes something',
-      'The plan after the apply is not empty',
+      'The plan after the apply has changes',
     ]);
   });
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isLeftOut, stableName, stableText } from './left-out.ts';
+import { isLeftOut, stableText } from './left-out.ts';
 
 export interface Entry {
   /** The type, mode, owner and link target, or "absent". */
@@ -29,10 +29,7 @@ export function changedFiles(disk: { upper: string; root: string; layers: string
   const record = (path: string, after: Entry) => {
     const layer = layers.find((candidate) => statOf(candidate + path));
     const before = layer ? entryOf(layer, path) : ABSENT;
-    if (isSame(before, after)) return;
-    let name = stableName(path);
-    while (name in files) name += '+';
-    files[name] = { before, after };
+    if (!isSame(before, after)) files[path] = { before, after };
   };
   const walk = (folder: string) => {
     const written = namesIn(upper + folder);

@@ -62,7 +62,9 @@ export function sectionsOf(ours: Side, theirs: Side): Sections {
   const isIdle = a.changes.length === 0;
   if (isIdle !== (b.changes.length === 0))
     sections['Only one second run changes something'] = [...changesOf(a, '-'), ...changesOf(b, '+')];
-  if (isIdle && theirs.laterPlan) sections['The plan after the apply is not empty'] = changesOf(theirs.laterPlan, '+');
+  // A plan runs no command, so it cannot know what follows from one. The summary of the side lists those steps.
+  const planned = theirs.laterPlan?.changes.filter(({ action }) => action !== 'unknown');
+  if (isIdle && planned) sections['The plan after the apply has changes'] = changesOf({ changes: planned }, '+');
   return sections;
 }
 
@@ -99,7 +101,7 @@ function printVerdict({ name }: Trial, sections: Sections) {
   return count === 0;
 }
 
-function changesOf({ changes }: Run, sign: string): Difference[] {
+function changesOf({ changes }: Pick<Run, 'changes'>, sign: string): Difference[] {
   return changes.map((change) => ({ node: change.node, subject: `${sign}${labelOf(change)}`, lines: [] }));
 }
 
