@@ -15,44 +15,61 @@ import {
   type PlayState,
   type QueuedStep,
 } from './model.ts';
-import { actionOf, handlersCalled } from './notify.ts';
+import { actionOf, finalActionOf, handlersCalled } from './notify.ts';
 import { anyChanged } from './outcomes.ts';
 import { queueRecord } from './queue-step.ts';
 import type { Place } from './scopes.ts';
 import type { Walk } from './state.ts';
 import { knowing, sideBySide, Unknown, type Walking } from './waiting.ts';
 
-type WalkItems = (items: Item[], members: Member[], play: PlayState, walk: Walk) => Walking;
+export type WalkItems = (items: Item[], members: Member[], play: PlayState, walk: Walk) => Walking;
 
-// Handlers may notify one another.
-const MAX_ROUNDS = 20;
-
+/** Each runs once at most. One that is notified when its turn is over waits for the next flush. */
 export function* flushHandlers(members: Member[], play: PlayState, walk: Walk, walkItems: WalkItems): Walking {
-  if (members.every(({ host }) => host.notified.size === 0)) return;
+  const places = members.map((member) => ({
+    ...member,
+    play,
+    walk,
+    due: remember(play.due, member.host, () => new Map()),
+  }));
+  if (places.every(({ host, due }) => host.notified.size + due.size === 0)) return;
   if (walk.access.ask) yield ['compare'];
-  const places = members.map((member) => ({ ...member, play, walk, due: new Map<Handler, Outcome[]>() }));
   const stretches = new Map<Host, object | undefined>();
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  yield* sideBySide(places.map(collect));
+  for (const handler of play.handlers) {
+    const waiting = places.filter(({ host, due }) => due.has(handler) && walk.isActive(host));
+    if (waiting.length === 0) continue;
+    const verdicts = yield* sideBySide(
+      waiting.map(({ due }) => knowing(walk.isApplying, () => anyChanged(due.get(handler) ?? []))),
+    );
+    for (const { due } of waiting) due.delete(handler);
+    const called = waiting.flatMap((place, index) => {
+      const verdict = verdicts[index];
+      const together = verdict ? remember(stretches, place.host, () => joinLastSteps(place)) : undefined;
+      return verdict ? (memberFor(handler, place, verdict, together) ?? []) : [];
+    });
+    yield* walkItems([handler.step], called, play, walk);
+    for (const member of called) noteIfSkipped(handler, { ...member, play, walk });
     yield* sideBySide(places.map(collect));
-    if (places.every(({ due }) => due.size === 0)) return;
-    for (const handler of play.handlers) {
-      const waiting = places.filter(({ host, due }) => due.has(handler) && walk.isActive(host));
-      if (waiting.length === 0) continue;
-      const verdicts = yield* sideBySide(
-        waiting.map(({ due }) => knowing(walk.isApplying, () => anyChanged(due.get(handler) ?? []))),
-      );
-      for (const { due } of waiting) due.delete(handler);
-      const called = waiting.flatMap((place, index) => {
-        const verdict = verdicts[index];
-        const together = verdict ? remember(stretches, place.host, () => joinLastSteps(place)) : undefined;
-        return verdict ? (memberFor(handler, place, verdict, together) ?? []) : [];
-      });
-      yield* walkItems([handler.step], called, play, walk);
-      for (const member of called) noteIfSkipped(handler, { ...member, play, walk });
-      yield* sideBySide(places.map(collect));
-    }
-    for (const { due, host } of places) if (!walk.isActive(host)) due.clear();
   }
+}
+
+/** At the end of a play. The handlers that a host has left behind, as with `meta: end_host`, must not stay pending. */
+export function* dropHandlers(members: Member[], play: PlayState, walk: Walk): Walking {
+  for (const member of members.filter(({ host }) => !hasFailed(host, walk))) {
+    const place = { ...member, play, walk, due: remember(play.due, member.host, () => new Map()) };
+    yield* collect(place);
+    for (const [handler, outcomes] of place.due) {
+      const verdict = yield* knowing(walk.isApplying, () => anyChanged(outcomes));
+      const frame = { ...handler.frame, handler: { action: actionOf(handler, place) } };
+      if (verdict instanceof Unknown) walk.isComplete = false;
+      else if (verdict) noteIfSkipped(handler, { ...place, frame });
+    }
+  }
+}
+
+function hasFailed(host: Host, { access }: Walk): boolean {
+  return host.failure !== undefined || access.hasFailed?.(host.node) === true;
 }
 
 /** Turns the names that were notified into handlers. */
@@ -76,7 +93,7 @@ function* collect(place: Place & { due: Map<Handler, Outcome[]> }): Walking {
 
 function memberFor(handler: Handler, place: Place, verdict: true | Unknown, together?: object): Member | undefined {
   const { host, walk, frame } = place;
-  const action = actionOf(handler, place);
+  const action = finalActionOf(handler, place);
   if (walk.noRestart && action?.disruptive && !action.hitless) {
     walk.notes.push({
       node: host.node,
@@ -92,7 +109,7 @@ function memberFor(handler: Handler, place: Place, verdict: true | Unknown, toge
 /** The node has the handler as pending, and must learn that it is not due after all. */
 function noteIfSkipped({ step }: Handler, place: Place): void {
   const { handler, doubt } = place.frame;
-  if (!handler?.action || handler.isQueued || doubt || !place.walk.isActive(place.host)) return;
+  if (!handler?.action || handler.isQueued || doubt || hasFailed(place.host, place.walk)) return;
   const iteration = new Iteration(step, { ...place, frame: inside(place.frame, step) });
   queueRecord(iteration, place.host.node, { action: 'skip', operations: [] }, { isQuiet: true });
 }

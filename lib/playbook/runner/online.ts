@@ -8,13 +8,14 @@ import { placeholderFor, resolveSecrets } from '../../inventory/secrets.ts';
 import { allProbes, ask, remembering } from '../../remote/probe.ts';
 import { furtherFacts } from '../template/ansible-facts.ts';
 import { system } from '../template/facts.ts';
-import { asNodeError, settleFailed } from './answers.ts';
+import { asNodeError, isConnected, settleFailed } from './answers.ts';
 import type { Committer } from './commit.ts';
-import { compareQueue, isOpen } from './compare.ts';
+import { compareQueue } from './compare.ts';
 import { controllerShell, isController } from './controller.ts';
 import { isTask } from './model.ts';
 import type { RunRequest } from './request.ts';
 import type { Access, Walk } from './state.ts';
+import { isOpen } from './verdicts.ts';
 import { awaiting, type Need, NotYet, type Walking } from './waiting.ts';
 
 const STEP_FACTS: Fact[] = [system, furtherFacts];
@@ -60,7 +61,12 @@ export function onlineAccess(request: RunRequest, connections: Connections, take
     ask(node, { probe, timeoutSeconds }) {
       if (isController(node)) return awaiting(() => ask(controllerShell, probe, timeoutSeconds));
       const session = connections.sessionOf(node);
-      return awaiting(() => ask(session.shell, remembering(probe, (session.answers ??= new Map())), timeoutSeconds));
+      return awaiting(() =>
+        ask(session.shell, remembering(probe, (session.answers ??= new Map())), timeoutSeconds).catch(async (error) => {
+          if (!(await isConnected(session))) connections.fail(node, asNodeError(error));
+          throw error;
+        }),
+      );
     },
     *reach(node) {
       if (isController(node)) return;
@@ -72,6 +78,7 @@ export function onlineAccess(request: RunRequest, connections: Connections, take
       if (failures.has(node)) throw unreadable(node);
     },
     forget: () => connections.forgetAnswers(),
+    signal: request.signal,
     skipsSecrets: request.skipSecrets,
     allowsFailures: (request.maxFailures ?? 0) > 0,
     hasFailed: (node) => failures.has(node),

@@ -1,13 +1,14 @@
 // Carries one attempt of a step as far as the playbook needs it to go on.
 import type { Node } from '../../inventory/inventory.ts';
-import { type Answer, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
+import { type Answer, type Built, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
 import { mayRecover } from './context.ts';
 import { isController } from './controller.ts';
 import { type Described, describe } from './evaluate-step.ts';
 import type { Iteration } from './iteration.ts';
 import type { Outcome } from './model.ts';
 import { outcomeOf, SKIPPED } from './outcomes.ts';
-import { awaitedBy, noteUnlisted, queueStep } from './queue-step.ts';
+import { awaitedBy, queueStep } from './queue-step.ts';
+import { noteUnlisted } from './stand-in.ts';
 import type { Walk } from './state.ts';
 import { Unknown, type Walking } from './waiting.ts';
 
@@ -27,6 +28,9 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
   if (described instanceof Unknown) return described;
   const { walk, host, step } = iteration;
   let work: Work | Unknown = described.work;
+  // A command that the plan has passed over may write what this step reads.
+  const isRead = isQuestion(work) && (work.ran !== undefined || (work.about !== undefined && step.module.isReadOnly));
+  if (isRead && walk.unsure.has(node)) return walk.unsure.get(node) as Unknown;
   let hadEffect = false;
   // What sets facts cannot wait in a queue, and this machine has none.
   const isUrgent = step.module.factsSet !== undefined || isController(node);
@@ -39,6 +43,7 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
   if (work instanceof Unknown) return work;
   if (!isBuilt(work) && !isQuestion(work))
     return { outcome: outcomeOf(iteration, work.result), answer: work, hadEffect };
+  if (described.isTrial && isBuilt(work) && isBareCommand(work)) return { outcome: SKIPPED };
   const answer = isBuilt(work) && work.facts ? { result: {}, facts: work.facts } : undefined;
   if (!isController(node)) return { outcome: yield* enqueue(iteration, node, { ...described, work }), answer };
   if (hadEffect && !walk.isApplying) return new Unknown(iteration.label);
@@ -47,6 +52,11 @@ export function* perform(iteration: Iteration, node: Node, id: string): Walking<
     `${step.module.name} would change the machine that runs provision`,
     'There a step can only read and run commands: use `command` or `shell`.',
   );
+}
+
+/** Without `creates` or `removes`, `check_mode: true` has nothing to compare. */
+function isBareCommand({ placement, resources }: Built): boolean {
+  return placement.closes === 'commands' && resources.every(({ guard }) => guard === undefined);
 }
 
 /** A question whose answer any earlier change may alter. */
@@ -67,7 +77,7 @@ function* ask(question: Question, iteration: Iteration, node: Node, isTrial: boo
   const earlier = walk.changing.get(node) ?? (ran || isController(node) ? anywhere : undefined);
   const cause = doubt ?? (earlier === undefined ? earlier : new Unknown(earlier));
   // So may a request over the network. Its answer is good enough for a plan, and its failure is not.
-  const isOutward = anywhere !== undefined && !iteration.step.module.factsSet;
+  const isOutward = anywhere !== undefined && !cause && !isGuess && !iteration.step.module.factsSet;
   if (isOutward && !walk.isApplying) walk.unsure.set(node, new Unknown(anywhere));
   if (cause || isOutward) walk.isComplete = false;
   if ((cause && !isGuess) || !walk.isActive(host)) return cause ?? unknown;

@@ -1,6 +1,7 @@
 // What a plan may and may not do, and what each step sees of those before it.
 import { existsSync } from 'node:fs';
 import { expect } from 'chai';
+import { NodeError } from '../../../lib/errors.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { describeOnScratch, errorsOf, onScratchNodes, printed } from './support.ts';
 
@@ -75,6 +76,23 @@ describeOnScratch('a result', () => {
     expect(test.node.read('/srv/told')).to.equal('');
   });
 
+  it('of a command with `check_mode: true` is that it was skipped', async () => {
+    const steps = [{ command: 'true', check_mode: true, register: 'r' }, say('{{ r.changed }} {{ r is skipped }}')];
+    expect(printed(await test.apply(steps))).to.eql(['False True']);
+  });
+
+  it('is not all that comes of a lost connection', async () => {
+    const shell = await test.node.openShell();
+    let isLost = false;
+    const run = (script, options) => {
+      isLost ||= String(script).includes('farewell');
+      return isLost ? Promise.reject(new NodeError('the connection was lost')) : shell.run(script, options);
+    };
+    test.node.openShell = async () => ({ run, close: () => shell.close() });
+    const report = await test.run([{ command: 'echo farewell', changed_when: false, ignore_errors: true }]);
+    expect(errorsOf(report)).to.include('the connection was');
+  });
+
   it('of a failed step with no_log is hidden', async () => {
     const step = { shell: 'echo $((6 * 7007)) >&2; false', no_log: true };
     const report = await test.apply([
@@ -92,6 +110,17 @@ describeOnScratch('a result', () => {
     expect(printed(await test.apply(steps))).to.eql(['false']);
     await test.apply([{ command: 'echo hidden', register: 'r', no_log: true }]);
     expect(test.node.exec('ls /run/provision-results 2>/dev/null; true')).to.equal('');
+  });
+
+  it('is not waited for after an interrupt', async () => {
+    const controller = new AbortController();
+    const watch = setInterval(
+      () => test.node.read('/srv/tried') === '' && setTimeout(() => controller.abort(), 200),
+      100,
+    );
+    const step = { shell: 'touch /srv/tried; false', changed_when: false, retries: 1, delay: 3600 };
+    const report = await test.run([step], { signal: controller.signal }).finally(() => clearInterval(watch));
+    expect(errorsOf(report)).to.include('interrupted');
   });
 
   it('is not printed behind a step that has failed', async () => {
