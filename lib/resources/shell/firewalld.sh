@@ -4,7 +4,11 @@
 where=$1
 shift
 [ "$where" != running ] || exec firewall-cmd "$@"
-if [ "$where" = permanent ] || firewall-cmd --state >/dev/null 2>&1; then exec firewall-cmd --permanent "$@"; fi
+if [ "$where" = permanent ] || firewall-cmd --state >/dev/null 2>&1; then
+  # There is only one default zone.
+  [ "$1" = --get-default-zone ] || set -- --permanent "$@"
+  exec firewall-cmd "$@"
+fi
 for flag; do
   shift
   # To the offline program, the usual flag means another thing.

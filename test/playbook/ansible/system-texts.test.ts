@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { parseDisplay } from '../../../lib/playbook/modules/ansible/system/alternatives-display.ts';
 import { parseKey, withKeys } from '../../../lib/playbook/modules/ansible/system/authorized-keys-file.ts';
 import { namesIn, withJob, withoutHeader, withVariable } from '../../../lib/playbook/modules/ansible/system/crontab.ts';
+import { findInZones } from '../../../lib/playbook/modules/ansible/system/firewalld-answers.ts';
 import { withEntry, withoutEntry } from '../../../lib/playbook/modules/ansible/system/fstab.ts';
 import { withLocales } from '../../../lib/playbook/modules/ansible/system/locale-gen.ts';
 import { bootEdits } from '../../../lib/playbook/modules/ansible/system/modprobe.ts';
@@ -170,6 +171,18 @@ describe("the texts of Ansible's system modules", () => {
       isManual: false,
       alternatives: [{ path: '/a', priority: 1, family: 'f', followers: [] }],
     });
+  });
+
+  it("finds a port within firewalld's ranges, and a source in another zone", () => {
+    const zones =
+      'a (active)\n  target: default\n  ports: 10-12/tcp\n  source-ports: 9/tcp\n\nb\n  target: DROP\n  sources: 192.0.2.0/24\n';
+    const answers = ['11-12/tcp', '11/udp', '12-13/tcp', '9/tcp'].map(
+      (port) => findInZones(zones, 'a', 'port', port)[0],
+    );
+    expect(answers).to.eql(['yes', 'no', 'no', 'no']);
+    expect(findInZones(zones, 'a', 'source', '192.0.2.0/24')).to.eql(['no', 'b']);
+    expect(findInZones(zones, 'c', 'port', '1/tcp')).to.eql(['INVALID_ZONE: c']);
+    expect(findInZones('FirewallD is not running\n', 'a', 'port', '1/tcp')).to.eql(['FirewallD is not running']);
   });
 
   it("tells from ufw's dry run whether a rule is new, replaces another, or is there", () => {

@@ -223,7 +223,8 @@ describeOnScratch("Ansible's modules for the system", () => {
       'firewall-cmd',
       `where=running; [ "$1" != --permanent ] || { where=permanent; shift; }
 file=/srv/zones/$where-\${1#*=}-$(echo "\${2#*=}" | tr / _)
-case $2 in --query*) [ -e "$file" ] && echo yes || echo no ;; --add*) touch "$file" ;; --remove*) rm "$file" ;; esac`,
+[ "$1" != --list-all-zones ] || printf 'public\\n  target: default\\n  ports: %s\\n' "$(ls /srv/zones | sed -n "s,_,/,; s/^$where-public-//p")"
+case $2 in --add*) touch "$file" ;; --remove*) rm "$file" ;; esac`,
     );
     const steps = [
       { firewalld: { zone: 'public', port: '6443/tcp', state: 'enabled', permanent: true, immediate: true } },

@@ -1,7 +1,8 @@
 import { choice, flag, integer } from '../../../../document/fields.ts';
 import { defineModule, SLOT } from '../../module.ts';
 import { matching, oneLine, required, typed, type Values } from '../../params.ts';
-import { type Place, wholeZone, zoneItem, zoneTarget } from './firewalld-settings.ts';
+import type { Place } from './firewalld-answers.ts';
+import { wholeZone, zoneItem, zoneTarget } from './firewalld-settings.ts';
 
 const word = matching(/^[^\s\0]+$/, 'one word');
 const VALUES = [
@@ -43,7 +44,7 @@ export const firewalld = defineModule({
   summary: 'Opens or closes a port, a service or the like in a zone of firewalld, or makes a zone.',
   differences: [
     'It uses firewall-cmd, since nodes need no Python library.',
-    'A rollback does not bring back a zone that was removed.',
+    'A rollback does not bring back a zone that was removed, and leaves the files that firewalld has written, with the earlier settings in them.',
   ],
   params,
   build(values, { refuse }) {
