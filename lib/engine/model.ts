@@ -133,6 +133,12 @@ export interface Plan {
   groups: RolloutGroup[];
   /** Those of the groups that playbooks list, for the nodes' record of the run. */
   listedGroups: ListedGroup[];
+  /** The text of the steps that an apply runs outside any changeset. */
+  unlisted?: string[];
+  /** One of those counts as a change of the machine that runs provision. */
+  changesController?: boolean;
+  /** A later part of the run follows, and may do what is pending. */
+  hasSequel?: boolean;
   /** Why no node could be planned. */
   refusal?: NodeError;
 }

@@ -14,11 +14,11 @@ import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
 import { isBuilt } from '../modules/module.ts';
 import { settleBuilt, settleFailed } from './answers.ts';
-import { countsAsChange } from './compare.ts';
 import { isController } from './controller.ts';
 import { desiredOf } from './desired.ts';
 import { isTask, type PlannedStep, type Queued, type QueuedStep } from './model.ts';
 import type { Walk } from './state.ts';
+import { countsAsChange } from './verdicts.ts';
 
 const NOTHING: Plan = { nodes: new Map(), phases: [], groups: [], listedGroups: [] };
 
@@ -97,6 +97,9 @@ export class Committer {
     rollout.tolerated = new Set(
       hosts.filter((node) => waiting(node).length > 0 && waiting(node).every(({ mayFail }) => mayFail)),
     );
+    rollout.failingAfterwards = [...rollout.tolerated].filter(
+      (node) => !waiting(node).every(({ mayRecover }) => mayRecover),
+    );
     const desiredOn: Work['desiredOn'] = (node) => desiredOf(walk, node, part.get(node) ?? [], isEnd);
     const plan = await makePlan(
       { ...this.#groups, desiredOn, isPart: true },
@@ -105,8 +108,10 @@ export class Committer {
     );
     for (const node of hosts) this.#historyOf(node);
     await rollout.run(plan);
+    if (plan.phases.length > 0) connections.forgetAnswers();
+    noteStops(walk, plan, rollout);
     for (const [node, done] of rollout.done) this.#historyOf(node).done.push(...done);
-    const report = buildReport(hosts, connections, plan, rollout);
+    const report = buildReport(hosts, connections, { ...plan, hasSequel: !isEnd }, rollout);
     const nodes = report.nodes.map((one, index) =>
       rollout.tolerated.has(hosts[index] as Node) ? { ...one, notDone: [] } : one,
     );
@@ -118,21 +123,21 @@ export class Committer {
         names.some((name) => hosts.some((node) => node.name === name)),
       ),
     });
-    await Promise.all(hosts.map((node) => this.#settle(node, waiting(node), plan)));
+    await Promise.all(hosts.map((node) => this.#settle(node, waiting(node))));
     rollout.tolerated = new Set();
   }
 
-  async #settle(node: Node, steps: QueuedStep[], plan: Plan): Promise<void> {
+  async #settle(node: Node, steps: QueuedStep[]): Promise<void> {
     const [walk, rollout, connections] = [this.#walk, this.#rollout, this.#connections];
     const session = connections.sessionOf(node);
     const { error } = connections.failures.get(node) ?? {};
-    if (plan.nodes.get(node)?.changesets.length) session.answers?.clear();
     walk.changing.delete(node);
     for (const queued of walk.queueOf(node)) reopen(queued);
     await connections.each({ title: undefined, nodes: [node] }, async () => {
       if (error) {
         for (const step of steps) settleFailed(step, error);
         if (!rollout.tolerated.has(node)) return;
+        walk.warnings.push({ node, message: `${error.message}. The playbook deals with that failure` });
         connections.failures.delete(node);
         session.state = await ask(session.shell, readState);
       } else if (!rollout.stopped) {
@@ -144,6 +149,15 @@ export class Committer {
         );
       }
     });
+  }
+}
+
+/** The walk runs ahead of the rollout, so it may have passed steps that a node has never got to. */
+export function noteStops(walk: Walk, plan: Plan, { done, tolerated }: Rollout): void {
+  for (const [node, { changesets }] of plan.nodes) {
+    const left = changesets[done.get(node)?.length ?? 0];
+    const { source } = (left?.changes.at(-1)?.planned ?? {}) as Partial<PlannedStep>;
+    if (source && !tolerated.has(node)) walk.stoppedAt.set(node, [source.place, source.index]);
   }
 }
 

@@ -1,16 +1,7 @@
 // Puts a step into its node's queue, where it waits with the others to be compared and committed.
 import type { Node } from '../../inventory/inventory.ts';
-import { attempt } from '../../errors.ts';
 import { known } from '../../remote/probe.ts';
-import {
-  type Built,
-  isBuilt,
-  isQuestion,
-  SLOT,
-  type StepDifference,
-  type StepResource,
-  type Work,
-} from '../modules/module.ts';
+import { type Built, isBuilt, isQuestion, SLOT, type StepDifference, type Work } from '../modules/module.ts';
 import { LazyRecord } from '../template/values/lazy.ts';
 import { fixedChange } from './context.ts';
 import { isController } from './controller.ts';
@@ -19,9 +10,12 @@ import type { Iteration } from './iteration.ts';
 import type { EvaluatedStep, Outcome, QueuedStep } from './model.ts';
 import { actionOf, handlersCalled, namesNotified } from './notify.ts';
 import { outcomeOf } from './outcomes.ts';
+import { noteUnlisted, standInFor } from './stand-in.ts';
 import { NotYet, Unknown } from './waiting.ts';
 
-type Options = Partial<Pick<QueuedStep, 'needsResult' | 'mayFail' | 'isTrial' | 'isQuiet' | 'resolves' | 'awaits'>>;
+type Options = Partial<
+  Pick<QueuedStep, 'needsResult' | 'mayFail' | 'mayRecover' | 'isTrial' | 'isQuiet' | 'resolves' | 'awaits'>
+>;
 
 /** The outcome asks for a comparison, or a commit, when someone reads what it does not have yet. */
 export function queueStep(
@@ -123,31 +117,11 @@ function queuePlain(iteration: Iteration, target: Node, work: Built, options?: O
   const { host, play, walk, label } = iteration;
   const node = isController(target) ? host.node : target;
   const { index } = play;
-  if (isController(node)) walk.planNotes.push({ node, message: `"${label}" runs on this machine` });
-  else queueStep(iteration, node, { work, evaluate: (built) => plainly(built, index) }, options);
-}
-
-function standInFor(iteration: Iteration): QueuedStep['standIn'] {
-  const { module, args, origin } = iteration.step;
-  const target = args.get(module.target ?? '');
-  const typed =
-    target && attempt(() => iteration.render({ value: target.value, place: () => origin.placeOf(target.path) }));
-  const path = typeof typed === 'string' && /^\/.*[^/]$/.test(typed) ? typed : undefined;
-  const { label, frame } = iteration;
-  return (cause) => {
-    const summary = `${path ? `"${label}" ` : ''}may run, after "${cause.step}"`;
-    const difference = { action: 'unknown', summary, operations: [], isOpen: true, disruptive: Boolean(frame.handler) };
-    const resource: StepResource = {
-      ...(path
-        ? { kind: 'edit', id: `edit:unknown:${path}`, name: path }
-        : { kind: 'command', id: `command:${label}`, name: label }),
-      guard: path ? undefined : 'script',
-      intent: JSON.stringify([...args].map(([key, { value }]) => [key, value])),
-      look: () => known(difference),
-    };
-    const placement = { slot: path ? SLOT.files : SLOT.scripts, isBlind: true };
-    return { resources: module.isReadOnly ? [] : [resource], placement, mayShare: true };
-  };
+  if (!isController(node)) queueStep(iteration, node, { work, evaluate: (built) => plainly(built, index) }, options);
+  else if (!walk.isApplying) {
+    noteUnlisted(iteration, `"${label}" runs on this machine`);
+    if (!walk.changing.has(node)) walk.changing.set(node, label);
+  }
 }
 
 function assumed(work: Work): Work {

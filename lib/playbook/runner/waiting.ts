@@ -1,4 +1,6 @@
 // The runner goes ahead of the nodes, and stops only where a step reads what it does not have yet.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NodeError } from '../../errors.ts';
 
 /** The value depends on a change that is still to come. A plan goes on without it, and an apply makes the change. */
 export class Unknown extends Error {
@@ -34,7 +36,8 @@ export function* knowing<T>(isApplying: boolean, work: () => T): Walking<T | Unk
       return work();
     } catch (error) {
       if (error instanceof NotYet) yield [error.need];
-      else if (!(error instanceof Unknown) || hasCommitted) throw error;
+      else if (!(error instanceof Unknown)) throw error;
+      else if (hasCommitted) throw new NodeError(`a step needs the result of "${error.step}", which has not run`);
       else if (!isApplying) return error;
       else {
         hasCommitted = true;
@@ -49,6 +52,11 @@ export function* awaiting<T>(work: () => Promise<T>): Walking<T> {
   yield [async () => ([outcome] = await Promise.allSettled([work()]))];
   if (outcome?.status === 'fulfilled') return outcome.value;
   throw outcome?.reason;
+}
+
+/** An interrupt cuts it short. */
+export function* pausing(seconds: number, signal: AbortSignal | undefined): Walking {
+  yield [() => sleep(Math.max(0, seconds) * 1000, undefined, { signal }).catch(() => {})];
 }
 
 /** Advances several walks side by side, so that they wait together. */

@@ -2,7 +2,15 @@ import { posix } from 'node:path';
 import { flag } from '../../../../document/fields.ts';
 import { allProbes, type Probe, probe } from '../../../../remote/probe.ts';
 import { quote } from '../../../../remote/quote.ts';
-import { type Answer, defineModule, failure, type ModuleContext, question, type Work } from '../../module.ts';
+import {
+  type Answer,
+  defineModule,
+  failure,
+  type ModuleContext,
+  question,
+  type Result,
+  type Work,
+} from '../../module.ts';
 import { matching, nodePath, noEffect, normalPath, required, type Values } from '../../params.ts';
 import { ATTRIBUTES } from '../attributes.ts';
 import { BACKUP_DIFFERENCE } from './backup.ts';
@@ -137,7 +145,11 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
         };
         if (before === sha1) return discard(response, { ...onlyAttributes(present, values), result: () => result });
         const built = downloaded(response, present, values, context);
-        return { ...built, result: (isChanged) => ({ ...built.result?.(isChanged), ...result }) };
+        const told = (isChanged: boolean): Result => {
+          const { checksum: _, ...rest } = built.result?.(isChanged) ?? {};
+          return { ...rest, ...result };
+        };
+        return { ...built, result: told };
       },
     });
   };
@@ -147,8 +159,7 @@ function fetched(download: Download, expected: string | undefined, isSure: boole
 /** For a plan: a file whose content nobody has seen. */
 function expectation({ values, found, context }: Download): Work {
   const bulk = { on: 'node', path: savedPath(values), size: 0, digest: '0'.repeat(64) } as const;
-  const built = downloaded({ content: Buffer.alloc(0), bulk }, found, values, context);
-  return { ...built, resources: inItsFolder(built.resources, found, []) };
+  return inItsFolder(downloaded({ content: Buffer.alloc(0), bulk }, found, values, context), found, []);
 }
 
 function digestAt(path: string, algorithm: string): Probe<string> {
