@@ -6,7 +6,7 @@ import type { Secret } from '../inventory/secrets.ts';
 import type { Site } from './modules/module.ts';
 import type { AnsibleFiles } from './read/ansible/files.ts';
 import type { Item, Role, Statement, Step } from './read/model.ts';
-import { readPlaybook, type SourcePlay } from './read/playbook.ts';
+import { type AnyPlay, readPlaybook } from './read/playbook.ts';
 import type { TagChoice } from './read/tags.ts';
 import type { Variables } from './read/variables.ts';
 
@@ -52,7 +52,7 @@ export interface StepEnvironment extends Site {
 export interface StepGroup extends StepEnvironment {
   /** Part of its commands' ids, which saved plans vouch for. */
   name: string;
-  play: SourcePlay;
+  play: AnyPlay;
   /** The play's own. */
   keywords: Statement;
   /** The play's nodes, selected or not. */

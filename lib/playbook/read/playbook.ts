@@ -24,7 +24,7 @@ export interface Entry {
 }
 
 /** What the plays of both dialects have. */
-export interface SourcePlay {
+export interface AnyPlay {
   name: string;
   hosts: string;
   serial?: (number | string)[];
@@ -35,13 +35,17 @@ export interface SourcePlay {
   vars: Variables;
 }
 
+/** What the exported type has of a play in provision's own dialect. */
+export interface SourcePlay extends AnyPlay {
+  playbook: AnyPlay['playbook'] & { findings: Findings };
+  entries: Entry[];
+  handlers: Entry[];
+}
+
 export interface OwnPlay extends SourcePlay {
-  playbook: SourcePlay['playbook'] & { findings: Findings };
   origin: Origin;
   tags: string[];
   roles: unknown[] | undefined;
-  entries: Entry[];
-  handlers: Entry[];
 }
 
 /** A playbook with all that it imports. */
@@ -58,7 +62,7 @@ interface Reading extends Omit<PlaybookSource, 'finish'> {
   sources: SourceDocument<unknown>[];
 }
 
-type Inherited = Pick<SourcePlay, 'defaults' | 'vars'> & { tags: string[]; importers: string[] };
+type Inherited = Pick<AnyPlay, 'defaults' | 'vars'> & { tags: string[]; importers: string[] };
 
 const MAX_FILES = 1000;
 

@@ -9,14 +9,14 @@ import { varsFiles } from '../../modules/ansible/flow/vars-files.ts';
 import type { Module } from '../../modules/module.ts';
 import { Scope } from '../../template/scope.ts';
 import type { Item, Origin, Statement } from '../model.ts';
-import type { SourcePlay } from '../playbook.ts';
+import type { AnyPlay } from '../playbook.ts';
 import { mergeVariables, type Variables, variablesAt } from '../variables.ts';
 import type { AnsibleFiles } from './files.ts';
 import { COMMON, readKeywords } from './keywords.ts';
 import { stepOf } from './step.ts';
 
 export interface AnsiblePlay {
-  play: SourcePlay;
+  play: AnyPlay;
   keywords: Statement;
   steps: Item[];
   handlers: Item[];
