@@ -226,3 +226,7 @@ export interface Placement {
   /** Nothing can follow it in the same phase. */
   isLast?: boolean;
 }
+
+export function isFailure(work: Work): boolean {
+  return !isBuilt(work) && !isQuestion(work) && work.result.failed === true;
+}

@@ -1,6 +1,14 @@
 // Carries one attempt of a step as far as the playbook needs it to go on.
 import type { Node } from '../../inventory/inventory.ts';
-import { type Answer, type Built, isBuilt, isQuestion, type Question, type Work } from '../modules/module.ts';
+import {
+  type Answer,
+  type Built,
+  isBuilt,
+  isFailure,
+  isQuestion,
+  type Question,
+  type Work,
+} from '../modules/module.ts';
 import { mayRecover } from './context.ts';
 import { isController } from './controller.ts';
 import { type Described, describe } from './evaluate-step.ts';
@@ -85,7 +93,9 @@ function* ask(question: Question, iteration: Iteration, node: Node, isTrial: boo
   if (effect) walk.access.forget?.();
   if (ran)
     walk.planNotes.push({ node: host.node, message: `this plan ran ${ran}, which "${label}" marks as read-only` });
-  return question.next(answer, []);
+  const work = question.next(answer, []);
+  // An earlier step may bring what a guess has failed for.
+  return cause && isFailure(work) ? cause : work;
 }
 
 function noteEffect(question: Question, iteration: Iteration, node: Node): void {

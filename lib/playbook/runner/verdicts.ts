@@ -2,7 +2,7 @@
 import { groupBy } from '../../collections.ts';
 import type { Change, Comparison, NodePlan } from '../../engine/model.ts';
 import { isFileResource } from '../../resources/file-part.ts';
-import { isBuilt, isQuestion } from '../modules/module.ts';
+import { isBuilt, isFailure, isQuestion } from '../modules/module.ts';
 import { type Asked, settleFailed } from './answers.ts';
 import { affects, goSameWay, isOpaque, reaches } from './influence.ts';
 import { isTask, type PlannedStep, type Queued, type QueuedStep } from './model.ts';
@@ -70,10 +70,7 @@ function judge(
   const alters = earlier.find((change) => paths.some((path) => reaches(change, path)));
   // The step's own first change may bring what its next one lacks.
   const unmet = added[0]?.difference?.unmet;
-  const hasFailed =
-    asked?.error !== undefined ||
-    (!isBuilt(work) && !isQuestion(work) && work.result.failed === true) ||
-    (unmet && earlier.length === 0);
+  const hasFailed = asked?.error !== undefined || isFailure(work) || (unmet && earlier.length === 0);
   step.isStale = alters !== undefined;
   if (alters || (hasFailed && step.mayBeSpared)) walk.isComplete = false;
   const cause = alters ? new Unknown(labelOf(alters)) : hasFailed ? step.mayBeSpared : undefined;

@@ -1,5 +1,7 @@
 // What a plan may and may not do, and what each step sees of those before it.
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { expect } from 'chai';
 import { NodeError } from '../../../lib/errors.ts';
 import { scratchFolder } from '../../support/scratch.ts';
@@ -19,6 +21,19 @@ describeOnScratch('a plan of steps with results', () => {
       say('', { failed_when: 'r.stdout == "bad"' }),
     ]);
     expect(errorsOf(report)).to.include('`failed_when` holds');
+  });
+
+  it('does not fail for a download that an earlier step may make possible', async () => {
+    const server = createServer((_request, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const keys = { authorized_key: { user: 'root', key: `http://127.0.0.1:${server.address().port}/keys` } };
+    try {
+      const { nodes } = await test.plan([{ command: 'true' }, keys]);
+      expect(nodes[0].changes.map(({ action }) => action)).to.eql(['run', 'unknown']);
+      expect(errorsOf(await test.run([keys]))).to.include('Error getting key');
+    } finally {
+      server.close();
+    }
   });
 
   it('runs no command with a placeholder for a secret', async () => {
