@@ -26,8 +26,7 @@ vars:
   is_kubernetes_node: "{{ 'worker' in node.roles or 'control-plane' in node.roles or facts.runs_kubelet }}"
   is_due: "true"
   hook_settings: |
-    run_kubectl() { {{ kubectl }} "$@"; }
-    node={{ kubernetes_name | quote }} may_be_absent={{ may_be_absent | bool | ternary('true', 'false') }}
+    kubectl={{ kubectl | quote }} node={{ kubernetes_name | quote }} may_be_absent={{ may_be_absent | bool | ternary('true', 'false') }}
 
 plays:
   - name: Rolling reboot

@@ -52,18 +52,21 @@ async function apply(
   let startedAt = 0;
   let isApproved: boolean | undefined;
   let shown: string[] = [];
-  const report = await applyRun(request, async (planned) => {
-    await request.flush();
-    shown = [...planned.warnings, ...planned.notes].map(({ message }) => message);
-    if (yes || !request.prompter) {
-      if (!json) printError(remarksOf(planned));
-      return (isApproved = true);
-    }
-    showPlan(planned, json ? printError : print);
-    isApproved = await request.prompter.confirm('Apply these changes?');
-    startedAt = performance.now();
-    return isApproved;
-  });
+  const report = await applyRun(
+    { ...request, confirm: yes ? async () => true : request.prompter?.confirm },
+    async (planned) => {
+      await request.flush();
+      shown = [...planned.warnings, ...planned.notes].map(({ message }) => message);
+      if (yes || request.review || !request.prompter) {
+        if (!json) printError(remarksOf(planned));
+        return (isApproved = true);
+      }
+      showPlan(planned, json ? printError : print);
+      isApproved = await request.prompter.confirm('Apply these changes?');
+      startedAt = performance.now();
+      return isApproved;
+    },
+  );
   const outcome = isApproved === false || request.signal.aborted ? undefined : await afterApply?.(report, request);
   const ok = report.ok && (outcome?.ok ?? true);
   const document = { ...reportDocument(report), ...outcome?.json, ok };

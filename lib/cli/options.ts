@@ -16,7 +16,7 @@ export interface ConnectionOptions extends InventoryOptions {
   log?: string;
 }
 
-type RunFlags = Pick<RunRequest, 'adopt' | 'force' | 'batch' | 'skipSecrets' | 'maxFailures'>;
+type RunFlags = Pick<RunRequest, 'adopt' | 'force' | 'ignoreWindow' | 'batch' | 'skipSecrets' | 'maxFailures'>;
 
 export interface ChangeOptions
   extends ConnectionOptions,
@@ -49,13 +49,14 @@ export const OPTIONS = {
   json: option('--json', 'print one JSON document'),
   concurrency: option('--concurrency <n>', 'nodes worked on at a time (default: 64)', wholeNumber(1)),
   askSudoPassword: option('--ask-sudo-password', 'ask once, for all nodes without ssh.sudoPassword'),
-  yes: option('-y, --yes', 'do not ask before changing nodes'),
+  yes: option('-y, --yes', 'do not ask before changing nodes, or after a canary'),
   dryRun: option('--dry-run', 'show the plan and change nothing'),
   adopt: option('--adopt', 'take over configurations that someone else wrote'),
   force: option(
     '--force',
     'continue even if that takes down the quorum or the last healthy node, or loses a manual edit',
   ),
+  ignoreWindow: option('--ignore-window', 'disturb nodes outside the windows of their rollout groups'),
   noRestart: option('--no-restart', 'write the files and leave restarts pending; hitless reloads still happen'),
   batch: option('--batch <n|n%>', 'workers restarted at a time, after the first (default: 25%)', numberOrShare),
   log: option('--log <file>', 'append every event as a line of JSON'),

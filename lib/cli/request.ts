@@ -27,7 +27,7 @@ export function inventoryPath(positional: string | undefined, options: Inventory
 
 /** The run of site.yaml that the command line asks for. */
 export function siteRequest(positional: string | undefined, options: ChangeOptions): RunRequest {
-  return requestOf(composeSite(openInventory(positional, options)), options);
+  return requestOf(composeSite(openInventory(positional, options), choiceOf(options)), options);
 }
 
 /** The run of the playbook that the command line or the inventory names. */
@@ -46,8 +46,18 @@ export function choiceOf({ playbook, ansible, tags, skipTags, var: vars }: Chang
 }
 
 function requestOf(composition: Composition, options: ChangeOptions): RunRequest {
-  const { adopt, force, batch, skipSecrets, maxFailures, concurrency, shard, restart } = options;
-  const flags = { adopt, force, batch, skipSecrets, maxFailures, concurrency, shard, noRestart: restart === false };
+  const { adopt, force, ignoreWindow, batch, skipSecrets, maxFailures, concurrency, shard, restart } = options;
+  const flags = {
+    adopt,
+    force,
+    ignoreWindow,
+    batch,
+    skipSecrets,
+    maxFailures,
+    concurrency,
+    shard,
+    noRestart: restart === false,
+  };
   const selected = selectHosts(options.hosts, composition.inventory.allNodes);
   const hosts = shard ? narrowToShard(selected, shard, options.hosts) : selected;
   return { ...composition, ...flags, hosts, command: ['provision', ...process.argv.slice(2)].join(' ') };

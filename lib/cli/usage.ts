@@ -9,7 +9,16 @@ const CHOOSING: Flag[] = ['playbook', 'ansible', 'tags', 'skipTags', 'var', 'vau
 const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'vaultPasswordFile', 'log'];
 const READING: Flag[] = [...CONNECTING, 'hosts', 'shard'];
 const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];
-const PLANNING: Flag[] = [...READING, ...CHOOSING, ...ROLLING, 'adopt', 'skipSecrets', 'exitCode', 'out'];
+const PLANNING: Flag[] = [
+  ...READING,
+  ...CHOOSING,
+  ...ROLLING,
+  'adopt',
+  'ignoreWindow',
+  'skipSecrets',
+  'exitCode',
+  'out',
+];
 const APPLYING: Flag[] = [...PLANNING, 'yes', 'dryRun', 'maxFailures'];
 const SWITCHING: Flag[] = [...CONNECTING, 'yes', 'dryRun', 'force'];
 
@@ -72,7 +81,7 @@ export function defineNodeCommands(define: Define): void {
   define(
     'rollback [run]',
     'undo a run and all later ones (default: the last run)',
-    [...READING, ...ROLLING, 'yes', 'dryRun', 'maxFailures'],
+    [...READING, ...ROLLING, 'playbook', 'var', 'yes', 'dryRun', 'maxFailures'],
     'rollback --dry-run',
   );
 }

@@ -2,7 +2,7 @@
 import type { NodeError } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import type { Action, Difference, Resource } from '../resources/resource.ts';
-import type { ListedGroup, RolloutGroup } from './rollout/groups.ts';
+import type { ListedGroup, OwnedHook, RolloutGroup } from './rollout/groups.ts';
 import type { NodeState } from './state/state.ts';
 import type { Validation } from './task.ts';
 
@@ -133,6 +133,8 @@ export interface Plan {
   groups: RolloutGroup[];
   /** Those of the groups that playbooks list, for the nodes' record of the run. */
   listedGroups: ListedGroup[];
+  /** The `after` hooks that earlier runs have left, and that this one finishes. */
+  pendingHooks?: Map<Node, OwnedHook[]>;
   /** The text of the steps that an apply runs outside any changeset. */
   unlisted?: string[];
   /** One of those counts as a change of the machine that runs provision. */

@@ -5,6 +5,10 @@ import { actionName, KNOWN_AFTER_APPLY } from '../resources/resource.ts';
 import type { Connections } from './cluster/connections.ts';
 import type { Changeset, NodePlan, Plan, PlanDigest } from './model.ts';
 import { leftPending, pendingForOthers } from './plan/changesets.ts';
+import { hooksOf } from './rollout/group-hooks.ts';
+import type { OwnedHook } from './rollout/groups.ts';
+import { Waves } from './rollout/pacing.ts';
+import { type ReportedHook, type ReportedWait, reportHook, reportWait } from './rollout/report.ts';
 import { validationsOf } from './transaction/prepare.ts';
 
 export type NodeStatus = 'unchanged' | 'planned' | 'changed' | 'failed' | 'rolled-back' | 'unreachable' | 'not-reached';
@@ -44,7 +48,9 @@ export interface NodeReport {
 export interface PhaseReport {
   validations: string[];
   quiet: string[];
-  waves: { node: string; disruptions: string[] }[][];
+  waves: { node: string; disruptions: string[]; hooks?: ReportedHook[] }[][];
+  /** What each wave waits for, if any does. */
+  waits?: ReportedWait[][];
 }
 
 /** The same text about several nodes. */
@@ -110,19 +116,7 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     ok: !stopped && nodes.every(({ error }) => !error),
     changed: nodes.some(({ changes }) => changes.length > 0),
     nodes,
-    phases: plan.phases.map(({ changesets, quiet, waves }) => ({
-      validations: unique(
-        [...changesets].flatMap(([node, own]) =>
-          own
-            .flatMap((changeset) => validationsOf(plan.nodes.get(node) as NodePlan, changeset))
-            .map(({ name }) => name),
-        ),
-      ),
-      quiet: quiet.map(({ name }) => name),
-      waves: waves.map((wave) =>
-        wave.map((node) => ({ node: node.name, disruptions: (changesets.get(node) ?? []).flatMap(disruptionsIn) })),
-      ),
-    })),
+    phases: phasesIn(plan),
     warnings: grouped([
       ...remarks('warnings'),
       ...(progress?.warnings ?? []),
@@ -148,6 +142,47 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     ]),
     stopped: stopped && reportError(stopped),
   };
+}
+
+function phasesIn({ phases, nodes, groups }: Plan): PhaseReport[] {
+  const order = new Waves();
+  return phases.map(({ changesets, quiet, waves }) => {
+    const waits = waves.map((wave) => order.next(wave, groups).map(reportWait));
+    const turnOf = (node: Node): PhaseReport['waves'][number][number] => {
+      const own = changesets.get(node) ?? [];
+      const hooks = hooksOf(node, own, groups).map(reportHook);
+      return { node: node.name, disruptions: own.flatMap(disruptionsIn), ...(hooks.length > 0 && { hooks }) };
+    };
+    return {
+      validations: unique(
+        [...changesets].flatMap(([node, own]) =>
+          own.flatMap((changeset) => validationsOf(nodes.get(node) as NodePlan, changeset)).map(({ name }) => name),
+        ),
+      ),
+      quiet: quiet.map(({ name }) => name),
+      waves: waves.map((wave) => wave.map(turnOf)),
+      ...(waits.flat().length > 0 && { waits }),
+    };
+  });
+}
+
+/** Adds the `after` hooks of earlier runs: in a plan those that are due, and afterwards those that were run. */
+export function withPendingHooks(report: Report, byNode: Map<Node, OwnedHook[]> = new Map(), isPlan = false): Report {
+  const byName = new Map([...byNode].filter(([, hooks]) => hooks.length > 0).map(([{ name }, hooks]) => [name, hooks]));
+  if (byName.size === 0) return report;
+  const nodes = report.nodes.map((node): NodeReport => {
+    const changes = (byName.get(node.name) ?? []).map(reportHook).map(({ group, on, after = '' }) => ({
+      task: `rollout group ${group}`,
+      resource: after,
+      action: 'run',
+      phase: 1,
+      summary: `the after hook, on ${on.join(' or ')}, pending from an earlier run`,
+    }));
+    const status = changes.length > 0 && node.status === 'unchanged' ? (isPlan ? 'planned' : 'changed') : node.status;
+    return { ...node, status, changes: [...changes, ...node.changes] };
+  });
+  const phases = report.phases.length > 0 ? report.phases : [{ validations: [], quiet: [...byName.keys()], waves: [] }];
+  return { ...report, changed: true, nodes, phases };
 }
 
 export function reportError({ message, remedy, output }: NodeError): ReportedError {

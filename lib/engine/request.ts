@@ -23,6 +23,10 @@ export interface RunSettings {
   adopt?: boolean;
   /** Restart even the last healthy member of a group, and go on where something would be lost. */
   force?: boolean;
+  /** Disturb nodes outside the windows of their rollout groups. */
+  ignoreWindow?: boolean;
+  /** Asks whether to go on after a group's first wave. Without it, the rollout stops there. */
+  confirm?: (question: string) => Promise<boolean>;
   /** Leave restarts pending. Hitless reloads still happen. */
   noRestart?: boolean;
   /** A number or a share; it replaces the width of the groups whose own is a share. */

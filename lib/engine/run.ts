@@ -25,7 +25,7 @@ export async function approvedRollout(
   const { salt = '', seals: reviewed } = settings.review ?? {};
   if (reviewed && (await refuseUnreviewed(plan, connections, salt, reviewed)))
     rollout.stopped = new NodeError('the plan is out of date, so nothing was changed');
-  if ((plan.phases.length > 0 || plan.changesController) && !rollout.mustStop()) {
+  if ((plan.phases.length > 0 || plan.changesController || plan.pendingHooks?.size) && !rollout.mustStop()) {
     const isApproved = await approve?.(connections.mask.apply(buildReport(settings.hosts, connections, plan)));
     if (isApproved === false) rollout.stopped = new NodeError('the plan was not approved');
   }

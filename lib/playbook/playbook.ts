@@ -1,5 +1,5 @@
 // A playbook as the runner walks it.
-import type { ListedGroup } from '../engine/rollout/groups.ts';
+import type { GroupCommands, ListedGroup } from '../engine/rollout/groups.ts';
 import type { Problem } from '../errors.ts';
 import type { Node } from '../inventory/inventory.ts';
 import type { Secret } from '../inventory/secrets.ts';
@@ -9,17 +9,23 @@ import type { Item, Role, Statement, Step } from './read/model.ts';
 import { type AnyPlay, readPlaybook } from './read/playbook.ts';
 import type { TagChoice } from './read/tags.ts';
 import type { Variables } from './read/variables.ts';
+import type { SystemFacts } from './template/facts.ts';
 
 export { SITE_PLAYBOOK } from './read/shipped.ts';
 
 export interface Playbook {
   rollout: ListedGroup[];
+  /** By name, for those of the groups that have hooks or a gate. */
+  commands?: Map<string, CommandsOf>;
   plays: Play[];
   /** About its roles and Ansible's files. */
   warnings?: Problem[];
   /** All in those that cannot work, even if no node gets to it. */
   unsupported?: () => Problem[];
 }
+
+/** Without `facts`, a template that needs them throws a NodeError. */
+export type CommandsOf = (node: Node, facts: SystemFacts | undefined) => GroupCommands;
 
 export interface Play {
   name: string;

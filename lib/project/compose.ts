@@ -15,6 +15,7 @@ import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../play
 import { findPlaybook, SITE_PLAYBOOK } from '../playbook/read/shipped.ts';
 import { mergeVariables, type Variables, variablesAt } from '../playbook/read/variables.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
+import { groupCommandsOf } from '../playbook/group-commands.ts';
 import { suggest } from '../suggest.ts';
 import { environmentOf, overridesOf } from './environment.ts';
 import { userTask } from './modules.ts';
@@ -28,14 +29,24 @@ export type Choice = Omit<NonNullable<RunRequest['choice']>, 'only'> & {
 
 export type Composition = Pick<RunRequest, 'inventory' | 'playbook' | 'tasks' | 'secretVars' | 'only' | 'choice'>;
 
-/** The built-in tasks and those that the inventory lists, whatever playbook it names. */
-export function composeSite(inventory: Inventory): Composition {
+/** The built-in tasks and those that the inventory lists, whatever playbook it names. `choice` has the rollout groups. */
+export function composeSite(inventory: Inventory, choice: Pick<Choice, 'playbook' | 'vars'> = {}): Composition {
   const tasks = tasksOf(inventory);
   const site = loadPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
   const { variablesOf, playbook, secrets } = keysOf(inventory);
+  const groupsIn = (file: string): Pick<Playbook, 'rollout' | 'commands'> => {
+    const { rollout, groups, finish } = readPlaybook(file, namesOf(tasks.all));
+    if (choice.playbook !== undefined) finish();
+    const commands = groupCommandsOf(groups, { inventory, variablesOf, secrets, overrides: overridesOf(choice) });
+    return { rollout: withSiteGroups(rollout, site), commands };
+  };
+  const own =
+    choice.playbook === undefined
+      ? unlessMistaken(() => (playbook === undefined ? undefined : groupsIn(playbook)))
+      : groupsIn(findPlaybook(choice.playbook, choice.playbook));
   return {
     inventory,
-    playbook: { rollout: withSiteGroups(groupsIn(playbook), site), plays: [...site.plays, playOf(tasks.own)] },
+    playbook: { rollout: site.rollout, ...own, plays: [...site.plays, playOf(tasks.own)] },
     tasks: tasks.all.map((task) => withVariables(task, variablesOf)),
     secretVars: [...secrets.values()],
   };
@@ -93,6 +104,7 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
     inventory,
     playbook: {
       rollout: named ? withSiteGroups(source.rollout, readPlaybook(SITE_PLAYBOOK, [])) : source.rollout,
+      commands: groupCommandsOf(source.groups, environment),
       plays: [...plays, playOf(added.filter((task) => !isInPlaybook(task)))],
       warnings: files.warnings,
       unsupported: () => (files.roles.folders.size > 0 ? unsupportedIn(files, items) : []),
@@ -112,7 +124,7 @@ function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice,
       message: 'a run has one playbook',
       remedy: 'Leave out --playbook or --ansible.',
     });
-  const site = composeSite(inventory);
+  const site = composeSite(inventory, { playbook: keysOf(inventory).playbook, vars: choice.vars });
   const files = new AnsibleFiles(dirname(resolve(file)));
   configureVaultPasswordFile(files.roles.settings.vaultPasswordFile);
   const reading = { files, overrides: overridesOf(choice), importers: [], imports: [] };
@@ -127,7 +139,7 @@ function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice,
   );
   const plays = ansiblePlaysOf(read, environment);
   const playbook = {
-    rollout: site.playbook.rollout,
+    ...site.playbook,
     plays,
     warnings: files.warnings,
     unsupported: () => unsupportedIn(files, items),
@@ -136,11 +148,11 @@ function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice,
 }
 
 // A mistake in a playbook must not keep anyone from `maintenance` or `rollback`.
-function groupsIn(file: string | undefined): Playbook['rollout'] {
+function unlessMistaken<T>(read: () => T): T | undefined {
   try {
-    return file === undefined ? [] : readPlaybook(file, []).rollout;
+    return read();
   } catch (error) {
-    if (error instanceof InputError) return [];
+    if (error instanceof InputError) return undefined;
     throw error;
   }
 }

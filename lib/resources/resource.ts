@@ -97,6 +97,8 @@ export interface Difference {
   stops?: string;
   /** The unit that it stops or restarts, however briefly. */
   takesDown?: string;
+  /** The packages that it upgrades, downgrades or removes. */
+  replaces?: string[];
   /** The unit that it starts or stops. */
   unit?: { name: string; running: boolean };
   irreversible?: boolean;
@@ -191,8 +193,9 @@ export interface Hook {
   on: string[] | 'controller';
   /** On the first of those nodes that can be reached, not on all. */
   once?: boolean;
-  before?: { label: string; script: string };
-  after?: { label: string; script: string };
+  /** A plan shows `text`, which is what the operator wrote, or else the label. */
+  before?: { label: string; script: string; text?: string };
+  after?: { label: string; script: string; text?: string };
   timeoutSeconds: number;
   remedy?: string;
   /** It comes after the playbook's own hook, once nothing can call the reboot off. */

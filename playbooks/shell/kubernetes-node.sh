@@ -1,10 +1,12 @@
 #!/bin/sh
-# Functions for the hooks around a reboot. The hook defines `run_kubectl`, and sets $node to the Node's name and
-# $may_be_absent to true where the machine need not be a Node.
+# Functions for the hooks around a reboot or an upgrade. The hook sets $kubectl to the command, $node to the Node's
+# name, and $may_be_absent to true where the machine need not be a Node.
 # shellcheck disable=SC2154
 
 # Tells provision's cordon from an operator's, also for a later run if this one dies.
 mark=provision-cordoned
+
+run_kubectl() { eval "$kubectl" '"$@"'; }
 
 fail() {
   printf '%s\n' "$@"
@@ -51,14 +53,14 @@ explain_failed_drain() {
     case $log in *"pod/${pod#*/} evicted"*) ;; *) pods="${pods:+$pods, }$pod" ;; esac
   done
   [ "${pods:-}" ] || fail "$log"
-  fail "A disruption budget forbids the eviction of $pods, so $node was not rebooted." \
+  fail "A disruption budget forbids the eviction of $pods, so $node was left as it is." \
     'See "kubectl get poddisruptionbudgets --all-namespaces". Add a healthy replica or relax the budget, and run again.'
 }
 
 # restore_node SECONDS
 restore_node() {
   deadline=$(($(date +%s) + $1))
-  if [ "$PROVISION_REBOOTED" = true ]; then
+  if [ "$PROVISION_REBOOTED" = true ] || [ "${PROVISION_CHANGED:-}" = true ]; then
     # A Node stays Ready for most of a minute after its machine went down, and the API itself may still be starting.
     until read_node && is_back; do pause_or_fail "The Node \"$node\" is not Ready after $1 s, and stays cordoned."; done
   else

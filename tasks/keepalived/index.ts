@@ -2,6 +2,7 @@ import { type ClusterCheck, type ClusterContext, defineTask, type RolloutGroup }
 import { type Balancer, haproxy, hostSecurity } from '../haproxy/index.ts';
 import { addresses, type HostState, readHostState, vrrp } from './facts.ts';
 import { lastHostGuards } from './guards.ts';
+import { upgradeHook } from './hand-over.ts';
 import { isDrainedAway, judgeHolding } from './holders.ts';
 import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
@@ -12,6 +13,7 @@ import { keepalivedVersion } from './versions.ts';
 
 // What `traffic` and `status` may use.
 export { type HostState, readHostState } from './facts.ts';
+export { handOverHook } from './hand-over.ts';
 export { hostStateFact, judgeHolding, whyNotReady } from './holders.ts';
 export { DRAINED_FILE, WATCH_UNIT } from './paths.ts';
 export { awaitAddresses } from './ordering.ts';
@@ -40,7 +42,11 @@ export const keepalived = defineTask({
   rollout(context): RolloutGroup[] {
     const members = rolloutOrder(context);
     const ranks = Object.fromEntries(members.map(({ name }, index) => [name, index]));
-    return [{ name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context) }, ...lastHostGuards(context)];
+    const hookOf: RolloutGroup['hookOf'] = (node, mayReplace) => upgradeHook(node, context.settings.vips, mayReplace);
+    return [
+      { name: 'VIP hosts', members, width: 1, ranks, check: oneHolderEach(context), hookOf },
+      ...lastHostGuards(context),
+    ];
   },
 });
 

@@ -1,9 +1,8 @@
 import { commandLine, type Hook, type Inventory, type Node, shellScript } from '../../lib/task-api.ts';
 import { balancerOf } from '../haproxy/index.ts';
-import { hostsOf } from '../keepalived/index.ts';
+import { handOverHook, hostsOf } from '../keepalived/index.ts';
 import { withConnectionsTo } from './connections.ts';
 import { isServer, switchDrain, withDrain } from './servers.ts';
-import { handOverHook } from './vips.ts';
 
 const RETURN_SECONDS = 120;
 
@@ -42,7 +41,7 @@ export function drainHooks(node: Node, inventory: Inventory, drainSeconds: numbe
   };
   return [
     ...(isServer(node, balancer) && nodes.length > 0 ? [fromBalancers, closing] : []),
-    ...(hostsOf(inventory.vips ?? []).includes(node) ? [handOverHook(node, RETURN_SECONDS)] : []),
+    ...(hostsOf(inventory.vips ?? []).includes(node) ? [handOverHook(node)] : []),
   ];
 }
 

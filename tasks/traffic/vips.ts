@@ -1,13 +1,5 @@
-// A node as a host of VIPs. An operator's drain is a file, and outlasts a reboot; a reboot's must not, so it is a stop.
-import {
-  file,
-  type Hook,
-  type Node,
-  type NodeContext,
-  type Resource,
-  shellScript,
-  type Vip,
-} from '../../lib/task-api.ts';
+// A node as a host of VIPs. An operator's drain is a file, and so outlasts a reboot.
+import { file, type Node, type NodeContext, type Resource, type Vip } from '../../lib/task-api.ts';
 import {
   awaitAddresses,
   DRAINED_FILE,
@@ -16,7 +8,6 @@ import {
   hostsOf,
   keepalived,
   whyNotReady,
-  withReadiness,
 } from '../keepalived/index.ts';
 
 const HAND_OVER_SECONDS = 10;
@@ -28,16 +19,6 @@ export function handOverFile(vips: Vip[], drain: boolean): Resource {
   const script = `grep -q 1 ${DRAINED_FILE} || exit 0\n${awaitAddresses('gone', HAND_OVER_SECONDS, ips)}`;
   const notify = drain ? [{ verb: 'hand over', subject: ips.join(', '), script }] : [];
   return file({ path: DRAINED_FILE, content: drainedFile(drain), ownedBy: keepalived.name, notify });
-}
-
-export function handOverHook({ name }: Node, timeoutSeconds: number): Hook {
-  const script = (verb: string): string => withReadiness(shellScript('tasks/traffic/shell/hand-over.sh', verb));
-  return {
-    on: [name],
-    before: { label: 'hand over its VIPs', script: script('leave') },
-    after: { label: 'stand by for its VIPs again', script: script('return') },
-    timeoutSeconds,
-  };
 }
 
 export function isLastHost(target: Node, vip: Vip, { factOf }: NodeContext<unknown>): boolean {

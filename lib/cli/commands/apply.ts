@@ -19,5 +19,5 @@ export async function run(inventory: string | undefined, options: ChangeOptions 
     });
   }
   const request = await reviewedRequest(options.plan, (choice) => playbookRequest(inventory, options, choice));
-  return converge(request, { ...options, yes: true });
+  return converge(request, options);
 }

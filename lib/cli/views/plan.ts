@@ -1,5 +1,6 @@
 import { groupBy, onNodes, unique } from '../../collections.ts';
 import type { PhaseReport, Report, ReportedChange } from '../../engine/report.ts';
+import type { ReportedWait } from '../../engine/rollout/report.ts';
 import { paint, type Style, type Text } from '../output.ts';
 import { diffLines } from './diff.ts';
 import { count, listNames } from './words.ts';
@@ -72,7 +73,7 @@ function changeLine({ action, resource, summary, irreversible }: ReportedChange)
   ];
 }
 
-function orderLines({ validations, quiet, waves }: PhaseReport, effects: SharedChange[]): Text[] {
+function orderLines({ validations, quiet, waves, waits }: PhaseReport, effects: SharedChange[]): Text[] {
   const wordingOf = ({ action, resource, summary }: ReportedChange): string =>
     `${action} ${resource}${summary ? ` (${summary})` : ''}`;
   const effectsByNode = groupBy(
@@ -96,6 +97,44 @@ function orderLines({ validations, quiet, waves }: PhaseReport, effects: SharedC
     paint('bold', 'Order'),
     ...validations.map((name) => `  ${'first'.padEnd(9)}${name}`),
     ...stepLines('at once', atOnce),
-    ...waves.flatMap((wave, index) => stepLines(`wave ${index + 1}`, wave)),
+    ...waves.flatMap((wave, index) => [
+      ...waitLines(waits?.[index] ?? []),
+      ...stepLines(`wave ${index + 1}`, wave),
+      ...hookLines(wave),
+    ]),
+  ];
+}
+
+function waitLines(waits: ReportedWait[]): Text[] {
+  return [...groupBy(waits, ({ group, type }) => `${type} ${group}`).values()].flatMap(
+    ([{ type, group, summary, on }, ...others]) => {
+      const remarks = [
+        ...(on ? [`on ${on.join(' or ')}`] : []),
+        ...(others.length > 0 ? [`${others.length} more like it`] : []),
+      ];
+      return commandLines(`  ${type.padEnd(9)}`, summary ?? `whether to go on with ${group}`, remarks);
+    },
+  );
+}
+
+/** A group's commands differ from node to node in little but the name, so those of the wave's first stand for all. */
+function hookLines(wave: PhaseReport['waves'][number]): Text[] {
+  const hooks = wave.flatMap(({ hooks: own = [] }) => own);
+  const byGroup = [...groupBy(hooks, ({ group }) => group).values()];
+  const linesOf = (part: 'before' | 'after', [first, ...others]: (typeof byGroup)[number]): Text[] => {
+    const remarks = [`on ${first.on.join(' or ')}`, ...(others.length > 0 ? [`${others.length} more like it`] : [])];
+    return first[part] === undefined ? [] : commandLines(`${' '.repeat(13)}${part}: `, first[part], remarks);
+  };
+  return [
+    ...byGroup.flatMap((same) => linesOf('before', same)),
+    ...byGroup.toReversed().flatMap((same) => linesOf('after', same)),
+  ];
+}
+
+function commandLines(label: string, command: string, remarks: string[]): Text[] {
+  const [first = '', ...rest] = command.split('\n');
+  return [
+    [label, first, remarks.length > 0 ? paint('dim', ` (${remarks.join('; ')})`) : ''],
+    ...rest.map((line) => ' '.repeat(label.length) + line),
   ];
 }

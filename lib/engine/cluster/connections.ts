@@ -118,6 +118,10 @@ export class Connections {
     if (untried.length > 0) await this.connect(new Map(untried.map((node) => [node, []])), new Set());
   }
 
+  connectNamed(names: Set<string>): Promise<void> {
+    return this.connectPeers(this.#settings.inventory.nodes.filter(({ name }) => names.has(name)));
+  }
+
   withoutFailed(nodes: Iterable<Node>): Node[] {
     return [...nodes].filter((node) => !this.failures.has(node));
   }

@@ -5,6 +5,9 @@ import { NodeError } from '../../errors.ts';
 import type { FileContent, Operation } from '../../resources/resource.ts';
 import type { Connections } from '../cluster/connections.ts';
 import type { NodePlan, Plan, PlanDigest } from '../model.ts';
+import { hooksOf } from '../rollout/group-hooks.ts';
+import { conditionsOf } from '../rollout/pacing.ts';
+import { reportHook, reportWait } from '../rollout/report.ts';
 
 export async function digestPlan(plan: Plan, salt: string): Promise<Record<string, PlanDigest>> {
   // Most of a file is known, so a fast digest would let a password in it be guessed. Equal nodes share the cost.
@@ -15,7 +18,9 @@ export async function digestPlan(plan: Plan, salt: string): Promise<Record<strin
   };
   const entries = [...plan.nodes.values()].map(async (nodePlan) => {
     const { found, wanted: listed } = contentsOf(nodePlan);
-    const wanted = plan.unlisted?.length ? [listed, plan.unlisted] : listed;
+    // What a plan lacks is left out, so that the plans of earlier releases keep their digests.
+    const more = [plan.unlisted ?? [], commandsFor(nodePlan, plan)].filter((some) => some.length > 0);
+    const wanted = more.length > 0 ? [listed, ...more] : listed;
     return [nodePlan.node.name, { found: await slowDigest(found), wanted: await slowDigest(wanted) }] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
@@ -40,6 +45,17 @@ export async function refuseUnreviewed(
     connections.fail(node, new NodeError(message, { remedy: 'Make and review a new plan.' }));
   }
   return stale.length > 0;
+}
+
+// As shown, since a script holds the playbook's folder, which differs from one machine to the next.
+function commandsFor({ node, changesets }: NodePlan, { groups, pendingHooks }: Plan): unknown[] {
+  const pending = (pendingHooks?.get(node) ?? []).map(reportHook);
+  if (!changesets.some(({ disruptive }) => disruptive)) return pending;
+  return [
+    ...pending,
+    ...hooksOf(node, changesets, groups).map(reportHook),
+    ...conditionsOf([node], groups).map(reportWait),
+  ];
 }
 
 function contentsOf({ changesets }: NodePlan): { found: unknown; wanted: unknown } {

@@ -4,13 +4,20 @@ import { allProbes, ask, known, remembering } from '../../remote/probe.ts';
 import type { Connections } from '../cluster/connections.ts';
 import type { Comparison, DesiredState, NodePlan, Phase, Plan, PlannedResource } from '../model.ts';
 import type { RunSettings } from '../request.ts';
-import { type ListedGroup, type RolloutGroup, resolveGroup } from '../rollout/groups.ts';
+import {
+  type GroupCommands,
+  hooksAndPace,
+  type ListedGroup,
+  type RolloutGroup,
+  resolveGroup,
+} from '../rollout/groups.ts';
 import { refuseInterruptions, refuseRisky } from '../rollout/quorum.ts';
 import { planWaves } from '../rollout/waves.ts';
 import { hiddenNames, type NodeState } from '../state/state.ts';
 import { planChangesets } from './changesets.ts';
 import { compare, hideSecretDiffs, markUnknownByTags, refuseUnmet, unitsAtStake } from './compare.ts';
 import { containersAtStake, objectionToStopping } from './containers.ts';
+import { pendingHooksOf, refuseWithoutHooks, warnOfWindows } from './group-rules.ts';
 import { refuseForeignLinks } from './links.ts';
 import { refuseRivals } from './ownership.ts';
 import { phaser } from './phases.ts';
@@ -22,6 +29,8 @@ export interface Work {
   /** It throws a NodeError to refuse the node. */
   desiredOn: (node: Node) => DesiredState | Promise<DesiredState>;
   listedGroups: ListedGroup[];
+  /** By name, for those of the groups that have commands. */
+  commands?: Map<string, (node: Node) => GroupCommands>;
   /** Asked once the nodes are compared. */
   otherGroups: () => RolloutGroup[];
   /** It is one of several in a run, and shows no progress of its own. */
@@ -32,7 +41,7 @@ type Observed = Omit<NodePlan, 'changesets'>;
 
 /** Compares the connected nodes and works out every change. It writes nothing. */
 export async function makePlan(work: Work, settings: RunSettings, connections: Connections): Promise<Plan> {
-  const { hosts, inventory, batch, shard, noRestart, force } = settings;
+  const { hosts, inventory, batch, shard, noRestart, force, isSwitch } = settings;
   const observed = new Map<Node, Observed>();
   const title = work.isPart ? undefined : 'Compare';
   await connections.each({ title, nodes: connections.withoutFailed(hosts) }, async (node) => {
@@ -55,17 +64,32 @@ export async function makePlan(work: Work, settings: RunSettings, connections: C
     [...work.listedGroups, ...plans.flatMap(({ desired }) => desired.rollback?.groups ?? [])],
     (group) => JSON.stringify(group),
   );
+  const isUrgent = isSwitch || plans.some(({ desired }) => desired.rollback);
   const groups = [
-    ...listedGroups.map((group) => resolveGroup(group, inventory.nodes, batch, shard)),
+    ...listedGroups.map((group) => ({
+      ...resolveGroup(group, inventory.nodes, batch, shard),
+      // What a node has recorded gives no commands, since root there could have written it.
+      ...(work.listedGroups.includes(group) &&
+        hooksAndPace(group, isSwitch ? undefined : work.commands?.get(group.name), isUrgent)),
+    })),
     ...work.otherGroups(),
   ];
+  if (!force) refuseWithoutHooks(plans, groups, settings, connections);
+  const pendingHooks = work.isPart || isSwitch ? undefined : pendingHooksOf(plans, groups, connections);
   if (!force)
     await refuseRisky('plan', new Map(plans.map((plan) => [plan.node, plan.changesets])), groups, connections);
+  // A node that an earlier run has left drained goes first, so that no other is drained beside it.
+  const waiting = plans.toSorted(
+    (a, b) => Number(pendingHooks?.has(b.node) ?? 0) - Number(pendingHooks?.has(a.node) ?? 0),
+  );
+  const phases = phasesOf(waiting, groups);
+  if (!work.isPart) warnOfWindows(plans, groups, settings);
   return {
     nodes: new Map(plans.map((plan) => [plan.node, plan])),
     groups,
     listedGroups,
-    phases: phasesOf(plans, groups),
+    pendingHooks,
+    phases,
   };
 }
 

@@ -1,4 +1,16 @@
-import { choice, either, flag, integer, list, object, optional, text } from '../../document/fields.ts';
+import {
+  choice,
+  either,
+  flag,
+  integer,
+  list,
+  mapOf,
+  object,
+  optional,
+  text,
+  variableName,
+} from '../../document/fields.ts';
+import { windowSchema } from './window.ts';
 
 export const width = either([
   integer(1, 100_000),
@@ -20,6 +32,8 @@ const healthUrl = either([
   }),
 ]);
 
+const command = (description: string): ReturnType<typeof text> => text({ verbatim: true, description });
+
 /** A rollout group as a playbook lists it. */
 export const groupSchema = object({
   name: text(),
@@ -40,4 +54,21 @@ export const groupSchema = object({
       description: 'Those that answered before a node changed must answer afterwards.',
     }),
   ),
+  before: optional(command('A command that runs before a member is disturbed.')),
+  after: optional(command('A command that runs afterwards. If the run dies first, the next one does it.')),
+  gate: optional(command('A command that must succeed before each wave.')),
+  delegateTo: optional(
+    text({ description: 'Where those commands run: localhost, or a selector. Default: the member.' }),
+  ),
+  environment: optional(
+    mapOf(text({ minLength: 0, verbatim: true }), {
+      propertyNames: variableName(),
+      description: 'For those commands.',
+    }),
+  ),
+  source: optional(text({ description: 'A file of shell functions for those commands.' })),
+  hookTimeout: optional(integer(1, 86_400, { description: 'The seconds that each of them may take. Default: 600.' })),
+  pause: optional(integer(0, 86_400, { description: 'The seconds between two waves.' })),
+  confirm: optional(flag({ description: 'After the first wave, ask whether to go on.' })),
+  window: optional(windowSchema),
 });

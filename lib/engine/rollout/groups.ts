@@ -3,8 +3,10 @@ import type { Node } from '../../inventory/inventory.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
 import { inShard, type Shard } from '../../inventory/shard.ts';
 import type { Probe } from '../../remote/probe.ts';
+import type { Hook } from '../../resources/resource.ts';
 import type { groupSchema } from './group-schema.ts';
 import { answers, healthUrlsOf, serves } from './health-urls.ts';
+import type { Window } from './window.ts';
 
 export type ListedGroup = Static<typeof groupSchema>;
 
@@ -37,6 +39,25 @@ export interface RolloutGroup {
   before?: GroupHook[];
   after?: GroupHook[];
   check?: ClusterCheck;
+  /** Around all of a member's turn, a reboot included. `mayReplace` tells whether the turn upgrades or removes a package. */
+  hookOf?: (node: Node, mayReplace: (name: string) => boolean) => Hook | undefined;
+  /** Its `before` must succeed before the member's wave. */
+  gateOf?: (node: Node) => Hook | undefined;
+  pauseSeconds?: number;
+  /** The operator is asked before any member follows the first wave. */
+  confirm?: boolean;
+  window?: Window;
+}
+
+export interface OwnedHook {
+  group: string;
+  hook: Hook;
+}
+
+/** A listed group's commands, as they are for one member. */
+export interface GroupCommands {
+  hook?: Hook;
+  gate?: Hook;
 }
 
 export interface NodeScript {
@@ -87,6 +108,19 @@ export function resolveGroup(group: ListedGroup, nodes: Node[], batch?: string, 
         : undefined,
       units: servingUnits,
     },
+  };
+}
+
+/** A rollback or a switch is needed at once, perhaps for the very trouble that closes a gate, so it waits for nothing. */
+export function hooksAndPace(
+  { pause, confirm, window }: ListedGroup,
+  commandsOf: ((node: Node) => GroupCommands) | undefined,
+  isUrgent: boolean,
+): Partial<RolloutGroup> {
+  const gateOf = commandsOf && ((node: Node): Hook | undefined => commandsOf(node).gate);
+  return {
+    hookOf: commandsOf && ((node) => commandsOf(node).hook),
+    ...(!isUrgent && { gateOf, pauseSeconds: pause, confirm, window }),
   };
 }
 

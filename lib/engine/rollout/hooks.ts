@@ -58,6 +58,11 @@ export async function runHook(
   return failures.find(Boolean);
 }
 
+/** Logs in to the nodes on which these hooks may run. */
+export function connectFor(hooks: Hook[], connections: Connections): Promise<void> {
+  return connections.connectNamed(new Set(hooks.flatMap(({ on }) => (on === 'controller' ? [] : on))));
+}
+
 // In the background, so that the hooks of a whole wave can run side by side on one node.
 async function runThere(shell: Shell, script: string, timeoutSeconds: number): Promise<Ending> {
   const folder = `/run/provision-hook-${randomBytes(8).toString('hex')}`;

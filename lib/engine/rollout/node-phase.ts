@@ -1,5 +1,6 @@
 import { unique, uniqueBy } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
+import type { Shell } from '../../remote/shell.ts';
 import type { Changeset, NodePlan } from '../model.ts';
 import { refreshChangeset } from '../plan/refresh.ts';
 import type { GroupScripts } from '../transaction/build.ts';
@@ -64,14 +65,16 @@ export class NodePhase {
 
   async commit(): Promise<Outcome> {
     if (this.#changesets.length === 1) return this.#commitStaged();
-    const { shell } = this.#context.connections.sessionOf(this.#plan.node);
-    const gates = await passing(shell, this.#scriptsFor(this.#changesets).gates);
+    const shell = (): Shell => this.#context.connections.sessionOf(this.#plan.node).shell;
+    const gates = await passing(shell(), this.#scriptsFor(this.#changesets).gates);
     const outcome = await this.#commitAll().catch((error): Outcome => {
       if (!(error instanceof NodeError)) throw error;
       return { status: this.#staged ? 'failed' : 'refused', error };
     });
-    const cause = outcome.error ?? (await awaitGates(shell, gates));
+    const cause = outcome.error ?? (await awaitGates(shell(), gates));
     if (!cause || this.#committed.length === 0) return outcome;
+    // Nothing is undone across a reboot.
+    if (this.#committed.some(({ changeset }) => rebootIn(changeset))) return { status: 'committed', error: cause };
     // The older transactions' backups cannot be put over one whose own undo failed.
     return outcome.status === 'failed' ? { status: 'failed', error: unfinished(cause) } : this.undo(cause);
   }

@@ -27,13 +27,15 @@ export function rebootIn({ changes }: Changeset): Reboot | undefined {
     .find((operation) => operation.type === 'reboot');
 }
 
+export async function readBootId(node: Node, connections: Connections): Promise<string> {
+  return String((await connections.sessionOf(node).shell.run(BOOT_ID)).stdout).trim();
+}
+
 /** A `committed` outcome with an error means that the node was rebooted, and that something after that failed. */
 export async function commitAndReboot(order: RebootOrder, staged: StagedTransaction): Promise<Outcome> {
   const { node, reboot, connections } = order;
   const { shell } = connections.sessionOf(node);
-  const readBootId = async (): Promise<string> =>
-    String((await connections.sessionOf(node).shell.run(BOOT_ID)).stdout).trim();
-  const bootId = await readBootId();
+  const bootId = await readBootId(node, connections);
   const variables = { PROVISION_BOOT_ID: bootId, PROVISION_REBOOTED: 'false' };
   const gates = await passing(shell, order.gates);
   const begun: Hook[] = [];
@@ -62,7 +64,10 @@ export async function commitAndReboot(order: RebootOrder, staged: StagedTransact
   const trouble = await awaitReturn(order, bootId, gates);
   if (!trouble) {
     // Hooks on other machines must run even if the node has just dropped the connection.
-    Object.assign(variables, { PROVISION_BOOT_ID: await readBootId().catch(() => ''), PROVISION_REBOOTED: 'true' });
+    Object.assign(variables, {
+      PROVISION_BOOT_ID: await readBootId(node, connections).catch(() => ''),
+      PROVISION_REBOOTED: 'true',
+    });
     return finish(outcome);
   }
   const left = begun.flatMap(({ after }) => after?.label ?? []);

@@ -9,9 +9,11 @@ import { newRunId } from '../state/run-record.ts';
 import { FORMAT_VERSION } from '../state/stored.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import { awaitCheck, groupsToCheck } from './cluster-check.ts';
+import { GroupHooks, hooksOf } from './group-hooks.ts';
 import { GroupLock } from './group-lock.ts';
-import { groupsOf } from './groups.ts';
+import { groupsOf, type OwnedHook } from './groups.ts';
 import { NodePhase, type PhaseContext } from './node-phase.ts';
+import { awaitWave, conditionsOf, type Wait, Waves } from './pacing.ts';
 import { refuseRisky } from './quorum.ts';
 
 /** Carries out the plans of one run, phase by phase: stage everywhere, commit in waves, check the cluster. */
@@ -30,20 +32,76 @@ export class Rollout {
   readonly #settings: RunSettings;
   readonly #connections: Connections;
   readonly #lock: GroupLock;
+  readonly #hooks: GroupHooks;
+  readonly #waves = new Waves();
   readonly #startedAt: string;
+  /** What was shown of the whole run. */
+  readonly #whole: Plan;
   #plan: Plan;
+  /** The wave whose gates were open at the start, as long as nothing has changed since. */
+  #justAsked: Node[] | undefined;
+  #hasBegun = false;
   /** How many phases there were so far, and how many numbers they have used for their transactions. */
   #phasesDone = 0;
   #numbersUsed = 0;
 
-  /** `plan` is what was shown of the whole run. */
   constructor(settings: RunSettings, connections: Connections, plan: Plan) {
     this.#settings = settings;
     this.#connections = connections;
-    this.#plan = plan;
+    this.#whole = this.#plan = plan;
+    this.#hooks = new GroupHooks(connections, settings.command);
     this.#startedAt = (settings.clock?.() ?? new Date()).toISOString();
     this.id = newRunId(this.#startedAt);
     this.#lock = new GroupLock(connections, plan.groups);
+  }
+
+  /** Finishes the hooks that earlier runs have left, and asks the windows and gates, so that a closed one changes nothing. */
+  async begin(): Promise<void> {
+    if (this.mustStop()) return;
+    this.#hasBegun = true;
+    const { phases, groups, nodes } = this.#whole;
+    const waves = phases.flatMap((phase) => phase.waves);
+    const disturbed = new Set(waves.flat());
+    // This run may be what mends such a node, so its hook must not fail it first.
+    await this.#finishPending((node) => !disturbed.has(node) && !nodes.get(node)?.desired.rollback);
+    const firstWaves = groups.flatMap((group) => {
+      const wave = waves.find((some) => some.some((node) => group.members.includes(node)));
+      return wave ? [{ wave, waits: conditionsOf(wave, [group]) }] : [];
+    });
+    const windowsFirst = firstWaves.flatMap(({ waits }) => waits.filter(({ type }) => type === 'window'));
+    for (const { wave, waits } of [{ wave: [], waits: windowsFirst }, ...firstWaves]) await this.#await(waits, wave);
+    this.#justAsked = waves[0];
+  }
+
+  /** Runs the hooks of earlier runs that no turn of this one has run. Gives all that are done now. */
+  async finish(): Promise<Map<Node, OwnedHook[]>> {
+    if (this.#hasBegun) await this.#finishPending(() => true);
+    const done = [...(this.#whole.pendingHooks ?? [])].map(([node, hooks]) => {
+      const left = this.#hooks.stillPending(node, hooks);
+      return [node, hooks.filter((one) => !left.includes(one))] as const;
+    });
+    return new Map(done);
+  }
+
+  async #finishPending(isDue: (node: Node) => boolean): Promise<void> {
+    const { pendingHooks = new Map<Node, OwnedHook[]>() } = this.#whole;
+    const leftOn = (node: Node): OwnedHook[] => this.#hooks.stillPending(node, pendingHooks.get(node) ?? []);
+    const nodes = this.#connections
+      .withoutFailed(pendingHooks.keys())
+      .filter((node) => isDue(node) && leftOn(node).length > 0);
+    if (this.#settings.signal?.aborted) return;
+    await this.#hooks.connect(nodes.flatMap(leftOn));
+    await this.#connections.each(
+      { title: 'Finish the hooks of an earlier run', nodes, changesNodes: true },
+      async (node) => {
+        const error = await this.#hooks.finish(node, leftOn(node));
+        if (error) throw error;
+      },
+    );
+  }
+
+  async #await(waits: Wait[], wave: Node[]): Promise<void> {
+    if (!this.mustStop()) this.stopped = await awaitWave(waits, wave, this.#settings, this.#connections);
   }
 
   /** Carries out the whole plan; or, where that left things open, the next part as it has turned out. */
@@ -87,16 +145,24 @@ export class Rollout {
     const committed: Node[][] = [];
     for (const [index, planned] of [phase.quiet, ...phase.waves].entries()) {
       const wave = planned.filter((node) => staged.has(node));
+      if (index > 0) await this.#pace(planned, connections.withoutFailed(wave));
       if (index > 0) await this.#guard(phase, wave);
+      const hooksFor = (node: Node): OwnedHook[] =>
+        index > 0 ? hooksOf(node, phase.changesets.get(node) ?? [], this.#plan.groups) : [];
       const nodes = connections.withoutFailed(wave);
       if (nodes.length === 0 || this.mustStop()) continue;
       const title = `${prefix}${index === 0 ? 'Change' : `Wave ${index}/${phase.waves.length}`}`;
+      this.#justAsked = undefined;
+      await this.#hooks.connect(nodes.flatMap(hooksFor));
       await connections.each({ title, nodes, changesNodes: true }, async (node) => {
         // A wave may be wider than --concurrency.
         if (this.#settings.signal?.aborted) return 'not reached';
-        uncommitted.delete(node);
         const part = staged.get(node) as NodePhase;
-        this.#note(node, await part.commit());
+        const turn = (): Promise<Outcome> => {
+          uncommitted.delete(node);
+          return part.commit();
+        };
+        this.#note(node, await this.#hooks.around(node, hooksFor(node), turn));
         return part.summary();
       });
       committed.push(connections.withoutFailed(nodes).filter((node) => !uncommitted.has(node)));
@@ -117,6 +183,11 @@ export class Rollout {
   #note(node: Node, { status, error }: Outcome): void {
     if (error || status !== 'committed')
       this.#connections.fail(node, error, status === 'rolled-back' ? status : 'failed');
+  }
+
+  async #pace(planned: Node[], wave: Node[]): Promise<void> {
+    const waits = this.#waves.next(wave, this.#plan.groups);
+    await this.#await(planned === this.#justAsked ? waits.filter(({ type }) => type !== 'gate') : waits, wave);
   }
 
   // Health is asked again before each wave, and under the lock: a peer may have failed, or be another run's to change.

@@ -144,6 +144,8 @@ export interface Question<T = unknown> {
   isGuess?: boolean;
   /** It does something that counts as no change, such as "update the package lists". A plan only notes that. */
   effect?: string;
+  /** With `effect` and `isGuess`: an apply does it before it makes its plan, which is then more exact. */
+  isPreparation?: boolean;
   /** With `effect`: what the plan goes on with. Without it, the step's result is unknown. */
   meanwhile?(): Work;
   /** What `meanwhile` gives lists the effect as a change, so the plan needs no note. */

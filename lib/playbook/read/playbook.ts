@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import { uniqueBy } from '../../collections.ts';
 import { type Findings, readDocument, type SourceDocument } from '../../document/document.ts';
 import type { Path } from '../../document/shape.ts';
+import { type GroupSource, readGroups } from './rollout.ts';
 import type { ListedGroup } from '../../engine/rollout/groups.ts';
 import { InputError, type Problem } from '../../errors.ts';
 import { reportRepeats } from '../../inventory/repeats.ts';
@@ -52,11 +53,13 @@ export interface OwnPlay extends SourcePlay {
 export interface PlaybookSource {
   plays: OwnPlay[];
   rollout: ListedGroup[];
+  /** The same groups. */
+  groups: GroupSource[];
   /** Throws the errors of all its files, or returns the warnings. */
   finish: () => Problem[];
 }
 
-interface Reading extends Omit<PlaybookSource, 'finish'> {
+interface Reading extends Pick<PlaybookSource, 'plays' | 'groups'> {
   taskNames: string[];
   home: string;
   sources: SourceDocument<unknown>[];
@@ -68,11 +71,13 @@ const MAX_FILES = 1000;
 
 /** A playbook that has no `name` is called by its path from `home`, or by its file's name when it lies elsewhere. */
 export function readPlaybook(file: string, taskNames: string[], home = dirname(file)): PlaybookSource {
-  const reading: Reading = { plays: [], rollout: [], taskNames, home, sources: [] };
+  const reading: Reading = { plays: [], groups: [], taskNames, home, sources: [] };
   readFile(file, { defaults: new Map(), vars: new Map(), tags: [], importers: [] }, reading);
+  const groups = uniqueBy(reading.groups, ({ group }) => group.name);
   return {
     plays: reading.plays,
-    rollout: uniqueBy(reading.rollout, ({ name }) => name),
+    rollout: groups.map(({ group }) => group),
+    groups,
     finish: () => finishAll(reading.sources),
   };
 }
@@ -89,12 +94,13 @@ function readFile(file: string, inherited: Inherited, reading: Reading): void {
     ({ name }) => name,
     ({ index }) => ['rollout', index, 'name'],
   );
-  reading.rollout.push(...(data.rollout ?? []).flat());
 
   const fromHome = relative(reading.home, file);
   const name = data.name ?? (fromHome.startsWith('..') ? basename(file) : fromHome);
   const playbook = { name, folder: dirname(resolve(file)), findings: source };
   const defaults = mergeVariables(variablesAt(source, ['defaults'], data.defaults), inherited.defaults);
+  const ofGroups = mergeVariables(variablesAt(source, ['vars'], data.vars), inherited.vars);
+  reading.groups.push(...readGroups(data.rollout ?? [], { folder: playbook.folder, defaults, vars: ofGroups }, source));
   data.plays?.forEach((play, index) => {
     const path = isList ? [index] : ['plays', index];
     const own = [variablesAt(source, ['vars'], data.vars), variablesAt(source, [...path, 'vars'], play.vars)];

@@ -5,7 +5,7 @@ import { PLAYBOOK_OWNER } from '../../engine/state/state.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { StepResource } from '../modules/module.ts';
 import { Claims } from './claims.ts';
-import { withDowntimes } from './downtime.ts';
+import { joinReboots, withDowntimes } from './downtime.ts';
 import { protectedResources } from './exposure.ts';
 import { mergeEdits } from './merge-edits.ts';
 import { isTask, type Queued, type QueuedStep, type QueuedTask } from './model.ts';
@@ -70,7 +70,7 @@ function collectSteps(queued: QueuedStep[], { node, walk, claims, units, command
     source.evaluated ? { ...source.evaluated, source, together: source.together } : [],
   );
   const positionOf = segmenter(place);
-  for (const step of withDowntimes(mergeEdits(evaluated), units)) {
+  for (const step of joinReboots(withDowntimes(mergeEdits(evaluated), units))) {
     const resources = protectedResources(step).map((resource) => {
       if (resource.kind !== 'command') return resource;
       // A file is one thing however often it is named, but a command may well run twice.

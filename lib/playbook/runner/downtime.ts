@@ -35,6 +35,16 @@ export function withDowntimes(given: EvaluatedStep[], units: Map<string, boolean
   return steps;
 }
 
+/** A node is rebooted in the same wave as the upgrade right before that, and so is drained only once. */
+export function joinReboots(steps: EvaluatedStep[]): EvaluatedStep[] {
+  for (const [index, step] of steps.entries()) {
+    const last = steps[index - 1];
+    const isUpgrade = last?.resources.some(({ id, interrupts }) => id.startsWith('packages:') && interrupts);
+    if (last && isUpgrade && step.placement.isLast) step.together = last.together ??= {};
+  }
+  return steps;
+}
+
 function afterEarlierSteps(step: EvaluatedStep, units: Map<string, boolean>): EvaluatedStep {
   if (!step.unit) return { ...step };
   const { name, running, reversing } = step.unit;

@@ -1,13 +1,15 @@
 // What a schedule needs beside its own nodes' resources: facts, peers, secrets and rollout groups.
 import { remember, unique, uniqueBy } from '../../collections.ts';
 import type { Contexts } from '../../engine/cluster/context.ts';
-import type { RolloutGroup } from '../../engine/rollout/groups.ts';
+import type { Work } from '../../engine/plan/plan.ts';
+import type { GroupCommands, RolloutGroup } from '../../engine/rollout/groups.ts';
+import { pendingHooksFact } from '../../engine/state/pending-hooks.ts';
 import type { Fact } from '../../engine/task.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { Secret } from '../../inventory/secrets.ts';
 import { evaluateSelector } from '../../inventory/select.ts';
 import { rebootRequired } from '../modules/reboot-required.ts';
-import type { StepGroup } from '../playbook.ts';
+import type { Playbook, StepGroup } from '../playbook.ts';
 import { stepsIn } from '../read/model.ts';
 import { furtherFacts } from '../template/ansible-facts.ts';
 import { system } from '../template/facts.ts';
@@ -18,7 +20,7 @@ import { warningFacts } from './warnings.ts';
 
 /** The nodes to connect to, which are the selected ones and their peers, and the facts to read from each. */
 export function factsNeeded({ inventory, hosts, playbook }: RunRequest, { tasks, steps }: Schedule): Map<Node, Fact[]> {
-  const needed = new Map(hosts.map((node): [Node, Fact[]] => [node, []]));
+  const needed = new Map(hosts.map((node): [Node, Fact[]] => [node, [pendingHooksFact]]));
   const need = (nodes: Iterable<Node>, factsOf: (node: Node) => Fact[] | undefined = () => []): void => {
     for (const node of new Set(nodes)) remember(needed, node, () => []).push(...(factsOf(node) ?? []));
   };
@@ -27,6 +29,7 @@ export function factsNeeded({ inventory, hosts, playbook }: RunRequest, { tasks,
     const { nodes: members } = evaluateSelector(group.hosts, inventory.nodes);
     if (members.some((node) => hosts.includes(node))) need(members);
   }
+  if (playbook.commands?.size) need(hosts, () => [system]);
   for (const { task, settings, nodes } of tasks) {
     const direct = task.rollout ? hosts : [...nodes.keys()];
     const peers = direct.flatMap((node) => task.peers?.(node, settings, inventory) ?? []);
@@ -71,4 +74,14 @@ export function rolloutGroups({ tasks, steps }: Schedule, contexts: Contexts): R
       unique(stepsIn(group.steps).map(({ module }) => module)).flatMap((module) => module.rollout?.(group) ?? []),
     ),
   ];
+}
+
+export function groupCommands({ commands = new Map() }: Playbook, contexts: Contexts): Work['commands'] {
+  const { factOf } = contexts.ofCluster(undefined);
+  return new Map(
+    [...commands].map(([name, commandsOf]) => {
+      const memory = new Map<Node, GroupCommands>();
+      return [name, (node: Node) => remember(memory, node, () => commandsOf(node, factOf(node, system)))];
+    }),
+  );
 }

@@ -57,6 +57,7 @@ export function onlineAccess(request: RunRequest, connections: Connections, take
         mask.add([value]);
       });
     },
+    isForApply: takesLocks,
     hide: (values) => mask.add(values),
     ask(node, { probe, timeoutSeconds }) {
       if (isController(node)) return awaiting(() => ask(controllerShell, probe, timeoutSeconds));

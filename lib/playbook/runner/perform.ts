@@ -73,7 +73,7 @@ function* ask(question: Question, iteration: Iteration, node: Node, isTrial: boo
   const { effect, isGuess, ran } = question;
   const unknown = new Unknown(label);
   if (effect && !isTrial && (isController(node) || question.writesLocally)) walk.localChange ??= unknown;
-  if (effect && (isTrial || !walk.isApplying)) {
+  if (effect && (isTrial || !(walk.isApplying || (question.isPreparation && walk.access.isForApply)))) {
     if (!isTrial) noteEffect(question, iteration, node);
     return question.meanwhile?.() ?? unknown;
   }

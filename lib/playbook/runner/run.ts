@@ -5,7 +5,7 @@ import { joinRemarks } from '../../engine/join-reports.ts';
 import type { Plan } from '../../engine/model.ts';
 import { comparePositions } from '../../engine/plan/phases.ts';
 import { makePlan, type Work } from '../../engine/plan/plan.ts';
-import { buildReport, grouped, type Report } from '../../engine/report.ts';
+import { buildReport, grouped, type Report, withPendingHooks } from '../../engine/report.ts';
 import { rollbackEvaluator } from '../../engine/rollback/evaluate.ts';
 import { approvedRollout, reportPlan } from '../../engine/run.ts';
 import type { Rollout } from '../../engine/rollout/rollout.ts';
@@ -15,7 +15,7 @@ import { Committer, nodesOf, noteStops } from './commit.ts';
 import { CONTROLLER } from './controller.ts';
 import { desiredOf } from './desired.ts';
 import { isTask, type PlannedStep } from './model.ts';
-import { factsNeeded, rolloutGroups, secretsNeeded } from './needs.ts';
+import { factsNeeded, groupCommands, rolloutGroups, secretsNeeded } from './needs.ts';
 import { Driver, onlineAccess } from './online.ts';
 import type { RunRequest } from './request.ts';
 import { type Schedule, scheduleOf } from './schedule.ts';
@@ -35,7 +35,8 @@ interface Forecast {
 export function planRun(request: RunRequest): Promise<Report> {
   return withConnections(request, async (connections) => {
     const { plan, walk, settings } = await forecast(request, connections, false);
-    return withRemarks(await reportPlan(plan, settings, connections), walk, true);
+    const report = withPendingHooks(await reportPlan(plan, settings, connections), plan.pendingHooks, true);
+    return withRemarks(report, walk, true);
   });
 }
 
@@ -45,12 +46,19 @@ export function applyRun(given: RunRequest, approve?: (plan: Report) => Promise<
   return withConnections(request, async (connections) => {
     const planned = await forecast(request, connections, true);
     const { plan, walk, settings } = planned;
-    const shown = (report: Report): Report => connections.mask.apply(withRemarks(report, walk, true));
+    const shown = (report: Report): Report =>
+      connections.mask.apply(withRemarks(withPendingHooks(report, plan.pendingHooks, true), walk, true));
     const rollout = await approvedRollout(plan, settings, connections, approve && ((report) => approve(shown(report))));
+    await rollout.begin();
     if (!walk.isComplete && !rollout.mustStop()) return applyInParts(request, planned, rollout, connections);
     await rollout.run();
     noteStops(walk, plan, rollout);
-    return withRemarks(buildReport(settings.hosts, connections, plan, rollout), walk, false);
+    const finished = await rollout.finish();
+    return withRemarks(
+      withPendingHooks(buildReport(settings.hosts, connections, plan, rollout), finished),
+      walk,
+      false,
+    );
   });
 }
 
@@ -65,7 +73,11 @@ async function forecast(request: RunRequest, connections: Connections, takesLock
   );
   const contexts = contextsOf(request, connections);
   const walk = new Walk('plan', onlineAccess(request, connections, takesLocks), contexts, noRestart);
-  const groups = { listedGroups: playbook.rollout, otherGroups: () => rolloutGroups(schedule, contexts) };
+  const groups = {
+    listedGroups: playbook.rollout,
+    commands: groupCommands(playbook, contexts),
+    otherGroups: () => rolloutGroups(schedule, contexts),
+  };
   let desiredOn: Work['desiredOn'] = (node) => desiredOf(walk, node, walk.queueOf(node), true);
   try {
     if (rollback) desiredOn = await rollbackEvaluator(rollback.run, hosts, schedule.tasks, connections, contexts);
@@ -122,7 +134,8 @@ async function applyInParts(
   await driver.commit(true);
   mustStop();
   connections.failures.delete(CONTROLLER);
-  return withRemarks(await committer.finish(), walk, false);
+  const finished = await rollout.finish();
+  return withRemarks(withPendingHooks(await committer.finish(), finished), walk, false);
 }
 
 function withRemarks(report: Report, walk: Walk, isPlan: boolean): Report {

@@ -22,6 +22,8 @@ export interface Access {
   hasFailed?(node: Node): boolean;
   mustStop?(): boolean;
   signal?: AbortSignal;
+  /** The run is an apply, although this walk may only make its plan. */
+  isForApply?: boolean;
   /** Secrets are placeholders. */
   skipsSecrets?: boolean;
   /** The run goes on after a host has failed. */

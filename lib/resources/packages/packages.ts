@@ -55,17 +55,28 @@ function differenceOf(
     timeoutSeconds: PACKAGE_SECONDS,
     remedy: 'Check the names and versions, and that the node reaches its repositories. The output names the cause.',
   };
+  const touched = changes.filter(({ from }) => from !== undefined).map((one) => one.name);
   const shown = [describeChanges(changes), ...(lost.length > 0 ? [`no way back to ${lost.join(', ')}`] : [])];
   return {
     action,
     summary: trouble ? (isRemoval ? undefined : "today's package lists cannot tell the version") : shown.join('; '),
     operations: [step],
     opaque: true,
+    replaces: trouble ? request.names.map((one) => one.replace(/[=>].*/, '')) : touched,
     // A package restarts or stops its service.
-    disruptive: isRemoval || changes.some(({ from }) => from !== undefined) || (trouble && mayReplace(request)),
+    disruptive: isRemoval || touched.length > 0 || (trouble && mayReplace(request)),
     irreversible: trouble !== undefined || lost.length > 0 || replaced.length < changes.length,
-    unmet: trouble && !trouble.isUnlisted ? refusal(action, name, trouble.output) : undefined,
+    unmet: trouble && !trouble.isUnlisted ? refusal(action, name, trouble.output) : heldBackIn(touched, request),
   };
+}
+
+// zypper cannot be told to leave a package out.
+function heldBackIn(names: string[], { heldBack = [] }: PackageRequest): NodeError | undefined {
+  const held = names.filter((name) => heldBack.some((pattern) => matchesGlob(pattern, name)));
+  if (held.length === 0) return undefined;
+  return new NodeError(`the upgrade would change ${held.join(', ')}, which \`exclude\` names`, {
+    remedy: `Lock that on the node, as with \`zypper addlock ${held.join(' ')}\`, or take it out of \`exclude\`.`,
+  });
 }
 
 // Otherwise a later autoremove would take them away.
@@ -88,7 +99,7 @@ function refusal(action: string, name: string, output: string): NodeError {
   return new NodeError(`apt refuses to ${action} ${name}: ${cause}`, {
     output,
     remedy: output.includes('Held packages')
-      ? 'Release the hold, or set `allow_change_held_packages`.'
+      ? "Release the hold with `apt-mark unhold`. Ansible's apt module also takes `allow_change_held_packages`."
       : output.includes('--allow-downgrades')
         ? 'Set `allow_downgrade`, or ask for the version that the node has.'
         : 'Check the names and versions. `apt-get check` on the node shows what is broken there.',

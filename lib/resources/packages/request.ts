@@ -20,6 +20,8 @@ export interface PackageRequest {
   /** What is not installed stays so. */
   onlyUpgrade?: boolean;
   allowDowngrade?: boolean;
+  /** Names, with wildcards, of packages that keep their versions. With this list, so do those that the node holds. */
+  heldBack?: string[];
   /** For the manager's command line. zypper wants its global ones before the command. */
   options?: string[];
   globalOptions?: string[];
@@ -59,8 +61,12 @@ function scriptOf({ manager }: PackageRequest): string {
 
 // A list has one item a line, and a switch is "yes" or empty.
 function variablesOf(request: PackageRequest, log: string): string {
-  const { manager, state, names, files, purge, onlyUpgrade, allowDowngrade, globalOptions, policy } = request;
-  const options = [...(request.options ?? []), ...(manager === 'apt' && allowDowngrade ? ['--allow-downgrades'] : [])];
+  const { manager, state, names, files, purge, onlyUpgrade, allowDowngrade, heldBack, globalOptions, policy } = request;
+  const options = [
+    ...(request.options ?? []),
+    ...(manager === 'apt' && allowDowngrade ? ['--allow-downgrades'] : []),
+    ...(manager === 'dnf' || manager === 'yum' ? (heldBack ?? []) : []).map((name) => `--exclude=${name}`),
+  ];
   const variables = {
     manager,
     state,
@@ -69,6 +75,8 @@ function variablesOf(request: PackageRequest, log: string): string {
     purge,
     only_upgrade: onlyUpgrade,
     allow_downgrade: allowDowngrade,
+    held_back: heldBack,
+    keeps_holds: heldBack !== undefined,
     options,
     global_options: globalOptions,
     policy,

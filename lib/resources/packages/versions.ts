@@ -76,6 +76,7 @@ function restore({ name, manager }: PackageRecord, replaced: PackageChange[]): P
       summary: [describeChanges(changes), ...losses].join('; '),
       operations: [{ type: 'step', label: `restore ${name}`, script, undo, timeoutSeconds: PACKAGE_SECONDS }],
       opaque: true,
+      replaces: changes.map((change) => change.name),
       disruptive: true,
     };
   });

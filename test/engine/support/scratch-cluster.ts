@@ -37,7 +37,7 @@ export async function scratchCluster(names, { inventory: more = {}, ...options }
       throw error;
     });
   const inventoryOf = ({ inventory }) => (inventory ? open(inventory) : usual);
-  const site = (flags = {}) => requestOf(composeSite(inventoryOf(flags)), flags);
+  const site = (flags = {}) => requestOf(composeSite(inventoryOf(flags), flags.choice), flags);
 
   return {
     nodes,
@@ -49,7 +49,7 @@ export async function scratchCluster(names, { inventory: more = {}, ...options }
     async apply(content, { name = 'test.yaml', files = {}, ...flags } = {}) {
       const whole = Array.isArray(content) ? [{ hosts: 'all', tasks: content }] : content;
       const playbook = `${scratchFolder({ ...files, [name]: whole })}/${name}`;
-      return run(requestOf(await compose(inventoryOf(flags), { playbook }), flags));
+      return run(requestOf(await compose(inventoryOf(flags), { playbook, vars: flags.vars }), flags));
     },
     /** Applies one of Ansible's playbooks. */
     async ansible(file, { tags, skipTags, vars, ...flags } = {}) {

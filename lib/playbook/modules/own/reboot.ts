@@ -4,14 +4,13 @@ import { evaluateSelector } from '../../../inventory/select.ts';
 import { allProbes, known, mapProbe } from '../../../remote/probe.ts';
 import { boundedTest } from '../../../resources/condition.ts';
 import type { Difference, Hook } from '../../../resources/resource.ts';
-import { defineModule, type ModuleContext, type Site, SLOT } from '../module.ts';
+import { defineModule, type Site, SLOT } from '../module.ts';
 import { flag, integer } from '../../../document/fields.ts';
 import { readLines } from '../../../document/text-file.ts';
 import { isRebootRequired } from '../reboot-required.ts';
 import { matching, oneLine, script, seconds } from '../params.ts';
 import { commandScript } from '../command.ts';
-
-const CONTROLLER = 'localhost';
+import { placeOfHooks } from '../hooks.ts';
 
 export const reboot = defineModule({
   name: 'reboot',
@@ -40,7 +39,9 @@ export const reboot = defineModule({
         'Give `before` and `after`, as the shipped rolling-reboot.yaml does with kubectl, or say `hooks: false`.',
       );
     }
-    const place = placeOfHooks(values.delegate_to, context);
+    const place = placeOfHooks(values.delegate_to, node, inventory.nodes, (message, remedy) =>
+      refuse('delegate_to', message, remedy),
+    );
     const functions = source ? `${context.source('source', source, 'files', readLines)}\n` : '';
     const hook = (label: string, own: string | undefined): Hook['before'] => {
       if (!own || !hooks) return undefined;
@@ -111,17 +112,4 @@ function rebootOrder({ inventory: { nodes } }: Site): RolloutGroup {
     skipUnreachable: true,
     ranks: Object.fromEntries(nodes.map((node) => [node.name, rankOf(node)])),
   };
-}
-
-function placeOfHooks(
-  selector: string | undefined,
-  { node: own, inventory: { nodes }, refuse }: ModuleContext,
-): Pick<Hook, 'on' | 'once'> {
-  if (selector === undefined) return { on: [own.name] };
-  if (selector === CONTROLLER) return { on: 'controller' };
-  const { nodes: found, problems } = evaluateSelector(selector, nodes);
-  if (problems[0] || found.length === 0)
-    refuse('delegate_to', problems[0]?.message ?? `"${selector}" matches no node`, problems[0]?.remedy);
-  const others = found.filter((node) => node !== own);
-  return { on: (others.length > 0 ? others : found).map(({ name }) => name), once: true };
 }

@@ -122,7 +122,20 @@ choose() {
 }
 
 # Without Pattern-Only, apt takes a name that it does not know for a regular expression.
-call() { "$@" -q -y -o APT::Cmd::Pattern-Only=true ${purge:+--purge} $options $verb -- $chosen 2>&1; }
+call_apt() { "$@" -q -y -o APT::Cmd::Pattern-Only=true ${purge:+--purge} $options $verb -- $chosen 2>&1; }
+
+# apt cannot exclude a package, and fails for a held one that is named, so those are pinned to what is installed.
+call() {
+  pinned=$(printf '%s\n' $held_back && if [ -n "$keeps_holds" ]; then dpkg --get-selections | sed -n 's/\t*hold$//p'; fi)
+  [ -n "$pinned" ] || { call_apt "$@"; return; }
+  pins=$(mktemp /run/provision-pins.XXXXXX) || return
+  printf 'Package: %s\nPin: release a=now\nPin-Priority: 1001\n\n' $pinned >"$pins"
+  cat /etc/apt/preferences >>"$pins" 2>/dev/null
+  call_apt "$@" -o "Dir::Etc::Preferences=$pins"
+  set -- $?
+  rm -f "$pins"
+  return "$1"
+}
 
 # Sets marks to the packages that are asked for, and that autoremove would take for unused.
 find_marks() {

@@ -1,6 +1,7 @@
 // Updating the package lists is no change that a plan shows or a rollback takes back. A plan goes by today's lists.
 import { integer } from '../../../../document/fields.ts';
 import { shellScript } from '../../../../remote/quote.ts';
+import type { Manager } from '../../../../resources/packages/request.ts';
 import { failure, type ModuleContext, question, type Result, type Work } from '../../module.ts';
 import type { Values } from '../../params.ts';
 import { outcomeOf } from './outcome.ts';
@@ -12,7 +13,7 @@ const LIST_SECONDS = 1800;
 
 type Update = Values<typeof RETRIES> & { cache_valid_time?: number; lock_timeout?: number };
 
-export function updateScript(update: Update): string {
+export function updateScript(update: Partial<Update>): string {
   const {
     cache_valid_time = 0,
     update_cache_retries = 5,
@@ -49,13 +50,31 @@ export function withAptLists(
 }
 
 /** For dnf and zypper. Without a script, the lists stay as they are. */
-export function withRpmLists(script: string | undefined, context: ModuleContext, next: () => Work): Work {
+export function withRpmLists(
+  script: string | undefined,
+  context: ModuleContext,
+  next: () => Work,
+  isPreparation = false,
+): Work {
   if (script === undefined) return next();
   const proxy = 'set -a\n[ ! -f /etc/provision/dnf.env ] || . /etc/provision/dnf.env\n';
   return question(outcomeOf(proxy + script, context.environment), {
     effect: EFFECT,
     timeoutSeconds: LIST_SECONDS,
     meanwhile: next,
+    isPreparation,
+    isGuess: isPreparation,
     next: ({ status, output }) => (status === 0 ? next() : failure(`Failed to update the package lists: ${output}`)),
   });
+}
+
+/** An apply updates the lists first, so that the plan which it shows has the versions that will come. */
+export function withFreshLists(manager: Manager, context: ModuleContext, next: () => Work): Work {
+  const scripts = {
+    apt: updateScript({}),
+    dnf: 'dnf -y -q --refresh makecache',
+    yum: 'yum -y -q makecache',
+    zypper: 'zypper --non-interactive --quiet refresh',
+  };
+  return withRpmLists(scripts[manager], context, next, true);
 }
