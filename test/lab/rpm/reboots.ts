@@ -17,8 +17,9 @@ export function dueReboots(system: (typeof SYSTEMS)[number]) {
   it('is not seen after an ordinary install, nor while one runs', async () => {
     await run(`systemd-run --unit slow ${system.install} slow`);
     await waitFor('the install', () => run('[ -e /run/slow-started ]'));
-    expect(await ask()).to.include({ exitCode: 1 });
+    const meanwhile = await ask();
     await run('touch /run/slow-may-end');
+    expect(meanwhile.exitCode, meanwhile.stdout).to.equal(1);
     await waitFor('its end', () => run('! systemctl is-active slow'));
     expect(await ask()).to.include({ exitCode: 1 });
   });
