@@ -17,6 +17,8 @@ import type { Walk } from './state.ts';
 import { knowing, Unknown, type Walking } from './waiting.ts';
 
 const FLAG = flag();
+// A variable such as `ansible_become_user` comes before these keywords.
+const OUTRANKED = ['become', 'become_user'];
 const SUBFOLDERS: Record<string, string> = { include_vars: 'vars', template: 'templates', include_tasks: 'tasks' };
 
 /** An iteration that is done with, and what it asks of the walk. */
@@ -92,8 +94,10 @@ export class Iteration implements Place {
 
   /** A keyword of the step, or of the nearest block around it that has it. */
   keyword<T = unknown>(key: string, param?: object): T | undefined {
-    const variable = keyword(this.frame, key);
-    const value = variable && this.render(variable);
+    const isConnection = OUTRANKED.includes(key) && this.step.origin.dialect === 'ansible';
+    const set = isConnection ? this.scope.definitionOf(`ansible_${key}`) : undefined;
+    const variable = set ?? keyword(this.frame, key);
+    const value = variable && this.render(set ? { ...set, value: `{{ ansible_${key} }}` } : variable);
     if (value === undefined || !param) return value as T | undefined;
     const read = readLoosely(param as Param, value, false);
     if ('value' in read) return read.value as T;

@@ -89,6 +89,11 @@ export class Scope {
     return this.#lookup(name);
   }
 
+  /** How a variable was set, before it is rendered. */
+  definitionOf(name: string): Variable | undefined {
+    return this.#variables.get(name);
+  }
+
   names(): string[] {
     return [...new Set([this.#variables, this.#builtins, this.#secrets].flatMap((layer) => [...layer.keys()]))];
   }

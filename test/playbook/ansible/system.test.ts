@@ -113,6 +113,21 @@ describeOnScratch("Ansible's modules for the system", () => {
       expect(JSON.stringify(report)).not.to.include('$6$a$b');
     });
 
+    it('gives a file to the user that a keyword names, or a variable, which comes first', async () => {
+      const put = (name, more) => ({ copy: { dest: `/srv/${name}`, content: '' }, ...more });
+      const steps = [
+        { user: { name: '{{ item }}' }, loop: ['ada', 'bob'] },
+        put('a', { become_user: 'ada' }),
+        put('b', {
+          become_user: 'ada',
+          become: false,
+          vars: { ansible_become: 'yes', ansible_become_user: '{{ "bob" }}' },
+        }),
+      ];
+      await test.apply(steps);
+      expect(test.node.exec('stat -c %U /srv/a /srv/b')).to.equal('ada\nbob');
+    });
+
     it("takes back only the last run's change of a user, and brings a removed one back", async () => {
       await test.apply([
         { group: { name: '{{ item }}' }, loop: ['a', 'b'] },

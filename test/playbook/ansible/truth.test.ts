@@ -36,6 +36,14 @@ describeOnScratch('a plan of steps with results', () => {
     }
   });
 
+  it('knows that `creates` skips a script, and not a command', async () => {
+    const steps = ['script', 'command'].flatMap((module) => [
+      { [module]: 'a.sh creates=/srv', register: 'r' },
+      say(`${module} {{ r is skipped }}`),
+    ]);
+    expect(printed(await test.apply(steps, { files: { 'a.sh': 'exit 1' } }))).to.eql(['script True', 'command False']);
+  });
+
   it('runs no command with a placeholder for a secret', async () => {
     const flags = { inventory: { secretVars: { word: { env: 'PROVISION_TEST_UNSET' } } }, skipSecrets: true };
     await test.plan([{ shell: 'echo {{ word }} >/srv/tried', ...READ_ONLY }], flags);

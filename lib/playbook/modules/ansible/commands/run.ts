@@ -27,7 +27,7 @@ export const DIFFERENCES = [
 export function run(
   call: string,
   cmd: string | string[],
-  values: Partial<Values<Omit<typeof PLACES, 'executable'> & typeof STREAMS>>,
+  values: Partial<Values<Omit<typeof PLACES, 'executable'> & typeof STREAMS>> & { whenSkipped?: Result },
   context: ModuleContext,
 ): Work {
   const { environment, user, isLocal, isHandler, homes, timeoutSeconds = HOUR } = context;
@@ -55,6 +55,7 @@ export function run(
     stdout: `skipped, since ${reason}`,
     stderr: '',
     msg: `Did not run command since ${reason}`,
+    ...values.whenSkipped,
   };
   const build = (whole: string): Built => ({
     resources: [

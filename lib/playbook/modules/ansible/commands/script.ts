@@ -21,6 +21,6 @@ export const script = defineModule({
       values.executable ?? '',
       args.trim(),
     );
-    return run(call, cmd, { ...values, strip_empty_ends: false }, context);
+    return run(call, cmd, { ...values, strip_empty_ends: false, whenSkipped: { skipped: true } }, context);
   },
 });
