@@ -39,7 +39,8 @@ elif [ -e /run/ostree-booted ] && has rpm-ostree; then
   ask rpm-ostree status --pending-exit-77
   case $answer in 77:*) exit 0 ;; 0:*) exit 1 ;; esac
   cannot_tell 'Repair rpm-ostreed.service.'
-elif has dnf || has yum || has needs-restarting; then
+# zypper brings a needs-restarting that only calls it.
+elif has dnf || has yum || { has needs-restarting && ! has zypper; }; then
   if has dnf; then
     # The answer needs no network, and this plugin would call its server and rewrite redhat.repo.
     ask dnf --cacheonly --disablerepo='*' --disableplugin=subscription-manager needs-restarting -r
