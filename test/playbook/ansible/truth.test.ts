@@ -44,6 +44,14 @@ describeOnScratch('a plan of steps with results', () => {
     expect(printed(await test.apply(steps, { files: { 'a.sh': 'exit 1' } }))).to.eql(['script True', 'command False']);
   });
 
+  it("reads a folder of variables in Ansible's order", async () => {
+    const names = ['z.yml', 'a/z.yml', 'a-b/a.yml', 'a/b/a.yml', 'b/a.yml'];
+    const files = Object.fromEntries(names.map((name) => [`v/${name}`, { last: name }]));
+    const read = "r.ansible_included_var_files | map('regex_replace', '.*/v/', '') | join(' ')";
+    const steps = [{ include_vars: { dir: 'v' }, register: 'r' }, say(`{{ last }}: {{ ${read} }}`)];
+    expect(printed(await test.apply(steps, { files }))).to.eql([`b/a.yml: ${names.join(' ')}`]);
+  });
+
   it('runs no command with a placeholder for a secret', async () => {
     const flags = { inventory: { secretVars: { word: { env: 'PROVISION_TEST_UNSET' } } }, skipSecrets: true };
     await test.plan([{ shell: 'echo {{ word }} >/srv/tried', ...READ_ONLY }], flags);

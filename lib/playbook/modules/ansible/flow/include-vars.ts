@@ -62,6 +62,11 @@ function existing(folder: string): string {
   return folder;
 }
 
+// By the whole path of its folder first, and then by its own name.
+function orderOf(name: string): string {
+  return `${name.slice(0, Math.max(name.lastIndexOf('/'), 0))}\0${basename(name)}`;
+}
+
 function filesIn(folder: string, values: Values<typeof params>, { refuse }: ModuleContext): string[] {
   const { depth = 0, files_matching = '', ignore_files = [], extensions = ['yaml', 'yml', 'json'] } = values;
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
@@ -71,7 +76,7 @@ function filesIn(folder: string, values: Values<typeof params>, { refuse }: Modu
         new RegExp(files_matching).test(basename(name)) &&
         !ignore_files.some((one) => new RegExp(`${one}$`).test(basename(name))),
     )
-    .toSorted((a, b) => a.split('/').length - b.split('/').length || (a < b ? -1 : 1));
+    .toSorted((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
   const stranger = names.find((name) => !extensions.includes(extname(name).slice(1)));
   if (stranger && !values.ignore_unknown_extensions)
     refuse('dir', `${stranger} is no file of variables`, 'Add `ignore_unknown_extensions: true`.');
