@@ -9,7 +9,7 @@ version: 1
 name: rolling-patch
 
 defaults:
-  # All that are installed, or some names.
+  # All that are installed, or some names. A node that lacks one of those does not get it.
   packages: "*"
   # These keep their versions, and so do the packages that a node holds.
   exclude: []
@@ -52,6 +52,7 @@ plays:
       - package:
           name: "{{ packages }}"
           state: latest
+          only_upgrade: true
           exclude: "{{ (exclude.split(',') if exclude is string else exclude) + ([] if upgrade_kubernetes | bool else kubernetes_packages) }}"
 
       - when: reboot | bool

@@ -53,7 +53,7 @@ async function apply(
   let isApproved: boolean | undefined;
   let shown: string[] = [];
   const report = await applyRun(
-    { ...request, confirm: yes ? async () => true : request.prompter?.confirm },
+    { ...request, confirm: async (question) => yes || Boolean(await request.prompter?.confirm(question)) },
     async (planned) => {
       await request.flush();
       shown = [...planned.warnings, ...planned.notes].map(({ message }) => message);

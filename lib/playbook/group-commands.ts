@@ -49,7 +49,7 @@ function render(
   };
   const scope = scopeOf(source, node, facts, environment);
   const rendered = (key: string, typed: string): string => {
-    const text = String(scope.render(typed, () => placeOf(key)) ?? '').trim();
+    const text = String((scope.render(typed, () => placeOf(key)) ?? '') as string | number | boolean).trim();
     const remedy = 'Have the command read it from a file, or from the environment of provision.';
     return scope.hasReadSecret ? refuse(key, 'this holds a secret, and the node keeps its text', remedy) : text;
   };

@@ -1,6 +1,7 @@
 // `npm run bench [-- NAME...]`, or `npm run bench -- roles DIR [ROLE...]`. ROUNDS=N changes how often each contender runs.
 import { fileURLToPath } from 'node:url';
 import { ensureImages } from '../ansible/compare/images.ts';
+import { packagesOf } from '../ansible/compare/roles.ts';
 import { kubernetes } from '../lab/harness/cluster/programs.ts';
 import { installHostPackages } from '../lab/harness/host.ts';
 import { buildImages, withLab } from '../lab/harness/index.ts';
@@ -11,7 +12,7 @@ if (process.argv[2] === 'roles') {
   const args = process.argv.slice(3);
   if (args.length === 0) throw new Error('Name the folder of the public roles: npm run bench -- roles DIR.');
   await buildImages();
-  await ensureImages();
+  await ensureImages(packagesOf(args.slice(1)));
   const script = fileURLToPath(new URL('roles.ts', import.meta.url));
   process.exit(await withLab(process.execPath, ['--import=tsx', script, ...args], { isEmpty: true }));
 }

@@ -68,7 +68,10 @@ describeOnScratch('a rollout group', () => {
     const group = { ...hooks, gate: `echo gate $PROVISION_WAVE >>${log}`, pause: 1, window: { days: ['sun'] } };
     const plan = await apply(group, { dryRun: true, clock: SUNDAY_NOON });
     expect(logged()).to.eql([]);
-    const text = planLines(plan).map((line) => formatText(line)).join('\n').replaceAll(log, 'LOG');
+    const text = planLines(plan)
+      .map((line) => formatText(line))
+      .join('\n')
+      .replaceAll(log, 'LOG');
     expect(text.slice(text.indexOf('  wave 1')).trimEnd().split('\n')).to.eql([
       '  wave 1   a: restart app.service',
       '             before: echo before a >>LOG (on localhost)',
@@ -109,7 +112,7 @@ describeOnScratch('a rollout group', () => {
       { window: { from: '22:00', to: '04:00' } },
       /it is sun 12:00, and not 22:00 to 04:00, UTC\n.*--ignore-window/,
     ],
-  ]) {
+  ] as const) {
     it(`changes nothing at a closed ${what}, not even in an earlier phase`, async () => {
       const whole = playbook({ ...hooks, ...group });
       whole.plays.unshift({ hosts: 'all', tasks: [{ command: 'touch /srv/early' }] });

@@ -16,7 +16,7 @@ describe("a rollout group's window", () => {
     [{ days: ['sun'] }, '2026-03-29T23:59Z', true],
     [{ days: ['sun'] }, '2026-03-30T00:00Z', false],
     [{ from: '09:00', to: '17:00' }, '2026-03-30T17:00Z', false],
-  ]) {
+  ] as const) {
     it(`is ${expected ? 'open' : 'closed'} at ${time}: ${JSON.stringify(window)}`, () => {
       expect(isOpen(window, new Date(time))).to.equal(expected);
     });

@@ -142,7 +142,7 @@ describeCluster('a real Kubernetes cluster', usual, {}, () => {
         const report = await rollingReboot(lab, usual, flags, provisionJson);
         expect(statusesOf(report)).to.eql({ 'w-1': 'failed', 'w-2': 'not-reached' });
         expect(report.nodes[0].output).to.match(
-          /^A disruption budget forbids the eviction of default\/web-\S+, so w-1 was not/,
+          /^A disruption budget forbids the eviction of default\/web-\S+, so w-1 was left as it is/,
         );
         expect([await Promise.all(['w-1', 'w-2'].map(bootOf)), await cordoned()]).to.eql([boots, '']);
         await setBudget(1);

@@ -67,7 +67,7 @@ export function leftOn(
 }
 
 function storedOn(node: Node, connections: Connections): ReturnType<typeof parsePending> {
-  return parsePending(String(connections.sessionOf(node).facts.get(pendingHooksFact.name) ?? ''));
+  return parsePending((connections.sessionOf(node).facts.get(pendingHooksFact.name) as string | undefined) ?? '');
 }
 
 export class GroupHooks {

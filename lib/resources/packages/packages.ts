@@ -6,7 +6,7 @@ import { NETWORK_ACCESS, packageTag } from '../package.ts';
 import { type Difference, type Relations, type Resource, relationsOf, type Step, withDesiredKey } from '../resource.ts';
 import type { Forecast } from './forecast.ts';
 import { changeScript, forecast, type PackageRequest } from './request.ts';
-import { describeChanges, PACKAGE_SECONDS, replacedIn, restoring, withReplacements } from './versions.ts';
+import { describeChanges, diffOf, PACKAGE_SECONDS, replacedIn, restoring, withReplacements } from './versions.ts';
 
 /**
  * Packages that one call of the package manager installs, upgrades or removes. A rollback brings back the versions
@@ -60,6 +60,7 @@ function differenceOf(
   return {
     action,
     summary: trouble ? (isRemoval ? undefined : "today's package lists cannot tell the version") : shown.join('; '),
+    diff: diffOf(changes),
     operations: [step],
     opaque: true,
     replaces: trouble ? request.names.map((one) => one.replace(/[=>].*/, '')) : touched,

@@ -51,11 +51,20 @@ export function restoring(manager: Manager, replaced: PackageChange[]): PackageR
 }
 
 export function describeChanges(changes: PackageChange[]): string {
-  const words = changes.map(({ name, from, to }) =>
-    to === undefined ? `removes ${name} ${from}` : from === undefined ? `${name} ${to}` : `${name} ${from} to ${to}`,
-  );
+  const words = changes.map(describeChange);
   const more = words.length - SHOWN_CHANGES;
   return words.slice(0, SHOWN_CHANGES).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** Lists all changes, if `describeChanges` leaves some out. */
+export function diffOf(changes: PackageChange[]): Difference['diff'] {
+  if (changes.length <= SHOWN_CHANGES) return undefined;
+  return { before: '', after: changes.map((change) => `${describeChange(change)}\n`).join('') };
+}
+
+function describeChange({ name, from, to }: PackageChange): string {
+  if (to === undefined) return `removes ${name} ${from}`;
+  return from === undefined ? `${name} ${to}` : `${name} ${from} to ${to}`;
 }
 
 function turnsAfter(record: PackageRecord | undefined, earlier: PackageRecord | undefined): PackageChange[] {
@@ -74,6 +83,7 @@ function restore({ name, manager }: PackageRecord, replaced: PackageChange[]): P
     return {
       action: 'restore',
       summary: [describeChanges(changes), ...losses].join('; '),
+      diff: diffOf(changes),
       operations: [{ type: 'step', label: `restore ${name}`, script, undo, timeoutSeconds: PACKAGE_SECONDS }],
       opaque: true,
       replaces: changes.map((change) => change.name),

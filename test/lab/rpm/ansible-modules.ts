@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { FINGERPRINTS, KEY } from '../../playbook/ansible/package-key.ts';
-import { changesOf, succeed } from '../../support/cli.ts';
+import { changesOf, provisionJson, succeed } from '../../support/cli.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { playbook } from '../support/playbooks.ts';
 import type { SYSTEMS } from './support.ts';
 
 const NEWER = `cd /tmp
@@ -41,6 +42,21 @@ export function ansibleModules(system: (typeof SYSTEMS)[number]) {
     expect([await version(), await changes('plan', ...upgrade)]).to.eql(['2', []]);
     await succeed('rollback', inventory);
     expect(await version()).to.equal('1');
+  });
+
+  it("leave to provision's own step an upgrade of all, with an exception, and a version", async () => {
+    const apply = (values) => provisionJson(['apply', ...playbook([{ package: values }])], inventory);
+    await run(
+      `printf '%s\\n' [newer] name=Newer baseurl=file:///srv/newer gpgcheck=0 >${system.repositories}/own.repo`,
+    );
+    const excepting = await apply({ name: '*', state: 'latest', exclude: 'hel*' });
+    if (system.manager === 'zypper') expect(excepting.nodes[0].remedy).to.include('zypper addlock hello');
+    else expect(excepting).to.include({ ok: true, changed: false });
+    expect(await version()).to.equal('1');
+    const { nodes } = await apply({ name: ['hello', 'rival'], state: 'latest', only_upgrade: true });
+    expect([nodes[0].changes[0]?.summary, await version()], nodes[0].error).to.eql(['hello 1-1 to 2-1', '2']);
+    expect([(await apply({ name: 'hello', version: '1-1' })).ok, await version()]).to.eql([true, '1']);
+    expect([(await apply({ name: '*', state: 'latest' })).ok, await version()]).to.eql([true, '2']);
   });
 
   it('import a key once, and remove it in a rollback', async () => {

@@ -20,6 +20,7 @@ const params = {
   state: choice(['present', 'absent', 'latest'], { aliases: { installed: 'present', removed: 'absent' } }),
   version: matching(/^\d[\w.+~:*^-]*$/, 'a version such as 2.6.12-1 or 2.6.*'),
   exclude: commaList(matching(/^[\w*][\w.+*-]*$/, 'the name of a package, which may have * in it')),
+  only_upgrade: flag(),
   // Only `latest` heeds it: before an install, the lists are updated whenever that is needed.
   update_cache: flag(),
 };
@@ -30,13 +31,14 @@ export const packageModule = defineModule({
   params,
   shorthand: 'name',
   build(values, context) {
-    const { name: names, state = 'present', version, exclude } = values;
+    const { name: names, state = 'present', version } = values;
     const { refuse } = context;
     if (names.includes('*') && (state !== 'latest' || names.length > 1))
       refuse('name', '"*" stands for all installed packages', 'Give it alone, and with `state: latest`.');
     if (version !== undefined && state !== 'present')
       refuse('version', `a version contradicts "state: ${state}"`, 'Leave out one of the two.');
-    if (exclude && state !== 'latest') refuse('exclude', 'this is for upgrades only', 'Add `state: latest`.');
+    for (const key of ['exclude', 'only_upgrade'] as const)
+      if (values[key] && state !== 'latest') refuse(key, 'this is for upgrades only', 'Add `state: latest`.');
     if (state === 'latest' || version !== undefined) return withVersions(values, context);
     return {
       resources: names.map((name) => chosenPackage(name, state === 'present')),
@@ -46,7 +48,7 @@ export const packageModule = defineModule({
 });
 
 function withVersions(values: Values<typeof params>, context: ModuleContext): Work {
-  const { name: names, version, exclude = [], update_cache = true } = values;
+  const { name: names, version, exclude = [], only_upgrade, update_cache = true } = values;
   const manager = (context.facts ? context.facts.package_manager : 'apt') as Manager;
   if (!Object.hasOwn(OPTIONS, manager)) return failure('The node has none of apt, dnf, yum and zypper.');
   const step = (request: Omit<PackageRequest, 'manager'>): Work =>
@@ -61,7 +63,7 @@ function withVersions(values: Values<typeof params>, context: ModuleContext): Wo
     step(
       names.includes('*')
         ? { state: 'upgraded', names: [], heldBack: exclude }
-        : { state: 'latest', names, heldBack: exclude },
+        : { state: 'latest', names, heldBack: exclude, onlyUpgrade: only_upgrade },
     );
   return update_cache ? withFreshLists(manager, context, upgrade) : upgrade();
 }
