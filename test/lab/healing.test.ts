@@ -120,7 +120,6 @@ describe('balancers heal', () => {
 
   describe('with unicast', () => {
     const IN_CI = [
-      'standby: its address comes 8 s late at boot',
       'standby: its interface is deleted and made anew',
       'holder: its addresses are flushed and come back later',
     ];

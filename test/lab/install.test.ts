@@ -23,7 +23,7 @@ function shellWith(route) {
 }
 
 describe('the installed package', () => {
-  it('from npm pack follows docs/getting-started.md word for word', async () => {
+  it('from npm pack follows docs/getting-started.md word for word [long]', async () => {
     const { home, run } = shellWith('tarball');
     await lab.reset(['lb-1', 'lb-2', 'cp-1', 'w-1']);
     for (const block of blocksOf('docs/getting-started.md')) {

@@ -209,7 +209,7 @@ describe('switches', () => {
   });
 
   describe('status', () => {
-    it('shows one screen, and with --watch follows a backend going down', async () => {
+    it('shows one screen, and with --watch follows a backend going down [long]', async () => {
       const watch = provision('status --watch', inventory);
       let screen = '';
       watch.stdout.on('data', (chunk) => (screen += chunk));

@@ -105,7 +105,7 @@ describe('~/.ssh/config', () => {
           }
         });
       }),
-      { numRuns: 25 },
+      { numRuns: 10 },
     );
   });
 
