@@ -68,6 +68,14 @@ describe('versions of packages [long]', () => {
     expect(JSON.stringify(await succeed('rollback', inventory))).to.include('no repository has sample 1.0');
     expect(await versions()).to.eql(['2.0', '1.0', '1.0']);
   });
+
+  it('do not count as undone when a broken version has to stay', async () => {
+    await withdraw(lab, workers, 'sample=2.0');
+    await offer(lab, workers, ['sample=3.0'], 'exit 1');
+    const report = await run('apply', { name: 'sample', state: 'latest' });
+    expect(statusesOf(report)).to.eql({ 'w-1': 'failed', 'w-2': 'not-reached' });
+    expect(JSON.stringify(report.nodes[0])).to.include('sample is left half installed');
+  });
 });
 
 describe('an upgrade of HAProxy and Keepalived [long]', function () {
@@ -76,7 +84,9 @@ describe('an upgrade of HAProxy and Keepalived [long]', function () {
   const packages = ['haproxy', 'keepalived'];
   const inventory = balancerInventory(lab);
   const patch = ['--playbook', 'rolling-patch.yaml', '--hosts', 'balancers'];
-  const pids = async () => (await Promise.all(balancers.map((name) => mainPids(lab, name, packages)))).flat();
+  // The link of a program that was replaced ends in "(deleted)".
+  const running = async (name) =>
+    (await lab.exec(name, `readlink /proc/{${(await mainPids(lab, name, packages)).join()}}/exe`)).stdout;
   const rebuilt = async () =>
     (await Promise.all(balancers.map((name) => versionsOn(lab, name, packages))))
       .flat()
@@ -91,12 +101,11 @@ describe('an upgrade of HAProxy and Keepalived [long]', function () {
     ['in its rollback', ['rollback', ...patch], 0],
   ] as const) {
     it(`loses no request ${title}`, async () => {
-      const before = await pids();
       const seen = await underLoad(`http://${BUSINESS}/`, () => succeed([...args], inventory), { longLived: 0 });
       console.log(`        ${seen.sent} requests, the longest gap ${Math.round(seen.longestGapMs)} ms`);
       expect(seen.failures).to.eql([]);
       expect(await rebuilt()).to.have.length(count);
-      expect((await pids()).filter((pid, index) => pid === before[index])).to.eql([]);
+      for (const name of balancers) expect(await running(name)).to.equal('/usr/sbin/haproxy\n/usr/sbin/keepalived');
       await succeed('status', inventory);
     });
   }

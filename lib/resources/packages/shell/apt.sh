@@ -39,6 +39,9 @@ find_packages() {
 
 is_installed() { find_packages "$1" installed || find_packages "$1" 'triggers-*'; }
 
+# Also if an install has failed halfway.
+is_present() { find_packages "$1" '[!nc]*'; }
+
 # With caches that are out of date, apt would write new ones, which a look must not.
 ask_apt() {
   program=$1
@@ -75,7 +78,7 @@ choose_installs() {
   for spec in $specs; do
     case $spec in *=*) ;; *[*?[]*) spec=$(expand "$spec") ;; esac
     for one in $spec; do
-      [ -z "$only_upgrade" ] || is_installed "${one%%[>=]*}" || continue
+      [ -z "$only_upgrade" ] || is_present "${one%%[>=]*}" || continue
       # A wildcard in a version stands for the newest that fits.
       case $state:$one in latest:* | *=*[*?[]*) ;; *) ! is_installed "$one" || continue ;; esac
       case $state:$one in latest:* | *=*) verb=install ;; esac
@@ -98,7 +101,7 @@ choose_old_versions() {
   verb="install${IFS}--allow-downgrades${IFS}--no-remove"
   others=
   for spec in $specs; do
-    if is_installed "${spec%=*}" && ! is_installed "$spec"; then others="$others$spec$IFS"; fi
+    if is_present "${spec%=*}" && ! is_installed "$spec"; then others="$others$spec$IFS"; fi
   done
   [ -z "$others" ] || find_lost $others
   for spec in $others; do
@@ -178,13 +181,21 @@ set_policy() {
 
 attempt() { ! choose || call apt-get -o Dpkg::Use-Pty=0 >"$log"; }
 
+# Where there is no way back, the new version may stay, but not a broken one.
+are_whole() {
+  for spec in $specs; do
+    is_installed "${spec%=*}" || ! is_present "${spec%=*}" ||
+      { echo "${spec%=*} is left half installed, and cannot go back to ${spec#*=}. Mend the cause, then run: dpkg --configure -a" && return 1; }
+  done
+}
+
 change() {
   (umask 077 && : >"$log")
   [ -z "$policy" ] || set_policy
   # An install that lost power leaves dpkg refusing all work until this has run.
   [ -z "$(ls /var/lib/dpkg/updates)" ] || dpkg --force-confold --configure -a
   if [ "$state" = restored ]; then
-    choose && call ask_apt apt-get --simulate >/dev/null || return 0
+    choose && call ask_apt apt-get --simulate >/dev/null || { are_whole; return; }
   fi
   if ! attempt; then
     # A bare node has no lists, and old ones name files that are gone.
@@ -199,7 +210,8 @@ change() {
     is_installed "$spec" || { echo "The repositories have no version that fits $spec." && return 1; }
   done
   find_marks
-  [ -z "$marks" ] || apt-mark manual $marks
+  [ -z "$marks" ] || apt-mark manual $marks || return
+  [ "$state" != restored ] || are_whole
 }
 
 read_database "$@" || unreadable=yes
