@@ -194,8 +194,9 @@ change() {
   [ -z "$policy" ] || set_policy
   # An install that lost power leaves dpkg refusing all work until this has run.
   [ -z "$(ls /var/lib/dpkg/updates)" ] || dpkg --force-confold --configure -a
-  if [ "$state" = restored ]; then
-    choose && call ask_apt apt-get --simulate >/dev/null || { are_whole; return; }
+  if [ "$state" = restored ] && ! { choose && call ask_apt apt-get --simulate >/dev/null; }; then
+    are_whole
+    return
   fi
   if ! attempt; then
     # A bare node has no lists, and old ones name files that are gone.
