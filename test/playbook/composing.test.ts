@@ -219,9 +219,11 @@ describe('a mistake in a playbook', () => {
 });
 
 describe('the playbooks that are shown or shipped', () => {
-  const shown = ['docs/playbooks.md', 'docs/steps.md'].flatMap(blocksOf).filter(({ body }) => /^plays:/m.test(body));
+  const shown = ['docs/playbooks.md', 'docs/steps.md', 'docs/rollouts.md']
+    .flatMap(blocksOf)
+    .filter(({ body }) => /^plays:/m.test(body));
   it('in the manual are valid', async () => {
-    expect(shown).to.have.length(6);
+    expect(shown).to.have.length.above(5);
     for (const { body } of shown) expect(await objections(body)).to.equal('');
   });
 
