@@ -187,6 +187,9 @@ export interface Reboot {
   around: Hook[];
 }
 
+/** The label of the playbook's own `after` among a reboot's hooks. Only that one is left for a later run to finish. */
+export const AFTER_HOOK = 'the after hook';
+
 /** Work for one node's sake that may run elsewhere. */
 export interface Hook {
   /** Names of nodes, or the machine that runs provision. */

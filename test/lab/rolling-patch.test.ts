@@ -84,4 +84,26 @@ describeWith([kubernetes], 'rolling-patch.yaml on a real cluster [long]', functi
     expect([await cordoned(), await versionsOn(lab, 'w-2', ['kubelet'])]).to.eql(['', ['3.0']]);
     expect(await succeed('plan --hosts w-2', inventory, { env })).to.include({ changed: false });
   });
+
+  it('has it do the same for rolling-reboot.yaml, when the controller was killed during the reboot', async () => {
+    const options = { env: { ...env, HOME: scratchFolder() } };
+    const args = 'apply --playbook rolling-reboot.yaml --hosts w-2 --var drain_timeout=1';
+    const run = provision(args, inventory, options);
+    const isOff = () =>
+      lab.exec('w-2', 'true').then(
+        () => false,
+        () => true,
+      );
+    await waitFor('w-2 to go down', isOff, { timeout: 60_000 });
+    run.kill('SIGKILL');
+    await run;
+    const isBack = async () => {
+      await lab.powerOn('w-2');
+      return (await provisionJson('plan --hosts w-2', inventory, options)).changed;
+    };
+    await waitFor('a plan with the pending hook', isBack, { timeout: 60_000 });
+    expect(await cordoned()).to.equal('node/w-2');
+    await succeed('apply --hosts w-2', inventory, options);
+    expect(await cordoned()).to.equal('');
+  });
 });

@@ -15,8 +15,7 @@ import {
 } from '../state/pending-hooks.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import type { OwnedHook, RolloutGroup } from './groups.ts';
-import { connectFor, runHook } from './hooks.ts';
-import { readBootId } from './reboot.ts';
+import { connectFor, readBootId, runHook } from './hooks.ts';
 
 /** Those around a turn that disturbs the node with these changesets. */
 export function hooksOf(node: Node, changesets: Changeset[], groups: RolloutGroup[]): OwnedHook[] {
@@ -87,14 +86,7 @@ export class GroupHooks {
     const begun: OwnedHook[] = [];
     const begin = async (): Promise<Outcome | undefined> => {
       for (const { group, hook } of hooks) {
-        // Before the hook, which may go on after the controller has died.
-        if (hook.after)
-          await this.#record(node, group, {
-            group,
-            command: this.#command,
-            bootId,
-            hook: { ...hook, before: undefined },
-          });
+        await this.setPending(node, { group, hook }, bootId);
         begun.unshift({ group, hook });
         const variables = { PROVISION_NODE: node.name, PROVISION_BOOT_ID: bootId };
         const error = await runHook(hook, 'before', node, this.#connections, variables);
@@ -114,6 +106,21 @@ export class GroupHooks {
     return { status, error: error ?? failure };
   }
 
+  /** This comes before the `before` hook, which may go on after the controller has died. The node gets no secret. */
+  async setPending(node: Node, { group, hook }: OwnedHook, bootId: string): Promise<void> {
+    const { script } = hook.after ?? {};
+    if (script === undefined || this.#connections.mask.apply(script) !== script) return;
+    await this.#record(node, group, { group, command: this.#command, bootId, hook: { ...hook, before: undefined } });
+  }
+
+  async setDone(node: Node, group: string): Promise<NodeError | undefined> {
+    if (!this.#pendingOn(node).some((one) => one.group === group)) return undefined;
+    return this.#record(node, group, undefined).then(
+      () => undefined,
+      (lost: NodeError) => lost,
+    );
+  }
+
   /** Those of these that have not been run since. */
   stillPending(node: Node, hooks: OwnedHook[]): OwnedHook[] {
     return hooks.filter(({ group }) => this.#pendingOn(node).some((one) => one.group === group));
@@ -131,10 +138,8 @@ export class GroupHooks {
         PROVISION_REBOOTED: String(bootId !== '' && bootId !== before),
         PROVISION_CHANGED: String(isChanged),
       });
-      const trouble = error
-        ? leftPending(error, [owned])
-        : await this.#record(node, owned.group, undefined).catch((lost: NodeError) => lost);
-      failure ??= trouble ?? undefined;
+      const trouble = error ? leftPending(error, [owned]) : await this.setDone(node, owned.group);
+      failure ??= trouble;
     }
     return failure;
   }

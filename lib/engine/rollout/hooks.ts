@@ -9,10 +9,15 @@ import type { Connections } from '../cluster/connections.ts';
 
 const LONGEST_POLL_MS = 500;
 const KILL_SECONDS = 10;
+export const BOOT_ID = 'cat /proc/sys/kernel/random/boot_id';
 
 interface Ending {
   status: number;
   output: string;
+}
+
+export async function readBootId(node: Node, connections: Connections): Promise<string> {
+  return String((await connections.sessionOf(node).shell.run(BOOT_ID)).stdout).trim();
 }
 
 /** Runs one part of a hook for a node, wherever it belongs. Returns the first failure. */

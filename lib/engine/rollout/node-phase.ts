@@ -8,10 +8,12 @@ import type { Outcome } from '../transaction/outcome.ts';
 import { type StagedChangeset, type StagingContext, stageChangeset } from '../transaction/prepare.ts';
 import { awaitGates, passing } from './gates.ts';
 import { type GroupHook, groupsOf, type RolloutGroup } from './groups.ts';
+import type { GroupHooks } from './group-hooks.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
 
 export interface PhaseContext extends StagingContext {
   groups: RolloutGroup[];
+  hooks: GroupHooks;
   adopt: boolean;
   /** The name of a node's transaction, by its place among those of the phase. */
   folderOf: (place: number) => string;
@@ -144,10 +146,10 @@ export class NodePhase {
     const staged = this.#staged as StagedChangeset;
     const { changeset } = staged;
     const { node } = this.#plan;
-    const { connections } = this.#context;
+    const { connections, hooks } = this.#context;
     const reboot = rebootIn(changeset);
     const outcome = await (reboot
-      ? commitAndReboot({ node, reboot, gates: this.#scriptsFor([changeset]).gates, connections }, staged)
+      ? commitAndReboot({ node, reboot, gates: this.#scriptsFor([changeset]).gates, connections, hooks }, staged)
       : staged.commit());
     if (outcome.status !== 'committed') return outcome;
     connections.sessionOf(node).state = staged.stateAfter;

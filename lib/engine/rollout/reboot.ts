@@ -2,23 +2,25 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { quote } from '../../remote/quote.ts';
-import type { Hook, Reboot } from '../../resources/resource.ts';
+import { AFTER_HOOK, type Hook, type Reboot } from '../../resources/resource.ts';
 import type { Connections } from '../cluster/connections.ts';
 import type { Changeset } from '../model.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import type { StagedTransaction } from '../transaction/stage.ts';
 import { firstFailing, passing } from './gates.ts';
+import type { GroupHooks } from './group-hooks.ts';
 import type { NodeScript } from './groups.ts';
-import { runHook } from './hooks.ts';
+import { BOOT_ID, readBootId, runHook } from './hooks.ts';
 
 const POLL_MS = 500;
-const BOOT_ID = 'cat /proc/sys/kernel/random/boot_id';
+const GROUP = 'reboots';
 
 interface RebootOrder {
   node: Node;
   reboot: Reboot;
   gates: NodeScript[];
   connections: Connections;
+  hooks: GroupHooks;
 }
 
 export function rebootIn({ changes }: Changeset): Reboot | undefined {
@@ -27,13 +29,10 @@ export function rebootIn({ changes }: Changeset): Reboot | undefined {
     .find((operation) => operation.type === 'reboot');
 }
 
-export async function readBootId(node: Node, connections: Connections): Promise<string> {
-  return String((await connections.sessionOf(node).shell.run(BOOT_ID)).stdout).trim();
-}
-
 /** A `committed` outcome with an error means that the node was rebooted, and that something after that failed. */
 export async function commitAndReboot(order: RebootOrder, staged: StagedTransaction): Promise<Outcome> {
-  const { node, reboot, connections } = order;
+  const { node, reboot, connections, hooks } = order;
+  const own = reboot.around.find(({ after }) => after?.label === AFTER_HOOK);
   const { shell } = connections.sessionOf(node);
   const bootId = await readBootId(node, connections);
   const variables = { PROVISION_BOOT_ID: bootId, PROVISION_REBOOTED: 'false' };
@@ -43,14 +42,21 @@ export async function commitAndReboot(order: RebootOrder, staged: StagedTransact
   const finish = async (outcome: Outcome): Promise<Outcome> => {
     for (const hook of begun.toReversed()) {
       const error = await runHook(hook, 'after', node, connections, variables);
-      outcome.error ??= error;
+      const trouble = error ?? (hook === own ? await hooks.setDone(node, GROUP) : undefined);
+      outcome.error ??= trouble;
     }
     return outcome;
   };
 
   for (const hook of reboot.around) {
     begun.push(hook);
-    const error = await runHook(hook, 'before', node, connections, variables);
+    const error = await (hook === own
+      ? hooks.setPending(node, { group: GROUP, hook }, bootId)
+      : Promise.resolve()
+    ).then(
+      () => runHook(hook, 'before', node, connections, variables),
+      (unrecorded: NodeError) => unrecorded,
+    );
     if (error) return staged.discard().then(() => finish({ status: 'refused', error }));
   }
   const outcome = await staged.commit().catch((error: NodeError): Outcome => ({ status: 'failed', error }));

@@ -226,6 +226,7 @@ export class Rollout {
     const first = this.#numbersUsed + 1;
     return {
       connections: this.#connections,
+      hooks: this.#hooks,
       groups,
       listedGroups,
       cluster: inventory.cluster.name,

@@ -3,7 +3,7 @@ import type { Node } from '../../../inventory/inventory.ts';
 import { evaluateSelector } from '../../../inventory/select.ts';
 import { allProbes, known, mapProbe } from '../../../remote/probe.ts';
 import { boundedTest } from '../../../resources/condition.ts';
-import type { Difference, Hook } from '../../../resources/resource.ts';
+import { AFTER_HOOK, type Difference, type Hook } from '../../../resources/resource.ts';
 import { defineModule, type Site, SLOT } from '../module.ts';
 import { flag, integer } from '../../../document/fields.ts';
 import { readLines } from '../../../document/text-file.ts';
@@ -54,7 +54,7 @@ export const reboot = defineModule({
       {
         ...place,
         before: hook('the before hook', before),
-        after: hook('the after hook', after),
+        after: hook(AFTER_HOOK, after),
         timeoutSeconds: hook_timeout,
       },
       ...ofDrain.filter(({ isLast }) => isLast),
