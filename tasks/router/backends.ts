@@ -3,6 +3,7 @@ import { type Lines, PLAIN_MARK, section } from '../haproxy/index.ts';
 import type { Shard } from './admission.ts';
 import { cookieLine, kindOf, routeLines } from './route-lines.ts';
 import type { Route } from './routes.ts';
+import type { Server } from './servers.ts';
 import type { TlsFiles } from './tls-files.ts';
 
 export interface Backend {
@@ -27,13 +28,18 @@ const MANY_ROUTES = 1000;
 export function backendsOf(shard: Shard, files: TlsFiles): Map<Route, Backend> {
   const shares = shard.given.shareBackends ?? shard.admitted.length > MANY_ROUTES;
   const alike = new Map<string, Backend>();
+  const numbers = new Map<string, number>();
+  const numberOfList = new Map<Server[], number>();
   return new Map(
     shard.admitted.map((admission) => {
       const { route } = admission;
       const name = `${kindOf(route)}:${shard.name}:${route.namespace}:${route.name}`;
       const lines = routeLines(shard, admission, name, files);
       const { cookie, rateLimit, serverMaxconn } = route.given;
-      const servers = route.servers.map((server) => `${server.name} ${server.weight}`);
+      const servers = remember(numberOfList, route.servers, () => {
+        const text = route.servers.map((server) => `${server.name} ${server.weight}`).join();
+        return remember(numbers, text, () => numbers.size);
+      });
       const key =
         shares && !rateLimit && !serverMaxconn ? JSON.stringify([kindOf(route), lines, cookie, servers]) : name;
       return [route, remember(alike, key, () => ({ name, route, lines }))];

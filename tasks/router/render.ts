@@ -2,6 +2,7 @@ import { type Balancer, type Lines, section, timeoutLines } from '../haproxy/ind
 import type { Shard } from './admission.ts';
 import { type Backend, backendSection, sharedChecks } from './backends.ts';
 import { COOKIE_FLAGS, type Kind, kindOf } from './route-lines.ts';
+import { serversIn } from './servers.ts';
 import { DEFAULT_TIMEOUTS } from './schema.ts';
 
 // Beyond this, checks every 5 s would take a noticeable share of the balancer.
@@ -51,7 +52,7 @@ export function backendSections(
 
 function defaultsLines({ given, admitted }: Shard, { logging }: Balancer): Lines {
   const timeouts = { ...DEFAULT_TIMEOUTS, ...given.timeouts, clientFin: '1s', serverFin: '1s', check: '5s' };
-  const servers = new Set(admitted.flatMap(({ route }) => route.servers.map(({ name }) => name)));
+  const servers = new Set(serversIn(admitted).map(({ name }) => name));
   return [
     logging !== false && 'log global',
     'option dontlognull',

@@ -1,5 +1,6 @@
 import {
   file,
+  InputError,
   type Node,
   type NodeContext,
   type Resource,
@@ -26,6 +27,7 @@ import { addressesOf, bindsOf, metricsBindsOf, metricsOf } from './listeners.ts'
 import { backendSections } from './render.ts';
 import { warningsOf } from './report.ts';
 import { routeMap } from './route-map.ts';
+import { MAX_SERVERS, serversIn, TOO_MANY_SERVERS } from './servers.ts';
 import type { RouterSettings } from './settings.ts';
 import { identityPath, TlsFiles } from './tls-files.ts';
 
@@ -109,11 +111,7 @@ export function routingOf(settings: RouterSettings, balancer: Balancer, topology
   return {
     binds: (node) => shardsOn(node).flatMap((shard) => bindsOf(shard, node, topology)),
     metricsBinds: (node) => metricsBindsOf(shardsOn(node), node, topology),
-    servers: new Set(
-      shards.flatMap(({ admitted }) =>
-        admitted.flatMap(({ route }) => route.servers.flatMap(({ node }) => node ?? [])),
-      ),
-    ),
+    servers: new Set(shards.flatMap(({ admitted }) => serversIn(admitted).flatMap(({ node }) => node ?? []))),
     certificatePaths: [undefined, ...identities].map((identity) => identityPath(folder, identity)),
     facts: [arpCache, ...(shards.some(({ identity }) => !identity) ? [generated] : [])],
     secrets: [...identities.map(({ key }) => key), ...shards.flatMap(({ metrics }) => metrics?.login?.password ?? [])],
@@ -124,11 +122,15 @@ export function routingOf(settings: RouterSettings, balancer: Balancer, topology
 function renderShard(shard: Shard, balancer: Balancer, relations: Loading): Rendered {
   const files = new TlsFiles(routerPathsOf(balancer.service).folder, relations);
   const backends = backendsOf(shard, files);
+  const distinct = unique(backends.values());
+  // Routes with the same servers may yet have backends of their own.
+  if (distinct.reduce((sum, { route }) => sum + route.servers.length, 0) > MAX_SERVERS)
+    throw new InputError({ place: `the router "${shard.name}"`, ...TOO_MANY_SERVERS });
   return {
     shard,
     files,
     certificates: files.listenerOptions(shard),
-    backends: backendSections(shard, balancer, unique(backends.values())),
+    backends: backendSections(shard, balancer, distinct),
     map: routeMap(shard, backends),
   };
 }

@@ -7,6 +7,7 @@ import {
   remember,
   splitHostPort,
   suggest,
+  unique,
   withPort,
 } from '../../lib/task-api.ts';
 import type { BackendSection, RouteSection } from './route-schema.ts';
@@ -21,6 +22,12 @@ export interface Server {
 
 type Target = Omit<Server, 'weight'>;
 
+/** HAProxy keeps and checks each server of each backend. */
+export const MAX_SERVERS = 250_000;
+export const TOO_MANY_SERVERS = {
+  message: "the routes' backends come to more than 250,000 servers",
+  remedy: 'Send them to fewer nodes, or to one port with the same settings, so that they share a backend.',
+};
 const MAX_WEIGHT = 256;
 // HAProxy's hash ring takes memory for each unit of weight, so equal servers get few.
 const EVEN_WEIGHT = 10;
@@ -31,6 +38,12 @@ export function serverReader(context: ReadContext): (route: RouteSection, path: 
   const byAddress = new Map(context.allNodes.map((node) => [node.address, node]));
   const selections = new Map<string, ReturnType<typeof evaluateSelector>>();
 
+  let errors = 0;
+  const refuse: ReadContext['error'] = (...problem) => {
+    errors++;
+    context.error(...problem);
+  };
+
   const targetAt = (address: string, port: number): Target[] => {
     const node = byAddress.get(address);
     return node?.retired ? [] : [{ name: `${node?.name ?? address}:${port}`, endpoint: withPort(address, port), node }];
@@ -38,7 +51,7 @@ export function serverReader(context: ReadContext): (route: RouteSection, path: 
 
   const selected = (to: string, port: number, path: Path): Target[] => {
     const { nodes, problems } = remember(selections, to, () => evaluateSelector(to, context.allNodes));
-    for (const { message, remedy } of problems) context.error(path, message, remedy, [['nodes']]);
+    for (const { message, remedy } of problems) refuse(path, message, remedy, [['nodes']]);
     return nodes.flatMap(({ address }) => targetAt(address, port));
   };
 
@@ -46,10 +59,10 @@ export function serverReader(context: ReadContext): (route: RouteSection, path: 
     const { host = '', port = fallback } = splitHostPort(server) ?? {};
     const address = isAddress(host) ? host : byName.get(host)?.address;
     if (address !== undefined && port !== undefined) return targetAt(address, port);
-    if (address !== undefined) context.error(path, 'this server has no port', 'Add one, or give "targetPort".');
+    if (address !== undefined) refuse(path, 'this server has no port', 'Add one, or give "targetPort".');
     else {
       const remedy = `Give an IP address or the name of a node. ${suggest(host, [...byName.keys()]) ?? ''}`;
-      context.error(path, `no node is called "${host}"`, remedy, [['nodes']]);
+      refuse(path, `no node is called "${host}"`, remedy, [['nodes']]);
     }
     return [];
   };
@@ -58,7 +71,7 @@ export function serverReader(context: ReadContext): (route: RouteSection, path: 
     if (servers && to === undefined)
       return servers.flatMap((server, index) => listed(server, targetPort, [...path, 'servers', index]));
     if (!servers && to !== undefined && targetPort !== undefined) return selected(to, targetPort, [...path, 'to']);
-    context.error(
+    refuse(
       path,
       'expected either "servers", or "to" with "targetPort"',
       'For example: servers: ["192.0.2.16:8080"], or to: worker, targetPort: 8080',
@@ -66,14 +79,31 @@ export function serverReader(context: ReadContext): (route: RouteSection, path: 
     return [];
   };
 
-  return (route, path) =>
-    weigh([
+  const lists = new Map<string, Server[]>();
+  let count = 0;
+  return (route, path) => {
+    const key = JSON.stringify([route.to, route.servers, route.targetPort, route.weight, route.alternateBackends]);
+    const known = count > MAX_SERVERS ? [] : lists.get(key);
+    if (known) return known;
+    const errorsBefore = errors;
+    const servers = weigh([
       { targets: targetsOf(route, path), weight: route.weight ?? 100 },
       ...(route.alternateBackends ?? []).flatMap((backend, index) => ({
         targets: targetsOf({ targetPort: route.targetPort, ...backend }, [...path, 'alternateBackends', index]),
         weight: backend.weight ?? 100,
       })),
     ]);
+    // Each route with the same mistake gets its own message.
+    if (errors === errorsBefore) lists.set(key, servers);
+    count += servers.length;
+    if (count > MAX_SERVERS) context.error(path, TOO_MANY_SERVERS.message, TOO_MANY_SERVERS.remedy);
+    return servers;
+  };
+}
+
+/** Routes with the same servers share one list, which counts once. */
+export function serversIn(admitted: { route: { servers: Server[] } }[]): Server[] {
+  return unique(admitted.map(({ route }) => route.servers)).flat();
 }
 
 /** Each backend's weight is split among its servers, and the results are scaled to HAProxy's range. */

@@ -1,6 +1,6 @@
 import { uniqueBy } from '../../collections.ts';
 import { describeProblem, InputError, type Problem } from '../../errors.ts';
-import { type RenderedNode, renderRun } from '../../playbook/runner/render.ts';
+import { type RenderedNode, renderEach } from '../../playbook/runner/render.ts';
 import type { RunRequest } from '../../playbook/runner/request.ts';
 import { warningsOf } from '../../project/render.ts';
 import type { ChangeOptions } from '../options.ts';
@@ -27,10 +27,10 @@ export async function run(file: string | undefined, options: ChangeOptions): Pro
 }
 
 /** Rendering finds what only shows on a node, such as two claims on one file. What no node is sure to reach only warns. */
-function attemptRender(request: RunRequest, unsupported: Problem[]): RenderedNode[] {
+function attemptRender(request: RunRequest, unsupported: Problem[]): Pick<RenderedNode, 'node' | 'warnings'>[] {
   let errors: Problem[] = [];
   try {
-    return renderRun(request);
+    return Array.from(renderEach(request), ({ node, warnings }) => ({ node, warnings }));
   } catch (error) {
     if (error instanceof InputError) errors = error.problems;
     throw error;

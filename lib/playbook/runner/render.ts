@@ -32,6 +32,14 @@ export function renderRun(
   request: RunRequest,
   given: Map<string, Record<string, unknown>> = new Map(),
 ): RenderedNode[] {
+  return [...renderEach(request, given)];
+}
+
+/** The same, one node at a time, for a caller that need not keep the files. Problems are thrown at the end. */
+export function* renderEach(
+  request: RunRequest,
+  given: Map<string, Record<string, unknown>> = new Map(),
+): Generator<RenderedNode> {
   const schedule = scheduleOf(request);
   const known = [...factsNeeded(request, schedule)].map(([node, needed]) => {
     const real = given.get(node.name) ?? {};
@@ -48,7 +56,6 @@ export function renderRun(
     hide() {},
   };
   const problems: Problem[] = [];
-  const rendered: RenderedNode[] = [];
   for (const [node, walk] of walkOffline(schedule, request.hosts, 'offline', access, contexts)) {
     problems.push(...walk.problems.splice(0));
     try {
@@ -57,14 +64,13 @@ export function renderRun(
       const { segments, warnings } = desiredOf(walk, node, walk.queueOf(node), true);
       warnings.push(...unique(walk.warnings.flatMap((one) => (one.node === node ? one.message : []))));
       const files = filesOf(segments.flatMap(({ claims }) => claims));
-      rendered.push({ node, files, assumed: sessions.get(node)?.assumed ?? {}, warnings });
+      yield { node, files, assumed: sessions.get(node)?.assumed ?? {}, warnings };
     } catch (error) {
       if (!(error instanceof NodeError)) throw error;
       problems.push({ place: node.name, message: error.message, remedy: error.remedy });
     }
   }
   if (problems.length > 0) throw new InputError(...uniqueBy(problems, ({ place, message }) => `${place} ${message}`));
-  return rendered;
 }
 
 /** A file that is touched twice is rendered as the last step leaves it. */

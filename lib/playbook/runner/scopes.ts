@@ -40,11 +40,15 @@ export function scopeOf(place: Place, dialect: Dialect, options: ScopeOptions = 
   const { inventory, secrets, play: source } = play.group;
   const { own = new Map(), readSecret = (secret) => walk.access.secret(secret) } = options;
   const all = builtinVarsOf(host.node, inventory, source.playbook.folder, () => systemFacts(host.node, walk));
-  const builtins: BuiltinVars =
-    dialect === 'provision'
-      ? all.set('ansible_facts', () => factsRecord(host, walk, dialect))
-      : new Map(SHARED_BUILTINS.map((name) => [name, () => all.get(name)?.()]));
-  for (const [name, variable] of own) builtins.set(name, () => scope.valueOf(name, variable));
+  const builtins: BuiltinVars = {
+    get(name) {
+      const variable = own.get(name);
+      if (variable) return () => scope.valueOf(name, variable);
+      if (dialect === 'ansible') return SHARED_BUILTINS.includes(name) ? all.get(name) : undefined;
+      return name === 'ansible_facts' ? () => factsRecord(host, walk, dialect) : all.get(name);
+    },
+    keys: () => [...(dialect === 'ansible' ? SHARED_BUILTINS : all.keys()), ...own.keys()],
+  };
   const extras = new Map([
     ['hostvars', computed(() => hostvars(place, dialect, scope, readSecret))],
     ['ansible_facts', computed(() => factsRecord(host, walk))],

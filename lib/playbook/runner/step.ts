@@ -1,6 +1,8 @@
 // One step for all its hosts: `run_once`, the loop, and what becomes of a failure.
-import { attempt, InputError, NodeError } from '../../errors.ts';
+import { uniqueBy } from '../../collections.ts';
+import { attempt, describeProblem, InputError, NodeError } from '../../errors.ts';
 import type { Step } from '../read/model.ts';
+import { LimitError } from '../template/error.ts';
 import { takeIteration } from './attempts.ts';
 import { inside } from './frame.ts';
 import { Iteration, type Taken } from './iteration.ts';
@@ -40,8 +42,10 @@ function* takeOn(whole: Iteration, hosts: Host[]): Walking<Taken[]> {
     outcome = yield* takeAll(whole, hosts, taken);
   } catch (error) {
     if (!(error instanceof InputError || error instanceof NodeError)) throw error;
+    stopAtLimit(error, whole.walk);
     outcome = whole.doubt ? leaveOpen(whole, whole.host.node, whole.doubt, hosts) : failedOutcome(whole, error);
   }
+  stopAtLimit(outcome.failure?.error, whole.walk);
   register(whole, outcome, hosts);
   const { walk, frame, label } = whole;
   // A step that is done on another node, or for other hosts, must have gone well before those take the next.
@@ -64,6 +68,11 @@ function* takeOn(whole: Iteration, hosts: Host[]): Walking<Taken[]> {
     if (whole.step.module.setsVariables) whole.host.mayGetVariables ??= new Unknown(label);
   }
   return [];
+}
+
+function stopAtLimit(error: unknown, { isApplying, problems }: Walk): void {
+  if (!isApplying && error instanceof InputError && error.cause instanceof LimitError)
+    throw new InputError(...uniqueBy([...problems, ...error.problems], describeProblem));
 }
 
 function* takeAll(whole: Iteration, hosts: Host[], taken: Taken[]): Walking<Outcome> {

@@ -21,6 +21,13 @@ export function fail(message: string, remedy?: string): never {
   throw new TemplateError(message, { remedy });
 }
 
+/** Each node would take as long to get there, so the first one ends the run. */
+export class LimitError extends TemplateError {}
+
+export function failLimit(message: string, remedy: string): never {
+  throw new LimitError(message, { remedy });
+}
+
 export function failSyntax(message: string, line: number): never {
   throw new TemplateError(`syntax error: ${message}`, { line });
 }

@@ -1,6 +1,7 @@
 // Jinja as Ansible renders it. A template reaches its variables and what its options give it. test/ansible compares the two.
 import { remember } from '../../collections.ts';
 import { fail, TemplateError } from './error.ts';
+import { LastResults } from './last-results.ts';
 import { type Dialect, joined, type LookUp, rendering } from './rendering.ts';
 import { executeTemplate } from './run/blocks.ts';
 import { execute } from './run/execute.ts';
@@ -33,6 +34,7 @@ export interface Options {
 
 const WHOLE_EXPRESSION = /^\{\{((?:(?!\}\}).)*)\}\}$/s;
 const parsed = new Map<string, Template>();
+const [ofFiles, ofValues] = [new LastResults<Template>(), new LastResults<Template>()];
 
 export function isTemplate(text: string): boolean {
   return /\{[{%]/.test(text);
@@ -41,7 +43,7 @@ export function isTemplate(text: string): boolean {
 /** For a file. */
 export function renderText(source: string, lookup: Lookup, options: Options = {}): string {
   const template = parse(source, options);
-  return run(template, lookup, options, ({ parts, last }) =>
+  return runUnlessKnown(ofFiles, template, lookup, options, ({ parts, last }) =>
     // Ansible puts the last newline back only after text.
     parts.length <= 1 && typeof last !== 'string' ? joined(parts) : textOf(parts, template),
   );
@@ -55,7 +57,7 @@ export function renderValue(source: string, lookup: Lookup, options: Options = {
   if (!isTemplate(source)) return source;
   const isAnsible = options.dialect === 'ansible';
   const template = parse(source, options, isAnsible);
-  return run(template, lookup, options, ({ parts, last = null }) => {
+  return runUnlessKnown(ofValues, template, lookup, options, ({ parts, last = null }) => {
     const isOneValue = isAnsible ? parts.length <= 1 : WHOLE_EXPRESSION.test(source);
     return isOneValue && typeof last !== 'string' ? toData(last) : textOf(parts, template);
   });
@@ -101,6 +103,19 @@ function textOf(parts: string[], { ending: { newline, count } }: Template): stri
   let present = 0;
   while (present < count && text.endsWith(newline, text.length - present * newline.length)) present++;
   return text + newline.repeat(count - present);
+}
+
+function runUnlessKnown<T>(
+  results: LastResults<Template>,
+  template: Template,
+  lookup: Lookup,
+  options: Options,
+  finish: (output: Output) => T,
+): T | string {
+  if (options.filters) return run(template, lookup, options, finish);
+  return results.of<T>(template, { lookup, lookUp: options.lookUp, load: options.load }, (sources, note) =>
+    run(template, sources.lookup, { ...options, ...sources }, (output) => note(finish(output))),
+  );
 }
 
 function run<T>(template: Template, lookup: Lookup, options: Options, finish: (output: Output) => T): T {

@@ -1,5 +1,5 @@
 // The dialect and the limits of the template that is being rendered. Rendering never waits, so there is one at a time.
-import { fail, TemplateError } from './error.ts';
+import { fail, failLimit, TemplateError } from './error.ts';
 
 /** `provision` keeps the meanings of released playbooks where they differ from Ansible's without being wrong. */
 export type Dialect = 'provision' | 'ansible';
@@ -20,7 +20,7 @@ export const LIMITS = {
   steps: 10_000_000,
   characters: 32 * 2 ** 20,
   depth: 100,
-  patternSeconds: 5,
+  patternSeconds: 2,
   commandSeconds: 600,
 } as const;
 
@@ -44,6 +44,11 @@ export function rendering<T>(dialect: Dialect, work: () => T, around?: Surroundi
   }
 }
 
+/** Of the template that is being rendered, and of those that it has set off. */
+export function stepsSoFar(): number {
+  return current.steps;
+}
+
 export function isAnsible(): boolean {
   return current.dialect === 'ansible';
 }
@@ -55,13 +60,16 @@ export function surroundings(): Surroundings {
 export function spend(steps = 1): void {
   current.steps += steps;
   if (current.steps > LIMITS.steps)
-    fail('it takes too many steps', 'Look for a loop or a value that multiplies itself.');
+    failLimit('it takes too many steps', 'Look for a loop or a value that multiplies itself.');
 }
 
 /** Call it before a text of this length is made. */
 export function reserve(characters: number): void {
   if (characters > LIMITS.characters)
-    fail(`it makes a text of more than ${LIMITS.characters} characters`, 'Look for a value that multiplies itself.');
+    failLimit(
+      `it makes a text of more than ${LIMITS.characters} characters`,
+      'Look for a value that multiplies itself.',
+    );
   spend(Math.max(0, characters) / CHARACTERS_IN_A_STEP);
 }
 

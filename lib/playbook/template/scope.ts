@@ -9,7 +9,10 @@ import { type Dialect, evaluate, isTemplate, type Options, renderText, renderVal
 import { LazyRecord } from './values/lazy.ts';
 
 /** Names that provision gives values itself. They are worked out only when a template asks. */
-export type BuiltinVars = Map<string, () => unknown>;
+export interface BuiltinVars {
+  get(name: string): (() => unknown) | undefined;
+  keys(): Iterable<string>;
+}
 
 export interface ScopeHooks extends Pick<Options, 'lookUp'> {
   /** It may throw, where a variable could yet be defined. */
@@ -122,10 +125,11 @@ export class Scope {
   }
 
   readonly #lookup = (name: string): unknown => {
-    if (this.#builtins.has(name)) return this.#builtins.get(name)?.();
+    const builtin = this.#builtins.get(name);
+    if (builtin) return builtin();
     const variable = this.#variables.get(name);
     // Only the command line outranks a secret: a default of the same name must not.
-    if (this.#secrets.has(name) && !variable?.place().startsWith('--var')) {
+    if (this.#secrets.get(name) && !variable?.place().startsWith('--var')) {
       this.hasReadSecret = true;
       return this.#secrets.get(name)?.();
     }

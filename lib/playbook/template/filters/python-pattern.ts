@@ -1,6 +1,6 @@
 // Python's regular expressions, as JavaScript's.
 import { createContext, Script } from 'node:vm';
-import { fail } from '../error.ts';
+import { fail, failLimit } from '../error.ts';
 import { isAnsible, LIMITS, spend } from '../rendering.ts';
 
 export interface PatternFlags {
@@ -86,7 +86,7 @@ export function withDeadline(subject: string, work: () => void): void {
     search.runInContext(context, { timeout: LIMITS.patternSeconds * 1000 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    fail(
+    failLimit(
       `${subject} takes more than ${LIMITS.patternSeconds} seconds`,
       'Avoid a repeat inside a repeat, such as (a+)+.',
     );
