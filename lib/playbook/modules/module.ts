@@ -56,7 +56,7 @@ export interface Site {
 export interface ModuleContext extends Site {
   node: Node;
   /** Undefined while the playbook is checked without asking the nodes. */
-  facts: SystemFacts | undefined;
+  facts: () => SystemFacts | undefined;
   /** The same under Ansible's names. */
   ansibleFacts: () => Record<string, unknown>;
   scope: Scope;

@@ -59,12 +59,8 @@ export function prepare(iteration: Iteration, node: Node, id: string): Prepared 
   };
   const isMuted = iteration.isSensitive;
   const context: ModuleContext = {
-    ...keywordsOf(iteration),
-    ...sourcesOf(iteration, refuse),
     node,
-    get facts() {
-      return walk.mode === 'precheck' || isController(node) ? undefined : systemFacts(node, walk);
-    },
+    facts: () => (walk.mode === 'precheck' || isController(node) ? undefined : systemFacts(node, walk)),
     isSensitive: () => isMuted || scope.hasReadSecret,
     isLocal: isController(node),
     playbook: source.playbook,
@@ -79,8 +75,10 @@ export function prepare(iteration: Iteration, node: Node, id: string): Prepared 
     refuse,
     scope,
     user,
+    ...keywordsOf(iteration),
+    ...sourcesOf(iteration, refuse),
   };
-  return { ...rendered, context };
+  return { values: rendered.values, validate: rendered.validate, context };
 }
 
 /** Whether the step's failure is a result that the playbook deals with. */

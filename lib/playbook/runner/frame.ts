@@ -35,11 +35,14 @@ export function ownVariables(statement: Statement): Variables {
 
 /** The values that the statements around a step give a keyword, the innermost last. */
 export function keywords({ around }: Frame, key: string): Variable[] {
-  return around.flatMap(({ origin, path, data }) =>
-    data[key] === undefined ? [] : { value: data[key], place: () => origin.placeOf([...path, key]) },
-  );
+  return around.filter(({ data }) => data[key] !== undefined).map((statement) => valueIn(statement, key));
 }
 
-export function keyword(frame: Frame, key: string): Variable | undefined {
-  return keywords(frame, key).at(-1);
+export function keyword({ around }: Frame, key: string): Variable | undefined {
+  const nearest = around.findLast(({ data }) => data[key] !== undefined);
+  return nearest && valueIn(nearest, key);
+}
+
+function valueIn({ origin, path, data }: Statement, key: string): Variable {
+  return { value: data[key], place: () => origin.placeOf([...path, key]) };
 }

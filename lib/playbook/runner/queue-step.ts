@@ -40,6 +40,7 @@ export function queueStep(
     settle(result, error) {
       queued.isSettled = true;
       settled = outcomeOf(iteration, result, error);
+      outcome.failure = settled.failure;
       if (settled.failure && !queued.mayFail) walk.fail(host, settled.failure);
     },
     needsResult: false,
@@ -77,14 +78,13 @@ export function queueStep(
     if (settled) return Object.keys(settled.read());
     throw queued.verdict === undefined ? new NotYet('compare') : new Unknown(queued.label);
   }, forecast);
-  return {
+  const outcome: Outcome & { queued: QueuedStep } = {
     queued,
     read: () => settled?.read() ?? record,
     isChanged: () => forecast('changed') === true,
-    get failure() {
-      return settled?.failure;
-    },
+    failure: undefined,
   };
+  return outcome;
 }
 
 /** What the change of a step leaves pending until its handlers run. One whose result decides leaves nothing. */

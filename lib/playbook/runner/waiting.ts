@@ -2,8 +2,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NodeError } from '../../errors.ts';
 
+/** Thrown to the runner, and never shown. A stack trace for each step of each node would cost more than the step. */
+class Signal extends Error {
+  constructor(message: string) {
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    super(message);
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 /** The value depends on a change that is still to come. A plan goes on without it, and an apply makes the change. */
-export class Unknown extends Error {
+export class Unknown extends Signal {
   /** The step that has to run first. */
   readonly step: string;
 
@@ -17,7 +27,7 @@ export class Unknown extends Error {
 export type Need = 'compare' | 'commit' | (() => Promise<unknown>);
 
 /** The value can be had without changing anything. */
-export class NotYet extends Error {
+export class NotYet extends Signal {
   readonly need: Need;
 
   constructor(need: Need) {

@@ -16,7 +16,7 @@ export const assertModule = defineModule({
       new NodeError(`the assertion at ${context.placeOf().split(': ')[0]} failed: ${what}`, { remedy });
     const broken = that.find((condition) => !context.scope.holds(condition, () => context.placeOf('that')));
     // `validate` and `render` make the facts up, and must not fail by them.
-    const isGuess = /facts|ansible_/.test(broken ?? '') && areAssumed(context.facts);
+    const isGuess = /facts|ansible_/.test(broken ?? '') && areAssumed(context.facts());
     if (broken !== undefined && !isGuess) throw failure(broken);
     if (!command) return { resources: [], placement };
     const name = context.name ?? (context.isSensitive() ? 'a hidden command' : command.trim());

@@ -49,7 +49,7 @@ export const packageModule = defineModule({
 
 function withVersions(values: Values<typeof params>, context: ModuleContext): Work {
   const { name: names, version, exclude = [], only_upgrade, update_cache = true } = values;
-  const manager = (context.facts ? context.facts.package_manager : 'apt') as Manager;
+  const manager = (context.facts()?.package_manager ?? 'apt') as Manager;
   if (!Object.hasOwn(OPTIONS, manager)) return failure('The node has none of apt, dnf, yum and zypper.');
   const step = (request: Omit<PackageRequest, 'manager'>): Work =>
     packageStep({ manager, options: OPTIONS[manager], ...request }, {}, context);

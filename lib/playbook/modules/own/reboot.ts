@@ -32,7 +32,7 @@ export const reboot = defineModule({
     const { drain_timeout = 60, reboot_timeout = 600 } = values;
     const { node, inventory, facts, refuse } = context;
     const hasPodRole = node.roles.includes('worker') || node.roles.includes('control-plane');
-    if (hooks && !(before && after) && (hasPodRole || facts?.runs_kubelet)) {
+    if (hooks && !(before && after) && (hasPodRole || facts()?.runs_kubelet)) {
       refuse(
         undefined,
         `${node.name} is a Kubernetes node, and nothing moves its pods before the reboot`,

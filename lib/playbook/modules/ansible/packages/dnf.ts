@@ -59,7 +59,7 @@ export function buildDnf(values: Dnf, context: ModuleContext): Work {
   const names = namesIn(values.name);
   const { autoremove, state = autoremove ? 'absent' : 'present', update_cache } = values;
   if (autoremove && state !== 'absent') return failure('Autoremove should be used alone or with state=absent');
-  const manager = context.facts?.package_manager === 'yum' ? 'yum' : 'dnf';
+  const manager = context.facts()?.package_manager === 'yum' ? 'yum' : 'dnf';
   const options = optionsFor(values, manager);
   // dnf fetches only the lists that have expired, unless it is told otherwise.
   const refresh = commandLine(

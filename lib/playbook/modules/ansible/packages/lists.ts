@@ -31,7 +31,7 @@ export function withAptLists(
   next: (result: Result & { cache_updated: boolean }) => Work,
 ): Work {
   const { update_cache, cache_valid_time = 0 } = update;
-  const facts = context.facts ? context.ansibleFacts() : {};
+  const facts = context.facts() ? context.ansibleFacts() : {};
   const time = Number(facts.apt_lists_time ?? 0);
   const asTheyAre = (): Work => next({ cache_updated: false, cache_update_time: time });
   const areFresh =

@@ -23,10 +23,10 @@ export const anyPackage = defineModule({
     use: choice(['auto', ...Object.keys(MANAGERS)]),
   },
   build({ use = 'auto', ...values }, context) {
-    const manager = MANAGERS[use === 'auto' ? (context.facts?.package_manager ?? 'apt') : use];
+    const manager = MANAGERS[use === 'auto' ? (context.facts()?.package_manager ?? 'apt') : use];
     if (!manager) return failure('The node has none of apt, dnf, yum and zypper.');
     // Without a node, any of the managers may be the one.
-    if (!context.facts && use === 'auto') return { result: {} };
+    if (!context.facts() && use === 'auto') return { result: {} };
     const given = Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : key));
     const foreign = given.filter((key) => !(key in manager.params));
     if (foreign.length > 0)

@@ -38,7 +38,7 @@ export const reboot = defineModule({
         one.type === 'reboot' ? { ...one, around: [...one.around, hook] } : one,
       ),
     });
-    const runsPods = node.roles.includes('worker') || node.roles.includes('control-plane') || facts?.runs_kubelet;
+    const runsPods = node.roles.includes('worker') || node.roles.includes('control-plane') || facts()?.runs_kubelet;
     return {
       ...built,
       resources: built.resources.map((resource) => ({

@@ -166,7 +166,7 @@ function ownKey(place: KeyPlace, type: string, values: Given, { facts, node }: M
   const {
     force,
     ssh_key_bits: bits,
-    ssh_key_comment: comment = `ansible-generated on ${facts?.hostname ?? node.name}`,
+    ssh_key_comment: comment = `ansible-generated on ${facts()?.hostname ?? node.name}`,
   } = values;
   const scripts = [generateKey(place, type, bits, comment)];
   return sshKey(place, { scripts, force }, ({ privateFile, publicFile, hasKeygen }) => {
