@@ -4,7 +4,7 @@ import { InputError, type Problem } from '../errors.ts';
 import { FORMATS, type Format, recognise } from '../inventory/formats.ts';
 import { inventoryFolder } from './ansible/folder.ts';
 import { type Draft, printDraft } from './print.ts';
-import { type ImportOptions, mergeNotes, type Source } from './source.ts';
+import { assumptionsOf, type ImportOptions, leftOf, mergeNotes, type Source } from './source.ts';
 
 interface Converter {
   convert(source: Source): Draft;
@@ -26,6 +26,8 @@ export interface Imported {
   isWhole: boolean;
   /** What was not carried over, or needs the user's hand. */
   notes: Problem[];
+  /** What stays with the old tool. */
+  left: Problem[];
   handover: string;
 }
 
@@ -37,14 +39,31 @@ export async function importFile(path: string, options: ImportOptions = {}): Pro
   const { format, documents, syntaxError } = recognise(text, file);
   if (!format) throw syntaxError ?? new InputError({ place: file, ...whyNotRecognised(file, text) });
   const converter = await CONVERTERS[format.id]();
-  const source: Source = { ...options, file, text, documents, folder, errors: [], notes: [], standIns: new Map() };
+  const source: Source = {
+    ...options,
+    file,
+    text,
+    documents,
+    folder,
+    errors: [],
+    notes: [],
+    opened: new Set(),
+    left: [],
+    assumed: [],
+    standIns: new Map(),
+  };
   const draft = converter.convert(source);
+  // Ansible's YAML has a reader of its own, which refuses a second document.
+  if (format.id !== 'ansible')
+    for (const unread of documents.filter((document) => !source.opened.has(document)))
+      source.notes.push({ place: unread.locate([]).place, message: 'not carried over: this YAML document' });
   const errors = uniqueBy(source.errors, ({ place }) => place ?? '');
   if (errors.length > 0) throw new InputError(...errors.slice(0, 100));
   return {
     yaml: printDraft(draft, `Imported from ${folder && folder.files.length > 1 ? path : file}, ${format.name}.`),
     isWhole: 'nodes' in draft,
-    notes: mergeNotes(source.notes),
+    notes: [...mergeNotes(source.notes), ...assumptionsOf(source)],
+    left: leftOf(source),
     handover: converter.handover,
   };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import { withPort } from '../network.ts';
 import { suggest } from '../suggest.ts';
 import type { Role } from '../inventory/schema.ts';
@@ -7,7 +7,7 @@ import { type ImportedNode, JUMP_KEY_REMEDY, jumpOf, nodeSections, peerAddress }
 import { type Draft, unlessEmpty } from './print.ts';
 import { proxySection } from './proxy.ts';
 import type { Source } from './source.ts';
-import { type Expand, openDocument, type Value } from './value.ts';
+import { type Expand, openDocument, Unresolved, type Value } from './value.ts';
 
 export const handover = `k0sctl writes each host's "environment" to /etc/environment and to the k0s service whenever it runs.
 Delete the proxy variables from k0sctl.yaml. It leaves what it wrote before, so look for the old values in the plan.`;
@@ -27,9 +27,11 @@ const OF_NO_CONCERN =
 
 const envsubst: Expand = (typed, outside) =>
   typed.replaceAll(
-    /\$(?:\$|([A-Za-z_]\w*)|\{(\w+)(?::?[-=]([^{}]*))?\})/g,
-    (all, bare?: string, braced?: string, fallback?: string) =>
-      all === '$$' ? '$' : outside.env(bare ?? braced ?? '', fallback),
+    /\$(?:\$|([A-Za-z_]\w*)|\{(\w+)(?::?[-=]([^{}$]*))?\}|\{)/g,
+    (all, bare?: string, braced?: string, fallback?: string) => {
+      if (all === '${') throw new Unresolved('it is an expression of envsubst');
+      return all === '$$' ? '$' : outside.env(bare ?? braced ?? '', fallback);
+    },
   );
 
 export function convert(source: Source): Draft {
@@ -40,7 +42,8 @@ export function convert(source: Source): Draft {
       envsubst,
     );
   const top = open('k0sctl.k0sproject.io');
-  const k0s = top.at('spec.k0s.config.spec').or(open('k0s.k0sproject.io').at('spec'));
+  const second = open('k0s.k0sproject.io');
+  const k0s = top.at('spec.k0s.config.spec').or(second.at('spec'));
   const counts = new Map<string, number>();
   const hosts = top.at('spec.hosts');
   const nodes = hosts.items().flatMap((host) => readHost(host, counts));
@@ -53,15 +56,14 @@ export function convert(source: Source): Draft {
   const network = k0s.at('network');
   const ranges = (key: string, fallback: string): string[] | undefined =>
     unlessEmpty([
-      network.at(key).text() ?? fallback,
+      network.at(key).textOr(fallback),
       network.at('dualStack.enabled').flag() ? network.at(`dualStack.IPv6${key}`).text() : undefined,
     ]);
   network.at('controlPlaneLoadBalancing').drop('k0s runs this Keepalived itself, so it stays there.');
-  hosts.dropUnread();
-  return {
+  const draft = {
     cluster: {
       name: top.at('metadata.name').text(),
-      endpoint: address && withPort(address, k0s.at('api.port').integer() ?? 6443),
+      endpoint: address && withPort(address, k0s.at('api.port').integerOr(6443)),
       dnsDomain: network.at('clusterDomain').text(),
       podCIDRs: ranges('podCIDR', '10.244.0.0/16'),
       serviceCIDRs: ranges('serviceCIDR', '10.96.0.0/12'),
@@ -69,6 +71,11 @@ export function convert(source: Source): Draft {
     ...nodeSections(nodes, hosts),
     proxy,
   };
+  for (const document of [top, second, top.at('spec.k0s.config')]) document.pass('apiVersion', 'kind');
+  second.leaveUnread();
+  top.leave('metadata', 'spec.k0s', 'spec.options');
+  top.dropUnread();
+  return draft;
 }
 
 function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
@@ -81,7 +88,9 @@ function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
     host.at('role').fail(`expected one of ${[...ROLES.keys()].join(', ')}`, suggest(role, [...ROLES.keys()]));
   const kind = role === 'worker' ? role : 'controller';
   counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  host.pass(...OF_NO_CONCERN);
+  for (const upload of host.itemsAt('files').filter((file) => /\.(crt|pem|cer)"/.test(JSON.stringify(file.data))))
+    upload.drop('If this is a CA that the nodes must trust, list it under caCertificates.');
+  host.leave(...OF_NO_CONCERN);
   host.at('localhost').drop('Nodes are always reached over SSH.');
   const login = host.at('ssh').or(host.at('openSSH'));
   const bastion = login.at('bastion');
@@ -91,14 +100,19 @@ function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
   return [
     {
       place: host,
-      name: host.at('hostname').text() ?? `${kind}-${counts.get(kind)}`,
+      name:
+        host.at('hostname').text() ??
+        host.assume(`${kind}-${counts.get(kind)}`, 'hosts without a hostname are named after their role, and numbered'),
       address: addressOf(host, target),
       roles: ROLES.get(role) ?? [],
       ssh: {
-        user: login.at('user').exists || !host.at('ssh').exists ? login.at('user').text() : 'root',
+        user:
+          login.at('user').exists || !host.at('ssh').exists ? login.at('user').text() : login.at('user').assume('root'),
         port: login.at('port').integer(),
         identityFile: login.at('keyPath').localPath(),
-        jump: jumpOf(bastion.at('user').text() ?? 'root', bastion.at('address').text(), bastion.at('port').integer()),
+        jump: bastion.exists
+          ? jumpOf(bastion.at('user').textOr('root'), bastion.at('address').text(), bastion.at('port').integer())
+          : undefined,
         host: target,
       },
     },
@@ -109,7 +123,11 @@ function readHost(host: Value, counts: Map<string, number>): ImportedNode[] {
 function addressOf(host: Value, target: string | undefined): string | undefined {
   const card = host.at('privateInterface');
   const [address, device] = [host.at('privateAddress').text(), card.text()];
-  if (address !== undefined || device === undefined) return address ?? peerAddress(target);
+  if (address !== undefined) return address;
+  if (device === undefined) {
+    const reached = peerAddress(target);
+    return reached && host.assume(reached, 'hosts without a privateAddress reach each other at their SSH address');
+  }
   return card.note(
     `only the host knows its address on ${device}`,
     `As the node's "address", fill in the one that \`ip -brief address show ${device}\` prints there.`,
@@ -130,6 +148,8 @@ function readProxy(nodes: ImportedNode[], k0s: Value): object | undefined {
     .flatMap((instance) => instance.itemsAt('virtualIPs'));
   const lists = settings.flatMap(({ values }) => values.slice(2));
   const proxy = proxySection({ http, https, noProxy: lists, direct: vips.map((vip) => vip.text()?.split('/')[0]) });
+  if (unique(settings.flatMap(({ values, hasProxy }) => (hasProxy ? [values[2]?.data] : []))).length > 1)
+    noProxy.note('the hosts have different lists, and all get the entries of all');
   for (const { node, values, hasProxy } of settings) {
     if (proxy && !hasProxy) node.proxy = false;
     for (const [index, first] of [http, https].entries()) {

@@ -9,13 +9,23 @@ export interface ProxyValues {
   noProxy: Value[];
   /** Hosts that the old tool, or its manual, adds by itself. */
   direct?: (string | undefined)[];
+  /** The old tool writes NO_PROXY even where there is no proxy. */
+  keepsExceptionsAlone?: boolean;
 }
 
-/** The `proxy` section, or undefined when the source names no proxy. */
-export function proxySection({ http, https, noProxy, direct = [] }: ProxyValues): object | undefined {
+/** The `proxy` section, or undefined when the source has nothing for it. */
+export function proxySection({
+  http,
+  https,
+  noProxy,
+  direct = [],
+  keepsExceptionsAlone,
+}: ProxyValues): object | undefined {
   const [plain, secure] = [proxyUrlOf(http), proxyUrlOf(https)];
   const logins = [plain, secure].flatMap((url) => (url ? { username: url.username, password: url.password } : []));
-  if (logins.length === 0) {
+  // A proxy that could not be read must not turn into "none", which would take it off the nodes.
+  const isAlone = keepsExceptionsAlone && !http.exists && !https.exists && noProxy.some(({ exists }) => exists);
+  if (logins.length === 0 && !isAlone) {
     for (const value of noProxy) value.drop('It has no effect without a proxy.');
     return undefined;
   }

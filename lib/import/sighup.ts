@@ -7,6 +7,11 @@ import type { Value } from './value.ts';
 
 type KeepalivedSetting = (key: 'ip' | 'interface' | 'virtualRouterId' | 'passphrase') => Value;
 
+interface VipDefaults {
+  routerId?: number;
+  interface?: string;
+}
+
 /** With `hasOwnSections`, ports 80 and 443 may be bound there already. */
 export function apiOnlyBalancer({ api, hasOwnSections }: { api?: object; hasOwnSections?: boolean } = {}): object {
   const comment = hasOwnSections
@@ -23,7 +28,11 @@ export function apiOnlyBalancer({ api, hasOwnSections }: { api?: object; hasOwnS
 }
 
 /** The host whose short name ends in 1 is preferred, and takes the address back. */
-export function sighupVip(read: KeepalivedSetting, hosts: ImportedNode[], defaults: object = {}): object | undefined {
+export function sighupVip(
+  read: KeepalivedSetting,
+  hosts: ImportedNode[],
+  defaults: VipDefaults = {},
+): object | undefined {
   const [place, device, id, password] = [read('ip'), read('interface'), read('virtualRouterId'), read('passphrase')];
   const typed = place.text();
   const ip = typed?.replace(/\/\d+$/, '');
@@ -37,6 +46,9 @@ export function sighupVip(read: KeepalivedSetting, hosts: ImportedNode[], defaul
       `the prefix of ${typed} is not carried over, and no holder has an address in that network`,
       'The VIP is added as a single address, without a route to its network. Give the holders an address or a route there.',
     );
+  place.noteAssumed("the VIP prefers the host whose name ends in 1, and returns to it, as in SIGHUP's roles");
+  if (given.routerId === undefined && defaults.routerId) id.assume(defaults.routerId);
+  if (given.interface === undefined && defaults.interface) device.assume(defaults.interface);
   return {
     ip,
     ...defaults,
@@ -60,8 +72,8 @@ function isOnlyRoute(cidr: string, hosts: ImportedNode[]): boolean {
 }
 
 /** furyctl's `keepalived` block. */
-export function furyctlVip(block: Value, hosts: ImportedNode[], defaults?: object): object | undefined {
+export function furyctlVip(block: Value, hosts: ImportedNode[], defaults?: VipDefaults): object | undefined {
   if (block.at('enabled').flag()) return sighupVip((key) => block.at(key), hosts, defaults);
-  block.pass();
+  block.leaveUnread();
   return undefined;
 }

@@ -2,7 +2,7 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { remember } from '../collections.ts';
 import { BOOLEANS } from '../document/coerce.ts';
 import type { Parsed } from '../document/parse.ts';
-import { isRecord, type Path } from '../document/shape.ts';
+import { formatPath, isRecord, type Path } from '../document/shape.ts';
 import { errorInText } from '../document/text-errors.ts';
 import { causeOf } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
@@ -34,10 +34,13 @@ export function orUnresolved<T>(expand: () => T): T | Unresolved {
 
 /** The top of a document, whose placeholders `expand` fills in. */
 export function openDocument(source: Source, document: Parsed | undefined, expand: Expand = (typed) => typed): Value {
+  if (document) source.opened.add(document);
   for (const error of document?.recoverableErrors ?? []) source.notes.push(error);
   const placeOf = (path: Path): string => document?.locate(path).place ?? source.file;
   return new Value(document?.value, [], { source, placeOf, expand });
 }
+
+const HOME = /^\$(HOME|\{HOME\})(?=\/)/;
 
 /** A place in another tool's file. It need not exist, and it remembers whether it was read. */
 export class Value {
@@ -78,9 +81,11 @@ export class Value {
     return new Value(undefined, this.path, this.origin);
   }
 
+  /** Two ways to say one thing. If they disagree, the other is noted as left behind. */
   or(other: Value): Value {
     if (!this.exists) return other;
-    other.pass();
+    if (JSON.stringify(this.data) === JSON.stringify(other.data)) other.pass();
+    else other.drop(`${formatPath(this.path)} was taken in its place.`);
     return this;
   }
 
@@ -121,6 +126,15 @@ export class Value {
     return this.note(`not carried over: ${text.message}`, 'Write the value into the inventory.');
   }
 
+  /** Where the file is silent, the old tool's default is assumed. */
+  textOr(fallback: string): string {
+    return this.text() ?? this.assume(fallback);
+  }
+
+  integerOr(fallback: number): number {
+    return this.integer() ?? this.assume(fallback);
+  }
+
   integer(): number | undefined {
     const text = this.text();
     if (text === undefined) return undefined;
@@ -134,14 +148,43 @@ export class Value {
     return /^[01]$/.test(word) ? word === '1' : this.fail('expected true or false');
   }
 
-  /** A path of the file's, as an inventory saved in the working folder must spell it. */
+  /** A path of the file's, as an inventory saved in the working folder must spell it. "~" keeps it right for others. */
   localPath(): string | undefined {
-    const path = this.text();
+    const path = this.expandedBy((typed, outside) =>
+      this.origin
+        .expand(typed.replace(HOME, '~'), outside)
+        .replace(HOME, '~')
+        .replaceAll(/\$(\w+|\{\w+\})/g, (_, name: string) => outside.env(name.replaceAll(/[{}]/g, ''))),
+    ).text();
+    if (path && /^~[^/]|%[a-zA-Z]/.test(path))
+      this.note('an inventory takes "~user" and "%" in a path as they are typed', 'Write the path out.');
     const folder = resolve(dirname(this.origin.source.file));
-    return !path || isAbsolute(path) || path.startsWith('~') || folder === process.cwd() ? path : resolve(folder, path);
+    if (!path || isAbsolute(path) || path.startsWith('~') || folder === process.cwd()) return path;
+    return this.assume(resolve(folder, path), `${path} starts at the folder of the imported file`);
   }
 
-  /** Marks this value, or these keys of it, as dealt with or as of no concern. */
+  /** Gives a value that the file does not, and says so. The default reason suits the old tool's own default. */
+  assume<T extends string | number>(value: T, reason = `${this.#key} is ${value}, by default`): T {
+    this.noteAssumed(reason);
+    return value;
+  }
+
+  noteAssumed(what: string): void {
+    this.origin.source.assumed.push(what);
+  }
+
+  /** Names everything in here that was not read, as none of provision's business. */
+  leaveUnread(): void {
+    for (const value of this.#unread()) if (!value.#isEmpty) this.origin.source.left.push(value.#key);
+    this.pass();
+  }
+
+  /** The same for these keys. */
+  leave(...keys: string[]): void {
+    for (const key of keys) this.at(key).leaveUnread();
+  }
+
+  /** Marks this value, or these keys of it, as dealt with. Nothing will name it. */
   pass(...keys: string[]): void {
     if (keys.length === 0) this.#isRead = true;
     for (const key of keys) this.at(key).pass();
@@ -150,17 +193,12 @@ export class Value {
   /** Notes that this value, if it is there, is left behind. */
   drop(remedy?: string): void {
     this.pass();
-    const isEmpty = typeof this.data === 'object' && Object.keys(this.data ?? {}).length === 0;
-    if (this.exists && !isEmpty) this.note('not carried over', remedy);
+    if (!this.#isEmpty) this.note('not carried over', remedy);
   }
 
   /** Notes everything in here that was neither read nor passed. */
-  dropUnread(): void {
-    if (this.#isRead) return;
-    if (this.#children.size === 0) return this.drop();
-    for (const child of isRecord(this.data) ? this.entries().map(([, value]) => value) : this.items()) {
-      if (child !== this) child.dropUnread();
-    }
+  dropUnread(remedy?: string): void {
+    for (const value of this.#unread()) value.drop(remedy);
   }
 
   note(message: string, remedy?: string): undefined {
@@ -171,13 +209,30 @@ export class Value {
     this.origin.source.errors.push({ place: this.place, message, remedy });
   }
 
+  /** The largest parts of which nothing was read. */
+  #unread(): Value[] {
+    if (this.#isRead) return [];
+    if (this.#children.size === 0) return [this];
+    const children = isRecord(this.data) ? this.entries().map(([, value]) => value) : this.items();
+    return children.flatMap((child) => (child === this ? [] : child.#unread()));
+  }
+
+  get #isEmpty(): boolean {
+    return !this.exists || (typeof this.data === 'object' && Object.keys(this.data ?? {}).length === 0);
+  }
+
+  /** The same for all entries of a list. */
+  get #key(): string {
+    return formatPath(this.path).replaceAll(/\[\d+\]/g, '[]');
+  }
+
   #outside(): Outside {
     return {
       env: (name, fallback) => {
         const found = process.env[name];
         if (found) this.note(`$${name} was filled in with the value that it has now`);
         else if (fallback === undefined) throw new Unresolved(`$${name} is not set`);
-        return found || (fallback ?? '');
+        return found || this.assume(fallback ?? '', `$${name} is not set, so the file's default for it holds`);
       },
       file(path) {
         try {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { isMapping, UnsafeText, VaultText } from '../../lib/document/ansible-values.ts';
 import { parseAnsibleYaml } from '../../lib/document/ansible-yaml.ts';
+import { setVaultPasswordFiles } from '../../lib/document/vault.ts';
 import { loadInventory } from '../../lib/inventory/load.ts';
 import { resolveSecrets } from '../../lib/inventory/secrets.ts';
 import { playbookKeys } from '../../lib/playbook/read/inventory-keys.ts';
@@ -17,6 +18,8 @@ export async function expectSameAsAnsible(path: string, listed: string, env = {}
   const { _meta, ...groups } = parseAnsibleYaml(listed, 'list').value as any;
   const cwd = scratchFolder();
   const { stdout, stderr } = await offline(['import', path, '--keep-secrets'], { cwd, env });
+  // Each command starts without the passwords of the one before.
+  setVaultPasswordFiles([env.ANSIBLE_VAULT_PASSWORD_FILE ?? []].flat());
   let fresh = 0;
   writeFileSync(
     join(cwd, 'inventory.yaml'),

@@ -23,7 +23,7 @@ export function settingAmong(hosts: HostView[], nothing: Value): Setting {
 
 /** The balancer's port and the API servers'. In kubespray the first defaults to the second. */
 function apiPortsOf(setting: Setting): { port: number; targetPort: number } {
-  const targetPort = setting('kube_apiserver_port').integer() ?? API_PORT;
+  const targetPort = setting('kube_apiserver_port', 'SECURE_PORT').integer() ?? API_PORT;
   return { port: setting('loadbalancer_apiserver').at('port').integer() ?? targetPort, targetPort };
 }
 
@@ -33,13 +33,18 @@ export function readCluster(setting: Setting, isKubespray: boolean): object | un
     setting(name).note(`${name} is unknown, so kubespray's default ${range} is assumed`, 'Check it under "cluster".');
     return range;
   };
+  const isDualStack = setting('ipv6_stack', 'enable_dual_stack_networks').flag();
+  const missing = (name: string): undefined =>
+    setting(name).note(`${name} is unknown, so the IPv6 range is left out`, 'Add it under "cluster".');
   const ranges = (fallback: string, name: string, ...others: string[]): string[] | undefined =>
     unlessEmpty([
       setting(name, ...others).text() ?? ofKubespray(name, fallback),
-      setting('ipv6_stack', 'enable_dual_stack_networks').flag() ? setting(`${name}_ipv6`).text() : undefined,
+      isDualStack ? (setting(`${name}_ipv6`).text() ?? missing(`${name}_ipv6`)) : undefined,
     ]);
   const external = setting('loadbalancer_apiserver');
   const host = setting('apiserver_loadbalancer_domain_name').text() ?? external.at('address').text();
+  if (host && !external.at('port').exists && !setting('kube_apiserver_port', 'SECURE_PORT').exists)
+    external.noteAssumed(`the API has the port ${API_PORT}`);
   // kubespray's cluster_name is the DNS domain.
   const domain = (isKubespray ? setting('dns_domain', 'cluster_name') : setting('CLUSTER_DNS_DOMAIN'))
     .text()

@@ -4,7 +4,7 @@ import { isRecord } from '../../document/shape.ts';
 import { readSource } from '../../document/text-file.ts';
 import type { Role } from '../../inventory/schema.ts';
 import { isAnsibleIni } from '../../inventory/formats.ts';
-import { type ImportedNode, jumpOf, labelsOf, nodeSections, peerAddress } from '../nodes.ts';
+import { type ImportedNode, JUMP_KEY_REMEDY, jumpOf, labelsOf, nodeSections, peerAddress } from '../nodes.ts';
 import { defined, type Draft, unlessEmpty } from '../print.ts';
 import { sighupVip } from '../sighup.ts';
 import type { Source } from '../source.ts';
@@ -29,6 +29,7 @@ const GROUPS: [Role, RegExp][] = [
   ['balancer', /^(haproxy|lbs?|(load_?)?balancers?)$/],
   ['etcd', /^etcd$/],
 ];
+const OF_KUBEASZ = ['SERVICE_CIDR', 'CLUSTER_CIDR', 'CLUSTER_NETWORK', 'CONTAINER_RUNTIME', 'SECURE_PORT'];
 const UNREMARKABLE = /^(all|ungrouped|k8s_cluster|nodes?)$/;
 /** Variables that concern provision's subjects, and have no key in the inventory. */
 const LEFT_BEHIND: [RegExp, string][] = [
@@ -59,16 +60,15 @@ export function convert(source: Source): Draft {
   const all = viewsOf(model, folders);
   const isBastion = (host: HostView): boolean =>
     (host.name === 'bastion' || host.groups.includes('bastion')) && rolesOf(host).length === 0;
-  const [bastion] = all.filter(isBastion).map(loginOf);
   const hosts = all.filter((host) => !isBastion(host));
-  const jump = bastion && jumpOf(bastion.user, bastion.host, bastion.port);
+  const jump = readBastions(all.filter(isBastion));
   const nodeOf = new Map(hosts.map((host) => [host, readNode(host, jump)]));
   const nodes = [...nodeOf.values()];
   const setting = settingAmong(hosts, top.nothing());
-  // kubeasz has the same groups, and names its networks in capitals.
+  // kubeasz has the same groups, and names its variables in capitals.
+  const isKubeasz = hosts.some((host) => host.groups.includes('ex_lb') || host.get(...OF_KUBEASZ).exists);
   const isKubespray =
-    !setting('SERVICE_CIDR', 'CLUSTER_CIDR').exists &&
-    hosts.some(({ groups }) => groups.some((name) => /^kube_(control_plane|master|node)$/.test(name)));
+    !isKubeasz && hosts.some(({ groups }) => groups.some((name) => /^kube_(control_plane|master|node)$/.test(name)));
   const balancers = nodes.filter(({ roles }) => roles.includes('balancer'));
   const isSighup = setting('kubernetes_control_plane_address').exists;
   const withoutWorkers = setting('no_proxy_exclude_workers').flag();
@@ -84,6 +84,8 @@ export function convert(source: Source): Draft {
     'Compare haproxy.cfg in the plan.',
   );
   const proxy = readProxy(setting, isKubespray ? direct.map(({ name }) => name) : undefined);
+  if (proxy && isKubespray)
+    top.noteAssumed("the groups are kubespray's, so the proxy goes only where kubespray puts it");
   const unproxied = proxy ? hosts.map((host) => !hasProxy(host)) : [];
   for (const [index, node] of nodes.entries()) if (unproxied[index]) node.proxy = false;
   const cluster = readCluster(setting, isKubespray);
@@ -112,6 +114,20 @@ function readModel(source: Source): Model {
   return model;
 }
 
+/** A bastion is no node. The first becomes the jump host of all. */
+function readBastions([first, ...others]: HostView[]): string | undefined {
+  if (!first) return undefined;
+  for (const { name, place } of others)
+    place.note(
+      `not carried over: ${name}, since all nodes are reached through ${first.name}`,
+      'Set ssh.jump on its nodes.',
+    );
+  const { user, host, port, identityFile, password, jump } = loginOf(first);
+  if (identityFile ?? password ?? jump)
+    first.place.note("not carried over: the jump host's key, password or own jump host", JUMP_KEY_REMEDY);
+  return first.place.assume(jumpOf(user, host, port) ?? first.name, `${first.name} is a jump host, and no node`);
+}
+
 function rolesOf({ groups }: HostView): Role[] {
   const roles = GROUPS.filter(([, pattern]) => groups.some((name) => pattern.test(name))).map(([role]) => role);
   // "nodes" means the workers in some inventories, and all machines in others.
@@ -126,10 +142,19 @@ function readNode(host: HostView, jump: string | undefined): ImportedNode {
       'no group of this host tells its role',
       'Add "roles" if it is a control plane, a worker or a balancer.',
     );
+  for (const role of roles) {
+    const group = host.groups.find((name) => GROUPS.some(([own, pattern]) => own === role && pattern.test(name)));
+    if (group !== role.replace('-', '_'))
+      host.place.noteAssumed(`the group ${group ?? 'nodes'} means the role ${role}`);
+  }
   const others = host.groups.filter(
     (name) => !UNREMARKABLE.test(name) && !GROUPS.some(([, pattern]) => pattern.test(name)),
   );
   const labels = host.get('node_labels');
+  if (labels.exists && !isRecord(labels.data))
+    labels.note('these became no labels, since they are no plain mapping', 'Write them under "labels".');
+  if (host.name.includes(':'))
+    host.place.noteAssumed('a host that is named by an IPv6 address gets "-" for ":" in its name');
   return {
     place: host.place,
     // An IPv6 address is no name.

@@ -13,7 +13,7 @@ export function loginOf(host: HostView): SshData {
   return {
     user: host.get('ansible_user', 'ansible_ssh_user').text(),
     port: host.get('ansible_port', 'ansible_ssh_port').integer(),
-    identityFile: keyPath(host.get('ansible_ssh_private_key_file', 'ansible_private_key_file')),
+    identityFile: host.get('ansible_ssh_private_key_file', 'ansible_private_key_file').localPath(),
     password: secretOf(host.get('ansible_password', 'ansible_ssh_pass', 'ansible_ssh_password'), 'SSH_PASSWORD'),
     sudoPassword: secretOf(
       host.get('ansible_become_password', 'ansible_become_pass', 'ansible_sudo_pass'),
@@ -26,32 +26,24 @@ export function loginOf(host: HostView): SshData {
   };
 }
 
-// Ansible fills in environment variables in a path. "~" keeps the inventory right for other users.
-function keyPath(value: Value): string | undefined {
-  return value
-    .expandedBy((typed, outside) =>
-      value.origin
-        .expand(typed, outside)
-        .replace(/^\$(HOME|\{HOME\})(?=\/)/, '~')
-        .replaceAll(/\$(\w+|\{\w+\})/g, (_, name: string) => outside.env(name.replaceAll(/[{}]/g, ''))),
-    )
-    .localPath();
-}
-
 /** Jump hosts and the host key policy, from arguments for ssh. */
 function readArguments(value: Value): SshData {
   const ssh: SshData = {};
-  for (const [flag, argument] of optionsIn(splitWords(value.text() ?? '') ?? [])) {
+  const words = splitWords(value.text() ?? '') ?? value.note('not carried over: a quote in it is not closed');
+  for (const [flag, argument] of optionsIn(words ?? [])) {
     const [name = '', setting = ''] = flag === '-o' ? argument.split(/[= ](.*)/s) : [flag, argument];
     const jump = /^(-J|ProxyJump)$/i.test(name)
       ? setting
       : /^ProxyCommand$/i.test(name) && jumpOfCommand(setting, value);
     if (jump) ssh.jump = jump;
     else if (/^StrictHostKeyChecking$/i.test(name)) {
-      ssh.hostKeyPolicy = setting === 'yes' ? 'strict' : 'accept-new';
-      if (/^(no|off)$/.test(setting))
+      // Without a policy, provision asks too.
+      if (!/^ask$/i.test(setting))
+        ssh.hostKeyPolicy = /^(no|off|false|accept-new)$/i.test(setting) ? 'accept-new' : 'strict';
+      if (/^(no|off|false)$/i.test(setting))
         value.note('host keys were not checked; now new ones are accepted and changed ones refused');
-    } else if (!/^(Control|-[Cq]$)/i.test(name)) value.note(`not carried over: ${name}`, 'Put it in ~/.ssh/config.');
+    } else if (/^(Control|-[Cq]$)/i.test(name)) value.origin.source.left.push(`the SSH option ${name}`);
+    else value.note(`not carried over: ${name}`, 'Put it in ~/.ssh/config.');
   }
   return ssh;
 }
@@ -61,6 +53,8 @@ function jumpOfCommand(command: string, value: Value): string | undefined {
   const options = new Map(optionsIn(words));
   if (program !== 'ssh' || !options.has('-W')) return undefined;
   if (options.has('-i')) value.note("not carried over: the jump host's key", JUMP_KEY_REMEDY);
+  for (const [flag] of optionsIn(words).filter(([other]) => !/^(-[Wilpq]|)$/.test(other)))
+    value.note(`not carried over: the jump host's option ${flag}`, 'Put it in ~/.ssh/config.');
   const [host, user = options.get('-l')] = options.get('')?.split('@').toReversed() ?? [];
   return jumpOf(user, host, Number(options.get('-p')));
 }

@@ -29,7 +29,8 @@ export function convertImmutable(top: Value): Draft {
     const addresses = cards.flatMap(([, card]) => card.itemsAt('addresses')).flatMap((item) => item.text() ?? []);
     const machine = machineAt(entry);
     if (machine) machine.interfaces = addresses;
-    entry.pass();
+    for (const [, card] of cards) card.leaveUnread();
+    entry.leave('arch', 'macAddress', 'storage', 'kernelArguments', 'kernelParameters', 'systemd', 'passwd');
   }
   const add = (members: Value, role: Role, labels?: Record<string, string>): Machine[] =>
     members.items().flatMap((member) => {
@@ -61,8 +62,9 @@ export function convertImmutable(top: Value): Draft {
       http: infrastructure.at('proxy.http'),
       https: infrastructure.at('proxy.https'),
       noProxy: [infrastructure.at('proxy.noProxy')],
+      keepsExceptionsAlone: true,
       // Nodes report to the PXE server with curl.
-      direct: [hostOf(infrastructure.at('ipxeServer.url').text())],
+      direct: infrastructure.at('proxy').exists ? [hostOf(infrastructure.at('ipxeServer.url').text())] : [],
     }),
     vrrpIps: unlessEmpty([
       furyctlVip(balancers.at('keepalived'), balancerNodes, VIP_DEFAULTS),
@@ -73,7 +75,10 @@ export function convertImmutable(top: Value): Draft {
   kubernetes
     .at('advanced.containerd.registryConfigs')
     .drop('It stays with furyctl. For mirrors that provision manages, see registryMirrors.');
-  for (const part of [balancers, infrastructure.at('proxy'), controlPlane.at('keepalived')]) part.dropUnread();
+  for (const group of [controlPlane, ...kubernetes.itemsAt('nodeGroups')])
+    group.leave('name', 'taints', 'annotations', 'kubeletConfiguration');
+  kubernetes.leave('version', 'pkiPath', 'advanced');
+  infrastructure.leave('ipxeServer', 'ssh.publicKeyPath');
   return draft;
 }
 

@@ -13,10 +13,13 @@ export const handover = `furyctl rewrites haproxy.cfg, keepalived.conf and conta
 export function convert(source: Source): Draft {
   const top = openDocument(source, source.documents[0], placeholders(source));
   const kind = top.at('kind').text()?.toLowerCase();
-  if (kind === 'immutable') return convertImmutable(top);
-  if (kind === 'onpremises') return convertOnPremises(top);
-  top.at('kind').fail('expected Immutable or OnPremises', 'The other kinds describe no machines.');
-  return {};
+  if (kind !== 'immutable' && kind !== 'onpremises')
+    return top.at('kind').fail('expected Immutable or OnPremises', 'The other kinds describe no machines.') ?? {};
+  const draft = kind === 'immutable' ? convertImmutable(top) : convertOnPremises(top);
+  top.pass('apiVersion');
+  top.at('spec').leave('distributionVersion', 'distribution', 'plugins', 'toolsConfiguration');
+  top.dropUnread();
+  return draft;
 }
 
 function placeholders({ file }: Source): Expand {

@@ -11,21 +11,22 @@ export function convertOnPremises(top: Value): Draft {
   const spec = top.at('spec.kubernetes');
   const balancers = spec.at('loadBalancers');
   const hasBalancers = balancers.at('enabled').flag() === true;
-  if (!hasBalancers) balancers.pass();
+  if (!hasBalancers) balancers.leaveUnread();
   const ssh = {
     user: spec.at('ssh.username').text(),
     identityFile: spec.at('ssh.keyPath').or(spec.at('ssh.privateKeyPath')).localPath(),
   };
   const nodes = new Map<string, ImportedNode>();
   const add = (group: Value, role: Role): ImportedNode[] => {
-    group.pass('name', 'taints', 'annotations');
+    if (role !== 'balancer') group.leave('name', 'taints', 'annotations', 'kubeletConfiguration', 'kernelParameters');
     const labels = labelsOf(group.at('labels'));
     return group.itemsAt('hosts').flatMap((host) => {
       const address = host.at('ip').text();
       const name = host.at('name').text() ?? address ?? host.at('name').fail('missing; expected a name');
       if (name === undefined) return [];
-      host.pass('dnsZone');
+      host.leave('dnsZone');
       const node = remember(nodes, address ?? name, () => ({ place: host, name, address, roles: [], ssh }));
+      if (node.name !== name) host.at('name').drop(`${node.name} has the same address, so they became one node.`);
       node.roles.push(role);
       if (labels) node.labels = { ...node.labels, ...labels };
       return node;
@@ -40,6 +41,7 @@ export function convertOnPremises(top: Value): Draft {
     http: spec.at('proxy.http'),
     https: spec.at('proxy.https'),
     noProxy: [spec.at('proxy.noProxy')],
+    keepsExceptionsAlone: true,
   });
   const draft = {
     cluster: {
@@ -59,14 +61,16 @@ export function convertOnPremises(top: Value): Draft {
   spec
     .at('advanced.containerd.registryConfigs')
     .drop('It stays with furyctl. For mirrors that provision manages, see registryMirrors.');
-  spec.pass('pkiFolder', 'dnsZone', 'advanced', 'advancedAnsible');
-  spec.dropUnread();
+  spec.at('advancedAnsible.config').drop('If logging in needs any of it, see docs/ssh.md.');
+  spec.leave('pkiFolder', 'dnsZone', 'advanced', 'advancedAnsible');
   return draft;
 }
 
 function readBalancer(balancers: Value): object {
   const password = secretOf(balancers.at('stats.password'), 'HAPROXY_STATS_PASSWORD');
   const username = balancers.at('stats.username').text();
+  if (password === undefined)
+    balancers.at('stats.username').drop('Without a password, the stats page is served on loopback only.');
   const additional = balancers.at('additionalConfig');
   const sections = additional.text();
   if (sections === undefined && additional.exists)

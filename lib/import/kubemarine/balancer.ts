@@ -14,13 +14,13 @@ const TIMEOUTS = {
 export function readBalancer(top: Value, nodes: ImportedNode[]): object | undefined {
   const settings = top.at('services.loadbalancer');
   if (!nodes.some(({ roles }) => roles.includes('balancer'))) {
-    settings.pass();
+    settings.drop('No node has the role balancer.');
     return undefined;
   }
   const haproxy = settings.at('haproxy');
-  haproxy.pass('keep_configs_updated', 'maintenance_mode');
+  haproxy.leave('keep_configs_updated', 'maintenance_mode');
   haproxy.at('mntc_config_location').drop('`provision maintenance on` needs no second file.');
-  settings.pass('keepalived.keep_configs_updated');
+  settings.leave('keepalived.keep_configs_updated');
   for (const key of ['config', 'config_file'])
     settings.at(`keepalived.${key}`).drop('keepalived.conf is always generated: compare it in the plan.');
 
@@ -34,11 +34,12 @@ export function readBalancer(top: Value, nodes: ImportedNode[]): object | undefi
   const isEnvoy = (settings.at('target_backend').text() ?? (hasNginx ? 'nginx' : 'envoy')) === 'envoy';
   const ports = settings.at('target_ports');
   const ingress = (scheme: string, port: number): object => ({
-    targetPort: ports.at(isEnvoy ? `envoy_${scheme}` : scheme).integer() ?? (isEnvoy ? 21_000 : 20_000) + port,
+    targetPort: ports.at(isEnvoy ? `envoy_${scheme}` : scheme).integerOr((isEnvoy ? 21_000 : 20_000) + port),
     proxyProtocol: 'v1',
     algorithm: 'source',
   });
-  ports.pass('http', 'https', 'envoy_http', 'envoy_https');
+  ports.leave(...(isEnvoy ? ['http', 'https'] : ['envoy_http', 'envoy_https']));
+  settings.noteAssumed('the ingress controller expects the PROXY protocol, as since Kubemarine 0.20');
   const perFrontend = haproxy.at('defaults.maxconn').integer();
   return {
     frontends: {
@@ -52,12 +53,12 @@ export function readBalancer(top: Value, nodes: ImportedNode[]): object | undefi
       ),
       https: ingress('https', 443),
     },
-    maxconn: haproxy.at('global.maxconn').integer() ?? 10_000,
+    maxconn: haproxy.at('global.maxconn').integerOr(10_000),
     timeouts: Object.fromEntries(
       Object.entries(TIMEOUTS).map(([name, [key, fallback]]) => [
         name,
         // HAProxy takes a bare number for milliseconds.
-        haproxy.at(`defaults.${key}`).text()?.replace(/^\d+$/, '$&ms') ?? fallback,
+        haproxy.at(`defaults.${key}`).textOr(fallback).replace(/^\d+$/, '$&ms'),
       ]),
     ),
     raw: perFrontend === undefined ? undefined : { defaults: [`maxconn ${perFrontend}`] },

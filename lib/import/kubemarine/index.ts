@@ -1,4 +1,5 @@
 import { unique } from '../../collections.ts';
+import { isRecord } from '../../document/shape.ts';
 import { familyOf } from '../../network.ts';
 import { templates } from '../templates.ts';
 import { nodeSections } from '../nodes.ts';
@@ -6,6 +7,7 @@ import type { Draft } from '../print.ts';
 import type { Source } from '../source.ts';
 import { openDocument, type Value } from '../value.ts';
 import { readBalancer } from './balancer.ts';
+import { readIngress } from './ingress.ts';
 import { readNodes } from './nodes.ts';
 import { readVips } from './vips.ts';
 
@@ -28,11 +30,18 @@ export function convert(source: Source): Draft {
   const kubeadm = top.at('services.kubeadm');
   const isIpv6 = familyOf(nodes[0]?.address ?? '') === 6;
   const ranges = (key: string, fallback: string): string[] =>
-    unique((kubeadm.at(`networking.${key}`).text() ?? fallback).split(/[\s,]+/));
+    unique(
+      kubeadm
+        .at(`networking.${key}`)
+        .textOr(fallback)
+        .split(/[\s,]+/),
+    );
   const draft = {
     cluster: {
       name,
-      endpoint: kubeadm.at('controlPlaneEndpoint').text() ?? (name && `${name}:6443`),
+      endpoint:
+        kubeadm.at('controlPlaneEndpoint').text() ??
+        (name && kubeadm.at('controlPlaneEndpoint').assume(`${name}:6443`)),
       dnsDomain: kubeadm.at('networking.dnsDomain').text(),
       podCIDRs: ranges('podSubnet', isIpv6 ? 'fd02::/48' : '10.128.0.0/14'),
       serviceCIDRs: ranges('serviceSubnet', isIpv6 ? 'fd03::/112' : '172.30.0.0/16'),
@@ -40,15 +49,23 @@ export function convert(source: Source): Draft {
     ...nodeSections(nodes, top.at('nodes')),
     vrrpIps: readVips(top.at('vrrp_ips'), nodes),
     loadBalancer: readBalancer(top, nodes),
+    ingressNginx: readIngress(top.at('plugins.nginx-ingress-controller')),
   };
   for (const key of ['control_plain', 'public_cluster_ip'])
     top.at(key).drop('Name resolution is not managed; cluster.endpoint names the API.');
   for (const key of ['registry', 'services.cri.containerdConfig', 'services.cri.containerdRegistriesConfig'])
     top.at(key).drop('It stays with Kubemarine. For mirrors that provision manages, see registryMirrors.');
   top.at('patches').drop('Patches are not applied: compare the result with them.');
-  top.pass('values', 'globals', 'rbac', 'plugins', 'plugin_defaults', 'procedure_history', 'gateway_nodes');
+  const associations = top.at('services.packages.associations');
+  for (const holder of [associations, ...associations.entries().map(([, family]) => family)])
+    for (const key of isRecord(holder.data) ? ['haproxy', 'keepalived'] : [])
+      holder
+        .at(key)
+        .drop("The distribution's packages are used. For others, see loadBalancer.install and loadBalancer.service.");
   top.at('services.loadbalancer').dropUnread();
-  top.pass('services');
+  // They are filled in where they are used.
+  top.pass('values');
+  top.leave('globals', 'rbac', 'plugins', 'plugin_defaults', 'procedure_history', 'services');
   top.dropUnread();
   return draft;
 }

@@ -11,12 +11,12 @@ const ROLES: Role[] = ['control-plane', 'worker', 'balancer'];
 export function readNodes(top: Value): ImportedNode[] {
   const defaults = top.at('node_defaults');
   const counts = new Map<Role, number>();
-  return top.itemsAt('nodes').map((node, index): ImportedNode => {
-    const setting = (key: string): Value => node.at(key).or(defaults.at(key));
+  const nodes = top.itemsAt('nodes').map((node, index): ImportedNode => {
+    const setting = (key: string): Value => (node.at(key).exists ? node : defaults).at(key);
     const roles = unique(node.itemsAt('roles').flatMap(readRole));
     for (const role of roles) counts.set(role, (counts.get(role) ?? 0) + 1);
     const namesake = ROLES.find((role) => roles.includes(role));
-    for (const holder of [node, defaults]) holder.pass('taints', 'boot');
+    for (const holder of [node, defaults]) holder.leave('taints', 'boot');
     setting('connection_timeout').drop('Set ConnectTimeout in ~/.ssh/config.');
     node.at('control_endpoint').drop('cluster.endpoint names the API.');
     const identityFile = setting('keyfile').localPath();
@@ -26,22 +26,31 @@ export function readNodes(top: Value): ImportedNode[] {
         'beside a key, Kubemarine does not use this password',
         'If the key is enough, delete ssh.password.',
       );
+    if (node.at('connect_to').exists) node.leave('address');
     return {
       place: node,
-      name: node.at('name').text() ?? (namesake ? `${namesake}-${counts.get(namesake)}` : `node-${index + 1}`),
+      name:
+        node.at('name').text() ??
+        node.assume(
+          namesake ? `${namesake}-${counts.get(namesake)}` : `node-${index + 1}`,
+          'nodes without a name are named after their role, and numbered',
+        ),
       address: node.at('internal_address').text(),
       roles,
       labels: labelsOf(setting('labels')),
       ssh: {
-        user: setting('username').exists ? setting('username').text() : 'root',
+        user: setting('username').exists ? setting('username').text() : defaults.at('username').assume('root'),
         port: setting('connection_port').integer(),
         identityFile,
         password,
         jump: readGateway(setting('gateway'), top.itemsAt('gateway_nodes')),
-        host: node.at('connect_to').or(node.at('address')).text(),
+        host: node.at(node.at('connect_to').exists ? 'connect_to' : 'address').text(),
       },
     };
   });
+  // What all nodes override has no effect.
+  defaults.pass('username', 'keyfile', 'password', 'labels', 'gateway', 'connection_port', 'connection_timeout');
+  return nodes;
 }
 
 function readRole(value: Value): Role[] {

@@ -15,21 +15,26 @@ export function readVips(list: Value, nodes: ImportedNode[]): unknown {
     const ip = key('ip').text();
     if (ip === undefined || !isAddress(ip)) return key('ip').fail('expected an IP address');
     const device = interfaceOf(key('interface'));
-    const routerId = key('router_id').integer() ?? addressBytes(ip).at(-1);
+    const routerId =
+      key('router_id').integer() ??
+      entry.assume(addressBytes(ip).at(-1) ?? 0, "a VIP's router id is the last byte of its address");
     const slot = `${familyOf(ip)} ${device} ${routerId}`;
     const isUsable = routerId !== 0 && !taken.has(slot);
     taken.add(slot);
     if (!isUsable)
       entry.note(`router id ${routerId} is ${routerId === 0 ? 'invalid' : 'used twice'}, so a free one will be chosen`);
     // It only names the instance.
-    key('id').pass();
+    key('id').leaveUnread();
     key('floating_ip').drop('Keepalived never held it: it is an address that the network maps to this one.');
     key('control_endpoint').drop('cluster.endpoint names the API.');
     if (familyOf(ip) === 6) key('password').drop('IPv6 needs VRRP version 3, which has no passwords.');
     const hosts = key('hosts').items();
+    const maintenance = key('params').at('maintenance-type');
+    const isBusiness = maintenance.text() === 'not bind';
+    if (!isBusiness) maintenance.drop('Only "not bind" has a meaning, so the address is technical.');
     return {
       ip,
-      purpose: key('params').at('maintenance-type').text() === 'not bind' ? 'business' : 'technical',
+      purpose: isBusiness ? 'business' : 'technical',
       routerId: isUsable ? routerId : undefined,
       interface: device,
       password: familyOf(ip) === 6 ? undefined : secretOf(key('password'), 'VRRP_PASSWORD'),

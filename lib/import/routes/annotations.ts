@@ -11,7 +11,10 @@ export function readAnnotations(annotations: Value, termination: string | undefi
   const general = (name: string): Value => annotations.child(`router.openshift.io/${name}`);
   const isTcp = termination === 'passthrough';
   // OKD passes over these on such a route, and an inventory would refuse them.
-  const unless = <T>(isIdle: boolean, value: T): T | undefined => (isIdle ? undefined : value);
+  const unless = <T>(isIdle: boolean, value: T, name: string): T | undefined => {
+    if (!isIdle || value === undefined) return value;
+    return annotations.note(`not carried over: ${name}, which OKD does not apply to this route either`);
+  };
   const cookie = { name: general('cookie_name').text(), sameSite: general('cookie-same-site').text() };
   const [timeout, tunnelTimeout] = [own('timeout'), own('timeout-tunnel')].map(durationOf);
   const limitOf = (name: string): number | undefined => {
@@ -22,20 +25,21 @@ export function readAnnotations(annotations: Value, termination: string | undefi
   const rateLimit = {
     concurrentConnections: limitOf('concurrent-tcp'),
     connectionRate: limitOf('rate-tcp'),
-    requestRate: unless(isTcp, limitOf('rate-http')),
+    requestRate: unless(isTcp, limitOf('rate-http'), 'the request rate'),
   };
   const keys = {
     balance: own('balance').text(),
-    cookie: unless(isTcp, isOn(own('disable_cookies')) ? false : defined(cookie)),
+    cookie: unless(isTcp, isOn(own('disable_cookies')) ? false : defined(cookie), 'the cookie'),
     timeout: isTcp ? (tunnelTimeout ?? timeout) : timeout,
-    tunnelTimeout: unless(isTcp, tunnelTimeout),
+    tunnelTimeout: isTcp ? undefined : tunnelTimeout,
     checkInterval: durationOf(general('haproxy.health.check.interval')),
     serverMaxconn: own('pod-concurrent-connections').integer() || undefined,
-    hsts: unless(isTcp || !termination, hstsOf(own('hsts_header'))),
+    hsts: unless(isTcp || !termination, hstsOf(own('hsts_header')), 'HSTS'),
     allow: sourcesOf(own('ip_allowlist').or(own('ip_whitelist'))),
-    rateLimit: unless(!isOn(own('rate-limit-connections')), defined(rateLimit)),
+    rateLimit: unless(!isOn(own('rate-limit-connections')), defined(rateLimit), 'the rate limit'),
   };
   for (const [name, value] of annotations.entries()) if (name.includes('router.openshift.io/')) value.dropUnread();
+  annotations.leaveUnread();
   return keys;
 }
 
@@ -50,6 +54,8 @@ function durationOf(value: Value): string | undefined {
   if (!amount)
     return value.note('not carried over: it is not a duration, so OKD ignores it too', 'Write one such as 30s.');
   const total = Math.min(LONGEST, Math.ceil(Number(amount) * (MILLISECONDS[unit] ?? 1)));
+  if (Number(amount) * (MILLISECONDS[unit] ?? 1) > LONGEST)
+    value.note('it became 19d, the longest that an inventory takes');
   const fitting = Object.entries(MILLISECONDS).findLast(([, size]) => size >= 1 && total % size === 0) ?? ['ms', 1];
   return `${total / fitting[1]}${fitting[0]}`;
 }

@@ -18,6 +18,8 @@ export function serverFinder(endpoints: Value[], slices: Value[]): ServersOf {
     const name = service.text() ?? service.fail('the name of a service is missing');
     const servers = (subsets.get(keyOf(namespace, name)) ?? []).flatMap(({ addresses, ports }) => {
       const port = portAmong(ports, targetPort);
+      if (port && targetPort === undefined && ports.length > 1)
+        service.noteAssumed('a route without a targetPort goes to the first TCP port of its service');
       return port === undefined ? [] : addresses.filter(isAddress).map((address) => ({ address, port }));
     });
     if (servers.length === 0)
@@ -27,6 +29,7 @@ export function serverFinder(endpoints: Value[], slices: Value[]): ServersOf {
       );
     // A dual-stack service lists each pod twice.
     const ipv4 = servers.filter(({ address }) => familyOf(address) === 4);
+    if (ipv4.length > 0 && ipv4.length < servers.length) service.noteAssumed('a dual-stack service is reached by IPv4');
     return unique((ipv4.length > 0 ? ipv4 : servers).map(({ address, port }) => withPort(address, port)));
   };
 }
