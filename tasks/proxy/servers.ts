@@ -16,7 +16,7 @@ export type Servers = Partial<Record<Scheme, ProxyServer>>;
 export function readServers(
   context: ReadContext,
   section: ProxySection,
-  fromSecret: Partial<Record<Scheme, string>> | undefined,
+  fromSecret: Partial<Record<Scheme | 'noProxy', string>> | undefined,
 ): Servers {
   const shared = readLogin(context, section);
   const servers: Servers = {};
@@ -51,7 +51,18 @@ export function readServers(
   }
   const given = SCHEMES.filter((scheme) => section[scheme] ?? fromSecret?.[scheme]);
   if (fromSecret && given.length === 0) {
-    context.error(['proxy'], 'no proxy is named', 'Set "http" and "https". To remove the proxy, write "proxy: false".');
+    if (shared || !(section.noProxy?.length || fromSecret.noProxy))
+      context.error(
+        ['proxy'],
+        'no proxy is named',
+        'Set "http" and "https". To remove the proxy, write "proxy: false".',
+      );
+    else
+      context.warn(
+        ['proxy'],
+        'no proxy is named, so nodes get only NO_PROXY, and lose a proxy that provision gave them',
+        'If they need one, set "http" and "https".',
+      );
   } else if (given.join() === 'http') {
     context.warn(
       ['proxy'],

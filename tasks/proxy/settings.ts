@@ -48,14 +48,15 @@ export function readProxy(context: Context): ProxySettings | undefined {
   const testUrls = section.testUrls?.flat() ?? [];
   if (testUrls.some((url) => /^\w+:\/\/[^/]*@/.test(url)))
     context.error(['proxy', 'testUrls'], 'a URL holds a login', 'Write it without a login: 401 counts as reached.');
-  warnAboutRanges(context);
+  const hasProxy = Object.keys(servers).length > 0;
+  warnAboutRanges(context, hasProxy);
   const directHosts = mirrors.filter(({ direct }) => direct).map(({ host }) => host);
   return {
     servers,
     noProxy: deriveNoProxy(context, [...added, ...directHosts]),
     testUrls,
     exposed: section.exposeCredentials?.flat() ?? [],
-    consumersOf: (node) => consumersOf(section, context.keysOf(node).proxy),
+    consumersOf: (node) => consumersOf(section, context.keysOf(node).proxy ?? {}, hasProxy),
   };
 }
 
@@ -80,11 +81,13 @@ function passwordOf(secret: Secret, resolve: (secret: Secret) => string): string
   });
 }
 
-function consumersOf(shared: Reach, own: Reach | false = {}): Set<Consumer> {
+function consumersOf(shared: Reach, own: Reach | false, hasProxy: boolean): Set<Consumer> {
   if (own === false) return new Set();
   const isInScope = (name: Consumer): boolean =>
     (own.scope ?? shared.scope) !== 'runtime' || RUNTIME_CONSUMERS.includes(name);
-  return new Set(CONSUMERS.filter((name) => own.consumers?.[name] ?? shared.consumers?.[name] ?? isInScope(name)));
+  // A package manager's exceptions mean nothing by themselves, and writing them would switch off another's proxy.
+  const possible = CONSUMERS.filter((name) => hasProxy || !['apt', 'dnf', 'zypper'].includes(name));
+  return new Set(possible.filter((name) => own.consumers?.[name] ?? shared.consumers?.[name] ?? isInScope(name)));
 }
 
 function readEntries(context: Context, text: string, path: Path): string[] {
@@ -95,10 +98,10 @@ function readEntries(context: Context, text: string, path: Path): string[] {
   });
 }
 
-function warnAboutRanges(context: Context): void {
+function warnAboutRanges(context: Context, hasProxy: boolean): void {
   const { cluster, nodes } = context;
   const missing = (['podCIDRs', 'serviceCIDRs'] as const).filter((key) => cluster[key].length === 0);
-  if (missing.length > 0) {
+  if (hasProxy && missing.length > 0) {
     context.warn(
       ['proxy'],
       'traffic to pods or services would go to the proxy',

@@ -42,7 +42,7 @@ describe('the proxy section', () => {
     ['SOCKS', { http: 'socks5://svc:pw123@proxy.test:1080' }, 'SOCKS and PAC files are not supported'],
     ['a PAC file', { http: 'http://wpad.test/proxy.pac' }, 'no path'],
     ['a port out of range', { http: 'http://svc:pw123@proxy.test:99999' }, 'expected a proxy URL'],
-    ['no URL', { http: undefined, https: undefined, noProxy: 'a.test' }, 'write "proxy: false"'],
+    ['no URL', { http: undefined, https: undefined, scope: 'runtime' }, 'write "proxy: false"'],
     ['half a login', { password: 'pw123' }, 'needs both'],
     ['two logins', { ...LOGIN, http: 'http://svc:pw123@proxy.test' }, 'Keep one of the two'],
     ['a colon in the user name', { ...LOGIN, username: 'svc:pw123' }, 'Put the password under "password"'],
