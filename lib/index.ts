@@ -30,9 +30,9 @@ export interface RunOptions extends Pick<RunRequest, Passed> {
   onEvent?: RunRequest['emit'];
 }
 
-/** Throws an InputError with all that is wrong. It resolves no secret and connects nowhere. */
-export function loadInventory(file: string): Inventory {
-  return openInventoryFile(file);
+/** Merges `more` over `file`, as a repeated `-i` does. Throws an InputError with all that is wrong, resolves no secret and connects nowhere. */
+export function loadInventory(file: string, ...more: string[]): Inventory {
+  return openInventoryFile([file, ...more]);
 }
 
 /** What `apply` would do. Bad input rejects with an InputError; what goes wrong on a node is in the report. */

@@ -7,6 +7,7 @@ import { type InteractiveRequest, runInteractive } from './interactive.ts';
 import { EXIT } from './exit-status.ts';
 import type { ChangeOptions } from './options.ts';
 import { print, printError, printJson, type Text } from './output.ts';
+import { applyCommand } from './request.ts';
 import { reportDocument } from './views/json.ts';
 import { planLines, planSummary } from './views/plan.ts';
 import { failureLines, problemLines, remarkLines } from './views/problems.ts';
@@ -39,7 +40,9 @@ async function plan(request: InteractiveRequest, { json, exitCode, out }: Change
   if (json) printJson(reportDocument(report));
   else showPlan(report, print);
   if (out !== undefined && !json)
-    print([report.ok ? `Saved. To do exactly this: provision apply --plan ${out}` : `${out} was not written.`]);
+    print([
+      report.ok ? `Saved. To do exactly this: ${applyCommand(request.inventory, out)}` : `${out} was not written.`,
+    ]);
   if (!report.ok) return EXIT.failed;
   return exitCode && report.changed ? EXIT.changesFound : EXIT.done;
 }

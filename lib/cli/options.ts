@@ -4,7 +4,7 @@ import type { RunRequest } from '../playbook/runner/request.ts';
 import type { Choice } from '../project/compose.ts';
 
 export interface InventoryOptions {
-  inventory?: string;
+  inventory?: string[];
   hosts?: string;
   json?: boolean;
 }
@@ -16,13 +16,14 @@ export interface ConnectionOptions extends InventoryOptions {
   log?: string;
 }
 
+type VariableFlags = Pick<Choice, 'vars' | 'varFiles'>;
 type RunFlags = Pick<RunRequest, 'adopt' | 'force' | 'ignoreWindow' | 'batch' | 'skipSecrets' | 'maxFailures'>;
 
 export interface ChangeOptions
   extends ConnectionOptions,
     RunFlags,
     Pick<Choice, 'playbook' | 'ansible' | 'tags' | 'skipTags'> {
-  var?: Choice['vars'];
+  var?: VariableFlags;
   yes?: boolean;
   dryRun?: boolean;
   /** False with --no-restart. */
@@ -33,8 +34,15 @@ export interface ChangeOptions
 
 /** Each flag is worded once, whichever commands take it. */
 export const OPTIONS = {
-  inventory: option('-i, --inventory <file>', 'the inventory (default: $PROVISION_INVENTORY, ./inventory.yaml)'),
-  hosts: option('--hosts <selector>', 'names, roles, globs, label=value; "," unites, "&" intersects, "!" excludes'),
+  inventory: option(
+    '-i, --inventory <file>',
+    'the inventory; several are merged, and the last wins (default: $PROVISION_INVENTORY, ./inventory.yaml)',
+    oneMore,
+  ),
+  hosts: option(
+    '--hosts <selector>',
+    'names, roles, groups, globs, label=value; "," unites, "&" intersects, "!" excludes',
+  ),
   shard: option('--shard <i/n>', 'split the workers into n shards, and work only on shard i', shard),
   playbook: option('--playbook <file>', "run this in place of the inventory's playbook, or of site.yaml"),
   ansible: option('--ansible <file>', "run this playbook with Ansible's meanings"),
@@ -45,7 +53,11 @@ export const OPTIONS = {
   ),
   tags: option('--tags <tags>', 'only the steps and tasks with one of these tags', moreWords),
   skipTags: option('--skip-tags <tags>', 'skip the steps and tasks with one of these tags', moreWords),
-  var: option('--var <name=value>', 'set a variable; a list or a mapping is JSON; may be repeated', oneMoreVariable),
+  var: option(
+    '--var <name=value>',
+    'set a variable; a list or a mapping is JSON; @FILE sets those of a file; may be repeated',
+    oneMoreVariable,
+  ),
   json: option('--json', 'print one JSON document'),
   concurrency: option('--concurrency <n>', 'nodes worked on at a time (default: 64)', wholeNumber(1)),
   askSudoPassword: option('--ask-sudo-password', 'ask once, for all nodes without ssh.sudoPassword'),
@@ -93,12 +105,18 @@ function moreWords(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...words];
 }
 
-function oneMoreVariable(text: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
+function oneMoreVariable(text: string, earlier: VariableFlags = {}): VariableFlags {
+  const { vars, varFiles } = earlier;
+  if (/^@./.test(text))
+    return { vars, varFiles: [...(varFiles ?? []), { file: text.slice(1), follows: Object.keys(vars ?? {}) }] };
   const [, name, value = ''] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
-  if (name === undefined) throw new InvalidArgumentError('Expected NAME=VALUE.');
+  if (name === undefined) throw new InvalidArgumentError('Expected NAME=VALUE or @FILE.');
   const isJson = /^(true|false|0|-?[1-9]\d{0,14}|\[.*\]|\{(?![{%]).*\}|".*")$/s.test(value);
   try {
-    return { ...earlier, [name]: isJson ? JSON.parse(value) : value };
+    return {
+      vars: { ...vars, [name]: isJson ? JSON.parse(value) : value },
+      varFiles: varFiles?.map(({ file, follows }) => ({ file, follows: follows.filter((other) => other !== name) })),
+    };
   } catch {
     throw new InvalidArgumentError(`Expected JSON, such as '${name}=["a", "b"]', or '${name}="text"'.`);
   }

@@ -4,25 +4,34 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { selectHosts } from '../inventory/select.ts';
 import { type Choice, type Composition, compose, composeSite } from '../project/compose.ts';
 import { openInventoryFile } from '../project/open.ts';
+import { commandLine } from '../remote/quote.ts';
 import type { ChangeOptions, InventoryOptions } from './options.ts';
 import { narrowToShard } from './shard.ts';
 import { printProblems } from './views/problems.ts';
 
 /** Reads the inventory that the command line names, and prints its warnings. */
 export function openInventory(positional: string | undefined, options: InventoryOptions): Inventory {
-  if (positional !== undefined && options.inventory !== undefined && positional !== options.inventory) {
+  const other = options.inventory?.find((file) => file !== positional);
+  if (positional !== undefined && other !== undefined) {
     throw new InputError({
-      message: `two inventories are named: ${positional} and ${options.inventory}`,
-      remedy: 'Name one.',
+      message: `two inventories are named: ${positional} and ${other}`,
+      remedy: 'Name one. To merge them, give each with -i, the base first.',
     });
   }
-  const inventory = openInventoryFile(inventoryPath(positional, options));
+  const inventory = openInventoryFile(inventoryPaths(positional, options));
   printProblems('warning', ...inventory.warnings);
   return inventory;
 }
 
-export function inventoryPath(positional: string | undefined, options: InventoryOptions): string {
-  return positional ?? options.inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml');
+export function inventoryPaths(positional: string | undefined, options: InventoryOptions): string[] {
+  return options.inventory ?? [positional ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml')];
+}
+
+/** The command line that applies a saved plan to the inventory that it was made from. */
+export function applyCommand({ namedFiles }: Inventory, plan: string): string {
+  const isDefault = namedFiles.join() === inventoryPaths(undefined, {}).join();
+  const flags = isDefault ? [] : namedFiles.flatMap((file) => ['-i', file]);
+  return commandLine('provision', 'apply', '--plan', plan, ...flags);
 }
 
 /** The run of site.yaml that the command line asks for. */
@@ -41,8 +50,8 @@ export async function playbookRequest(
   return requestOf(composition, options);
 }
 
-export function choiceOf({ playbook, ansible, tags, skipTags, var: vars }: ChangeOptions): Choice {
-  return { playbook, ansible, tags, skipTags, vars };
+export function choiceOf({ playbook, ansible, tags, skipTags, var: variables }: ChangeOptions): Choice {
+  return { playbook, ansible, tags, skipTags, ...variables };
 }
 
 function requestOf(composition: Composition, options: ChangeOptions): RunRequest {

@@ -96,6 +96,13 @@ export function defineOfflineCommands(define: Define): void {
   );
 
   define(
+    'inventory [inventory]',
+    'print the merged inventory, with the file and line of each value and without secrets',
+    OFFLINE,
+    'inventory -i base.yaml -i prod.yaml',
+  );
+
+  define(
     'render [inventory]',
     "write each node's files to a folder without connecting",
     [...OFFLINE, ...CHOOSING, 'hosts'],
@@ -125,7 +132,7 @@ export function defineOfflineCommands(define: Define): void {
     "print the inventory's JSON Schema, which gives editors completion",
     [],
     'schema > inventory.schema.json',
-  );
+  ).option('--partial', 'for files that are merged: demand no key that another file can give');
 
   define(
     'completion',

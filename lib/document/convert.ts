@@ -2,6 +2,7 @@ import {
   type Alias,
   type Document,
   isAlias,
+  isCollection,
   isMap,
   isScalar,
   isSeq,
@@ -10,6 +11,7 @@ import {
   visit,
   type YAMLMap,
 } from 'yaml';
+import { remember } from '../collections.ts';
 import type { Problem } from '../errors.ts';
 import { BOOLEANS, coerceText } from './coerce.ts';
 import { objectInOrder } from './key-order.ts';
@@ -22,7 +24,11 @@ export interface Origin {
   offset: number;
   keyOffset?: number;
   children?: Map<string | number, Origin>;
+  tag?: MergeTag;
 }
+
+const MERGE_TAGS = ['!reset', '!override', '!append'] as const;
+type MergeTag = (typeof MERGE_TAGS)[number];
 
 export interface Converted {
   value: unknown;
@@ -44,7 +50,12 @@ interface Walk extends Mistakes {
   aliased: Set<Node | undefined>;
   values: number;
   foreign: boolean | undefined;
+  takesMergeTags: boolean | undefined;
+  hasMergeTags: boolean;
 }
+
+// A document may be read by several shapes.
+const anchors = new WeakMap<Document, Walk['anchored']>();
 
 /** Turns YAML into data as the schema wants it: `0644` stays text where text is expected, "80" becomes a port. */
 export function convertDocument(
@@ -52,10 +63,12 @@ export function convertDocument(
   shape: Shape,
   mayHaveAnchors: boolean,
   mistakes: Mistakes,
-): Converted {
-  const anchored = findAnchors(mayHaveAnchors ? document : undefined);
-  const walk = { ...mistakes, anchored, aliased: new Set(anchored.values()), values: 0, foreign: shape.foreign };
-  return convert(document?.contents, shape, walk, 0);
+): Converted & Pick<Walk, 'values' | 'hasMergeTags'> {
+  const anchored = document && mayHaveAnchors ? remember(anchors, document, () => findAnchors(document)) : new Map();
+  const { foreign, takesMergeTags } = shape;
+  const aliased = new Set(anchored.values());
+  const walk = { ...mistakes, anchored, aliased, values: 0, foreign, takesMergeTags, hasMergeTags: false };
+  return { ...convert(document?.contents, shape, walk, 0), values: walk.values, hasMergeTags: walk.hasMergeTags };
 }
 
 export function originOf(root: Origin, path: Path): Origin {
@@ -69,20 +82,39 @@ export function originOf(root: Origin, path: Path): Origin {
 }
 
 function convert(source: unknown, shape: Shape, walk: Walk, depth: number): Converted {
-  const node = follow(source, walk, depth);
+  const node = follow(source, walk, depth, walk.takesMergeTags && depth > 0);
+  const converted = convertNode(node, shape, walk, depth);
+  const tag = node?.tag && walk.takesMergeTags && MERGE_TAGS.find((known) => known === node.tag);
+  if (!tag) return converted;
+  walk.hasMergeTags = true;
+  const { value, origin } = converted;
+  const isBare = isScalar(node) && sourceOf(node) === '';
+  // An unquoted password that starts with such a word would otherwise lose it.
+  if (tag !== '!reset' && (isBare || !(Array.isArray(value) || (tag === '!override' && isMap(node)))))
+    walk.recoverable.set(origin.offset, {
+      message: `"${tag}" goes before a list${tag === '!override' ? ' or a mapping' : ''}`,
+      remedy: 'Take it out. If it is a part of the text, put quotes around all of that.',
+    });
+  return { value, origin: { ...origin, tag } };
+}
+
+function convertNode(node: Node | undefined, shape: Shape, walk: Walk, depth: number): Converted {
   const offset = offsetOf(node);
   if (!node || (isScalar(node) && isBlank(node, shape))) return { value: null, origin: { offset } };
 
   const branch = (type: Shape['type']): Shape | undefined =>
     shape.free ? { ...shape, items: shape } : branchOf(shape, type);
-  const asList = (sources: unknown[], itemShape: Shape): Converted => {
-    const items = sources.map((item) => convert(item, itemShape, walk, depth + 1));
+  const asList = (items: Converted[]): Converted => {
     const children = new Map(items.map(({ origin }, index) => [index, origin]));
     return { value: items.map(({ value }) => value), origin: { offset, children } };
   };
-  if (isSeq(node)) return asList(node.items, branch('array')?.items ?? {});
+  if (isSeq(node)) {
+    const itemShape = branch('array')?.items ?? {};
+    return asList(node.items.map((item) => convert(item, itemShape, walk, depth + 1)));
+  }
   const listOnly = shape.type === 'array' && shape.items;
-  if (listOnly && (!isMap(node) || branchOf(listOnly, 'object'))) return asList([node], listOnly);
+  if (listOnly && (!isMap(node) || branchOf(listOnly, 'object')))
+    return asList([convertNode(node, listOnly, walk, depth + 1)]);
   if (isMap(node)) return convertMap(node, branch('object') ?? {}, walk, depth);
   const scalar = node as Scalar;
   if (walk.foreign) return { value: sourceOf(scalar), origin: { offset } };
@@ -101,9 +133,15 @@ function convertMap(map: YAMLMap, shape: Shape, walk: Walk, depth: number): Conv
   const entries: [string, unknown][] = [];
   const children = new Map<string, Origin>();
   for (const [key, pair] of pairsOf(map, walk, depth)) {
+    if (shape.skipsOtherKeys && !shapeOfKey(shape, key)) continue;
     const childShape = shapeOfKey(shape, key) ?? {};
     const { value, origin } = convert(pair.value, childShape, walk, depth + 1);
     if ((value === null && childShape.blankIsAbsent) || (shape.allowsAnchorKeys && key.startsWith('x-'))) continue;
+    if (origin.tag === '!reset' && !isNothing(pair.value))
+      walk.recoverable.set(pair.keyOffset, {
+        message: '"!reset" takes the whole key away, so nothing may follow it',
+        remedy: 'To replace a list or a mapping, write "!override". If you mean the text, put quotes around it.',
+      });
     entries.push([key, value]);
     children.set(key, {
       ...origin,
@@ -150,6 +188,11 @@ function pairsOf(map: YAMLMap, walk: Walk, depth: number): Map<string, { value: 
   return pairs;
 }
 
+// Compose files spell it `!reset null` or `!reset []`.
+function isNothing(node: unknown): boolean {
+  return isScalar(node) ? /^(|null|~)$/.test(sourceOf(node)) : !isCollection(node) || node.items.length === 0;
+}
+
 // 0644 and 1.10 would not survive as numbers.
 function convertFree(scalar: Scalar, { free }: Shape): unknown {
   const source = sourceOf(scalar);
@@ -171,7 +214,7 @@ function sourceOf(scalar: Scalar): string {
   return scalar.source ?? String(scalar.value);
 }
 
-function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
+function follow(source: unknown, walk: Walk, depth: number, takesMergeTags = false): Node | undefined {
   const node = (source ?? undefined) as Node | undefined;
   if (!node) return undefined;
   if (++walk.values > LIMITS.values || depth > LIMITS.depth) {
@@ -182,8 +225,12 @@ function follow(source: unknown, walk: Walk, depth: number): Node | undefined {
     );
   }
   // An unquoted password that starts with "!" would otherwise lose its first word.
-  if (node.tag && !PLAIN_TAGS.test(node.tag) && !(walk.foreign && isScalar(node)))
-    walk.refuse(offsetOf(node), 'YAML tags are not supported', 'Put quotes around a value that starts with "!".');
+  if (node.tag && !PLAIN_TAGS.test(node.tag) && !(walk.foreign && isScalar(node))) {
+    const others = walk.takesMergeTags ? ` Only ${MERGE_TAGS.join(', ')} may stand before a key's value.` : '';
+    const remedy = `Put quotes around a value that starts with "!".${others}`;
+    if (!takesMergeTags || !MERGE_TAGS.some((known) => known === node.tag))
+      walk.refuse(offsetOf(node), 'YAML tags are not supported', remedy);
+  }
   if (!isAlias(node)) return node;
   return (
     walk.anchored.get(node) ??

@@ -1,6 +1,6 @@
 import { InputError, type Problem } from '../errors.ts';
 import type { Schema, Static } from './fields.ts';
-import { type Located, parseYaml } from './parse.ts';
+import { type Located, type Parsed, parseYaml } from './parse.ts';
 import { withoutInvalidParts } from './prune.ts';
 import { type Path, type Shape, startsWith } from './shape.ts';
 import { readSource } from './text-file.ts';
@@ -29,8 +29,15 @@ export function readDocument<S extends Schema>(file: string, schema: S, remedy?:
 }
 
 export function parseSource<S extends Schema>(source: string, file: string, schema: S): SourceDocument<Static<S>> {
+  return checkDocument(parseYaml(source, file, schema as Shape), file, schema);
+}
+
+export function checkDocument<S extends Schema>(
+  parsed: Pick<Parsed, 'value' | 'recoverableErrors' | 'locate'>,
+  file: string,
+  schema: S,
+): SourceDocument<Static<S>> {
   const shape = schema as Shape;
-  const parsed = parseYaml(source, file, shape);
   const { value } = parsed;
   const violations = findViolations(value, shape);
   const invalid = violations.map(({ path }) => path);

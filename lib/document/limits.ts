@@ -2,7 +2,14 @@ import { CST, Lexer, type LineCounter, Parser } from 'yaml';
 import { InputError } from '../errors.ts';
 
 /** Far above what a real cluster brings; they turn a wrong or runaway file into a message. docs/inventory.md states them. */
-export const LIMITS = { megabytes: 32, lines: 2_000_000, depth: 64, values: 1_000_000, nodes: 10_000 } as const;
+export const LIMITS = {
+  megabytes: 32,
+  lines: 2_000_000,
+  depth: 64,
+  values: 1_000_000,
+  nodes: 10_000,
+  files: 100,
+} as const;
 
 const VALUE_TOKENS = /scalar$|^alias$|^flow-(map|seq)-start$/;
 
@@ -40,11 +47,16 @@ function excessOf(source: string): string | undefined {
   if (source.split('\n', LIMITS.lines + 2).length > LIMITS.lines + 1) return `${LIMITS.lines} lines`;
   // A value takes two characters at least.
   if (source.length < 2 * LIMITS.values) return undefined;
+  return countValues(source) > LIMITS.values ? `${LIMITS.values} values` : undefined;
+}
+
+/** Of its last document, without parsing. It stops past the limit. */
+export function countValues(source: string): number {
   let values = 0;
   for (const lexeme of new Lexer().lex(source)) {
     const type = CST.tokenType(lexeme) ?? '';
     if (type === 'doc-start') values = 0;
-    if (VALUE_TOKENS.test(type) && ++values > LIMITS.values) return `${LIMITS.values} values`;
+    if (VALUE_TOKENS.test(type) && ++values > LIMITS.values) break;
   }
-  return undefined;
+  return values;
 }

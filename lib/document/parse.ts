@@ -9,34 +9,43 @@ export type Located = Problem & { offset: number };
 
 export interface Parsed {
   value: unknown;
+  origin: Origin;
+  /** How many, with aliases expanded. */
+  values: number;
+  hasMergeTags: boolean;
   /** Mistakes that did not keep the rest from being read. */
   recoverableErrors: Located[];
   /** A mapping or a list is placed at its key, and so is any value when `atKey` is set. */
-  locate(path: Path, atKey?: boolean): { offset: number; place: string };
+  locate: (path: Path, atKey?: boolean) => { offset: number; place: string };
 }
 
 /** Reads YAML as the shape wants it, without validating. Throws an InputError when there is no data to be had. */
 export function parseYaml(typed: string, file: string, shape: Shape): Parsed {
-  const { documents, read, refuse } = parseText(typed, file, shape);
+  return openYaml(typed, file)(shape);
+}
+
+/** Parses once, for a file that is read by several shapes. */
+export function openYaml(typed: string, file: string): (shape: Shape) => Parsed {
+  const { documents, read, refuse } = parseText(typed, file);
   const [first, second] = documents;
   if (second)
     refuse(second.range[0], 'a second YAML document starts here', 'Remove the "---" line, or what follows it.');
-  return read(first);
+  return (shape) => read(first, shape);
 }
 
 /** The same for a file of any number of documents. Empty ones are left out. */
 export function parseYamlStream(typed: string, file: string, shape: Shape): Parsed[] {
-  const { documents, read } = parseText(typed, file, shape);
-  return documents.map(read);
+  const { documents, read } = parseText(typed, file);
+  return documents.map((document) => read(document, shape));
 }
 
 interface ParsedText {
   documents: Document.Parsed[];
-  read: (document: Document | undefined) => Parsed;
+  read: (document: Document | undefined, shape: Shape) => Parsed;
   refuse: Mistakes['refuse'];
 }
 
-function parseText(typed: string, file: string, shape: Shape): ParsedText {
+function parseText(typed: string, file: string): ParsedText {
   const source = typed.replaceAll(/\r\n?/g, '\n');
   const lines = new LineCounter();
   // Looking for them takes a tenth of the time of a long file.
@@ -54,13 +63,13 @@ function parseText(typed: string, file: string, shape: Shape): ParsedText {
     const problems = explainSyntax(errors, source, (offset) => lines.linePos(offset).line);
     throw new InputError(...problems.map(({ offset, ...problem }) => ({ place: position(offset), ...problem })));
   }
-  const read = (document: Document | undefined): Parsed => {
+  const read = (document: Document | undefined, shape: Shape): Parsed => {
     const recoverable = new Map<number, Problem>();
-    const { value, origin } = convertDocument(document, shape, mayHaveAnchors, { recoverable, refuse });
+    const converted = convertDocument(document, shape, mayHaveAnchors, { recoverable, refuse });
     return {
-      value,
+      ...converted,
       recoverableErrors: [...recoverable].map(([offset, error]) => ({ offset, ...error, place: position(offset) })),
-      locate: locator(origin, position),
+      locate: locator(converted.origin, position),
     };
   };
   return { documents: documents.filter((document) => !isEmpty(document)), read, refuse };

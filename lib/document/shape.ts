@@ -22,6 +22,12 @@ export interface Shape extends FieldOptions {
   /** Keys that start with `x-` are dropped: they are a place for YAML anchors. */
   allowsAnchorKeys?: boolean;
   maxItems?: number;
+  /** On the root of a file that is merged with others: `!reset`, `!override` and `!append` are read. */
+  takesMergeTags?: boolean;
+  /** A list whose entries are merged with those of the same `name` in another file. */
+  mergesByName?: boolean;
+  /** Keys that are not listed are not even read. */
+  skipsOtherKeys?: boolean;
   /** Any data. Its scalars are text as typed; with `typed`, unquoted booleans and plain whole numbers are just that. */
   free?: 'text' | 'typed';
 }

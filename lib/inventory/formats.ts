@@ -80,7 +80,8 @@ function isAnsibleYaml(top: unknown): boolean {
   if (!isRecord(top) || Array.isArray(top.nodes)) return false;
   const hasMembers = (group: unknown): boolean =>
     isRecord(group) && [group.hosts, group.children].some((members) => members && typeof members === 'object');
-  return Object.values(top).some(hasMembers);
+  // An inventory's base need have no nodes, and may well have a variable called "hosts".
+  return Object.entries(top).some(([key, group]) => !/^(vars|groups|secretVars)$/.test(key) && hasMembers(group));
 }
 
 /** Its first line is a section, a host with variables, or a bare host that is no plain word or has a section after it. */

@@ -29,7 +29,7 @@ export interface Node {
   /** `state: absent` */
   retired: boolean;
   ssh: SshSettings;
-  /** Its place in the `nodes` list of the file. */
+  /** Its place in the merged `nodes` list. */
   index: number;
 }
 
@@ -51,7 +51,7 @@ export interface Vip {
   version: number | undefined;
   advertMilliseconds: number | undefined;
   unicast: boolean | undefined;
-  /** Its place in the `vrrpIps` list of the file. */
+  /** Its place in the merged `vrrpIps` list. */
   index: number;
 }
 
@@ -67,7 +67,14 @@ export interface Topology {
 }
 
 export interface Inventory extends Topology {
+  /** The last file that was named. */
   file: string;
+  /** All that were named, as by `-i`. */
+  namedFiles: string[];
+  /** Those and what they include, the lowest first. */
+  files: string[];
+  /** The first named file that has the node, by itself or by what it includes. */
+  fileOf: (node: Node) => string;
   /** The members in service, in the order of each group's `hosts`. Parents come before children, then names decide. */
   groups: Map<string, Node[]>;
   /** What each task made of its sections, by task name; undefined when it is not managed. */

@@ -1,17 +1,14 @@
-import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { remember } from '../collections.ts';
-import { type Findings, parseSource } from '../document/document.ts';
+import { remember, unique } from '../collections.ts';
+import type { Findings } from '../document/document.ts';
 import type { SecretSource } from '../document/fields.ts';
 import type { Path } from '../document/shape.ts';
-import { readSource } from '../document/text-file.ts';
-import { InputError } from '../errors.ts';
-import { resolveUserPath } from '../paths.ts';
-import { recognise } from './formats.ts';
+import { type InventoryFiles, openInventoryText, readInventoryFiles, taskModulesOf } from './files.ts';
+import { explainForeign } from './foreign.ts';
 import { readGroups } from './groups.ts';
 import type { Inventory, Node, Topology } from './inventory.ts';
 import { inventorySchema, type SchemaExtension } from './schema.ts';
-import { type Secret, secretAt } from './secrets.ts';
+import type { Secret } from './secrets.ts';
+import { type InventorySource, mergeInventory } from './source.ts';
 import { readTopology } from './topology.ts';
 
 /** What a task sees while the inventory is read. Invalid parts are already left out, and lists may have holes. */
@@ -20,7 +17,8 @@ export interface ReadContext<Sections = unknown, NodeKeys = unknown> extends Fin
   keysOf(node: Node): Partial<NodeKeys>;
   /** Another task's settings; undefined when the inventory does not manage it. */
   settingsOf<T>(task: { name: string; read(context: never): T | undefined }): T | undefined;
-  resolvePath(path: string): string;
+  /** A relative path starts at the folder of the file that holds the key `at`. Without `at`, that key is found by its text. */
+  resolvePath(path: string, at?: Path): string;
   secret(path: Path, source: SecretSource): Secret;
 }
 
@@ -31,37 +29,35 @@ export interface SectionReader extends SchemaExtension {
   read(context: ReadContext): unknown;
 }
 
-/** Throws one InputError with everything that is wrong. Resolves no secret and connects nowhere. */
-export function loadInventory(file: string, readers: SectionReader[] | ((text: string) => SectionReader[])): Inventory {
-  const text = readSource(
-    file,
-    'Name the inventory with -i FILE or $PROVISION_INVENTORY. `provision init` starts one.',
+/**
+ * Merges the files, the base first, and throws one InputError with everything that is wrong. Resolves no secret and
+ * connects nowhere. `readers` may depend on the modules under `tasks`.
+ */
+export function loadInventory(
+  names: string | string[],
+  readers: SectionReader[] | ((modules: string[]) => SectionReader[]),
+): Inventory {
+  const files = readInventoryFiles([names].flat());
+  return explainForeign(files, () =>
+    readInventory(files, Array.isArray(readers) ? readers : readers(taskModulesOf(files))),
   );
-  try {
-    return parseInventory(text, file, Array.isArray(readers) ? readers : readers(text));
-  } catch (error) {
-    const { format } = error instanceof InputError ? recognise(text, file) : {};
-    if (!format) throw error;
-    throw new InputError({
-      place: file,
-      message: `this is ${format.name}, not an inventory of provision`,
-      remedy: format.isFragment
-        ? appendingHint(file)
-        : `Convert it: provision import ${file} > ${existsSync('inventory.yaml') ? 'imported' : 'inventory'}.yaml`,
-    });
-  }
 }
 
-function appendingHint(file: string): string {
-  const target = resolve(file) === resolve('inventory.yaml') ? 'INVENTORY' : 'inventory.yaml';
-  const start = existsSync(target) ? '' : ' (`provision init` starts one)';
-  return `Add it to an inventory that has your nodes${start}: provision import ${file} >> ${target}`;
-}
-
+/** For text that is in no file, and so includes none. */
 export function parseInventory(text: string, file: string, readers: SectionReader[]): Inventory {
-  const source = parseSource(text, file, inventorySchema(readers));
-  const folder = dirname(resolve(file));
-  const topology = readTopology(source, folder);
+  return readInventory([openInventoryText(text, file)], readers);
+}
+
+const sources = new WeakMap<Inventory, InventorySource>();
+
+/** What the files say, merged. */
+export function sourceOf(inventory: Inventory): InventorySource {
+  return sources.get(inventory) as InventorySource;
+}
+
+function readInventory(files: InventoryFiles, readers: SectionReader[]): Inventory {
+  const source = mergeInventory(files, inventorySchema(readers));
+  const topology = readTopology(source);
   const groups = readGroups(source, topology.allNodes);
   const settings = new Map<string, unknown>();
   const context: ReadContext = {
@@ -75,9 +71,20 @@ export function parseInventory(text: string, file: string, readers: SectionReade
       const reader = readers.find((candidate) => candidate.name === name);
       return (reader && remember(settings, name, () => reader.read(context))) as T;
     },
-    resolvePath: (path) => resolveUserPath(path, folder),
-    secret: (path, secretSource) => secretAt(source, path, secretSource, folder),
+    resolvePath: (path, at) => source.resolvePath(path, at),
+    secret: (path, given) => source.secret(path, given),
   };
   for (const reader of readers) context.settingsOf(reader);
-  return { file, ...topology, groups, settings, warnings: source.finish() };
+  const inventory: Inventory = {
+    file: (files.at(-1) ?? files[0]).file,
+    namedFiles: unique(files.map(({ named }) => named)),
+    files: files.map(({ file }) => file),
+    fileOf: ({ index }) => source.namedFileOf(['nodes', index]),
+    ...topology,
+    groups,
+    settings,
+    warnings: source.finish(),
+  };
+  sources.set(inventory, source);
+  return inventory;
 }

@@ -168,6 +168,10 @@ const clusterFacts = allOptional({
 const coreProperties = {
   ...allOptional({
     version: formatVersion(),
+    include: list(text(), {
+      blankIsAbsent: true,
+      description: 'Files that are [merged beneath this one](environments.md), the lowest first.',
+    }),
     cluster: object(clusterFacts, { blankIsAbsent: true, description: 'Facts about the Kubernetes cluster.' }),
     ssh: object(sshSettings, {
       blankIsAbsent: true,
@@ -218,7 +222,11 @@ export interface SchemaExtension {
 export function inventorySchema(extensions: SchemaExtension[]): typeof coreSchema {
   const added = (part: keyof SchemaExtension): Record<string, Schema> =>
     allOptional(Object.fromEntries(extensions.flatMap((extension) => Object.entries(extension[part] ?? {}))));
-  const nodes = { ...coreProperties.nodes, items: object({ ...nodeProperties, ...added('nodeKeys') }) };
+  const nodes = {
+    ...coreProperties.nodes,
+    mergesByName: true,
+    items: object({ ...nodeProperties, ...added('nodeKeys') }),
+  };
   return object(
     { ...coreProperties, nodes, ...added('sections') },
     { expected: 'an inventory: a mapping with a "nodes" list', allowsAnchorKeys: true },

@@ -5,6 +5,7 @@ import { formatPath, type Path } from '../document/shape.ts';
 import { decodeText, readUserFile } from '../document/text-file.ts';
 import { causeOf, InputError, type Problem } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
+import { RELATIVE_PATHS } from './unreadable.ts';
 import { checkVaultSecret, readVaultSecret } from './vault-secret.ts';
 
 /** A reference to a secret. Only a command that needs the value resolves it. */
@@ -45,13 +46,18 @@ export async function resolveSecrets(secrets: Secret[]): Promise<Map<Secret, str
   const bySource = new Map<string, Promise<string | undefined>>();
   const problems: Problem[] = [];
   for (const secret of secrets) {
-    const value = await remember(bySource, JSON.stringify(secret.source), () =>
+    const value = await remember(bySource, keyOf(secret), () =>
       resolve(secret).catch((error) => void problems.push({ place: secret.place, ...error.problems[0] })),
     );
     values.set(secret, value ?? '');
   }
   if (problems.length > 0) throw new InputError(...problems);
   return values;
+}
+
+// Files in two folders may both say `file: password.txt`.
+function keyOf({ source, folder }: Secret): string {
+  return JSON.stringify([source, folder]);
 }
 
 async function resolve({ source, folder, place }: Secret): Promise<string> {
@@ -82,7 +88,7 @@ function readSecretFile(file: string): string {
   try {
     return decodeText(readUserFile(file));
   } catch (error) {
-    return fail(`cannot read ${file}: ${causeOf(error)}`, "A relative path starts at the inventory's folder.");
+    return fail(`cannot read ${file}: ${causeOf(error)}`, RELATIVE_PATHS);
   }
 }
 

@@ -1,22 +1,18 @@
 import { groupBy, unique } from '../collections.ts';
-import type { SourceDocument } from '../document/document.ts';
 import type { Path } from '../document/shape.ts';
 import { canonicalAddress, canonicalCidr, splitHostPort } from '../network.ts';
-import { resolveUserPath } from '../paths.ts';
 import type { Cluster, Node, SshSettings, Topology } from './inventory.ts';
 import { reportRepeats } from './repeats.ts';
 import type { CoreData } from './schema.ts';
-import { secretAt } from './secrets.ts';
+import type { InventorySource as Source } from './source.ts';
 import { readVips } from './vips.ts';
 
-type Source = SourceDocument<CoreData>;
-
 /** Fills in the defaults of the core sections, and reports what the schema cannot see. */
-export function readTopology(source: Source, folder: string): Topology {
-  const shared = readSsh(source, source.data.ssh, ['ssh'], folder);
+export function readTopology(source: Source): Topology {
+  const shared = readSsh(source, source.data.ssh, ['ssh']);
   const allNodes = (source.data.nodes ?? []).flatMap((entry, index): Node => {
     const address = canonicalAddress(entry.address);
-    const ssh = { host: address, ...shared, ...readSsh(source, entry.ssh, ['nodes', index, 'ssh'], folder) };
+    const ssh = { host: address, ...shared, ...readSsh(source, entry.ssh, ['nodes', index, 'ssh']) };
     return {
       name: entry.name,
       address,
@@ -36,7 +32,7 @@ export function readTopology(source: Source, folder: string): Topology {
       ({ index }) => ['nodes', index, key],
     );
   warnAboutSharedLogins(source, allNodes);
-  return { cluster: readCluster(source.data.cluster ?? {}), allNodes, nodes, vips: readVips(source, allNodes, folder) };
+  return { cluster: readCluster(source.data.cluster ?? {}), allNodes, nodes, vips: readVips(source, allNodes) };
 }
 
 // A top-level `ssh.host` would configure one machine as every node.
@@ -63,13 +59,13 @@ function readCluster(cluster: NonNullable<CoreData['cluster']>): Cluster {
   };
 }
 
-function readSsh(source: Source, ssh: CoreData['ssh'], path: Path, folder: string): Partial<SshSettings> {
+function readSsh(source: Source, ssh: CoreData['ssh'], path: Path): Partial<SshSettings> {
   const { identityFile, knownHosts, password, sudoPassword, ...plain } = ssh ?? {};
   return {
     ...plain,
-    ...(identityFile && { identityFile: resolveUserPath(identityFile, folder) }),
-    ...(knownHosts && { knownHosts: resolveUserPath(knownHosts, folder) }),
-    ...(password && { password: secretAt(source, [...path, 'password'], password, folder) }),
-    ...(sudoPassword && { sudoPassword: secretAt(source, [...path, 'sudoPassword'], sudoPassword, folder) }),
+    ...(identityFile && { identityFile: source.resolvePath(identityFile, [...path, 'identityFile']) }),
+    ...(knownHosts && { knownHosts: source.resolvePath(knownHosts, [...path, 'knownHosts']) }),
+    ...(password && { password: source.secret([...path, 'password'], password) }),
+    ...(sudoPassword && { sudoPassword: source.secret([...path, 'sudoPassword'], sudoPassword) }),
   };
 }

@@ -1,20 +1,18 @@
 import { uniqueBy } from '../collections.ts';
-import type { SourceDocument } from '../document/document.ts';
 import type { Path } from '../document/shape.ts';
 import { canonicalAddress } from '../network.ts';
 import { suggest } from '../suggest.ts';
 import type { Node, Vip, VipHost } from './inventory.ts';
 import { reportRepeats } from './repeats.ts';
 import type { CoreData } from './schema.ts';
-import { secretAt } from './secrets.ts';
+import type { InventorySource as Source } from './source.ts';
 
-type Source = SourceDocument<CoreData>;
 type Entry = Exclude<NonNullable<CoreData['vrrpIps']>[number], string>;
 
 // A hand-over takes (256 - priority) / 256 of the advert interval.
 const FIRST_PRIORITY = 250;
 
-export function readVips(source: Source, allNodes: Node[], folder: string): Vip[] | undefined {
+export function readVips(source: Source, allNodes: Node[]): Vip[] | undefined {
   const vips = source.data.vrrpIps?.flatMap((typed, index): Vip => {
     const entry = typeof typed === 'string' ? { ip: typed } : typed;
     const { purpose = 'technical', preempt = false, routerId, password, version, advertMilliseconds, unicast } = entry;
@@ -29,7 +27,7 @@ export function readVips(source: Source, allNodes: Node[], folder: string): Vip[
       hosts: readHosts(source, entry, path, allNodes),
       preempt,
       routerId,
-      password: password === undefined ? undefined : secretAt(source, [...path, 'password'], password, folder),
+      password: password === undefined ? undefined : source.secret([...path, 'password'], password),
       version,
       advertMilliseconds,
       unicast,

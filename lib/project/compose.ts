@@ -17,9 +17,10 @@ import { mergeVariables, type Variables, variablesAt } from '../playbook/read/va
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { groupCommandsOf } from '../playbook/group-commands.ts';
 import { suggest } from '../suggest.ts';
-import { environmentOf, overridesOf } from './environment.ts';
+import { environmentOf } from './environment.ts';
 import { userTask } from './modules.ts';
-import { keysOf, type TaskList, tasksOf } from './open.ts';
+import { foldersOf, keysOf, type TaskList, tasksOf } from './open.ts';
+import { overridesOf } from './overrides.ts';
 
 /** Which playbook runs, which parts of it, and with which variables. */
 export type Choice = Omit<NonNullable<RunRequest['choice']>, 'only'> & {
@@ -30,14 +31,18 @@ export type Choice = Omit<NonNullable<RunRequest['choice']>, 'only'> & {
 export type Composition = Pick<RunRequest, 'inventory' | 'playbook' | 'tasks' | 'secretVars' | 'only' | 'choice'>;
 
 /** The built-in tasks and those that the inventory lists, whatever playbook it names. `choice` has the rollout groups. */
-export function composeSite(inventory: Inventory, choice: Pick<Choice, 'playbook' | 'vars'> = {}): Composition {
+export function composeSite(
+  inventory: Inventory,
+  choice: Pick<Choice, 'playbook' | 'ansible' | 'vars' | 'varFiles'> = {},
+): Composition {
   const tasks = tasksOf(inventory);
   const site = loadPlaybook(SITE_PLAYBOOK, namesOf(tasks.all));
   const { variablesOf, playbook, secrets } = keysOf(inventory);
+  const overrides = overridesOf(choice);
   const groupsIn = (file: string): Pick<Playbook, 'rollout' | 'commands'> => {
     const { rollout, groups, finish } = readPlaybook(file, namesOf(tasks.all));
     if (choice.playbook !== undefined) finish();
-    const commands = groupCommandsOf(groups, { inventory, variablesOf, secrets, overrides: overridesOf(choice) });
+    const commands = groupCommandsOf(groups, { inventory, variablesOf, secrets, overrides });
     return { rollout: withSiteGroups(rollout, site), commands };
   };
   const own =
@@ -59,7 +64,7 @@ export async function compose(given: Inventory, { only, ...choice }: Choice): Pr
   const tasks = tasksOf(given);
   const listed = tasks.own;
   const named = choice.playbook === undefined ? keys.playbook : findPlaybook(choice.playbook, choice.playbook);
-  const source = readPlaybook(named ?? SITE_PLAYBOOK, namesOf(tasks.all), dirname(given.file));
+  const source = readPlaybook(named ?? SITE_PLAYBOOK, namesOf(tasks.all), foldersOf(given));
   const allEntries = source.plays.flatMap(({ entries }) => entries);
   for (const entry of allEntries) entry.task ??= entry.module && tasks.load(entry.module).name;
   const chosen = only?.map((task) => resolveTask(task, tasks));
@@ -124,9 +129,9 @@ function composeAnsible(inventory: Inventory, file: string, choice: Omit<Choice,
       message: 'a run has one playbook',
       remedy: 'Leave out --playbook or --ansible.',
     });
-  const site = composeSite(inventory, { playbook: keysOf(inventory).playbook, vars: choice.vars });
   const files = new AnsibleFiles(dirname(resolve(file)));
   configureVaultPasswordFile(files.roles.settings.vaultPasswordFile);
+  const site = composeSite(inventory, { ...choice, playbook: keysOf(inventory).playbook });
   const reading = { files, overrides: overridesOf(choice), importers: [], imports: [] };
   const read = readAnsiblePlaybook(file, reading);
   const items = read.flatMap(({ steps, handlers }) => [...steps, ...handlers]);
@@ -180,7 +185,10 @@ function withVariables(task: Task, variablesOf: (node: Node) => Variables): Task
   if (!task.keepsOrder) return task;
   const extend = (context: NodeContext<unknown>): NodeContext<unknown> => ({
     ...context,
-    vars: Object.fromEntries([...variablesOf(context.node)].map(([name, { value }]) => [name, value])),
+    // As with secretVars: nothing would hide a secret in what a task makes of it.
+    vars: Object.fromEntries(
+      [...variablesOf(context.node)].flatMap(([name, { value, isSecret }]) => (isSecret ? [] : [[name, value]])),
+    ),
   });
   return {
     ...task,

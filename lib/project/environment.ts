@@ -1,5 +1,4 @@
 // What the steps of a run get from the inventory and the command line.
-import { dirname, resolve } from 'node:path';
 import { drainHooks, drainPeers } from '../../tasks/traffic/index.ts';
 import { remember } from '../collections.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
@@ -9,9 +8,10 @@ import { allItems, readAllTasks } from '../playbook/read/ansible/unsupported.ts'
 import { inventoryVariables } from '../playbook/read/ansible/variable-files.ts';
 import type { Item } from '../playbook/read/model.ts';
 import { chooseTags } from '../playbook/read/tags.ts';
-import { type Variables, variablesAt } from '../playbook/read/variables.ts';
+import type { Variables } from '../playbook/read/variables.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
-import { keysOf } from './open.ts';
+import { foldersOf, keysOf } from './open.ts';
+import { overridesOf } from './overrides.ts';
 
 type Choice = NonNullable<RunRequest['choice']>;
 
@@ -35,14 +35,10 @@ export function environmentOf(
     secrets: keys.secrets,
     secretsUsed: new Set(),
     variablesOf: (node) => remember(variables, node, () => keys.variablesOf(node)),
-    ansibleVariablesOf: inventoryVariables(keys, dirname(resolve(inventory.file))),
+    ansibleVariablesOf: inventoryVariables(keys, foldersOf(inventory)),
     overrides: overridesOf(choice),
     tags: chooseTags(choice, known),
     files,
     sources: new Map(),
   };
-}
-
-export function overridesOf({ vars }: Choice): Variables {
-  return variablesAt({ placeOf: ([name]) => `--var ${name}` }, [], vars);
 }

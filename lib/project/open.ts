@@ -1,12 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import { TASKS } from '../../tasks/index.ts';
-import { remember } from '../collections.ts';
-import { parseYaml } from '../document/parse.ts';
+import { remember, unique } from '../collections.ts';
 import type { Task } from '../engine/task.ts';
 import { InputError } from '../errors.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { loadInventory } from '../inventory/load.ts';
-import { resolveUserPath } from '../paths.ts';
 import { type PlaybookKeys, playbookKeys } from '../playbook/read/inventory-keys.ts';
 import { loadTask } from './modules.ts';
 
@@ -45,11 +43,11 @@ export class TaskList {
 
 const taskLists = new WeakMap<Inventory['settings'], TaskList>();
 
-/** Reads an inventory, with the sections that the tasks in its `tasks` list bring. */
-export function openInventoryFile(file: string): Inventory {
+/** Reads an inventory of one file or several, with the sections that the tasks in its `tasks` list bring. */
+export function openInventoryFile(files: string | string[]): Inventory {
   const tasks = new TaskList();
-  const inventory = loadInventory(file, (text) => {
-    for (const module of modulesIn(text, file)) tasks.load(module);
+  const inventory = loadInventory(files, (modules) => {
+    for (const module of modules) tasks.load(module);
     return [...tasks.all, playbookKeys];
   });
   taskLists.set(inventory.settings, tasks);
@@ -60,15 +58,11 @@ export function tasksOf({ settings }: Inventory): TaskList {
   return taskLists.get(settings)?.copy() ?? new TaskList();
 }
 
-export function keysOf({ settings }: Inventory): PlaybookKeys {
-  return settings.get(playbookKeys.name) as PlaybookKeys;
+/** The folders of its files, each at the rank of its uppermost file. */
+export function foldersOf({ files }: Inventory): string[] {
+  return unique(files.map((file) => dirname(resolve(file))).toReversed()).toReversed();
 }
 
-// They extend the schema, so they are needed before the inventory can be validated.
-function modulesIn(text: string, file: string): string[] {
-  if (!/\btasks["']?\s*:/.test(text)) return [];
-  const { tasks } = Object(parseYaml(text, file, {}).value) as { tasks?: unknown };
-  return [tasks]
-    .flat()
-    .flatMap((path) => (typeof path === 'string' ? resolveUserPath(path, dirname(resolve(file))) : []));
+export function keysOf({ settings }: Inventory): PlaybookKeys {
+  return settings.get(playbookKeys.name) as PlaybookKeys;
 }

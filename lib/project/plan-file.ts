@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { accessSync, constants, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { readDocument } from '../document/document.ts';
 import * as field from '../document/fields.ts';
 import type { Report } from '../engine/report.ts';
-import { InputError } from '../errors.ts';
+import { InputError, type Problem } from '../errors.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { planRun } from '../playbook/runner/run.ts';
 import type { Choice } from './compose.ts';
@@ -26,6 +26,8 @@ const schema = openObject(
     tags: optional(list(text())),
     skipTags: optional(list(text())),
     vars: optional(variables()),
+    varFiles: optional(list(object({ file: text(), follows: list(text()) }))),
+    inventory: optional(object({ files: list(text()), cluster: optional(text()), addresses: mapOf(text()) })),
     adopt: optional(flag()),
     force: optional(flag()),
     noRestart: optional(flag()),
@@ -65,6 +67,11 @@ export async function savePlan(
     createdAt: new Date().toISOString(),
     ...request.choice,
     ...flagsOf(request),
+    inventory: {
+      files: request.inventory.files,
+      cluster: request.inventory.cluster.name,
+      addresses: Object.fromEntries(request.hosts.map(({ name, address }) => [name, address])),
+    },
   };
   const saved = { ...header, salt, seals: report.seals, plan: documentOf(report) };
   writing('--out', file, () => writeFileSync(file, `${JSON.stringify(saved, undefined, 1)}\n`, { mode: 0o600 }));
@@ -75,15 +82,46 @@ export async function savePlan(
 export async function reviewedRequest(
   file: string,
   requestFor: (choice: Choice) => Promise<RunRequest>,
+  warn: (problem: Problem) => void = () => {},
 ): Promise<RunRequest> {
   const source = readDocument(file, schema, '`provision plan --out FILE` writes one.');
   source.finish();
-  const { only, playbook, ansible, tags, skipTags, vars, salt = '', seals = {} } = source.data;
-  const request = await requestFor({ only, playbook, ansible, tags, skipTags, vars });
-  const { allNodes, file: inventory } = request.inventory;
+  const {
+    only,
+    playbook,
+    ansible,
+    tags,
+    skipTags,
+    vars,
+    varFiles,
+    inventory: saved,
+    salt = '',
+    seals = {},
+  } = source.data;
+  const request = await requestFor({ only, playbook, ansible, tags, skipTags, vars, varFiles });
+  const { allNodes, cluster, files, file: inventory } = request.inventory;
+  const remedy = `Use the inventory that the plan was made from${saved ? `: ${saved.files.join(', ')}` : ''}.`;
   for (const name of Object.keys(seals).filter((planned) => !allNodes.some((node) => node.name === planned)))
-    source.error(['seals', name], `${inventory} has no such node`, 'Use the inventory that the plan was made from.');
+    source.error(['seals', name], `${inventory} has no such node`, remedy);
+  // Environments share their nodes' names, and new nodes of two of them may well have the same digests.
+  const addresses = new Map(Object.entries(saved?.addresses ?? {}));
+  const moved = allNodes.find(({ name, address }) => (addresses.get(name) ?? address) !== address);
+  if (saved && saved.cluster !== cluster.name) {
+    const [then, now] = [saved.cluster, cluster.name].map((name) =>
+      name ? `the cluster ${name}` : 'a cluster without a name',
+    );
+    source.error(['inventory', 'cluster'], `the plan is for ${then}, and ${inventory} for ${now}`, remedy);
+  } else if (moved)
+    source.error(
+      ['inventory', 'addresses', moved.name],
+      `in ${inventory}, this node has the address ${moved.address}`,
+      remedy,
+    );
   source.finish();
+  // A checkout may lie elsewhere. A forgotten -i would otherwise show only as a plan that differs.
+  const namesOf = (some: string[]): string => some.map((path) => basename(path)).join();
+  if (saved && namesOf(saved.files) !== namesOf(files))
+    warn({ place: file, message: `it was made from ${saved.files.join(', ')}, not from ${files.join(', ')}` });
   const hosts = allNodes.filter(({ name }) => Object.hasOwn(seals, name));
   return { ...request, ...flagsOf(source.data), hosts, review: { salt, seals } };
 }

@@ -52,7 +52,7 @@ export function distinct(certificates: X509Certificate[]): X509Certificate[] {
 function inputsOf(context: ReadContext, source: string, path: Path): { name: string; read: () => Buffer }[] {
   if (source.includes('-----') || (source.length > 200 && BARE_BASE64.test(source)))
     return [{ name: 'the inline text', read: () => Buffer.from(source) }];
-  const location = context.resolvePath(source);
+  const location = context.resolvePath(source, path);
   const files = filesIn(location) ?? [location];
   if (files.length === 0)
     context.error(

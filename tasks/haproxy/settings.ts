@@ -58,7 +58,8 @@ function readWholeConfig(context: Context, section: BalancerSection): string | u
     );
   }
   try {
-    const text = config ?? decodeText(readUserFile(context.resolvePath(configFile ?? '')));
+    const text =
+      config ?? decodeText(readUserFile(context.resolvePath(configFile ?? '', ['loadBalancer', 'configFile'])));
     if (text.trim() === '' || /[\0\uFFFD]/.test(text)) throw new Error('it is empty, or not UTF-8 text');
     return `${text.replaceAll(/\r\n?/g, '\n').trimEnd()}\n`;
   } catch (error) {

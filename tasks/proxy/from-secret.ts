@@ -16,9 +16,9 @@ type SecretValues = Partial<Record<'http' | 'https' | 'noProxy', string>>;
 export function readProxySecret(context: ReadContext, file: string): SecretValues | undefined {
   try {
     const source = readDocument(
-      context.resolvePath(file),
+      context.resolvePath(file, ['proxy', 'fromSecret']),
       manifest,
-      "A relative path starts at the inventory's folder.",
+      'A relative path starts at the folder of the inventory file that holds it.',
     );
     const { data = {}, stringData = {} } = source.data;
     const decoded = (key: string): string | undefined => {

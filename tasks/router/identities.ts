@@ -25,11 +25,13 @@ const FILE_NAME = /^(?!.*-----)[^\n]*\.[^\n]*$/;
 /** Many routes share a certificate or a CA, so each is read once. */
 export function tlsReader(context: ReadContext): TlsReader {
   const known = new Map<string, unknown>();
-  const once = <T>(key: unknown[], read: () => T): T => remember(known, JSON.stringify(key), read) as T;
+  // The same name means another file in an inventory of another folder.
+  const once = <T>(key: unknown[], path: Path, read: () => T): T =>
+    remember(known, JSON.stringify([key, context.resolvePath('.', path)]), read) as T;
   return {
     identity: (given, path, label) =>
-      once([given.certificate, given.key, given.caCertificate], () => readIdentity(context, given, path, label)),
-    chain: (source, path) => once([source], () => readChain(context, source, path)),
+      once([given.certificate, given.key, given.caCertificate], path, () => readIdentity(context, given, path, label)),
+    chain: (source, path) => once([source], path, () => readChain(context, source, path)),
   };
 }
 
@@ -40,7 +42,7 @@ export function covers({ leaf }: Identity, served: string): boolean {
 
 function readIdentity(context: ReadContext, given: IdentitySection, path: Path, label: string): Identity | undefined {
   const { certificate = '' } = given;
-  const text = textOf(context, certificate) ?? '';
+  const text = textOf(context, certificate, [...path, 'certificate']) ?? '';
   // HAProxy's own format has the key in the certificate's file.
   const [bundledKey] = (text.includes('CERTIFICATE-----') && PRIVATE_KEY.exec(text)) || [];
   const source = bundledKey ? text.replace(bundledKey, '') : certificate;
@@ -53,7 +55,7 @@ function readIdentity(context: ReadContext, given: IdentitySection, path: Path, 
   if (!leaf || key === undefined) return undefined;
   const isFileName = typeof key === 'string' && FILE_NAME.test(key);
   // A reference to a secret is checked by the commands that resolve it.
-  const pem = typeof key === 'string' ? (isFileName ? textOf(context, key) : key) : undefined;
+  const pem = typeof key === 'string' ? (isFileName ? textOf(context, key, [...path, 'key']) : key) : undefined;
   const found = pem === undefined ? undefined : keyOf(leaf, pem);
   if (found && 'message' in found) context.error(path, found.message, found.remedy);
   const more = given.caCertificate ? readChain(context, given.caCertificate, [...path, 'caCertificate']) : [];
@@ -67,6 +69,6 @@ function readIdentity(context: ReadContext, given: IdentitySection, path: Path, 
 }
 
 /** Undefined for a file that cannot be read. Whoever needs it then names the cause. */
-function textOf(context: ReadContext, source: string): string | undefined {
-  return source.includes('-----') ? source : attempt(() => decodeText(readUserFile(context.resolvePath(source))));
+function textOf(context: ReadContext, source: string, path: Path): string | undefined {
+  return source.includes('-----') ? source : attempt(() => decodeText(readUserFile(context.resolvePath(source, path))));
 }

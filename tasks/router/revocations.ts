@@ -3,7 +3,7 @@ import { decodeText, type Path, type ReadContext, readUserFile, reportUnreadable
 /** The revocation lists in a file, as PEM. */
 export function readRevocations(context: ReadContext, source: string, path: Path): string {
   try {
-    const bytes = source.includes('-----') ? Buffer.from(source) : readUserFile(context.resolvePath(source));
+    const bytes = source.includes('-----') ? Buffer.from(source) : readUserFile(context.resolvePath(source, path));
     const blocks = [...decodeText(bytes).matchAll(/-----BEGIN X509 CRL-----([^-]*)-----END X509 CRL-----/g)];
     const lists = blocks.length > 0 ? blocks.map(([, body = '']) => Buffer.from(body, 'base64')) : [bytes];
     if (lists.every((der) => checkRevocations(context, der, path))) return lists.map(asPem).join('');

@@ -7,13 +7,13 @@ import { noSuchTask } from '../../project/compose.ts';
 import { converge } from '../converge.ts';
 import type { ChangeOptions } from '../options.ts';
 import { paint, printSuccess } from '../output.ts';
-import { choiceOf, inventoryPath, playbookRequest } from '../request.ts';
+import { choiceOf, inventoryPaths, playbookRequest } from '../request.ts';
 import { printProblems } from '../views/problems.ts';
 import { table } from '../views/words.ts';
 
 export async function run(names: string[], options: ChangeOptions & { list?: boolean }): Promise<number | void> {
   // Only an inventory can bring more tasks than the built-in ones.
-  const hasInventory = existsSync(inventoryPath(undefined, options));
+  const hasInventory = inventoryPaths(undefined, options).some((file) => existsSync(file));
   if (options.list) return list(hasInventory ? (await playbookRequest(undefined, options)).tasks : TASKS, options);
   const builtIn = TASKS.map(({ name }) => name);
   if (names.length === 0)

@@ -19,10 +19,12 @@ export async function run(file: string | undefined, options: ChangeOptions): Pro
   );
   printError(remarkLines('warning', remarks));
   const nodes = inventory.allNodes.map(({ name }) => name);
+  const beneath = inventory.files.slice(0, -1);
+  const subject = beneath.length > 0 ? `${inventory.file}, merged over ${beneath.join(', ')},` : inventory.file;
   printSuccess(
     options,
     { nodes, warnings: [...inventory.warnings, ...(request.playbook.warnings ?? []), ...unsupported, ...remarks] },
-    [`${inventory.file} is valid: ${count(nodes.length, 'node')}, ${count(inventory.vips?.length ?? 0, 'VIP')}.`],
+    [`${subject} is valid: ${count(nodes.length, 'node')}, ${count(inventory.vips?.length ?? 0, 'VIP')}.`],
   );
 }
 

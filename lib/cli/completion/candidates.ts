@@ -25,8 +25,10 @@ async function candidates(program: Command, [name, ...before]: string[], typed: 
     command.options.find(({ short, long, required }) => required && word !== undefined && [short, long].includes(word));
   const operands = before.filter((word, index) => !word.startsWith('-') && !withValue(before[index - 1]));
   const slots = command.registeredArguments;
-  const flagAt = before.findIndex((word) => word === '-i' || word === '--inventory');
-  const inventory = flagAt >= 0 ? before[flagAt + 1] : operands[slots.findIndex((slot) => slot.name() === 'inventory')];
+  const flagged = before.filter((_, index) => withValue(before[index - 1])?.long === '--inventory');
+  const positional = operands[slots.findIndex((slot) => slot.name() === 'inventory')];
+  const inventory =
+    flagged.length > 0 ? flagged : [positional ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml')];
 
   const [, joinedFlag] = /^(--[\w-]+)=/.exec(typed) ?? [];
   const option = withValue(before.at(-1)) ?? withValue(joinedFlag);
@@ -51,7 +53,7 @@ function flagsOf(command: Command): Candidate[] {
     .flatMap(({ long, description }): Candidate[] => (long ? [[long, description]] : []));
 }
 
-async function selectorsOf(inventory: string | undefined): Promise<string[]> {
+async function selectorsOf(inventory: string[]): Promise<string[]> {
   const { nodes = [], groups = [] } = (await namesIn(inventory)) ?? {};
   const words = nodes.flatMap(({ name, roles, labels }) => [
     name,
@@ -63,14 +65,18 @@ async function selectorsOf(inventory: string | undefined): Promise<string[]> {
 
 /** Read without validation: an inventory that is being edited still gives names, and none of its code runs. */
 async function namesIn(
-  inventory: string | undefined,
+  inventory: string[],
 ): Promise<{ nodes: Record<string, unknown>[]; groups: string[] } | undefined> {
-  const { parseYaml } = await import('../../document/parse.ts');
-  const { readSource } = await import('../../document/text-file.ts');
+  const { peekAt, readInventoryFiles } = await import('../../inventory/files.ts');
   const { resolveUserPath } = await import('../../paths.ts');
-  const file = resolveUserPath(inventory ?? (process.env.PROVISION_INVENTORY || 'inventory.yaml'), '.');
   return attempt(() => {
-    const { nodes, groups } = Object(parseYaml(readSource(file), file, { foreign: true }).value);
+    const files = readInventoryFiles(inventory.map((file) => resolveUserPath(file, '.')));
+    const shape = {
+      properties: { nodes: { type: 'array', mergesByName: true } },
+      type: 'object',
+      foreign: true,
+    } as const;
+    const { nodes, groups } = Object(peekAt(files, shape).value);
     return {
       nodes: (nodes as Record<string, unknown>[]).filter((node) => node?.name),
       groups: Object.keys(groups ?? {}),

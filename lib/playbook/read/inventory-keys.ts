@@ -40,7 +40,8 @@ export const playbookKeys = {
     const nodeVariablesOf = ({ index }: Node): Variables =>
       variablesAt(context, ['nodes', index, 'vars'], nodes?.[index]?.vars);
     return {
-      playbook: playbook === undefined ? undefined : findPlaybook(playbook, context.resolvePath(playbook)),
+      playbook:
+        playbook === undefined ? undefined : findPlaybook(playbook, context.resolvePath(playbook, ['playbook'])),
       secrets: new Map(
         Object.entries(secretVars).map(([name, source]) => [name, context.secret(['secretVars', name], source)]),
       ),

@@ -61,7 +61,7 @@ export interface PlaybookSource {
 
 interface Reading extends Pick<PlaybookSource, 'plays' | 'groups'> {
   taskNames: string[];
-  home: string;
+  homes: string[];
   sources: SourceDocument<unknown>[];
 }
 
@@ -70,8 +70,8 @@ type Inherited = Pick<AnyPlay, 'defaults' | 'vars'> & { tags: string[]; importer
 const MAX_FILES = 1000;
 
 /** A playbook that has no `name` is called by its path from `home`, or by its file's name when it lies elsewhere. */
-export function readPlaybook(file: string, taskNames: string[], home = dirname(file)): PlaybookSource {
-  const reading: Reading = { plays: [], groups: [], taskNames, home, sources: [] };
+export function readPlaybook(file: string, taskNames: string[], homes = [dirname(file)]): PlaybookSource {
+  const reading: Reading = { plays: [], groups: [], taskNames, homes, sources: [] };
   readFile(file, { defaults: new Map(), vars: new Map(), tags: [], importers: [] }, reading);
   const groups = uniqueBy(reading.groups, ({ group }) => group.name);
   return {
@@ -95,8 +95,12 @@ function readFile(file: string, inherited: Inherited, reading: Reading): void {
     ({ index }) => ['rollout', index, 'name'],
   );
 
-  const fromHome = relative(reading.home, file);
-  const name = data.name ?? (fromHome.startsWith('..') ? basename(file) : fromHome);
+  // The nearest, so that the name that nodes have stored stays when an inventory gains a base or an overlay.
+  const [fromHome = basename(file)] = reading.homes
+    .map((home) => relative(home, file))
+    .filter((path) => !path.startsWith('..'))
+    .toSorted((a, b) => a.length - b.length);
+  const name = data.name ?? fromHome;
   const playbook = { name, folder: dirname(resolve(file)), findings: source };
   const defaults = mergeVariables(variablesAt(source, ['defaults'], data.defaults), inherited.defaults);
   const ofGroups = mergeVariables(variablesAt(source, ['vars'], data.vars), inherited.vars);

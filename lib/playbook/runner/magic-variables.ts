@@ -23,8 +23,8 @@ const roleNames = ({ play }: Place): string[] => play.roles.map(({ name }) => na
 const MAGIC: Record<string, (place: Place) => unknown> = {
   omit: () => OMIT,
   inventory_hostname_short: ({ host }) => host.node.name.split('.')[0],
-  inventory_file: ({ play }) => resolve(play.group.inventory.file),
-  inventory_dir: ({ play }) => dirname(resolve(play.group.inventory.file)),
+  inventory_file: ({ play, host }) => resolve(play.group.inventory.fileOf(host.node)),
+  inventory_dir: ({ play, host }) => dirname(resolve(play.group.inventory.fileOf(host.node))),
   // A plan forecasts the real run, so roles must not take the way that they keep for Ansible's check mode.
   ansible_check_mode: () => false,
   ansible_diff_mode: () => false,

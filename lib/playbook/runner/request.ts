@@ -12,6 +12,8 @@ export interface RunRequest extends RunSettings {
     tags?: string[];
     skipTags?: string[];
     vars?: Record<string, unknown>;
+    /** `--var @FILE`. `vars` win over a file, but for those that it `follows` on the command line. */
+    varFiles?: { file: string; follows: string[] }[];
     only?: string[];
   };
   /** In place of the playbook's plays: the state before this run, or before the last one. */

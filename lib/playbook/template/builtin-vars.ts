@@ -7,7 +7,7 @@ import type { BuiltinVars } from './scope.ts';
 /** The variables that provision sets itself. */
 export function builtinVarsOf(
   node: Node,
-  { file, nodes, groups, cluster, vips = [] }: Inventory,
+  { fileOf, nodes, groups, cluster, vips = [] }: Inventory,
   folder: string,
   facts: () => SystemFacts,
 ): BuiltinVars {
@@ -25,7 +25,7 @@ export function builtinVarsOf(
     ['group_names', () => [...node.roles, ...(node.groups ?? []).toSorted()]],
     ['cluster', () => JSON.parse(JSON.stringify(cluster))],
     ['vips', () => vips.map(({ ip, purpose }) => ({ ip, purpose }))],
-    ['inventory_dir', () => dirname(resolve(file))],
+    ['inventory_dir', () => dirname(resolve(fileOf(node)))],
     ['playbook_dir', () => folder],
     ['facts', facts],
     ['ansible_managed', () => 'Managed by provision'],

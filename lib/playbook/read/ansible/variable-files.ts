@@ -3,7 +3,8 @@ import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { remember } from '../../../collections.ts';
 import { isMapping } from '../../../document/ansible-values.ts';
-import { readAnsibleYaml } from '../../../document/ansible-yaml.ts';
+import { parseAnsibleYaml } from '../../../document/ansible-yaml.ts';
+import { readSource } from '../../../document/text-file.ts';
 import { attempt, InputError } from '../../../errors.ts';
 import type { Node } from '../../../inventory/inventory.ts';
 import type { PlaybookKeys } from '../inventory-keys.ts';
@@ -12,7 +13,11 @@ import { mergeVariables, type Variables, variablesAt } from '../variables.ts';
 export const EXTENSIONS = ['', '.yml', '.yaml', '.json'];
 
 export function readVariableFile(file: string): Variables {
-  const document = readAnsibleYaml(file);
+  return parseVariableFile(readSource(file), file);
+}
+
+export function parseVariableFile(text: string, file: string): Variables {
+  const document = parseAnsibleYaml(text, file);
   const { value, isSecret } = document;
   if (value !== null && !isMapping(value))
     throw new InputError({ place: file, message: 'expected a mapping of variables' });
@@ -47,17 +52,17 @@ export function filesAt(path: string): string[] {
     .flatMap(filesAt);
 }
 
-/** A node's variables from the inventory, and from group_vars and host_vars beside it and beside a playbook. */
+/** A node's variables from the inventory, and from group_vars and host_vars beside its files and beside a playbook. */
 export function inventoryVariables(
   keys: PlaybookKeys,
-  inventoryFolder: string,
+  inventoryFolders: string[],
 ): (node: Node, playbookFolder: string) => Variables {
   const files = new Map<string, Variables>();
   const byNode = new Map<string, Variables>();
   return (node, playbookFolder) =>
     remember(byNode, `${node.name} ${playbookFolder}`, () => {
       const read = (subfolder: string, names: string[]): Variables[] =>
-        [...new Set([inventoryFolder, playbookFolder])].flatMap((folder) =>
+        [...new Set([...inventoryFolders, playbookFolder])].flatMap((folder) =>
           names.map((name) =>
             remember(files, join(folder, subfolder, name), () => readVariables(join(folder, subfolder), name)),
           ),
