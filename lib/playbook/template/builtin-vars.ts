@@ -35,7 +35,7 @@ const READERS = new Map<string, (subject: Subject) => unknown>([
   ['group_names', ({ node }) => [...node.roles, ...(node.groups ?? []).toSorted()]],
   ['cluster', ({ inventory }) => JSON.parse(JSON.stringify(inventory.cluster))],
   ['vips', ({ inventory: { vips = [] } }) => vips.map(({ ip, purpose }) => ({ ip, purpose }))],
-  ['inventory_dir', ({ inventory }) => dirname(resolve(inventory.file))],
+  ['inventory_dir', ({ inventory, node }) => dirname(resolve(inventory.fileOf(node)))],
   ['playbook_dir', ({ folder }) => folder],
   ['facts', ({ facts }) => facts()],
   ['ansible_managed', () => 'Managed by provision'],
