@@ -64,7 +64,7 @@ describe('a template in a playbook', () => {
     it(`refuses ${JSON.stringify(source)}`, async () => expect(await objection(source)).to.match(message));
 
   it('stops a pattern that would search for ever [long]', async () => {
-    expect(await objection(`{{ "${'a'.repeat(60)}b" is match("(a+)+$") }}`)).to.include('takes more than 5 seconds');
+    expect(await objection(`{{ "${'a'.repeat(60)}b" is match("(a+)+$") }}`)).to.include('takes more than 2 seconds');
   });
 
   it('has each filter and test in the manual', () => {
