@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect } from 'chai';
 import { setVaultPasswordFiles } from '../../../../lib/document/vault.ts';
 import { describeOnScratch, errorsOf } from '../../../engine/support/scratch-cluster.ts';
@@ -146,5 +147,22 @@ describeOnScratch("Ansible's modules that write files", () => {
     expect(existsSync(copy)).to.equal(false);
     expect([(await lab.result(task)).changed, (await lab.result(task)).changed]).to.eql([true, false]);
     expect([readFileSync(copy, 'utf8'), statSync(copy).mode & 0o777]).to.eql(['old\n', 0o600]);
+  });
+
+  it('fetch takes a large file in pieces, and puts it in place only if it is whole', async () => {
+    const content = randomBytes((8 << 20) + 5);
+    lab.node.write('/srv/large', content, 0o600);
+    const folder = scratchFolder({ copy: 'old' });
+    const task = { fetch: { src: '/srv/large', dest: `${folder}/copy`, flat: true } };
+    const found = () => [readdirSync(folder), statSync(`${folder}/copy`).mode & 0o777];
+    const before = found();
+    // Another program rewrites the file after each piece.
+    lab.node.write('/usr/local/sbin/dd', '#!/bin/sh\n/bin/dd "$@" && echo $$ 1<>/srv/large\n', 0o755);
+    expect((await lab.result(task)).msg).to.include('has changed while it was fetched');
+    expect([found(), readFileSync(`${folder}/copy`, 'utf8')]).to.eql([before, 'old']);
+    lab.node.write('/usr/local/sbin/dd', undefined);
+    lab.node.write('/srv/large', content);
+    await lab.apply([task]);
+    expect([found(), readFileSync(`${folder}/copy`).equals(content)]).to.eql([[['copy'], 0o600], true]);
   });
 });
