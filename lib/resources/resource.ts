@@ -93,6 +93,8 @@ export interface Difference {
   /** As for an action: the node waits for its wave, and the guards of its groups apply unless it is `hitless`. */
   disruptive?: boolean;
   hitless?: boolean;
+  /** They run before and after the transaction that makes it. */
+  around?: Hook[];
   /** The unit that it leaves stopped. */
   stops?: string;
   /** The unit that it stops or restarts, however briefly. */

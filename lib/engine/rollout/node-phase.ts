@@ -6,6 +6,7 @@ import { refreshChangeset } from '../plan/refresh.ts';
 import type { GroupScripts } from '../transaction/build.ts';
 import type { Outcome } from '../transaction/outcome.ts';
 import { type StagedChangeset, type StagingContext, stageChangeset } from '../transaction/prepare.ts';
+import { commitInHooks } from './around.ts';
 import { awaitGates, passing } from './gates.ts';
 import { type GroupHook, groupsOf, type RolloutGroup } from './groups.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
@@ -148,7 +149,7 @@ export class NodePhase {
     const reboot = rebootIn(changeset);
     const outcome = await (reboot
       ? commitAndReboot({ node, reboot, gates: this.#scriptsFor([changeset]).gates, connections }, staged)
-      : staged.commit());
+      : commitInHooks(node, staged, connections));
     if (outcome.status !== 'committed') return outcome;
     connections.sessionOf(node).state = staged.stateAfter;
     this.#committed.push(staged);

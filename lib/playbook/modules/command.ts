@@ -7,12 +7,12 @@ import { type ModuleContext } from './module.ts';
 
 /** The script stops at its first failure. */
 export function commandScript(
-  { cmd, argv, chdir = '/' }: { cmd?: string; argv?: string[]; chdir?: string },
+  { cmd, argv, chdir = '/', functions = '' }: { cmd?: string; argv?: string[]; chdir?: string; functions?: string },
   { refuse, isSensitive }: Pick<ModuleContext, 'refuse' | 'isSensitive'>,
 ): string {
   if ((cmd === undefined) === !argv?.length) refuse(undefined, 'expected either "cmd" or "argv"');
   const hush = isSensitive() ? 'exec >/dev/null 2>&1\n' : '';
-  return `set -e\ncd ${quote(chdir)}\n${hush}${cmd ?? commandLine(...(argv ?? []))}`;
+  return `set -e\ncd ${quote(chdir)}\n${hush}${functions}${cmd ?? commandLine(...(argv ?? []))}`;
 }
 
 /** A command of this playbook, which the plan words as `wording` says. */
