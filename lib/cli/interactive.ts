@@ -64,8 +64,16 @@ function askSudoPassword(prompter: Prompter | undefined): Promise<string> {
   });
 }
 
-async function chooseProgress({ json, watch }: { json?: boolean; watch?: boolean }): Promise<Progress> {
-  if (json || watch) return { emit: () => {}, flush: async () => {} };
+async function chooseProgress({
+  json,
+  watch,
+  prometheus,
+}: {
+  json?: boolean;
+  watch?: boolean;
+  prometheus?: boolean;
+}): Promise<Progress> {
+  if (json || watch || prometheus) return { emit: () => {}, flush: async () => {} };
   // Serial consoles and some CI runners report no width at all.
   if (!process.stdout.isTTY || process.env.TERM === 'dumb' || process.stdout.columns < 30) return plainProgress();
   return (await import('./progress/terminal.ts')).terminalProgress();

@@ -1,5 +1,5 @@
 // What each command takes. What it does is in commands/, in the file of its name.
-import { Argument, type Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { type Flag, seconds } from './options.ts';
 
 export type Define = (usage: string, summary: string, flags: Flag[], example: string) => Command;
@@ -55,10 +55,12 @@ export function defineNodeCommands(define: Define): void {
 
   define(
     'status [inventory]',
-    'show VIP holders, backend health, switches, pending restarts and certificates',
+    'show VIP holders, backend health, switches, pending restarts, certificates and due reboots',
     READING,
     'status --watch',
-  ).option('--watch', 'refresh until Ctrl-C');
+  )
+    .option('--watch', 'refresh until Ctrl-C')
+    .addOption(new Option('--prometheus', "print metrics in Prometheus' text format").conflicts(['json', 'watch']));
 
   define(
     'check [inventory]',

@@ -52,7 +52,7 @@ export function subjectOf({ subject }: X509Certificate): string {
 
 export const SOON_DAYS = 30;
 
-export function daysLeft({ validTo }: X509Certificate): number {
+export function daysLeft({ validTo }: Pick<X509Certificate, 'validTo'>): number {
   return Math.floor((Date.parse(validTo) - Date.now()) / 86_400_000);
 }
 

@@ -1,6 +1,7 @@
 import type { ClusterStatus } from '../../project/status.ts';
 import { paint, type Text } from '../output.ts';
 import { failureLines, problemLines } from './problems.ts';
+import { upkeepTables } from './upkeep.ts';
 import { count, listNames, titledTable } from './words.ts';
 
 export function statusLines(status: ClusterStatus): Text[] {
@@ -30,6 +31,7 @@ export function statusLines(status: ClusterStatus): Text[] {
       `expires ${expires} (${count(daysLeft, 'day')})`,
       count(nodes.length, 'node'),
     ]),
+    ...upkeepTables(status),
   };
   return [
     ...Object.entries(tables).flatMap(([title, rows]) => titledTable(title, rows)),
