@@ -83,3 +83,21 @@ pause_or_fail() {
   [ "$(date +%s)" -lt "$deadline" ] || fail "$found" "$1" "Afterwards run: kubectl uncordon $node && kubectl annotate node $node $mark-"
   sleep 1
 }
+
+# For a change that moves no pods: kubectl reaches the cluster, and that is this machine's.
+check_node() {
+  read_node || fail "$found" 'Give kubectl a kubeconfig, or set the variables kubectl and kubectl_on.' \
+    'If expired certificates keep kubectl out, pass --var use_kubectl=false.'
+  ! is_another_machine || fail "The Node \"$node\" is another machine: its boot id is $boot_id, and this one's is $PROVISION_BOOT_ID." \
+    'Check that kubectl talks to the right cluster, and the variable kubernetes_name.'
+}
+
+# await_node SECONDS
+await_node() {
+  [ "${PROVISION_CHANGED:-}" = true ] || return 0
+  deadline=$(($(date +%s) + $1))
+  until read_node && is_back; do
+    [ "$(date +%s)" -lt "$deadline" ] || fail "$found" "kubectl does not see the Node \"$node\" as Ready after $1 s."
+    sleep 1
+  done
+}

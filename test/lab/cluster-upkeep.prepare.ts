@@ -1,0 +1,4 @@
+import { kubernetes } from './harness/cluster/programs.ts';
+import { promtool } from './support/promtool.ts';
+
+export const prepare = ({ includesLong }) => includesLong && Promise.all([kubernetes.ensure(), promtool.ensure()]);
