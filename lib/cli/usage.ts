@@ -1,6 +1,7 @@
 // What each command takes. What it does is in commands/, in the file of its name.
 import { Argument, type Command } from 'commander';
 import { type Flag, seconds } from './options.ts';
+import { pluginPorts } from './plugin-ports.ts';
 
 export type Define = (usage: string, summary: string, flags: Flag[], example: string) => Command;
 
@@ -65,7 +66,9 @@ export function defineNodeCommands(define: Define): void {
     'test the proxy, trust and load balancer from the nodes',
     READING,
     'check --hosts workers',
-  );
+  )
+    .option('--preflight', 'test instead whether the machines can carry a cluster')
+    .option('--ports <ports>', "with --preflight: the network plugin's, such as 179,4789/udp,ipip", pluginPorts);
 
   define(
     'exec <command...>',

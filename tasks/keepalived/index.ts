@@ -21,6 +21,11 @@ export { drainedFile } from './resources.ts';
 export { withReadiness } from './readiness.ts';
 export { hostsOf } from './transition.ts';
 
+// What the preflight check may use.
+export { type Address, addresses, vrrp } from './facts.ts';
+export { resolveParameters } from './parameters.ts';
+export { IPVS_INTERFACE, interfaceFor } from './placement.ts';
+
 export const keepalived = defineTask({
   name: 'keepalived',
   summary: 'Keepalived, which moves the virtual addresses between nodes',

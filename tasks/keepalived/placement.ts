@@ -6,7 +6,7 @@ import { readiness } from './readiness.ts';
 type Context = NodeContext<{ vips: Vip[] }>;
 
 // kube-proxy lists the addresses of Services there, and announces none of them.
-const IPVS_INTERFACE = 'kube-ipvs0';
+export const IPVS_INTERFACE = 'kube-ipvs0';
 
 /** `own` are the node's addresses without VIPs; `inUse` is the interface that the VIP is configured for today. */
 export function interfaceFor(vip: Vip, node: Node, own: Address[], inUse?: string): string | undefined {

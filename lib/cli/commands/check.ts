@@ -1,4 +1,7 @@
+import type { PluginPort } from '../../../tasks/preflight/index.ts';
 import type { Finding } from '../../engine/task.ts';
+import { InputError } from '../../errors.ts';
+import { runPreflight } from '../../project/preflight.ts';
 import { type Checks, runChecks } from '../../project/query.ts';
 import type { ConnectionOptions } from '../options.ts';
 import { paint, print, type Style, type Text } from '../output.ts';
@@ -9,8 +12,20 @@ import { count, listNames } from '../views/words.ts';
 
 const STYLES: Record<Finding['status'], Style> = { ok: 'green', skipped: 'yellow', failed: 'red' };
 
-export function run(file: string | undefined, options: ConnectionOptions): Promise<number> {
-  return runQuery(siteRequest(file, options), options, runChecks, ({ ok, checks, nodes }) => {
+interface CheckOptions extends ConnectionOptions {
+  preflight?: boolean;
+  ports?: PluginPort[];
+}
+
+export function run(file: string | undefined, options: CheckOptions): Promise<number> {
+  if (options.ports && !options.preflight)
+    throw new InputError({
+      place: '--ports',
+      message: 'only the preflight check takes it',
+      remedy: 'Add --preflight.',
+    });
+  const read: typeof runChecks = options.preflight ? (request) => runPreflight(request, options.ports) : runChecks;
+  return runQuery(siteRequest(file, options), options, read, ({ ok, checks, nodes }) => {
     const having = (status: string): typeof checks => checks.filter((check) => check.status === status);
     const unreached = nodes.filter(({ error }) => error).length;
     const totals = [

@@ -1,0 +1,64 @@
+import { failed, type Finding, passed, type Probe, probe, shellScript, skipped, unique } from '../../lib/task-api.ts';
+
+const CHECK = 'package repositories';
+const LIMIT_SECONDS = 120;
+const TIMED_OUT = [124, 137];
+const ZYPPER = { noRepositories: 6, locked: 7 };
+
+/** With the node's settings of today. `awaitsApply`: the inventory has a proxy or CAs, which the node may not have yet. */
+export function checkRepositories(awaitsApply: boolean): Probe<Finding[]> {
+  return probe(shellScript('tasks/preflight/shell/try-repositories.sh', LIMIT_SECONDS), (output) =>
+    judgeRepositories(output, awaitsApply),
+  );
+}
+
+export function judgeRepositories(output: string, awaitsApply: boolean): Finding[] {
+  const [, manager, code, said = ''] = /^(\S+) (\d+)\n(.*)$/s.exec(withoutLogins(output)) ?? [];
+  const status = Number(code);
+  if (manager === undefined) return [skipped(CHECK, 'the node has no apt, dnf, yum or zypper')];
+  if (TIMED_OUT.includes(status)) return [skipped(CHECK, `${manager} did not finish within ${LIMIT_SECONDS} s`)];
+  if (manager === 'zypper' && status === ZYPPER.locked) return [skipped(CHECK, "another program holds zypper's lock")];
+  const isEmpty =
+    manager === 'apt-get'
+      ? status === 0 && !/^(Get|Ign|Err):/m.test(said)
+      : /no enabled repositories/i.test(said) || (manager === 'zypper' && status === ZYPPER.noRepositories);
+  if (isEmpty) return [skipped(CHECK, 'the node has none')];
+
+  const causes = manager === 'apt-get' ? aptCauses(said) : status === 0 ? [] : rpmCauses(said);
+  if (status !== 0 && causes.length === 0) causes.push(`${manager} ended with status ${status}`);
+  const remedy = awaitsApply
+    ? "If the node lacks the inventory's proxy or CAs, run `provision task proxy ca-cert`. Otherwise mend or remove the repository."
+    : "Mend or remove the repository. If it lies behind a proxy or a private CA, add the inventory's proxy or caCertificates.";
+  if (causes.length > 0) return unique(causes).map((cause) => failed(CHECK, cause, remedy));
+  const untried = manager === 'apt-get' ? sourcesWithoutRelease(said) : [];
+  if (untried.length > 0) return [skipped(CHECK, `there is no Release file to try at ${untried.join(', ')}`)];
+  return [passed(CHECK, `${manager} can read all of them`)];
+}
+
+// apt ends with 0 when it cannot reach a repository.
+function aptCauses(said: string): string[] {
+  const fetches = [...said.matchAll(/^Err:\d+ (\S+ \S+).*\n +(.*)/gm)].map(
+    ([, source, cause = '']) => `${source}: ${cause.replace(/ *\[IP: .*/, '')}`,
+  );
+  return fetches.length > 0 ? fetches : (said.match(/(?<=^E: ).*/gm) ?? []);
+}
+
+function sourcesWithoutRelease(said: string): string[] {
+  const sources = (verb: string): string[] => said.match(new RegExp(`(?<=^${verb}:\\d+ )\\S+ \\S+`, 'gm')) ?? [];
+  return unique(sources('Ign')).filter((source) => !sources('Get').includes(source));
+}
+
+// Only these lines: dnf may also print a repository's settings, with its passwords.
+function rpmCauses(said: string): string[] {
+  const ofZypper = [...said.matchAll(/^Repository '(.*)' is invalid\.\n(.*)/gm)].map(
+    ([, name, cause = '']) => `${name}: ${cause.replace(/^\[.*?\] /, '')}`,
+  );
+  const ofDnf = said.match(/(?<=^Error: ).*/gm)?.map((line) => line.replace(/: Cannot download.*/, '')) ?? [];
+  const detail = /^ +- ((?:Curl error|Status code).*)/m.exec(said)?.[1]?.replace(/ after \d+ m(illisecond)?s/, '');
+  return [...ofZypper, ...ofDnf.map((cause) => (detail ? `${cause}: ${detail}` : cause))];
+}
+
+// A repository's URL may hold a login, or a token in its query.
+function withoutLogins(text: string): string {
+  return text.replaceAll(/(?<=:\/\/)[^\s/]*@/g, '').replaceAll(/(:\/\/[^\s?]*)\?[^\s'\]]*/g, '$1');
+}

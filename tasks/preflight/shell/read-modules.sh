@@ -1,0 +1,18 @@
+#!/bin/sh
+# Prints "NAME loaded|loadable|blocked|missing" for each kernel module in "$@". It loads none.
+state_of() {
+  # One that is built in has a folder only if it has parameters.
+  if [ -d "/sys/module/$1" ] || { [ "$1" = br_netfilter ] && [ -e /proc/sys/net/bridge/bridge-nf-call-iptables ]; }; then
+    echo loaded
+  elif ! steps=$(modprobe --dry-run --verbose "$1" 2>/dev/null); then
+    echo missing
+  elif [ -z "$steps" ]; then
+    echo loaded
+  elif printf '%s\n' "$steps" | grep -Eq '^install +([^ ]*/)?(true|false) *$' || grep -qs 1 /proc/sys/kernel/modules_disabled; then
+    echo blocked
+  else
+    echo loadable
+  fi
+}
+
+for name in "$@"; do echo "$name $(state_of "$name")"; done
