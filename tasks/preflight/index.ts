@@ -47,6 +47,8 @@ export async function preflight(
   const machines = await ask(inventory.nodes, readMachine, 'Read the machines');
   const selected = new Set(hosts.filter((node) => machines.has(node)));
   const survey = { inventory, machines, selected };
+  // First, while what was read about sockets and members is fresh. A repository may take minutes.
+  const network = await checkNetwork(survey, pluginPorts, ask);
   const members = new Set(etcdMembers(inventory));
   const own = await ask(
     [...selected],
@@ -59,21 +61,20 @@ export async function preflight(
     ...[...own].flatMap(([node, findings]) => findings.map((finding) => ({ node, finding }))),
     ...(await checkClocks(survey, ask)),
     ...mtuFindings(survey),
-    ...(await checkNetwork(survey, pluginPorts, ask)),
+    ...network,
     ...(await checkEtcd(survey, ask)),
   ];
 }
 
 function ownChecks(node: Node, machine: Machine, isEtcdMember: boolean, inventory: Inventory): Probe<Finding[]> {
-  const { cluster, settings, vips = [] } = inventory;
+  const { cluster, settings } = inventory;
   const hasKubelet = runsKubelet(node);
-  const addresses = vips.map(({ ip }) => ip);
   const judged = [
     judgeAddress(node, machine, cluster),
     ...(isControlPlane(node) ? [judgeProcessors(machine)] : []),
     ...(hasKubelet ? [judgeMemory(node, machine), judgeSwap(machine), judgeCgroups(machine)] : []),
     ...(hasKubelet ? judgeForwarding(node, machine, cluster) : []),
-    ...(hasKubelet || isEtcdMember ? [judgeFreePorts(node, machine, isEtcdMember, addresses)] : []),
+    ...(hasKubelet || isEtcdMember ? [judgeFreePorts(node, machine, isEtcdMember, inventory)] : []),
   ];
   const probes = [
     ...(hasKubelet ? [checkModules, checkDisks(['kubelet', 'images'])] : []),

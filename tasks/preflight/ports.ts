@@ -1,5 +1,14 @@
 // Who must reach whom on which port.
-import { failed, type Finding, type Node, passed, skipped, unique, uniqueBy } from '../../lib/task-api.ts';
+import {
+  failed,
+  type Finding,
+  type Inventory,
+  type Node,
+  passed,
+  skipped,
+  unique,
+  uniqueBy,
+} from '../../lib/task-api.ts';
 import { API_PORT, balancerOf, isCombined } from '../haproxy/index.ts';
 import { type Link, pairUp } from './links.ts';
 import type { Machine } from './machine.ts';
@@ -52,7 +61,7 @@ function flowsOf({ inventory }: Survey, further: Port[]): Flow[] {
   const entrances = balancers.filter((node) => !isCombined(node));
   return [
     // Pods reach the API servers directly, through the Service "kubernetes".
-    tcp(api?.targetPort ?? API_PORT, 'API', kubelets, controlPlanes, true),
+    tcp(apiPortOf(inventory), 'API', kubelets, controlPlanes, true),
     tcp(KUBELET_PORT, 'kubelet', controlPlanes, kubelets),
     tcp(ETCD_PORTS.clients, "etcd's clients", controlPlanes, members),
     tcp(ETCD_PORTS.peers, "etcd's peers", members, members),
@@ -64,6 +73,10 @@ function flowsOf({ inventory }: Survey, further: Port[]): Flow[] {
     ),
     ...further.map((port) => ({ ...port, purpose: 'from --ports', sources: kubelets, targets: kubelets })),
   ];
+}
+
+function apiPortOf(inventory: Inventory): number {
+  return balancerOf(inventory).frontends.find(({ name }) => name === 'api')?.targetPort ?? API_PORT;
 }
 
 // A member may serve a port without any socket, as with a NodePort.
@@ -82,16 +95,17 @@ function whyNoListener(node: Node, { machines, selected }: Survey, mayDrawTraffi
 }
 
 /** The ports that kubeadm wants to find free. */
-export function judgeFreePorts(node: Node, machine: Machine, isEtcdMember: boolean, vips: string[]): Finding {
+export function judgeFreePorts(node: Node, machine: Machine, isEtcdMember: boolean, inventory: Inventory): Finding {
   const check = 'free ports';
   if (machine.isMember) return skipped(check, 'the node is part of a cluster already');
   if (machine.values.first('other-run')) return skipped(check, 'another preflight check is running');
   const wanted = [
     ...(isEtcdMember ? Object.values(ETCD_PORTS) : []),
-    ...(isControlPlane(node) ? [API_PORT, ...CONTROLLER_PORTS] : []),
+    ...(isControlPlane(node) ? [apiPortOf(inventory), ...CONTROLLER_PORTS] : []),
     ...(runsKubelet(node) ? [KUBELET_PORT] : []),
   ].toSorted((a, b) => a - b);
   // HAProxy may have the API's port on a VIP.
+  const vips = inventory.vips?.map(({ ip }) => ip) ?? [];
   const sockets = machine.sockets.filter((each) => each.protocol === 'tcp' && !vips.some((ip) => isBoundTo(each, ip)));
   const taken = wanted.filter((port) => sockets.some((socket) => socket.port === port));
   if (taken.length === 0) return passed(check, wanted.join(', '));

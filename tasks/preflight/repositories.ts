@@ -37,10 +37,15 @@ export function judgeRepositories(output: string, awaitsApply: boolean): Finding
 
 // apt ends with 0 when it cannot reach a repository.
 function aptCauses(said: string): string[] {
-  const fetches = [...said.matchAll(/^Err:\d+ (\S+ \S+).*\n +(.*)/gm)].map(
-    ([, source, cause = '']) => `${source}: ${cause.replace(/ *\[IP: .*/, '')}`,
-  );
-  return fetches.length > 0 ? fetches : (said.match(/(?<=^E: ).*/gm) ?? []);
+  const fetches = [...said.matchAll(/^Err:\d+ (\S+ \S+).*\n +(.*)/gm)];
+  // These sum up the fetches, and add what is unsigned or has expired.
+  const isNews = (error: string): boolean =>
+    fetches.length === 0 ||
+    !(/^(Failed to fetch|Some index files)/.test(error) || fetches.some(([, source]) => error.includes(`'${source} `)));
+  return [
+    ...fetches.map(([, source, cause = '']) => `${source}: ${cause.replace(/ *\[IP: .*/, '')}`),
+    ...(said.match(/(?<=^E: ).*/gm) ?? []).filter(isNews),
+  ];
 }
 
 function sourcesWithoutRelease(said: string): string[] {
@@ -50,12 +55,16 @@ function sourcesWithoutRelease(said: string): string[] {
 
 // Only these lines: dnf may also print a repository's settings, with its passwords.
 function rpmCauses(said: string): string[] {
-  const ofZypper = [...said.matchAll(/^Repository '(.*)' is invalid\.\n(.*)/gm)].map(
-    ([, name, cause = '']) => `${name}: ${cause.replace(/^\[.*?\] /, '')}`,
+  // The last line of zypper's history is the first cause.
+  const ofZypper = [...said.matchAll(/^Repository '(.*)' is invalid\.\n(.*)(?:\nHistory:(?:\n (.*))+)?/gm)].map(
+    ([, name, summary = '', cause = summary]) => `${name}: ${cause.replace(/^[ -]*(\[.*?\] |Error message: )?/, '')}`,
   );
-  const ofDnf = said.match(/(?<=^Error: ).*/gm)?.map((line) => line.replace(/: Cannot download.*/, '')) ?? [];
-  const detail = /^ +- ((?:Curl error|Status code).*)/m.exec(said)?.[1]?.replace(/ after \d+ m(illisecond)?s/, '');
-  return [...ofZypper, ...ofDnf.map((cause) => (detail ? `${cause}: ${detail}` : cause))];
+  const detail = /^ +- ((?:Curl error|Status code).*)/m.exec(said)?.[1];
+  const ofDnf = (said.match(/(?<=^Error: ).*/gm) ?? []).map((line) =>
+    detail ? `${line.replace(/: Cannot download.*/, '')}: ${detail}` : line,
+  );
+  // Without the time it took, the same failure reads the same on every node.
+  return [...ofZypper, ...ofDnf].map((cause) => cause.replace(/ after \d+ m(illisecond)?s/, ''));
 }
 
 // A repository's URL may hold a login, or a token in its query.

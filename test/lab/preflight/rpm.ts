@@ -3,6 +3,10 @@ import { succeed } from '../../support/cli.ts';
 import { removeRepositories, SYSTEMS, serveRepositories } from '../rpm/support.ts';
 import { expectExactly, lab, preflight } from './support.ts';
 
+// Any use of rpm or zypper writes these.
+const BOOKKEEPING = /rpmdb\.sqlite-(shm|wal)$|YaST2|AnonymousUniqueId|var\/lib\/(rpm|zypp)$/;
+const snapshotOf = (node) => Object.entries(lab.snapshot(node)).filter(([path]) => !BOOKKEEPING.test(path));
+
 export function rpmRepositories() {
   before(serveRepositories);
   after(async () => {
@@ -17,12 +21,12 @@ export function rpmRepositories() {
         await succeed('apply', inventory());
       });
 
-      it('reads the repositories through the proxy, and writes nothing', async () => {
-        const before = lab.snapshot(node);
+      it('reads the repositories through the proxy, and keeps no cache or log', async () => {
+        const before = snapshotOf(node);
         const { passed, failed } = await preflight(inventory());
         expect(failed).to.eql([]);
         expect(passed).to.include(`package repositories: ${manager} can read all of them (${node})`);
-        expect(lab.snapshot(node)).to.eql(before);
+        expect(snapshotOf(node)).to.eql(before);
       });
 
       it('names one that it cannot read, without its password', async () => {

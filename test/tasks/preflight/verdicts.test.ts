@@ -10,6 +10,7 @@ import { judgeFreePorts } from '../../../tasks/preflight/ports.ts';
 import { judgeRepositories } from '../../../tasks/preflight/repositories.ts';
 import { judgeLink } from '../../../tasks/preflight/try-links.ts';
 import { provision } from '../../support/cli.ts';
+import { load } from '../../support/describe.ts';
 
 const machine = (text, more = {}) => ({ values: readLines(text), ...more });
 const [controlPlane, worker] = ['control-plane', 'worker'].map((role) => ({ roles: [role] }));
@@ -21,6 +22,10 @@ const HEALTHY = 'found yes\nstatus 0\nhealth {"health":"true"}\nmembers {"member
 const etcd = (text, ids = ['1']) => judgeEtcd(readLines(text), { members: 1, ids });
 const size = (used) => `etcd_mvcc_db_total_size_in_bytes ${used}\netcd_server_quota_backend_bytes 2e+09`;
 const repositories = (output) => judgeRepositories(output, false)[0];
+const COMBINED = {
+  nodes: [{ name: 'cp-1', address: '192.0.2.13', roles: ['control-plane', 'worker', 'balancer'] }],
+  vrrpIps: ['192.0.2.250'],
+};
 const onVip = { isMember: false, sockets: [{ protocol: 'tcp', address: 'FA0200C0', port: 6443 }] };
 
 const CASES = {
@@ -43,7 +48,7 @@ const CASES = {
   'a clock behind a slow line': [() => clock(600, 400), /^skipped/],
   'a lone clock': [() => judgeClock({ ahead: 0, error: 0 }, middleOf([{ ahead: 0, error: 0 }])), /^skipped/],
   "HAProxy on a control plane's VIP": [
-    () => judgeFreePorts(controlPlane, machine('', onVip), true, ['192.0.2.250']),
+    () => judgeFreePorts(controlPlane, machine('', onVip), true, load(COMBINED)),
     /^ok/,
   ],
   'two clusters of etcd': [() => etcd(HEALTHY, ['1', '2'])[1], /^failed the nodes form 2 clusters/],
@@ -77,6 +82,21 @@ describe('the preflight check', () => {
   it("goes by the nodes' clocks, and by this machine's only in a tie", () => {
     const middle = (...all) => middleOf(all.map((ahead) => ({ ahead, error: 0 }))).ahead;
     expect([middle(9000, 0, 9001), middle(-5000, 3), middle(5000, 3)]).to.eql([9000, 3, 3]);
+  });
+
+  it('names each repository that apt cannot use, once', () => {
+    const said = [
+      'apt-get 100',
+      'Err:3 http://a.test stable Release',
+      '  404  Not Found [IP: 192.0.2.1 80]',
+      'Get:4 http://b.test stable Release [127 B]',
+      "E: The repository 'http://a.test stable Release' does not have a Release file.",
+      "E: The repository 'http://b.test stable Release' is not signed.",
+    ];
+    expect(judgeRepositories(said.join('\n'), false).map(({ message }) => message)).to.eql([
+      'http://a.test stable: 404  Not Found',
+      "The repository 'http://b.test stable Release' is not signed.",
+    ]);
   });
 
   it('blames no firewall when the listener has gone', () => {
