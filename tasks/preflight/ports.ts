@@ -30,7 +30,8 @@ interface Flow extends Port {
 export function portLinks(survey: Survey, further: Port[]): Link[] {
   const flows = flowsOf(survey, further);
   const wasRead = (nodes: Node[]): Node[] => nodes.filter((node) => survey.machines.has(node));
-  const inUse = new Set(flows.filter((flow) => flow.isBalanced && mayServe(flow, survey)).map(({ port }) => port));
+  const live = flows.filter((flow) => flow.isBalanced && mayServe(flow, survey));
+  const watched = new Set(live.flatMap(({ targets, port }) => targets.map(({ name }) => `${name} ${port}`)));
   const links = flows.flatMap(({ protocol, port, purpose, sources, targets }) =>
     pairUp(wasRead(sources), wasRead(targets)).map(({ from, to }) => ({
       check: `port ${port}/${protocol} (${purpose})`,
@@ -38,7 +39,7 @@ export function portLinks(survey: Survey, further: Port[]): Link[] {
       to,
       over: { protocol, port },
       remedy: `Allow it in the firewalls of both nodes, and on the way: for example \`ufw allow ${port}/${protocol}\`, or \`firewall-cmd --add-port ${port}/${protocol}\` with and without --permanent.`,
-      obstacle: whyNoListener(to, survey, inUse.has(port)),
+      obstacle: whyNoListener(to, survey, protocol === 'tcp' && watched.has(`${to.name} ${port}`)),
     })),
   );
   return uniqueBy(links, ({ from, to, over }) => `${from.name} ${to.name} ${over.protocol} ${over.port}`);

@@ -78,6 +78,13 @@ export function bareNodes() {
     expect((await preflight({ ...inventory, nodes }, '--hosts w-2')).errors).to.have.length(1);
   });
 
+  it('names an address that the node does not have', async () => {
+    const nodes = [{ name: 'lb-1', address: lab.node('lb-3').address, ssh: { host: lab.node('lb-1').address } }];
+    const { failed, skipped } = await preflight({ ssh: inventory.ssh, nodes });
+    expect(failed).to.eql(['address: no interface has 192.0.2.18 (lb-1)']);
+    expectExactly(skipped, [/^roles: the node has none/, /^MAC address/, /^clock: there is no other node/]);
+  });
+
   it('starts no listener where a balancer could send it real traffic', async () => {
     await lab.exec('w-1', 'systemctl start backend');
     await waitFor('the backend', () => lab.exec('w-1', 'curl -s 127.0.0.1'));
@@ -102,7 +109,7 @@ export function bareNodes() {
           '-p tcp --dport 10250 -j DROP',
           '-p udp --dport 4789 -j DROP',
           '-p 4 -j DROP',
-          '! -s 192.0.2.1 -m length --length 1401: -j DROP',
+          '! -s 192.0.2.0/30 -m length --length 1401: -j DROP',
         ],
       };
       for (const [name, own] of Object.entries(rules))
@@ -144,6 +151,8 @@ export function bareNodes() {
           cover('/proc/meminfo', 'MemTotal: 1739776 kB\\nMemAvailable: 900000 kB'),
           'taskset -p 1 "$(systemctl show --value -p MainPID ssh)"',
           'systemctl start backend',
+          'mkdir /var/lib/kubelet && mount -t tmpfs -o nr_inodes=2 none /var/lib/kubelet && touch /var/lib/kubelet/last',
+          'ip addr add 192.0.2.251/32 dev eth0',
         ],
         'cp-2': [
           cover('/proc/swaps', 'Filename Type Size Used Priority\\n/swapfile file 1048572 0 -2'),
@@ -154,6 +163,7 @@ export function bareNodes() {
           cover('/sys/fs/cgroup/cgroup.controllers', 'cpuset cpu io pids'),
           "echo '/dev/vdb none swap sw 0 0' >>/etc/fstab",
           'rmdir /sys/module/overlay',
+          cover('/proc/filesystems', 'nodev\\tproc'),
           'ip link set eth0 mtu 1400',
           'ip addr add 10.96.5.1/24 dev eth0',
         ],
@@ -164,6 +174,7 @@ export function bareNodes() {
         ],
         'w-2': [
           'hostname W-1',
+          cover('/proc/meminfo', 'MemTotal: 4000000 kB\\nMemAvailable: 51200 kB'),
           cover('/etc/machine-id', (await lab.exec('w-1', 'cat /etc/machine-id')).stdout),
           await copy(UUID_FILE),
           // On the bridge itself, a second machine with this MAC address would cut off SSH.
@@ -174,7 +185,7 @@ export function bareNodes() {
       await onEach(['lb-2', 'cp-2', 'w-1'], 'iptables -F');
       await Promise.all(Object.entries(faults).map(([name, steps]) => lab.exec(name, steps.join(' && '))));
       // The gateway's address is taken, and the inventory does not know it.
-      const { failed } = await preflight({ ...inventory, vrrpIps: ['192.0.2.2'] });
+      const { failed } = await preflight({ ...inventory, vrrpIps: ['192.0.2.2', '192.0.2.251'] });
       expectExactly(failed, [
         /^clock: (2\.[5-9]|3\.[0-5]) s ahead of the other nodes \(lb-1\)$/,
         /^package repositories: https:\/\/blocked.corp.test stable: .*403.*\(lb-1\)$/,
@@ -183,6 +194,9 @@ export function bareNodes() {
         /^package repositories: https:\/\/packages.corp.test \.\/: .*resolv.*\(lb-2\)$/,
         'memory: 1699 MB, and a control plane needs 1700 (cp-1)',
         'processors: 1, and a control plane needs 2 (cp-1)',
+        'disk for the kubelet: 0% of the inodes of /var/lib/kubelet are free, and it needs 5% (cp-1)',
+        'VIP 192.0.2.251: it is an address of cp-1 (lb-1)',
+        'memory: 50 MB are available, and the kubelet evicts pods below 100 (w-2)',
         'free ports: another program listens on 6443 (cp-1)',
         'swap: on (/swapfile), so the kubelet does not start (cp-2)',
         /^IPv4 forwarding: off.*\(cp-2\)$/,

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { removeCluster } from '../harness/cluster/index.ts';
 import { labInventory, waitFor } from '../harness/index.ts';
-import { setUpCluster, underKubectl } from '../support/kubernetes.ts';
+import { controlPlanesOf, setUpCluster, underKubectl } from '../support/kubernetes.ts';
 import { TECHNICAL } from '../support/traffic.ts';
 import { watchHolders } from '../support/vips.ts';
 import { ALL, cover, expectExactly, LIKE_A_MACHINE, lab, onEach, preflight } from './support.ts';
@@ -74,6 +74,25 @@ export function runningCluster(this: Mocha.Suite) {
 
   const etcdFailures = async () =>
     (await preflight(inventory, '--hosts control-planes')).failed.filter((line) => line.startsWith('etcd'));
+
+  it('names a database of etcd that is nearly full, and then its alarm', async () => {
+    const manifest = '/etc/kubernetes/manifests/etcd.yaml';
+    const restartWith = async (edit) => {
+      await lab.exec('cp-1', `sed -i "${edit}" ${manifest} && systemctl restart static-pod@etcd`);
+      await waitFor('the member', () => lab.exec('cp-1', `${ETCDCTL} get nothing`));
+    };
+    // Any write would raise the alarm.
+    await onEach(controlPlanesOf(inventory), 'systemctl stop static-pod@kube-{apiserver,controller-manager,scheduler}');
+    const { stdout } = await lab.exec('cp-1', `${ETCDCTL} endpoint status -w json`);
+    const size = JSON.parse(stdout)[0].Status.dbSize;
+    await restartWith(`/^    - etcd$/a\\    - --quota-backend-bytes=${size}`);
+    expectExactly(await etcdFailures(), [/^etcd's database: at \d+% of its quota.*\(cp-1\)$/]);
+    await lab.exec('cp-1', `! ${ETCDCTL} put one more`);
+    await waitFor('the alarm', () => lab.exec('cp-2', `${ETCDCTL} alarm list | grep NOSPACE`));
+    expectExactly(await etcdFailures(), ['etcd: the member is not healthy: ALARM NOSPACE (cp-1, cp-2, cp-3)']);
+    await restartWith('/quota-backend-bytes/d');
+    await lab.exec('cp-1', `${ETCDCTL} alarm disarm`);
+  });
 
   it('names a member of etcd that no node has, and one that is down', async () => {
     const add = `${ETCDCTL} member add gone --learner --peer-urls https://192.0.2.2:2380`;

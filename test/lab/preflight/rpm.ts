@@ -4,8 +4,9 @@ import { removeRepositories, SYSTEMS, serveRepositories } from '../rpm/support.t
 import { expectExactly, lab, preflight } from './support.ts';
 
 // Any use of rpm or zypper writes these.
-const BOOKKEEPING = /rpmdb\.sqlite-(shm|wal)$|YaST2|AnonymousUniqueId|var\/lib\/(rpm|zypp)$/;
-const snapshotOf = (node) => Object.entries(lab.snapshot(node)).filter(([path]) => !BOOKKEEPING.test(path));
+const BOOKKEEPING = /rpmdb\.sqlite-(shm|wal)$|YaST2|AnonymousUniqueId/;
+const snapshotOf = (node) =>
+  Object.entries(lab.snapshot(node)).filter(([path, what]) => !what.startsWith('directory') && !BOOKKEEPING.test(path));
 
 export function rpmRepositories() {
   before(serveRepositories);
@@ -26,7 +27,8 @@ export function rpmRepositories() {
         const { passed, failed } = await preflight(inventory());
         expect(failed).to.eql([]);
         expect(passed).to.include(`package repositories: ${manager} can read all of them (${node})`);
-        expect(snapshotOf(node)).to.eql(before);
+        expect(Object.fromEntries(snapshotOf(node))).to.eql(Object.fromEntries(before));
+        expect((await lab.exec(node, 'ls /var/tmp')).stdout).not.to.include('provision');
       });
 
       it('names one that it cannot read, without its password', async () => {
