@@ -8,7 +8,7 @@ import { HostKeys } from './host-keys.ts';
 import { Identities } from './identities.ts';
 import type { Login } from './login.ts';
 import { Pacer } from './pacer.ts';
-import { askAboutFailures } from './questions.ts';
+import { askAboutFailures, raisesQuestion } from './questions.ts';
 import { findRoute, type Route } from './route.ts';
 import type { Shell } from './shell.ts';
 import { ssh2Client } from './ssh2/client.ts';
@@ -32,6 +32,10 @@ export class Connector {
     const start = (command: string): Promise<RemoteProcess & Link> =>
       this.#logIn(route, (client, login, tunnel) => client.start(login, command, this.#credentials, tunnel));
     return openRootShell(start, route.login.user, target.sudoPassword);
+  }
+
+  canAskAbout(failure: unknown): boolean {
+    return raisesQuestion(failure, this.#asked);
   }
 
   /** Asks, once for all nodes, what would let failed logins succeed. Returns whether to try them again. */

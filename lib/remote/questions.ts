@@ -16,17 +16,12 @@ export async function askAboutFailures(
   asked: Set<string>,
 ): Promise<boolean> {
   const isNew = (subject: string): boolean => !asked.has(subject) && Boolean(asked.add(subject));
-  const causes = failures.map(rootCause);
-
-  const describe = ({ login, key }: UnknownHostError): string => `  ${login.knownName}  ${key.type} ${key.fingerprint}`;
-  const hosts = causes
-    .filter((cause) => cause instanceof UnknownHostError)
-    .filter((host) => host.login.hostKeyPolicy === undefined && isNew(describe(host)));
+  const hosts = failures.flatMap(newHostIn).filter((host) => isNew(describe(host)));
   const question = ['These hosts are new:', ...hosts.map(describe), 'Trust and remember their keys?'].join('\n');
   const areTrusted = hosts.length > 0 && (await prompter.confirm(question));
   if (areTrusted) for (const host of hosts) hostKeys.approve(host);
 
-  for (const file of causes.flatMap((cause) => (cause instanceof LoginRefusedError ? cause.refusal.lockedFiles : []))) {
+  for (const file of failures.flatMap(lockedFilesIn)) {
     if (!isNew(file)) continue;
     for (let attempt = 0; attempt < PASSPHRASE_TRIES; attempt++) {
       const passphrase = await prompter.secret(`Passphrase for ${file}:`);
@@ -35,6 +30,25 @@ export async function askAboutFailures(
     }
   }
   return areTrusted;
+}
+
+/** Whether `askAboutFailures` would ask something about this failure. */
+export function raisesQuestion(failure: unknown, asked: Set<string>): boolean {
+  return [...newHostIn(failure).map(describe), ...lockedFilesIn(failure)].some((subject) => !asked.has(subject));
+}
+
+function newHostIn(failure: unknown): UnknownHostError[] {
+  const cause = rootCause(failure);
+  return cause instanceof UnknownHostError && cause.login.hostKeyPolicy === undefined ? [cause] : [];
+}
+
+function lockedFilesIn(failure: unknown): string[] {
+  const cause = rootCause(failure);
+  return cause instanceof LoginRefusedError ? cause.refusal.lockedFiles : [];
+}
+
+function describe({ login, key }: UnknownHostError): string {
+  return `  ${login.knownName}  ${key.type} ${key.fingerprint}`;
 }
 
 function rootCause(error: unknown): unknown {

@@ -67,9 +67,10 @@ describe('SSH logins', () => {
 
     it('asks once for the passphrase of a key that two nodes need', async () => {
       const identityFile = await authorize(newKey({ passphrase: 'open sesame' }), BOTH);
-      const result = await atTerminal('plan', inventoryOf({ identityFile }, BOTH), [[/Passphrase for/, 'open sesame']]);
+      const dialogue = [[/Passphrase for/, 'open sesame']];
+      const result = await atTerminal('plan', inventoryOf({ identityFile }, BOTH), dialogue, 'xterm');
       expectEntered(result);
-      expect(result.all).not.to.include('sesame');
+      expect(result.all).not.to.match(/sesame|failed/);
     });
 
     it('logs in with a password', async () => {
@@ -198,9 +199,13 @@ describe('SSH logins', () => {
       it('asks once about all new hosts, and records them only after a yes', async () => {
         const file = knownHosts();
         const inventory = inventoryOf({ knownHosts: file }, BOTH);
-        expect((await atTerminal('plan', inventory, [[/\[y\/N\]/, 'n']])).exitCode).to.equal(1);
+        const refused = await atTerminal('plan', inventory, [[/\[y\/N\]/, 'n']], 'xterm');
+        expect(refused.exitCode).to.equal(1);
+        expect(refused.all.split('[y/N]').map((part) => part.includes('failed on lb-1, lb-2'))).to.eql([false, true]);
         expect(readFileSync(file, 'utf8')).to.equal('');
-        expectEntered(await atTerminal('plan', inventory, [[/\[y\/N\]/, 'y']]));
+        const accepted = await atTerminal('plan', inventory, [[/\[y\/N\]/, 'y']], 'xterm');
+        expectEntered(accepted);
+        expect(accepted.all).not.to.include('failed');
         expect(readFileSync(file, 'utf8')).to.include(hostKeyOf('lb-1')).and.include(hostKeyOf('lb-2'));
       });
 

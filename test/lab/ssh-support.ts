@@ -58,10 +58,10 @@ export function over(transport) {
 }
 
 /** Runs on a pseudo-terminal. `dialogue` lists each expected question with what to type. */
-export async function atTerminal(args, inventory, dialogue) {
+export async function atTerminal(args, inventory, dialogue, TERM = 'dumb') {
   const command = commandLine(process.execPath, PROVISION, ...args.split(' '), '-i', inventoryFile(inventory));
-  const env = { PATH: process.env.PATH, HOME: scratchFolder(), TERM: 'dumb' };
-  const run = execa('script', ['-qec', command, '/dev/null'], {
+  const env = { PATH: process.env.PATH, HOME: scratchFolder(), TERM };
+  const run = execa('script', ['-qec', `stty columns 120 rows 40; ${command}`, '/dev/null'], {
     env,
     extendEnv: false,
     reject: false,

@@ -46,7 +46,9 @@ async function draw(row: Row, outcome: Promise<boolean>): Promise<void> {
     }, REDRAW_MS);
     const ok = await outcome;
     clearInterval(timer);
-    task.title = describe(row);
+    // Nodes without an outcome wait for the answer to a question, and get a row of their own afterwards.
+    const nodes = row.nodes.filter((node) => !row.waiting.has(node));
+    task.title = nodes.length === 0 && row.nodes.length > 0 ? '' : describe({ ...row, nodes, waiting: new Set() });
     if (!ok) throw new Error(task.title);
   };
   await new Listr([{ title: describe(row), task: follow }], {

@@ -38,6 +38,8 @@ export interface Activity {
   title: string | undefined;
   nodes: Node[];
   changesNodes?: boolean;
+  /** The node has failed, but may get another try. No event tells of it yet. */
+  isUndecided?: (node: Node) => boolean;
 }
 
 /** Gives `work` the connections of a run. What it returns or throws leaves with the run's secrets masked. */
@@ -85,15 +87,18 @@ export class Connections {
     // Loaded late: offline commands should not pay for ssh2.
     const connector = (this.#connector ??= new (await import('../../remote/connector.ts')).Connector());
 
+    const { prompter, signal } = this.#settings;
+    const errorOf = (node: Node): NodeError | undefined => this.failures.get(node)?.error;
+    const awaitsAnswer = (node: Node): boolean => prompter !== undefined && connector.canAskAbout(errorOf(node));
     let nodes = [...needed.keys()];
     for (;;) {
-      await this.each({ title: 'Connect', nodes }, (node) =>
+      await this.each({ title: 'Connect', nodes, isUndecided: awaitsAnswer }, (node) =>
         this.#open(connector, node, needed.get(node) ?? [], toLock.has(node)),
       );
-      nodes = nodes.filter((node) => this.failures.get(node)?.status === 'unreachable');
-      const { prompter, signal } = this.#settings;
-      const errors = nodes.map((node) => this.failures.get(node)?.error);
-      if (!prompter || signal?.aborted || !(await connector.askForHelp(errors, prompter))) return;
+      nodes = nodes.filter(awaitsAnswer);
+      if (!prompter || nodes.length === 0) return;
+      const mayWork = !signal?.aborted && (await connector.askForHelp(nodes.map(errorOf), prompter));
+      if (!mayWork) return this.#emitFailures('Connect', nodes);
       for (const node of nodes) this.failures.delete(node);
     }
   }
@@ -138,7 +143,7 @@ export class Connections {
 
   /** Works on the nodes in parallel. A NodeError fails only its node; `work` may return a word on what it did. */
   async each(
-    { title = '', nodes, changesNodes = false }: Activity,
+    { title = '', nodes, changesNodes = false, isUndecided }: Activity,
     work: (node: Node) => Promise<string | undefined | void>,
   ): Promise<void> {
     if (nodes.length === 0) return;
@@ -150,6 +155,7 @@ export class Connections {
           const earlier = this.failures.get(node);
           const detail = await work(node).catch((error) => this.fail(node, error));
           const failure = this.failures.get(node) === earlier ? undefined : this.failures.get(node);
+          if (failure && isUndecided?.(node)) return true;
           emit({
             type: 'node-finished',
             node: node.name,
@@ -190,6 +196,13 @@ export class Connections {
   close(): void {
     for (const shell of this.#shells) shell.close();
     this.#connector?.close();
+  }
+
+  #emitFailures(title: string, nodes: Node[]): void {
+    this.emit({ type: 'activity-started', title, nodes: nodes.map(({ name }) => name), changesNodes: false });
+    for (const node of nodes)
+      this.emit({ type: 'node-finished', node: node.name, ok: false, detail: this.failures.get(node)?.error.message });
+    this.emit({ type: 'activity-finished', ok: false });
   }
 
   async #open(connector: Connector, node: Node, facts: Fact[], takesLock: boolean): Promise<void> {
