@@ -1,13 +1,18 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { resolveGroup } from '../../lib/engine/rollout/groups.ts';
 import { lossByRestart } from '../../lib/engine/rollout/quorum.ts';
 import { planWaves } from '../../lib/engine/rollout/waves.ts';
+import { loadPlaybook, SITE_PLAYBOOK } from '../../lib/playbook/playbook.ts';
+import { TASKS } from '../../tasks/index.ts';
+import { load } from '../support/describe.ts';
 
 const nodes = Array.from({ length: 12 }, (_, index) => ({ name: `n${index}` }));
 const group = fc.record({
   members: fc.subarray(nodes),
   width: fc.integer({ min: 1, max: 4 }),
   canary: fc.constantFrom(undefined, 1),
+  minimum: fc.constantFrom(undefined, { keep: 'quorum' }),
 });
 const namesIn = (waves) => waves.map((wave) => wave.map(({ name }) => name).join());
 
@@ -35,6 +40,39 @@ describe('waves', () => {
     const groups = ['n0', 'n1'].map((last) => ({ members, width: 2, ranks: { [last]: 1 } }));
     expect(namesIn(planWaves(members, groups))).to.eql(['n0', 'n1']);
   });
+});
+
+describe('the canary of the shipped groups', () => {
+  const { rollout } = loadPlaybook(
+    SITE_PLAYBOOK,
+    TASKS.map(({ name }) => name),
+  );
+  function wavesFor(roles, unfinished = []) {
+    const listed = Object.entries(roles).map(([name, own], index) => ({
+      name,
+      address: `192.0.2.${index + 1}`,
+      roles: own,
+    }));
+    const all = load({ nodes: listed }).nodes;
+    const groups = rollout.map((one) => resolveGroup(one, all));
+    return namesIn(
+      planWaves(
+        all,
+        groups,
+        all.filter(({ name }) => unfinished.includes(name)),
+      ),
+    );
+  }
+  const [CP, W] = [['control-plane'], ['worker']];
+
+  for (const [title, roles, waves, unfinished] of [
+    ['goes before a control plane, and alone', { cp: CP, w: W }, ['w', 'cp']],
+    ['goes before a member of etcd', { e: ['etcd'], w1: W, w2: W }, ['w1', 'e,w2']],
+    ['is no worker that is a control plane too', { both: [...CP, ...W], w: W }, ['w', 'both']],
+    ['is a control plane where all workers are', { a: [...CP, ...W], b: [...CP, ...W] }, ['a', 'b']],
+    ['waits for a node that an earlier run has left drained', { w: W, a: CP, b: CP }, ['b', 'w', 'a'], ['b']],
+  ])
+    it(title, () => expect(wavesFor(roles, unfinished)).to.eql(waves));
 });
 
 describe('a restart', () => {

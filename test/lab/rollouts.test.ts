@@ -28,11 +28,11 @@ const wavesOf = ({ phases }) => phases[0].waves.map((wave) => wave.map(({ node }
 describe('rollouts', () => {
   before(() => lab.reset());
 
-  it('restarts control planes one at a time and workers after a canary, and logs every event', async () => {
+  it('restarts a canary, then control planes one at a time beside the other workers, and logs every event', async () => {
     await lab.powerOn('w-3');
     const inventory = nextChange();
     inventory.nodes.push(spare(lab, 'w-3'));
-    expect(wavesOf(await succeed('plan', inventory))).to.eql(['cp-1,w-1', 'cp-2,w-2', 'cp-3,w-3']);
+    expect(wavesOf(await succeed('plan', inventory))).to.eql(['w-1', 'cp-1,w-2', 'cp-2,w-3', 'cp-3']);
     const log = `${scratchFolder()}/events.jsonl`;
     await succeed(`apply --batch 2 --concurrency 3 --log ${log}`, inventory);
     const events = readFileSync(log, 'utf8')
@@ -40,8 +40,9 @@ describe('rollouts', () => {
       .split('\n')
       .map((line) => JSON.parse(line));
     expect(events.filter(({ changesNodes }) => changesNodes).map(({ nodes }) => nodes.join())).to.eql([
-      'cp-1,w-1',
-      'cp-2,w-2,w-3',
+      'w-1',
+      'cp-1,w-2,w-3',
+      'cp-2',
       'cp-3',
     ]);
     expect(events.at(-1)).to.include({ type: 'report', ok: true });

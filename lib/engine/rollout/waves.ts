@@ -1,9 +1,17 @@
 import type { Node } from '../../inventory/inventory.ts';
 import type { RolloutGroup } from './groups.ts';
 
-/** Orders the nodes that a phase disturbs into waves, so that every group's width, canary and ranks hold. */
-export function planWaves(nodes: Node[], groups: RolloutGroup[]): Node[][] {
+/**
+ * Orders the nodes that a phase disturbs into waves, so that every group's width, canary and ranks hold. `unfinished`
+ * are those that an earlier run has left drained. They go first, so that no other is drained beside them.
+ */
+export function planWaves(nodes: Node[], groups: RolloutGroup[], unfinished: Node[] = []): Node[][] {
   const rules = groups.map((group) => ({ group, members: new Set(group.members), hasStarted: false }));
+  // A canary is there to fail first, so it is no node that a quorum or a last healthy member depends on.
+  const guarded = new Set(groups.flatMap(({ minimum, members }) => (minimum ? members : [])));
+  const mayBeCanary = (node: Node): boolean =>
+    !guarded.has(node) &&
+    rules.some(({ group, members, hasStarted }) => group.canary && !hasStarted && members.has(node));
   const waves: Node[][] = [];
   let waiting = nodes;
   while (waiting.length > 0) {
@@ -25,7 +33,13 @@ export function planWaves(nodes: Node[], groups: RolloutGroup[]): Node[][] {
       }
       return true;
     };
-    const ranked = waiting.filter((node) => admit(node, true));
+    let ranked: Node[] = [];
+    for (const candidates of [
+      waiting.filter((node) => unfinished.includes(node)),
+      waiting.filter(mayBeCanary),
+      waiting,
+    ])
+      if (ranked.length === 0) ranked = candidates.filter((node) => admit(node, true));
     // When the ranks of two groups contradict each other, one node goes alone to break the tie.
     const wave = new Set(
       ranked.length > 0 ? ranked : [waiting.find((node) => admit(node, false)) ?? (waiting[0] as Node)],
