@@ -18,6 +18,14 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Splits the items wherever the key changes. */
+export function runsOf<T>(items: T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  const keys = items.map(keyOf);
+  let run = 0;
+  const numbered = items.map((item, index) => ({ item, run: keys[index] === keys[index - 1] ? run : ++run }));
+  return [...groupBy(numbered, (one) => one.run).values()].map((same) => same.map(({ item }) => item) as [T, ...T[]]);
+}
+
 /** Equal values once each, with the names of the nodes that have them. */
 export function onNodes<T extends object>(found: { name: string; value: T }[]): (T & { nodes: string[] })[] {
   const groups = [...groupBy(found, ({ value }) => JSON.stringify(value)).values()];

@@ -9,7 +9,7 @@ export { failed, passed, skipped } from './engine/findings.ts';
 export { liveFact } from './engine/task.ts';
 export { attempt, causeOf } from './errors.ts';
 export { reportRepeats } from './inventory/repeats.ts';
-export { isPlaceholder } from './inventory/secrets.ts';
+export { isPlaceholder, placeholderFor } from './inventory/secrets.ts';
 export { reportUnreadable } from './inventory/unreadable.ts';
 export * from './network.ts';
 export { resolveUserPath } from './paths.ts';

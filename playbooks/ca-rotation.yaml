@@ -2,6 +2,7 @@
 #
 # 1. Add the new CA to the inventory's caCertificates, keep the old one, and run:
 #      provision apply --playbook ca-rotation.yaml --var new_ca=certs/new.pem
+#    A plain `provision apply` does as well.
 # 2. Switch the proxy and the servers to the new CA. Remove the old one from caCertificates, and run:
 #      provision apply --playbook ca-rotation.yaml --var new_ca=certs/new.pem --tags retire \
 #        --var 'urls=["https://registry.example.test/v2/"]'
@@ -11,22 +12,25 @@ version: 1
 name: ca-rotation
 
 vars:
-  copy: /etc/provision/new-ca.pem
-  # Searches the trust store for the certificate's base64 text, ignoring line breaks.
+  # Both steps go by the file itself, so step 2 works however the new CA came onto the nodes.
+  new_ca_text: "{{ lookup('file', new_ca if new_ca.startswith('/') else inventory_dir ~ '/' ~ new_ca) }}"
+  # The base64 text of each of its certificates, on one line. A byte order mark, or UTF-16, makes no difference.
+  bodies: >-
+    {{ new_ca_text | regex_replace('[^ -~\s]', '') | regex_findall('(?m)^[^#;\n-]*-----BEGIN CERTIFICATE-----([^-]+)-----END')
+       | map('regex_replace', '[^A-Za-z0-9+/=]', '') | list }}
   is_trusted: |
-    body=$(sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/{/-----/!p;/END/q}' {{ copy }} | tr -d ' \r\n')
-    [ -n "$body" ]
     cat /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem 2>/dev/null |
-      tr -d '\n' | grep -qF "$body"
+      tr -d '\r\n' | grep -qF {{ bodies | first | default('none') | quote }}
 
 plays:
   - name: Trust both CAs
     hosts: all
     tags: trust
     tasks:
-      - file:
-          path: "{{ copy }}"
-          src: "{{ new_ca if new_ca.startswith('/') else inventory_dir ~ '/' ~ new_ca }}"
+      - &readable
+        assert:
+          that: bodies | length > 0
+          fail_msg: "new_ca must be a PEM file. To convert DER: openssl x509 -inform der -in FILE -out new.pem"
       - ca-cert
       - name: the new CA is trusted
         assert:
@@ -37,19 +41,21 @@ plays:
     hosts: all
     tags: [never, retire]
     tasks:
+      - *readable
       - assert:
-          that: urls | length > 0
-          fail_msg: Name the servers that must work without the old CA.
+          that: urls | default([]) | length > 0
+          fail_msg: Name the servers that must work without the old CA, with --var 'urls=["https://..."]'.
       - name: the new CA is trusted already
         assert:
           command: "{{ is_trusted }}"
-          fail_msg: Run the first phase, without --tags.
+          fail_msg: Run the first phase, without --tags, while caCertificates lists both the old CA and {{ new_ca }}.
       - name: "{{ item }} works with the new CA alone"
         assert:
           # curl gets the same proxy settings as containerd.
           command: |
             if [ -e /etc/provision/proxy.env ]; then set -a && . /etc/provision/proxy.env; fi
-            curl -q -sS --max-time 8 --cacert {{ copy }} --capath /nonexistent --output /dev/null {{ item | quote }}
+            printf -- '-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n' {{ bodies | map('quote') | join(' ') }} | fold -w 64 |
+              curl -q -sS --max-time 8 --cacert /dev/stdin --capath /nonexistent --output /dev/null {{ item | quote }}
           fail_msg: That server, or the proxy on the way, still depends on the old CA.
         loop: "{{ urls }}"
       - ca-cert

@@ -1,4 +1,4 @@
-import { grouped, type Report } from '../engine/report.ts';
+import type { Report } from '../engine/report.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { applyRun, planRun } from '../playbook/runner/run.ts';
 import { InputError } from '../errors.ts';
@@ -7,9 +7,8 @@ import { type InteractiveRequest, runInteractive } from './interactive.ts';
 import { EXIT } from './exit-status.ts';
 import type { ChangeOptions } from './options.ts';
 import { print, printError, printJson, type Text } from './output.ts';
+import { failuresOf, remarksOf, showMarkdown, showPlan } from './show-plan.ts';
 import { reportDocument } from './views/json.ts';
-import { planLines, planSummary } from './views/plan.ts';
-import { failureLines, problemLines, remarkLines } from './views/problems.ts';
 import { summaryLines } from './views/summary.ts';
 
 /** What a command adds to the report. */
@@ -23,7 +22,12 @@ type AfterApply = (report: Report, request: InteractiveRequest) => Promise<Outco
 
 /** Plans or applies a request, prints the result, and returns the exit status. */
 export function converge(request: RunRequest, options: ChangeOptions, afterApply?: AfterApply): Promise<number> {
-  const forPlans = { '--skip-secrets': options.skipSecrets, '--exit-code': options.exitCode, '--out': options.out };
+  const forPlans = {
+    '--skip-secrets': options.skipSecrets,
+    '--exit-code': options.exitCode,
+    '--out': options.out,
+    '--markdown': options.markdown,
+  };
   const [place] = Object.entries(forPlans).find(([, isGiven]) => isGiven) ?? [];
   if (place && !options.dryRun)
     throw new InputError({ place, message: 'this is for plans only', remedy: 'Add --dry-run, or leave it out.' });
@@ -32,36 +36,38 @@ export function converge(request: RunRequest, options: ChangeOptions, afterApply
   );
 }
 
-async function plan(request: InteractiveRequest, { json, exitCode, out }: ChangeOptions): Promise<number> {
+async function plan(request: InteractiveRequest, options: ChangeOptions): Promise<number> {
+  const { json, markdown, exitCode, out } = options;
   const report = await (out === undefined ? planRun(request) : savePlan(out, request, reportDocument));
   await request.flush();
   request.log({ type: 'report', ...reportDocument(report) });
   if (json) printJson(reportDocument(report));
-  else showPlan(report, print);
+  else if (markdown) showMarkdown(report, request, options);
+  else showPlan(report, request, options);
   if (out !== undefined && !json)
-    print([report.ok ? `Saved. To do exactly this: provision apply --plan ${out}` : `${out} was not written.`]);
+    (markdown ? printError : print)([
+      report.ok ? `Saved. To do exactly this: provision apply --plan ${out}` : `${out} was not written.`,
+    ]);
   if (!report.ok) return EXIT.failed;
   return exitCode && report.changed ? EXIT.changesFound : EXIT.done;
 }
 
-async function apply(
-  request: InteractiveRequest,
-  { json, yes }: ChangeOptions,
-  afterApply?: AfterApply,
-): Promise<number> {
+async function apply(request: InteractiveRequest, options: ChangeOptions, afterApply?: AfterApply): Promise<number> {
+  const { json, yes, summary, full } = options;
   let startedAt = 0;
   let isApproved: boolean | undefined;
   let shown: string[] = [];
   const report = await applyRun(
-    { ...request, confirm: yes ? async () => true : request.prompter?.confirm },
+    { ...request, confirm: yes ? async () => true : request.prompter?.confirm.bind(request.prompter) },
     async (planned) => {
       await request.flush();
       shown = [...planned.warnings, ...planned.notes].map(({ message }) => message);
       if (yes || request.review || !request.prompter) {
-        if (!json) printError(remarksOf(planned));
+        if (!json && (summary || full)) showPlan(planned, request, options);
+        else if (!json) printError(remarksOf(planned));
         return (isApproved = true);
       }
-      showPlan(planned, json ? printError : print);
+      showPlan(planned, request, options);
       isApproved = await request.prompter.confirm('Apply these changes?');
       startedAt = performance.now();
       return isApproved;
@@ -84,21 +90,4 @@ async function apply(
     print([...summaryLines({ ...report, ok }, (performance.now() - startedAt) / 1000), ...(outcome?.lines ?? [])]);
   }
   return ok ? EXIT.done : EXIT.failed;
-}
-
-function showPlan(report: Report, write: typeof print): void {
-  write(planLines(report));
-  printError([...remarksOf(report), ...failuresOf(report)]);
-  if (!report.stopped) write([planSummary(report)]);
-}
-
-function failuresOf({ nodes, stopped }: Report): Text[] {
-  return [...failureLines(nodes), ...(stopped ? problemLines('error', { ...stopped, place: 'stopped' }) : [])];
-}
-
-function remarksOf({ nodes, warnings, notes }: Report): Text[] {
-  const unchecked = nodes.flatMap((node) =>
-    node.unchecked.map((resource) => ({ node, message: `${resource} is unchecked: it needs a secret` })),
-  );
-  return [...remarkLines('warning', warnings), ...remarkLines('note', [...notes, ...grouped(unchecked)])];
 }

@@ -13,10 +13,13 @@ export interface InteractiveRequest extends RunRequest, Pick<Progress, 'flush'> 
   log: Log;
 }
 
+/** With any of these, standard output has no room for progress. */
+type Quiet = Partial<Record<'json' | 'watch' | 'markdown', boolean>>;
+
 /** Gives a run its progress display, its prompts and its Ctrl-C, and returns the exit status. */
 export async function runInteractive(
   request: RunRequest,
-  options: ConnectionOptions & { watch?: boolean },
+  options: ConnectionOptions & Quiet,
   work: (request: InteractiveRequest) => Promise<number>,
 ): Promise<number> {
   const log = openLog(options.log);
@@ -64,8 +67,8 @@ function askSudoPassword(prompter: Prompter | undefined): Promise<string> {
   });
 }
 
-async function chooseProgress({ json, watch }: { json?: boolean; watch?: boolean }): Promise<Progress> {
-  if (json || watch) return { emit: () => {}, flush: async () => {} };
+async function chooseProgress({ json, watch, markdown }: Quiet): Promise<Progress> {
+  if (json || watch || markdown) return { emit: () => {}, flush: async () => {} };
   // Serial consoles and some CI runners report no width at all.
   if (!process.stdout.isTTY || process.env.TERM === 'dumb' || process.stdout.columns < 30) return plainProgress();
   return (await import('./progress/terminal.ts')).terminalProgress();

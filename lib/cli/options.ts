@@ -29,6 +29,9 @@ export interface ChangeOptions
   restart?: boolean;
   out?: string;
   exitCode?: boolean;
+  summary?: boolean;
+  full?: boolean;
+  markdown?: boolean;
 }
 
 /** Each flag is worded once, whichever commands take it. */
@@ -63,6 +66,9 @@ export const OPTIONS = {
   out: option('--out <file>', 'in a plan: save it for `apply --plan`'),
   skipSecrets: option('--skip-secrets', 'in a plan: report what needs a secret as unchecked'),
   exitCode: option('--exit-code', 'in a plan: exit 3 when there are changes'),
+  summary: option('--summary', 'show the plan on one screen, without diffs').conflicts(['full', 'json']),
+  full: option('--full', 'show the plan with nothing folded or left out'),
+  markdown: option('--markdown', 'in a plan: print it as a comment for a merge request').conflicts('json'),
   maxFailures: option(
     '--max-failures <n>',
     'nodes that may fail before the rollout stops (default: 0)',

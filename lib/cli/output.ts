@@ -45,6 +45,21 @@ export function formatText(text: Text, inColour = false): string {
   return inColour ? styleText(text.style, inner, { validateStream: false }) : inner;
 }
 
+/** At most `width` characters of it, with "..." where it is cut. */
+export function clip(text: Text, width: number): Text {
+  if (formatText(text).length <= width) return text;
+  let room = width - 3;
+  const cut = (part: Text): Text => {
+    if (Array.isArray(part)) return part.map(cut);
+    if (typeof part !== 'string') return paint(part.style, cut(part.text));
+    // Not between the halves of a character.
+    const kept = escapeControls(part).slice(0, room);
+    room -= kept.length;
+    return kept.replace(/\p{Surrogate}$/u, '');
+  };
+  return [cut(text), '...'];
+}
+
 /** Text from nodes and files must not move the cursor, forge a line or reorder what is shown. */
 function escapeControls(text: string): string {
   return text.replaceAll(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu, (character) => {

@@ -9,10 +9,12 @@ const CHOOSING: Flag[] = ['playbook', 'ansible', 'tags', 'skipTags', 'var', 'vau
 const CONNECTING: Flag[] = [...OFFLINE, 'concurrency', 'askSudoPassword', 'vaultPasswordFile', 'log'];
 const READING: Flag[] = [...CONNECTING, 'hosts', 'shard'];
 const ROLLING: Flag[] = ['batch', 'noRestart', 'force'];
+const SHOWING: Flag[] = ['summary', 'full', 'markdown'];
 const PLANNING: Flag[] = [
   ...READING,
   ...CHOOSING,
   ...ROLLING,
+  ...SHOWING,
   'adopt',
   'ignoreWindow',
   'skipSecrets',
@@ -20,7 +22,7 @@ const PLANNING: Flag[] = [
   'out',
 ];
 const APPLYING: Flag[] = [...PLANNING, 'yes', 'dryRun', 'maxFailures'];
-const SWITCHING: Flag[] = [...CONNECTING, 'yes', 'dryRun', 'force'];
+const SWITCHING: Flag[] = [...CONNECTING, 'yes', 'dryRun', 'full', 'force'];
 
 /** The commands that log in to nodes. */
 export function defineNodeCommands(define: Define): void {
@@ -81,7 +83,7 @@ export function defineNodeCommands(define: Define): void {
   define(
     'rollback [run]',
     'undo a run and all later ones (default: the last run)',
-    [...READING, ...ROLLING, 'playbook', 'var', 'yes', 'dryRun', 'maxFailures'],
+    [...READING, ...ROLLING, ...SHOWING, 'playbook', 'var', 'yes', 'dryRun', 'maxFailures'],
     'rollback --dry-run',
   );
 }

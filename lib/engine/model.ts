@@ -4,7 +4,7 @@ import type { Node } from '../inventory/inventory.ts';
 import type { Action, Difference, Resource } from '../resources/resource.ts';
 import type { ListedGroup, OwnedHook, RolloutGroup } from './rollout/groups.ts';
 import type { NodeState } from './state/state.ts';
-import type { Validation } from './task.ts';
+import type { Description, Validation } from './task.ts';
 
 /** A place in the order of a run, compared number by number. What is left out counts as 0. */
 export type Position = readonly number[];
@@ -45,6 +45,8 @@ export interface DesiredState {
   validations: (Validation & { owner: string; onlyFor?: Resource[] })[];
   warnings: string[];
   notes: string[];
+  /** By owner: remarks that are made only if that owner changes the node. */
+  onChange?: Map<string, Description['onChange']>;
   /** Amends the comparison before it is planned, with what only the maker of these segments knows. */
   review?: (comparison: Comparison) => void;
   /** Whether a resource must be compared again once this change is made. */

@@ -111,7 +111,7 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
   const selected = new Set(hosts);
   const unreadPeers = [...connections.failures].filter(([node]) => !selected.has(node));
   const remarks = (kind: 'warnings' | 'notes'): { message: string; node: Node }[] =>
-    [...plan.nodes.values()].flatMap(({ node, desired }) => desired[kind].map((message) => ({ message, node })));
+    [...plan.nodes.values()].flatMap((own) => remarksOn(own, kind).map((message) => ({ message, node: own.node })));
   return {
     ok: !stopped && nodes.every(({ error }) => !error),
     changed: nodes.some(({ changes }) => changes.length > 0),
@@ -142,6 +142,12 @@ export function buildReport(hosts: Node[], connections: Connections, plan: Plan,
     ]),
     stopped: stopped && reportError(stopped),
   };
+}
+
+function remarksOn({ desired, changesets }: NodePlan, kind: 'warnings' | 'notes'): string[] {
+  const changing = changesets.flatMap(({ changes, actions }) => [...changes.map(({ planned }) => planned), ...actions]);
+  const owners = unique(changing.map(({ owner }) => owner));
+  return [...desired[kind], ...owners.flatMap((owner) => desired.onChange?.get(owner)?.[kind] ?? [])];
 }
 
 function phasesIn({ phases, nodes, groups }: Plan): PhaseReport[] {

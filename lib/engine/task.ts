@@ -73,6 +73,8 @@ export interface Description {
   warnings?: string[];
   /** State that the run keeps, and the operator should know of. */
   notes?: string[];
+  /** Remarks that bear only on a run in which this task changes the node. */
+  onChange?: { warnings?: string[]; notes?: string[] };
 }
 
 /** A task's say in a rollback. */
@@ -101,6 +103,12 @@ export interface Task<Settings = unknown> extends SectionReader {
   facts?(node: Node, settings: Settings, topology: Topology): Fact[];
   /** The nodes whose facts matter to this one. They are read even outside `--hosts`. */
   peers?(node: Node, settings: Settings, topology: Topology): Node[];
+  /** Other nodes whose configuration names this one. A run reads `fact` from them, to say when they need a run too. */
+  dependents?: {
+    of(node: Node, settings: Settings): Node[];
+    fact(settings: Settings): Fact;
+    warnings(context: NodeContext<Settings>): string[];
+  };
   /** What the task owns on the node and leaves out here is removed. Throws a NodeError to refuse the node. */
   describe(context: NodeContext<Settings>): Description;
   /** In place of `describe` on a retired node, where all that the task owns is removed. It may throw to refuse that. */

@@ -39,9 +39,11 @@ export const caCert = defineTask({
   describe({ settings, node, fact }) {
     const { certificates } = settings;
     const store = certificates.length > 0 && trustStoreOf(fact(operatingSystem));
+    const trial = settings.proxy && trialOn({ node, fact }, settings.proxy);
     return {
       resources: store ? trustResources(certificatesFor(store, certificates), store) : [],
-      validations: settings.proxy && trialOn({ node, fact }, settings.proxy).validations,
+      validations: trial?.validations,
+      onChange: { warnings: trial?.warnings },
     };
   },
   checks({ settings: { certificates }, fact }) {

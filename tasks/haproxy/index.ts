@@ -4,6 +4,7 @@ import { hostSecurity } from './host-security.ts';
 import { listeners } from './listeners.ts';
 import { runningRoutes } from './live-routes.ts';
 import type { Balancer } from './model.ts';
+import { dependents, peersLeftBehind } from './outdated.ts';
 import { describeHaproxy } from './resources.ts';
 import { routersInstalled } from './routing.ts';
 import { withAdmin } from './runtime.ts';
@@ -20,6 +21,7 @@ export { firewallRule, type HostSecurity, hostSecurity } from './host-security.t
 export { policyModule } from './selinux.ts';
 export { PLAIN_MARK } from './live-routes.ts';
 export type * from './model.ts';
+export { type Lag, lagProbe } from './outdated.ts';
 export { checkRawBinds } from './raw-binds.ts';
 export { businessVips, statsSections } from './render.ts';
 export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
@@ -40,7 +42,11 @@ export const haproxy = defineTask({
   secrets: secretsOf,
   facts: (node, balancer) => (balancer.nodes.includes(node) ? [...factsOf(balancer), wrongAnswers(balancer)] : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),
-  describe: describeHaproxy,
+  dependents,
+  describe(context) {
+    const description = describeHaproxy(context);
+    return { ...description, onChange: { ...description.onChange, warnings: peersLeftBehind(context) } };
+  },
   restore: keepSwitches,
   checks: balancerChecks,
   rollout(context) {

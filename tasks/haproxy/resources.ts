@@ -94,7 +94,8 @@ export function describeHaproxy(context: Context): Description {
       ...(routers?.warnings ?? []),
       ...(context.factOf(node, wrongAnswers(balancer)) ?? []).map(warningOf),
     ],
-    notes: [...switchNotes({ ...fact(switchesFact(service)), ...switches }), ...(routers?.notes ?? [])],
+    notes: switchNotes({ ...fact(switchesFact(service)), ...switches }),
+    onChange: { notes: routers?.notes },
   };
 }
 

@@ -74,12 +74,15 @@ function describeNode(context: NodeContext<Proxy>): Description {
       },
       ...trial.validations,
     ],
-    warnings: [...warnings, ...trial.warnings],
-    notes: [
-      ...(withoutLogin.length > 0 ? [note] : []),
-      ...(input.guardsLogin && consumers.has('shell') ? [ROOT_NOTE] : []),
-      ...(consumers.has('dnf') ? dnfNotes(input) : []),
-    ],
+    warnings,
+    onChange: {
+      warnings: trial.warnings,
+      notes: [
+        ...(withoutLogin.length > 0 ? [note] : []),
+        ...(input.guardsLogin && consumers.has('shell') ? [ROOT_NOTE] : []),
+        ...(consumers.has('dnf') ? dnfNotes(input) : []),
+      ],
+    },
   };
 }
 

@@ -14,6 +14,8 @@ import { installedCertificates } from '../ca-cert/index.ts';
 import { dayOf, daysLeft, SOON_DAYS, subjectOf } from '../certificates/index.ts';
 import {
   balancerOf,
+  type Lag,
+  lagProbe,
   pathsOf,
   type ServerHealth,
   serverHealth,
@@ -33,13 +35,14 @@ import {
   switchedProbe,
   switchProblems,
 } from './balancers.ts';
+import { judgeLag } from './outdated.ts';
 import { judgeVip, type VipStatus } from './vips.ts';
 
 export { type Maintenance, maintenanceOf, switchedProbe, switchProblems } from './balancers.ts';
 
 interface NodeStatus {
   certificates: { subject: string; expires: string; daysLeft: number }[];
-  balancer?: Switched & { servers: ServerHealth[] | undefined; wrong: WrongAnswer[] };
+  balancer?: Switched & { servers: ServerHealth[] | undefined; wrong: WrongAnswer[]; lag?: Lag };
   hostState?: HostState;
   /** The units that would not start at boot. */
   disabled: string[];
@@ -73,7 +76,12 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
   const probes = allProbes([
     installedCertificates([pathsOf(service).certificate, ...(isBalancer ? (routing?.certificatePaths ?? []) : [])]),
     isBalancer
-      ? allProbes([switchedProbe(service), serverHealth(service), wrongAnswers(settings).probe])
+      ? allProbes([
+          switchedProbe(service),
+          serverHealth(service),
+          wrongAnswers(settings).probe,
+          lagProbe(node, settings, inventory),
+        ])
       : known(undefined),
     isHost ? allProbes([readHostState, runningUnits([WATCH_UNIT])]) : known(undefined),
     units.length > 0 ? disabledUnits(units) : known([]),
@@ -84,7 +92,7 @@ export function statusProbe(node: Node, inventory: Inventory): Probe<NodeStatus>
       expires: dayOf(certificate.validTo),
       daysLeft: daysLeft(certificate),
     })),
-    balancer: balancer && { ...balancer[0], servers: balancer[1], wrong: balancer[2] },
+    balancer: balancer && { ...balancer[0], servers: balancer[1], wrong: balancer[2], lag: balancer[3] },
     hostState: host?.[0],
     disabled,
     isUnwatched: host?.[1].size === 0,
@@ -138,6 +146,9 @@ export function summarize(found: Map<Node, NodeStatus | undefined>, peers: Node[
       });
     else if (days < SOON_DAYS) warnings.push(`${subject} expires on ${expires}`);
   }
+  const outdated = judgeLag(allBalancers, isSelected);
+  problems.push(...outdated.problems);
+  warnings.push(...outdated.warnings);
   const drained = unique([
     ...balancers.flatMap(({ switches }) => switches.drained),
     ...[...hostStates].filter(([, found]) => found.drained).map(([name]) => name),

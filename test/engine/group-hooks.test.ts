@@ -69,7 +69,7 @@ describeOnScratch('a rollout group', () => {
     const plan = await apply(group, { dryRun: true, clock: SUNDAY_NOON });
     expect(logged()).to.eql([]);
     const text = planLines(plan).map((line) => formatText(line)).join('\n').replaceAll(log, 'LOG');
-    expect(text.slice(text.indexOf('  wave 1')).trimEnd().split('\n')).to.eql([
+    expect(text.slice(text.indexOf('  wave 1'), text.indexOf('\n\n')).split('\n')).to.eql([
       '  wave 1   a: restart app.service',
       '             before: echo before a >>LOG (on localhost)',
       '             after: echo after a >>LOG (on localhost)',

@@ -75,9 +75,13 @@ describe('the proxy, through its life on one node', () => {
     await inLoginShell(NODE, 'apt-cache policy');
   });
 
+  it('has nothing to say of the login in a plan that changes nothing', async () => {
+    expect(await succeed('plan', inventoryWith(login))).to.deep.include({ changed: false, notes: [] });
+  });
+
   it('gives the login to the other consumers on request, without a restart', async () => {
     const inventory = inventoryWith({ ...login, exposeCredentials: PUBLIC });
-    expect((await provision('plan', inventory)).all)
+    expect((await provision('plan --full', inventory)).all)
       .to.include('HTTP_PROXY=http://********@192.0.2.2:3129')
       .and.not.match(/24B|a\$B/);
     const report = await succeed('apply', inventory);

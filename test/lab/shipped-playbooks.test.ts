@@ -88,6 +88,16 @@ describe('the shipped playbooks', () => {
       await succeed(retire(NEW), trusting(lab.caFile));
       expect(await reached()).to.equal('no yes');
     });
+
+    it('rotates back, where a plain apply has added the CA', async () => {
+      await succeed('apply', trusting(lab.caFile, lab.mirrorCaFile));
+      const back = (url) => retire(url).map((word) => word.replace(lab.caFile, lab.mirrorCaFile));
+      const refused = await provisionJson(back(NEW), trusting(lab.mirrorCaFile));
+      expect(refused.nodes[0].remedy).to.include('still depends on the old CA');
+      expect(JSON.stringify(refused)).not.to.include('--hosts');
+      await succeed(back(OLD), trusting(lab.mirrorCaFile));
+      expect(await reached()).to.equal('yes no');
+    });
   });
 });
 

@@ -43,7 +43,11 @@ describe('CA certificates', () => {
     });
 
     it('lose the old one in a rotation, also in the running runtime', async () => {
-      expect(changesOf(await succeed('apply', trusting(next.file)), NODE)).to.include('restart containerd');
+      const report = await succeed('apply', trusting(next.file));
+      expect(changesOf(report, NODE)).to.include('restart containerd');
+      expect(JSON.stringify(report.notes))
+        .to.match(/drops the CA .*Lab Corporate CA/)
+        .and.not.include('Next CA');
       expect([await holds(BUNDLE, corporate), await holds(BUNDLE, next)]).to.eql([false, true]);
       expect((await curl()).exitCode).to.equal(60);
       expect((await lab.pull(NODE)).message).to.include('x509');

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { packagePath } from '../../lib/package-files.ts';
 import { shippedPlaybooks } from '../../lib/playbook/read/shipped.ts';
 import { secretsNeeded } from '../../lib/playbook/runner/needs.ts';
 import { scheduleOf } from '../../lib/playbook/runner/schedule.ts';
@@ -227,7 +228,7 @@ describe('the playbooks that are shown or shipped', () => {
 
   for (const name of shippedPlaybooks()) {
     it(`include a valid ${name}`, async () => {
-      const options = { vars: { new_ca: 'p.yaml' } };
+      const options = { vars: { new_ca: packagePath('inventory/certs/example-root.pem') } };
       expect(await objections([{ import_playbook: name }], options)).to.equal('');
     });
   }

@@ -10,6 +10,30 @@ export function listNames(names: string[], limit = 12): string {
   return `${names.slice(0, limit).join(', ')} and ${names.length - limit} more`;
 }
 
+/** Like `listNames`, but many numbered nodes become ranges, such as "w-1 to w-497". */
+export function listNodes(names: string[], limit = 8): string {
+  if (names.length <= limit) return names.join(', ');
+  const ranges: string[][] = [];
+  for (const name of names) {
+    const range = ranges.at(-1);
+    if (range && name === successorOf(range.at(-1) ?? '')) range.push(name);
+    else ranges.push([name]);
+  }
+  const parts = ranges.flatMap((range) => (range.length < 3 ? range.map((name) => [name]) : [range]));
+  const shown = parts.slice(0, parts.length <= limit ? limit : limit / 2);
+  const more = names.length - shown.flat().length;
+  const words = shown.map((range) => (range.length === 1 ? range[0] : `${range[0]} to ${range.at(-1)}`));
+  return `${words.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
+// The number may stand before a domain.
+function successorOf(name: string): string | undefined {
+  const next = name.replace(/\d+(?=[^\d.]*(\.|$))/, (digits) =>
+    String(Number(digits) + 1).padStart(digits.length, '0'),
+  );
+  return next === name ? undefined : next;
+}
+
 /** Nothing, when there are no rows. */
 export function titledTable(title: string, rows: Text[][]): Text[] {
   return rows.length > 0 ? [paint('bold', title), ...table(rows), ''] : [];

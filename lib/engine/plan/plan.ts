@@ -17,6 +17,7 @@ import { hiddenNames, type NodeState } from '../state/state.ts';
 import { planChangesets } from './changesets.ts';
 import { compare, hideSecretDiffs, markUnknownByTags, refuseUnmet, unitsAtStake } from './compare.ts';
 import { containersAtStake, objectionToStopping } from './containers.ts';
+import { nameDroppedCertificates } from './dropped-certificates.ts';
 import { pendingHooksOf, refuseWithoutHooks, warnOfWindows } from './group-rules.ts';
 import { refuseForeignLinks } from './links.ts';
 import { refuseRivals } from './ownership.ts';
@@ -78,11 +79,7 @@ export async function makePlan(work: Work, settings: RunSettings, connections: C
   const pendingHooks = work.isPart || isSwitch ? undefined : pendingHooksOf(plans, groups, connections);
   if (!force)
     await refuseRisky('plan', new Map(plans.map((plan) => [plan.node, plan.changesets])), groups, connections);
-  // A node that an earlier run has left drained goes first, so that no other is drained beside it.
-  const waiting = plans.toSorted(
-    (a, b) => Number(pendingHooks?.has(b.node) ?? 0) - Number(pendingHooks?.has(a.node) ?? 0),
-  );
-  const phases = phasesOf(waiting, groups);
+  const phases = phasesOf(plans, groups, [...(pendingHooks?.keys() ?? [])]);
   if (!work.isPart) warnOfWindows(plans, groups, settings);
   return {
     nodes: new Map(plans.map((plan) => [plan.node, plan])),
@@ -133,6 +130,7 @@ async function observe(
   const { resources, differences } = comparison;
   refuseUnmet(comparison);
   hideSecretDiffs(differences, resources, state);
+  desired.notes.push(...nameDroppedCertificates(comparison, state));
   const foreign = refuseRivals(differences, state, desired);
 
   const changing = [...differences.keys(), ...comparison.unknown];
@@ -159,7 +157,7 @@ async function observe(
   return { node, desired, unchecked, observation, refuse };
 }
 
-function phasesOf(plans: NodePlan[], groups: RolloutGroup[]): Phase[] {
+function phasesOf(plans: NodePlan[], groups: RolloutGroup[], unfinished: Node[]): Phase[] {
   const all = plans.flatMap(({ node, changesets }) =>
     [...groupBy(changesets, ({ phase }) => phase)].map(([phase, own]) => ({ node, phase, own })),
   );
@@ -171,7 +169,7 @@ function phasesOf(plans: NodePlan[], groups: RolloutGroup[]): Phase[] {
       return {
         changesets: new Map(entries.map(({ node, own }) => [node, own])),
         quiet: nodesWhere(false),
-        waves: planWaves(nodesWhere(true), groups),
+        waves: planWaves(nodesWhere(true), groups, unfinished),
       };
     });
 }

@@ -126,10 +126,20 @@ export class Rollout {
       this.stopped ??= new NodeError('interrupted', { remedy: 'Run the command again to carry on.' });
     } else if (failed.length > maxFailures) {
       this.stopped ??= new NodeError(`${failed.length} failed, and --max-failures is ${maxFailures}`, {
-        remedy: `Fix the cause and run again, or go on without: --hosts '${failed.map((name) => `!${name}`).join(',')}'`,
+        remedy: `Fix the cause and run again${this.#wayAround(failed)}`,
       });
     }
     return this.stopped !== undefined;
+  }
+
+  // An exclusion by itself would widen a run that has a selection.
+  #wayAround(failed: string[]): string {
+    const { hosts, inventory } = this.#settings;
+    if (this.#connections.withoutFailed(hosts).length === 0) return '.';
+    const excluded = failed.map((name) => `!${name}`).join(',');
+    return inventory.allNodes.every((node) => hosts.includes(node))
+      ? `, or go on without: --hosts '${excluded}'`
+      : `, or go on without: add '${excluded}' to --hosts, after a comma`;
   }
 
   #countsAsFailure(node: Node): boolean {

@@ -14,7 +14,7 @@ import type { Walk } from './state.ts';
 import { dependsOn, reviewSteps } from './unknowns.ts';
 import { warningFacts } from './warnings.ts';
 
-interface Collection extends Pick<DesiredState, 'pruning' | 'warnings' | 'notes'> {
+interface Collection extends Required<Pick<DesiredState, 'pruning' | 'warnings' | 'notes' | 'onChange'>> {
   node: Node;
   walk: Walk;
   claims: Claims;
@@ -31,7 +31,7 @@ interface Collection extends Pick<DesiredState, 'pruning' | 'warnings' | 'notes'
  */
 export function desiredOf(walk: Walk, node: Node, queue: Queued[], isLast: boolean): DesiredState {
   const claims = new Claims();
-  const result = { pruning: new Map(), warnings: [], notes: [] };
+  const result = { pruning: new Map(), warnings: [], notes: [], onChange: new Map() };
   const state: Collection = { ...result, node, walk, claims, owners: new Set(), units: new Map(), commands: new Map() };
   for (const same of groupBy(queue, (queued) => (isTask(queued) ? queued : queued.place)).values()) {
     if (isTask(same[0])) collectTask(same[0], state);
@@ -47,9 +47,10 @@ function collectTask({ task, settings, place }: QueuedTask, state: Collection): 
   const owner = task.playbook === undefined ? task.name : `${PLAYBOOK_OWNER}${task.playbook}`;
   state.owners.add(owner);
   if (task.playbook === undefined) state.pruning.set(owner, [place]);
+  state.warnings.push(...(task.dependents?.warnings(context) ?? []));
   if (node.retired) return task.retire?.(context);
 
-  const { resources, validations = [], warnings = [], notes = [] } = task.describe(context);
+  const { resources, validations = [], warnings = [], notes = [], onChange } = task.describe(context);
   for (const given of resources) {
     // Users' tasks may set the deprecated fields.
     const { stage, volatile, wish = given.desiredKey } = given;
@@ -61,6 +62,7 @@ function collectTask({ task, settings, place }: QueuedTask, state: Collection): 
   claims.validate(owner, validations);
   state.warnings.push(...warnings);
   state.notes.push(...notes);
+  state.onChange.set(owner, onChange);
 }
 
 function collectSteps(queued: QueuedStep[], { node, walk, claims, units, commands, warnings }: Collection): void {

@@ -52,6 +52,26 @@ export function factsNeeded({ inventory, hosts, playbook }: RunRequest, { tasks,
   return new Map([...needed].map(([node, facts]) => [node, uniqueBy(facts, ({ name }) => name)]));
 }
 
+/** Adds the nodes outside the selection that may need a run because of this one. */
+export function withDependents(needed: Map<Node, Fact[]>, { tasks }: Schedule): Map<Node, Fact[]> {
+  const loginsOf = ({ ssh }: Node): string[] => [ssh.password, ssh.sudoPassword].flatMap((one) => one?.name ?? []);
+  const logins = new Set([...needed.keys()].flatMap(loginsOf));
+  const all = new Map(needed);
+  for (const { task, settings, nodes } of tasks) {
+    const { dependents } = task;
+    if (!dependents) continue;
+    for (const node of unique([...nodes.keys()].flatMap((one) => dependents.of(one, settings)))) {
+      // A hint is no reason to demand a password that the run could do without.
+      if (!loginsOf(node).every((name) => logins.has(name))) continue;
+      all.set(
+        node,
+        uniqueBy([...(all.get(node) ?? []), dependents.fact(settings)], ({ name }) => name),
+      );
+    }
+  }
+  return all;
+}
+
 function asksAboutReboots({ steps, play, inventory, variablesOf, overrides }: StepGroup): boolean {
   const [node] = inventory.nodes;
   const variables = [play.defaults, play.vars, overrides, ...(node ? [variablesOf(node)] : [])];

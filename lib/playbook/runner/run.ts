@@ -15,7 +15,7 @@ import { Committer, nodesOf, noteStops } from './commit.ts';
 import { CONTROLLER } from './controller.ts';
 import { desiredOf } from './desired.ts';
 import { isTask, type PlannedStep } from './model.ts';
-import { factsNeeded, groupCommands, rolloutGroups, secretsNeeded } from './needs.ts';
+import { factsNeeded, groupCommands, rolloutGroups, secretsNeeded, withDependents } from './needs.ts';
 import { Driver, onlineAccess } from './online.ts';
 import type { RunRequest } from './request.ts';
 import { type Schedule, scheduleOf } from './schedule.ts';
@@ -66,8 +66,9 @@ export function applyRun(given: RunRequest, approve?: (plan: Report) => Promise<
 async function forecast(request: RunRequest, connections: Connections, takesLocks: boolean): Promise<Forecast> {
   const { hosts, lockedPeers = [], rollback, skipSecrets, playbook, noRestart } = request;
   const schedule = scheduleOf(request);
+  const needed = factsNeeded(request, schedule);
   await connections.connect(
-    factsNeeded(request, schedule),
+    rollback ? needed : withDependents(needed, schedule),
     new Set(takesLocks ? [...hosts, ...lockedPeers] : []),
     skipSecrets || rollback ? [] : secretsNeeded(schedule),
   );

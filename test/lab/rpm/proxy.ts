@@ -112,7 +112,7 @@ export function subscriptionManager() {
     const before = await register(CDN);
     await lab.setProxyLogin('svc', 'hunter2%41@:/#');
     const given = inventory({ proxy: withLogin('svc', 'hunter2%41@:/#', { exposeCredentials: ['dnf'] }) });
-    expect((await provision('plan', given)).all)
+    expect((await provision('plan --full', given)).all)
       .to.include('proxy_hostname')
       .and.not.include('hunter2');
     await expectStableInstall(given);
