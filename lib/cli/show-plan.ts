@@ -64,7 +64,7 @@ function notesOf({ nodes, notes }: Report, { isFull }: PlanView): Text[] {
 function viewOf({ inventory }: Request, { full }: ChangeOptions): PlanView {
   return {
     isFull: full,
-    addresses: new Map(inventory.allNodes.map(({ name, address }) => [name, address])),
+    nodes: new Map(inventory.allNodes.map((node) => [node.name, node])),
     builtIn: TASKS.map(({ name }) => name),
   };
 }

@@ -98,11 +98,11 @@ describe('a plan', () => {
   });
 
   it('shows once what differs only in the name and address of the node, and the one node that differs otherwise', () => {
-    const addresses = new Map(workers(200).map((name, index) => [name, `192.0.2.${index + 1}`]));
+    const nodes = new Map(workers(200).map((name, index) => [name, { address: `192.0.2.${index + 1}`, roles: [] }]));
     const report = reportOf(workers(200), (name) => [
-      edit('/id', name === 'w-77' ? 'by hand\n' : 'old\n', `${name}.example.test ${addresses.get(name)}:80\n`),
+      edit('/id', name === 'w-77' ? 'by hand\n' : 'old\n', `${name}.example.test ${nodes.get(name).address}:80\n`),
     ]);
-    expect(bodyOf(report, { addresses }).filter((line) => !/@@|~/.test(line))).to.eql([
+    expect(bodyOf(report, { nodes }).filter((line) => !/@@|~/.test(line))).to.eql([
       '  app on w-1 to w-76, w-78 to w-200',
       '        -old',
       '        +<node>.example.test <address>:80',
@@ -142,6 +142,22 @@ describe('a plan', () => {
       '             before: drain w-500 (on localhost)',
     ]);
     expect(shown(report, { isFull: true }).filter((line) => line.includes('before: drain'))).to.have.length(500);
+  });
+
+  it('folds no canary into other waves, and no control plane into the workers beside it', () => {
+    const [planes, [canary, ...others]] = [['cp-1', 'cp-2', 'cp-3'], workers(496)];
+    const waves = Array.from({ length: 50 }, (_, index) =>
+      [planes[index] ?? [], others.slice(10 * index, 10 * index + 10)].flat(),
+    );
+    const nodes = new Map([...planes, canary, ...others].map((name) => [name, { roles: [name[0]] }]));
+    const report = reportOf([...nodes.keys()], () => [restart()], [phase([[canary], ...waves])]);
+    expect(plain(briefLines(report, { nodes })).slice(1, -1)).to.eql([
+      '  wave 1   w-1: restart app',
+      '  waves 2-4  cp-1, cp-2, cp-3 (one at a time): restart app',
+      '             w-2 to w-31 (10 at a time): restart app',
+      '  waves 5-50  w-32 to w-491 (10 at a time): restart app',
+      '  wave 51  w-492, w-493, w-494, w-495, w-496: restart app',
+    ]);
   });
 
   it('folds the phases of a play with `serial`', () => {
@@ -224,7 +240,7 @@ describe('many names of nodes', () => {
   for (const [names, text] of [
     [['cp-1', 'cp-2', ...workers(20)], 'cp-1, cp-2, w-1 to w-20'],
     [['08', '09', '10', '11', '12'].map((number) => `r1-n${number}.dc2.test`), 'r1-n08.dc2.test to r1-n12.dc2.test'],
-    [workers(20).filter((_, index) => index % 2 === 0), 'w-1, w-3 and 8 more'],
+    [workers(20).filter((_, index) => index % 2 === 0), 'w-1, w-3, w-5, w-7 and 6 more'],
   ])
     it(`become "${String(text)}"`, () => expect(listNodes(names, 4)).to.equal(text));
 });
@@ -267,6 +283,7 @@ describe('a summary', () => {
     );
     const lines = plain(briefLines(report, {}));
     expect(lines).to.have.length(23);
+    expect(lines[1]).to.match(/restart unit-0$/);
     expect(Math.max(...lines.map(({ length }) => length))).to.be.at.most(100);
     expect(lines.filter((line) => /and \d+ more lines/.test(line))).to.have.length(2);
   });

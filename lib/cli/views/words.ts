@@ -10,9 +10,9 @@ export function listNames(names: string[], limit = 12): string {
   return `${names.slice(0, limit).join(', ')} and ${names.length - limit} more`;
 }
 
-/** Like `listNames`, but many numbered nodes become ranges, such as "w-1 to w-497". */
-export function listNodes(names: string[], limit = 8): string {
-  if (names.length <= limit) return names.join(', ');
+/** Like `listNames`, but many numbered nodes become ranges, such as "w-1 to w-497". It keeps to `width` if it can. */
+export function listNodes(names: string[], limit = 8, width = Infinity): string {
+  if (names.length <= limit && names.join(', ').length <= width) return names.join(', ');
   const ranges: string[][] = [];
   for (const name of names) {
     const range = ranges.at(-1);
@@ -20,10 +20,15 @@ export function listNodes(names: string[], limit = 8): string {
     else ranges.push([name]);
   }
   const parts = ranges.flatMap((range) => (range.length < 3 ? range.map((name) => [name]) : [range]));
-  const shown = parts.slice(0, parts.length <= limit ? limit : limit / 2);
-  const more = names.length - shown.flat().length;
-  const words = shown.map((range) => (range.length === 1 ? range[0] : `${range[0]} to ${range.at(-1)}`));
-  return `${words.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  const withFirst = (amount: number): string => {
+    const shown = parts.slice(0, amount);
+    const more = names.length - shown.flat().length;
+    const words = shown.map((range) => (range.length === 1 ? range[0] : `${range[0]} to ${range.at(-1)}`));
+    return `${words.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  };
+  for (let amount = Math.min(limit, parts.length); amount > 0; amount--)
+    if (withFirst(amount).length <= width) return withFirst(amount);
+  return names.length === 1 ? withFirst(1) : count(names.length, 'node');
 }
 
 // The number may stand before a domain.

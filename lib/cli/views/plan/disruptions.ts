@@ -2,6 +2,7 @@
 import { groupBy, runsOf, unique } from '../../../collections.ts';
 import type { Report } from '../../../engine/report.ts';
 import type { ReportedWait } from '../../../engine/rollout/report.ts';
+import { KNOWN_AFTER_APPLY } from '../../../resources/resource.ts';
 import { paint, type Text } from '../../output.ts';
 import { count } from '../words.ts';
 import { type ShownPhase, titleOf, type Wave } from './phases.ts';
@@ -9,7 +10,9 @@ import { FOLD_FROM, nodesIn, type PlanView, withoutOwnName } from './view.ts';
 
 const LABEL_WIDTH = 9;
 /** Up to this many waves in a phase, each has lines of its own. */
-const FEW_WAVES = 4;
+const FEW_WAVES = 6;
+
+type Turn = Wave['turns'][number];
 
 export function disruptionLines(report: Report, phases: ShownPhase[], view: PlanView): Text[] {
   const lines = phases
@@ -25,37 +28,54 @@ export function disruptionLines(report: Report, phases: ShownPhase[], view: Plan
 }
 
 function waveLines({ waves }: ShownPhase, view: PlanView): Text[] {
-  const workOf = ({ node, work }: Wave['turns'][number]): string => withoutOwnName(view, node, work.join(', '));
+  // Control planes go at another pace than the workers beside them, so a role is never folded into another.
+  const rolesOf = ({ node }: Turn): string => view.nodes?.get(node)?.roles.join() ?? '';
+  const likenessOf = (turn: Turn): string =>
+    JSON.stringify([rolesOf(turn), likeWork(turn, view), turn.hooks?.map(({ group }) => group)]);
   const shapeOf = ({ turns, waits }: Wave): string =>
-    JSON.stringify([
-      unique(turns.map((turn) => `${workOf(turn)} ${turn.hooks?.map(({ group }) => group).join()}`)).toSorted(),
-      unique(waits.map(({ type, group }) => `${type} ${group}`)),
-    ]);
+    JSON.stringify([turns.map(likenessOf).toSorted(), unique(waits.map(({ type, group }) => `${type} ${group}`))]);
   const runs = runsOf(waves, (wave) => (view.isFull || waves.length <= FEW_WAVES ? wave : shapeOf(wave)));
   let done = 0;
   return runs.flatMap((run) => {
     const [first, last] = [done + 1, (done += run.length)];
     const label = (first === last ? `wave ${first}` : `waves ${first}-${last}`).padEnd(LABEL_WIDTH - 2);
-    const width = run.reduce((most, wave) => Math.max(most, wave.turns.length), 0);
-    const pace = run.length === 1 ? '' : width === 1 ? ' (one at a time)' : ` (up to ${width} at a time)`;
     const turns = run.flatMap((wave) => wave.turns);
-    const rows = byWork(turns, (turn) => (view.isFull ? turn.work.join(', ') : workOf(turn)));
+    const rows = run.length === 1 ? byWork(turns, view) : [...groupBy(turns, likenessOf).values()];
     return [
       ...waitLines(run, view),
-      ...rows.map(([work, nodes], index) => [
-        `  ${index === 0 ? label : ' '.repeat(label.length)}  ${nodesIn(view, nodes)}${index === 0 ? pace : ''}: `,
-        paint('yellow', work || 'known after apply'),
+      ...rows.map((like, index) => [
+        `  ${index === 0 ? label : ' '.repeat(label.length)}  `,
+        rowOf(like, run.length, view),
       ]),
       ...hookLines(turns, view),
     ];
   });
 }
 
+function rowOf(like: [Turn, ...Turn[]], waves: number, view: PlanView): Text {
+  const names = nodesIn(
+    view,
+    like.map(({ node }) => node),
+  );
+  const width = like.length / waves;
+  const pace = waves === 1 ? '' : ` (${width === 1 ? 'one' : width} at a time)`;
+  const [work, ...others] = unique(like.map((turn) => turn.work.join(', ')));
+  return [
+    `${names}${pace}: `,
+    paint('yellow', (others.length > 0 ? likeWork(like[0], view) : work) || KNOWN_AFTER_APPLY),
+  ];
+}
+
 /** Work that is equal as it stands is shown so. The rest may differ in nothing but the nodes' own names. */
-function byWork(turns: Wave['turns'], likeWork: (turn: Wave['turns'][number]) => string): [string, string[]][] {
-  const exact = [...groupBy(turns, ({ work }) => work.join(', '))];
-  const rows = exact.length < FOLD_FROM ? exact : [...groupBy(turns, likeWork)];
-  return (rows.length < exact.length ? rows : exact).map(([work, same]) => [work, same.map(({ node }) => node)]);
+function byWork(turns: Turn[], view: PlanView): [Turn, ...Turn[]][] {
+  const exact = [...groupBy(turns, ({ work }) => work.join(', ')).values()];
+  if (view.isFull || exact.length < FOLD_FROM) return exact;
+  const like = [...groupBy(turns, (turn) => likeWork(turn, view)).values()];
+  return like.length < exact.length ? like : exact;
+}
+
+function likeWork({ node, work }: Turn, view: PlanView): string {
+  return withoutOwnName(view, node, work.join(', '));
 }
 
 function waitLines(run: Wave[], { isFull }: PlanView): Text[] {
@@ -74,7 +94,7 @@ function waitLines(run: Wave[], { isFull }: PlanView): Text[] {
 }
 
 /** A group's commands differ from node to node in little but the name, so those of the first stand for all. */
-function hookLines(turns: Wave['turns'], { isFull }: PlanView): Text[] {
+function hookLines(turns: Turn[], { isFull }: PlanView): Text[] {
   const hooks = turns.flatMap(({ node, hooks: own = [] }) => own.map((hook) => ({ ...hook, node })));
   const byGroup = [...groupBy(hooks, (hook) => (isFull ? hook : hook.group)).values()];
   const linesOf = (part: 'before' | 'after', like: typeof hooks): Text[] => {

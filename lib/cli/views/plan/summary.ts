@@ -14,14 +14,17 @@ export const SUMMARY_WIDTH = 100;
 
 export function briefLines(report: Report, given: PlanView): Text[] {
   if (report.phases.length === 0) return [];
-  const view = { ...given, isFull: false };
+  const view = { ...given, isFull: false, namesWidth: 40 };
   const phases = shownPhases(report, view);
   const disruptions = disruptionLines(report, phases, view);
   const changes = phases.flatMap((phase) => phase.changes).filter(({ isEffect }) => !isEffect);
   const room = Math.max(FEW_ROWS, ROWS - disruptions.length);
   const byTask = [...groupBy(changes, ({ task }) => task).values()];
   const exact = byTask.flatMap(byLikeNodes);
-  const rows = atMost(table((exact.length > room ? byTask : exact).map(rowOf)), room);
+  const rows = atMost(
+    table((exact.length > room ? byTask : exact).map((row) => rowOf(row, report.nodes.length))),
+    room,
+  );
   const lines = [
     ...atMost(disruptions, ROWS - rows.length),
     '',
@@ -42,13 +45,13 @@ function byLikeNodes(changes: NodeChange[]): NodeChange[][] {
   return [...groupBy(byNode, (own) => countsOf(own).join()).values()].map((like) => like.flat());
 }
 
-function rowOf(changes: NodeChange[]): Text[] {
+function rowOf(changes: NodeChange[], total: number): Text[] {
   const nodes = unique(changes.map(({ node }) => node));
   const isUniform = byLikeNodes(changes).length === 1;
   const counts = countsOf(isUniform ? changes.filter(({ node }) => node === nodes[0]) : changes);
   return [
     paint('bold', clip(changes[0]?.task ?? '', 24)),
-    clip(listNodes(nodes, 4), 32),
+    nodes.length === total && total > 4 ? `all ${total} nodes` : listNodes(nodes, 4, 32),
     [
       changes.some(({ irreversible }) => irreversible) ? paint('red', '[cannot be rolled back] ') : '',
       nodes.length === 1 ? '' : isUniform ? 'each: ' : 'in all: ',

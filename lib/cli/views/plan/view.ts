@@ -1,11 +1,14 @@
 import { remember } from '../../../collections.ts';
+import type { Node } from '../../../inventory/inventory.ts';
 import { listNodes } from '../words.ts';
 
 export interface PlanView {
   /** Nothing is folded. */
   isFull?: boolean;
-  /** By node name. */
-  addresses?: Map<string, string>;
+  /** By name. */
+  nodes?: Map<string, Pick<Node, 'address' | 'roles'>>;
+  /** The most characters for a list of nodes. */
+  namesWidth?: number;
   /** The built-in tasks, whose files follow from the inventory and hold no text of the user's to review. */
   builtIn?: string[];
 }
@@ -14,14 +17,14 @@ export interface PlanView {
 export const FOLD_FROM = 3;
 
 export function nodesIn(view: PlanView, names: string[]): string {
-  return listNodes(names, view.isFull ? Infinity : undefined);
+  return listNodes(names, view.isFull ? Infinity : undefined, view.namesWidth);
 }
 
 const patterns = new WeakMap<PlanView, Map<string, RegExp>>();
 
 /** The text with `<node>` and `<address>` in place of the node's own. */
 export function withoutOwnName(view: PlanView, node: string, text: string): string {
-  const address = view.addresses?.get(node) ?? node;
+  const address = view.nodes?.get(node)?.address ?? node;
   if (!text.includes(node) && !text.includes(address)) return text;
   const pattern = remember(
     remember(patterns, view, () => new Map<string, RegExp>()),
