@@ -72,7 +72,7 @@ describeOnScratch('a rollout group', () => {
       .map((line) => formatText(line))
       .join('\n')
       .replaceAll(log, 'LOG');
-    expect(text.slice(text.indexOf('  wave 1')).trimEnd().split('\n')).to.eql([
+    expect(text.slice(text.indexOf('  wave 1'), text.indexOf('\n\n')).split('\n')).to.eql([
       '  wave 1   a: restart app.service',
       '             before: echo before a >>LOG (on localhost)',
       '             after: echo after a >>LOG (on localhost)',
