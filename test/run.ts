@@ -13,7 +13,7 @@ import { fileTimes, printTimes, timed } from './support/times.ts';
 
 // No test in these files counts on a VIP moving in time, so they can run in a second lab with the processor time that is left.
 const WITHOUT_VIPS =
-  /^(check|exec|health-checks|install|large-files|own-tasks|playbooks|proxy.*|rollouts|secrets|shards|ssh-.*|step.*|touching-twice|transactions|trust)$/;
+  /^(check|exec|health-checks|install|large-files|own-tasks|playbooks|proxy.*|registries|rollouts|secrets|shards|ssh-.*|step.*|touching-twice|transactions|trust)$/;
 // In these, only long tests do.
 const SHORT_WITHOUT_VIPS = /^(rollback|shipped-playbooks)$/;
 // These spend their time on leases and locks that have to run out.

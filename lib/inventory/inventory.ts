@@ -51,6 +51,8 @@ export interface Vip {
   version: number | undefined;
   advertMilliseconds: number | undefined;
   unicast: boolean | undefined;
+  /** The operator's own Keepalived lines. */
+  raw?: { instance?: string[] };
   /** Its place in the `vrrpIps` list of the file. */
   index: number;
 }

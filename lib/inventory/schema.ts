@@ -144,6 +144,10 @@ const vip = object({
       default: false,
       description: 'Whether a preferred host takes the VIP back when it recovers. That drops open connections.',
     }),
+    raw: object(
+      allOptional({ instance: list(text(), { blankIsAbsent: true, description: 'Lines for its `vrrp_instance`.' }) }),
+      { blankIsAbsent: true, description: 'Keepalived lines, copied unchanged.' },
+    ),
   }),
 });
 

@@ -33,6 +33,7 @@ export function readVips(source: Source, allNodes: Node[], folder: string): Vip[
       version,
       advertMilliseconds,
       unicast,
+      ...(entry.raw && { raw: entry.raw }),
       index,
     };
   });

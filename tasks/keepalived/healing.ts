@@ -11,9 +11,10 @@ import {
 } from '../../lib/task-api.ts';
 import { type Balancer, reviveHaproxy } from '../haproxy/index.ts';
 import { vrrp } from './facts.ts';
+import { TRACKER_FAILS } from './holders.ts';
 import { LEAVERS_STOPPED, needs } from './ordering.ts';
 import { HEADER, WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
-import { standsBy, readiness, withReadiness } from './readiness.ts';
+import { ownTrackers, standsBy, readiness, withReadiness } from './readiness.ts';
 
 type Context = NodeContext<{ balancer: Balancer }>;
 
@@ -44,9 +45,10 @@ const restartWatch: Action = {
 };
 
 /** The service with which a node heals by itself. shell/watch.sh says how. */
-export function watchResources({ node, vips = [] }: Context): Resource[] {
+export function watchResources({ node, vips = [] }: Context, hasTrackers: boolean): Resource[] {
   const unshared = vips.filter(({ hosts }) => hosts.every((host) => host.node === node)).map(({ ip }) => ip);
   const parts = [
+    ...(hasTrackers ? [ownTrackers()] : []),
     shellScript('tasks/keepalived/shell/reset-connections.sh', ...unshared.toSorted()),
     shellScript('tasks/keepalived/shell/watch.sh'),
   ];
@@ -95,7 +97,8 @@ export function repairSteps({ node, fact, settings: { balancer } }: Context): Re
 
 /** What no run can mend. */
 export function networkWarnings({ fact }: Context): string[] {
-  return Object.entries(fact(readiness).vips).flatMap(([ip, { missing }]) =>
-    missing ? `it cannot hold ${ip} while ${missing}` : [],
-  );
+  return Object.entries(fact(readiness).vips).flatMap(([ip, { verdict, missing }]) => {
+    const cause = verdict === 'tracked' ? TRACKER_FAILS : missing;
+    return cause ? `it cannot hold ${ip} while ${cause}` : [];
+  });
 }

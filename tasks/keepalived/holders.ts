@@ -12,6 +12,7 @@ interface Holding {
 }
 
 const APPLY = 'Run `provision apply`.';
+export const TRACKER_FAILS = 'something that its raw lines track has failed';
 
 /** Read at the start of a drain. */
 export const hostStateFact = liveFact('vrrp-host-state', readHostState);
@@ -43,6 +44,7 @@ export function whyNotReady(hostState: HostState, ip: string, name: string): Fau
   if (!passesCheck) return because('its health check fails');
   if (verdict === 'ready') return undefined;
   if (verdict === 'dead') return because('Keepalived hangs');
+  if (verdict === 'tracked') return because(TRACKER_FAILS, `See \`journalctl -u keepalived\` on ${name}.`);
   if (!readiness.answered)
     return because(
       'its state is unknown, since Keepalived did not report it',

@@ -7,6 +7,7 @@ import { isDrainedAway, judgeHolding } from './holders.ts';
 import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
 import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
+import { checkRaw, sections } from './raw.ts';
 import { readiness } from './readiness.ts';
 import { hostsOf, rolloutOrder } from './transition.ts';
 import { keepalivedVersion } from './versions.ts';
@@ -24,11 +25,20 @@ export { hostsOf } from './transition.ts';
 export const keepalived = defineTask({
   name: 'keepalived',
   summary: 'Keepalived, which moves the virtual addresses between nodes',
+  sections,
   read(context): VrrpSettings | undefined {
     const { vips } = context;
+    const { raw = {} } = context.sections.keepalived ?? {};
+    checkRaw(context, raw, vips ?? []);
+    if (!vips && Object.keys(raw).length > 0)
+      context.warn(
+        ['keepalived'],
+        'without vrrpIps, Keepalived is not managed',
+        'List the VIPs, or delete this section.',
+      );
     if (!vips) return undefined;
     checkVips(context, vips);
-    return { vips, balancer: context.settingsOf(haproxy) as Balancer };
+    return { vips, raw, balancer: context.settingsOf(haproxy) as Balancer };
   },
   secrets: ({ vips }) => vips.flatMap(({ password }) => password ?? []),
   facts: (node, { vips }) =>

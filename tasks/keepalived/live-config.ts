@@ -58,11 +58,15 @@ export function parseInstances(config: string): LiveInstance[] {
   });
 }
 
-function parseStatements(config: string): Statement[] {
+export function tokensOf(config: string): string[] {
+  return config.match(/"[^"\n]*"|[#!].*|[{}\n]|[^\s{}#!"]+/g) ?? [];
+}
+
+export function parseStatements(config: string): Statement[] {
   const root: Statement = { words: [], children: [] };
   const open = [root];
   let current: Statement | undefined;
-  for (const [token] of config.matchAll(/"[^"\n]*"|[#!].*|[{}\n]|[^\s{}#!"]+/g)) {
+  for (const token of tokensOf(config)) {
     const { children } = open.at(-1) ?? root;
     if (/^[#!]/.test(token)) continue;
     if (token === '{') open.push(children.at(-1) ?? { words: [], children: [] });

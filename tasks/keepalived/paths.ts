@@ -1,6 +1,8 @@
 export const CONFIG = '/etc/keepalived/keepalived.conf';
 export const HEADER = '# Managed by provision.';
 export const CONFIG_HEADER = '# Managed by provision: `provision apply` undoes edits made here.';
+/** Tells shell/own-trackers.sh that raw lines may put an instance into the state FAULT. */
+export const TRACKERS_MARK = '# raw lines track more';
 
 /** Values that were generated or adopted once, and must stay. */
 export const KEPT_FILE = '/etc/keepalived/provision-kept.json';

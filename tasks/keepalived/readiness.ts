@@ -1,11 +1,19 @@
 // The evidence on whether a node could hold a VIP. Status, the guards, `apply` and the node's own watch all go by it.
 import { defineFact, field, probe, shellScript, type Static } from '../../lib/task-api.ts';
-import { CHECK_SCRIPTS, CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HOLD_PREFIX, OFFLINE_PREFIX } from './paths.ts';
+import {
+  CHECK_SCRIPTS,
+  CONFIG,
+  DRAINED_FILE,
+  HAPROXY_DOWN_FILE,
+  HOLD_PREFIX,
+  OFFLINE_PREFIX,
+  TRACKERS_MARK,
+} from './paths.ts';
 
 const { flag, mapOf, object, optional, text } = field;
 
 const vipSchema = object({
-  /** One of those of `judge` in shell/readiness.sh. */
+  /** One of those of `judge` in shell/readiness.sh, or that of shell/own-trackers.sh. */
   verdict: text(),
   interface: optional(text()),
   isHeld: flag(),
@@ -31,10 +39,16 @@ export function withReadiness(script: string): string {
   ].join('\n');
 }
 
+/**
+ * For those who would mend Keepalived. A rollout's gate goes without it: there, a tracker that fails on a standby must
+ * stop the change before it reaches the holder.
+ */
+export const ownTrackers = (): string => shellScript('tasks/keepalived/shell/own-trackers.sh', TRACKERS_MARK);
+
 export const readiness = defineFact({
   name: 'vrrp-instances',
   schema: readinessSchema,
-  probe: probe(withReadiness(`settled_survey\nprintf '%s\\n' "$found"`), parseReadiness),
+  probe: probe(withReadiness(`${ownTrackers()}\nsettled_survey\nprintf '%s\\n' "$found"`), parseReadiness),
   assume: () => ({ answered: false, vips: {} }),
 });
 

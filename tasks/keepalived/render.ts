@@ -2,8 +2,9 @@ import { familyOf, type Node, NodeError, type Vip } from '../../lib/task-api.ts'
 import { type Lines, section } from '../haproxy/index.ts';
 import type { Address } from './facts.ts';
 import type { Instance, Parameters } from './parameters.ts';
-import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, OFFLINE_PREFIX } from './paths.ts';
+import { CONFIG_HEADER, DRAINED_FILE, HAPROXY_DOWN_FILE, holdFile, OFFLINE_PREFIX, TRACKERS_MARK } from './paths.ts';
 import { interfaceFor } from './placement.ts';
+import type { Raw } from './raw.ts';
 import type { Readiness } from './readiness.ts';
 import { peersOf } from './transition.ts';
 import { trackFileKeyword } from './versions.ts';
@@ -11,6 +12,8 @@ import { trackFileKeyword } from './versions.ts';
 export interface RenderInput {
   node: Node;
   instances: Instance[];
+  raw: Raw;
+  hasTrackers: boolean;
   /** The node's own addresses, without VIPs. */
   addresses: Address[];
   live: Readiness['vips'];
@@ -25,7 +28,7 @@ export const SECRET_PATTERNS = ['(?<=auth_pass[ \\t]).*'];
 
 // Nothing is weighted: without pre-emption a lower priority moves no address, and only a fault does.
 export function renderConfig(input: RenderInput): string {
-  const { node, instances, addresses, checkScript, runsHaproxy, version } = input;
+  const { node, instances, raw, hasTrackers, addresses, checkScript, runsHaproxy, version } = input;
   const trackFile = (name: string, path: string): string =>
     braces(`${trackFileKeyword(version)} ${name}`, [`file ${path}`, 'weight 0']);
   const check = [`script ${checkScript}`, 'interval 1', 'timeout 1', 'fall 3', 'rise 1'];
@@ -39,10 +42,14 @@ export function renderConfig(input: RenderInput): string {
       'dynamic_interfaces',
       // For shell/network.sh: without that address the node reaches no server.
       addresses.some(({ address }) => address === node.address) && `# node address ${node.address}`,
+      hasTrackers && TRACKERS_MARK,
+      raw.global,
     ]),
     checkScript && braces('vrrp_script provision_check', check),
     trackFile('provision_drained', DRAINED_FILE),
     runsHaproxy && trackFile('provision_haproxy_down', HAPROXY_DOWN_FILE),
+    // An instance can name only what precedes it.
+    raw.sections?.trimEnd(),
     ...instances.flatMap(({ vip, parameters }) => [
       trackFile(`hold_${nameOf(vip)}`, holdFile(vip.ip)),
       trackFile(`offline_${nameOf(vip)}`, `${OFFLINE_PREFIX}${vip.ip}`),
@@ -53,7 +60,7 @@ export function renderConfig(input: RenderInput): string {
 }
 
 function instanceLines(vip: Vip, parameters: Parameters, input: RenderInput): Lines {
-  const { node, addresses, live, checkScript, runsHaproxy } = input;
+  const { node, raw, addresses, live, checkScript, runsHaproxy } = input;
   const { routerId, version, advertMilliseconds, password } = parameters;
   const host = vip.hosts.find((candidate) => candidate.node === node);
   const peers = peersOf(node, vip, parameters);
@@ -84,6 +91,8 @@ function instanceLines(vip: Vip, parameters: Parameters, input: RenderInput): Li
       `hold_${nameOf(vip)}`,
       `offline_${nameOf(vip)}`,
     ]),
+    raw.instance,
+    vip.raw?.instance,
   ];
 }
 

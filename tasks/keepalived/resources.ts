@@ -24,6 +24,7 @@ import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.t
 import { type Instance, resolveParameters } from './parameters.ts';
 import { CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HEADER, KEPT_FILE } from './paths.ts';
 import { refuseStaticVips } from './placement.ts';
+import { hasTrackers, type Raw } from './raw.ts';
 import { renderConfig, SECRET_PATTERNS } from './render.ts';
 import { readiness } from './readiness.ts';
 import { checkScriptPath, keepalivedPolicy } from './selinux.ts';
@@ -32,6 +33,7 @@ import { keepalivedVersion, newEnough } from './versions.ts';
 
 export interface VrrpSettings {
   vips: Vip[];
+  raw: Raw;
   balancer: Balancer;
 }
 
@@ -48,7 +50,7 @@ const reload: Action = {
 
 export function describeKeepalived(context: Context): Description {
   const { node, fact } = context;
-  const { vips, balancer } = context.settings;
+  const { vips, raw, balancer } = context.settings;
   refuseLastToLeave(context);
   if (!hostsOf(vips).includes(node)) return { resources: [] };
   refuseToAbandonPeers(context);
@@ -60,9 +62,15 @@ export function describeKeepalived(context: Context): Description {
   const runsHaproxy = balancer.nodes.includes(node);
   const check = checkScriptOf(node, context);
   const checkPath = checkScriptPath(fact(hostSecurity));
+  const tracks = hasTrackers(
+    raw,
+    instances.map(({ vip }) => vip),
+  );
   const config = renderConfig({
     node,
     instances,
+    raw,
+    hasTrackers: tracks,
     addresses: fact(addresses).filter(({ address }) => !vips.some(({ ip }) => ip === address)),
     live: fact(readiness).vips,
     checkScript: check && checkPath,
@@ -101,7 +109,7 @@ export function describeKeepalived(context: Context): Description {
         disruptive: hostsOf(vips).some((peer) => context.factOf(peer, vrrp)?.running),
         hitless: true,
       }),
-      ...watchResources(context),
+      ...watchResources(context, tracks),
       ...repairSteps(context),
       ...after,
     ],
@@ -110,7 +118,7 @@ export function describeKeepalived(context: Context): Description {
         name: 'keepalived -t',
         script: `keepalived -t -f "$(staged_for_root ${CONFIG})"`,
         paths: [CONFIG],
-        remedy: 'Correct what it names under vrrpIps.',
+        remedy: 'Correct what it names under vrrpIps or keepalived.raw. `provision render` writes the file.',
       },
       {
         name: 'finding the interfaces of the VIPs',

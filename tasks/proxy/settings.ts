@@ -26,7 +26,7 @@ export interface ProxyValues extends Partial<Record<Scheme, string>> {
 type Context = ReadContext<{ proxy: ProxySection | false }, { proxy: Reach | false }>;
 
 export function readProxy(context: Context): ProxySettings | undefined {
-  const mirrors = context.settingsOf(registryMirror) ?? [];
+  const mirrors = context.settingsOf(registryMirror)?.mirrors ?? [];
   const section = context.sections.proxy;
   if (section === undefined) {
     for (const node of context.allNodes.filter((candidate) => context.keysOf(candidate).proxy !== undefined)) {

@@ -6,6 +6,7 @@ const { either, object, optional, text } = field;
 
 export const DEFAULT_FOLDER = '/etc/containerd/certs.d';
 export const MARKER = 'registry-mirror';
+export const LOGINS_MARKER = 'registry-logins';
 /** Tells a line that provision has to keep from one that it must leave alone. */
 export const OWN_LINE = `# provision ${MARKER}`;
 
@@ -22,8 +23,8 @@ export function registryTable(version: Pick<TomlLine, 'value'> | undefined): str
   return ['plugins', plugin, 'registry'];
 }
 
-export function withoutOwnBlock(file: string): TomlLine[] {
-  return tomlLines(file.replace(new RegExp(`^# BEGIN provision ${MARKER}$.*^# END provision ${MARKER}$`, 'ms'), ''));
+export function withoutOwnBlock(file: string, marker = MARKER): TomlLine[] {
+  return tomlLines(file.replace(new RegExp(`^# BEGIN provision ${marker}$.*^# END provision ${marker}$`, 'ms'), ''));
 }
 
 export function tableBlock(table: string[]): string {

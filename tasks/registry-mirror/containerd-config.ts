@@ -1,11 +1,19 @@
 // How containerd's own configuration stands to hosts.toml files. containerd says what is in effect; its file says where
 // a change has to go.
-import { defineFact, field, probe, shellScript, type Static } from '../../lib/task-api.ts';
+import { defineFact, field, probe, shellScript, type Static, unique } from '../../lib/task-api.ts';
 import { isOlder } from '../versions/index.ts';
-import { DEFAULT_FOLDER, editFor, editSchema, registryTable, withoutOwnBlock, OWN_LINE } from './config-edit.ts';
-import { dotted, lineAt, startsWith, type TomlLine, tomlLines } from './toml-lines.ts';
+import {
+  DEFAULT_FOLDER,
+  editFor,
+  editSchema,
+  LOGINS_MARKER,
+  registryTable,
+  withoutOwnBlock,
+  OWN_LINE,
+} from './config-edit.ts';
+import { dotted, lineAt, type Part, partsOf, startsWith, type TomlLine, tomlLines } from './toml-lines.ts';
 
-const { flag, object, optional, text } = field;
+const { flag, list, object, optional, text } = field;
 
 export const DEFAULT_CONFIG = '/etc/containerd/config.toml';
 const DEFAULT_LIST = `${DEFAULT_FOLDER}:/etc/docker/certs.d`;
@@ -21,6 +29,8 @@ const schema = object({
   path: optional(text()),
   edit: optional(editSchema),
   obstacle: optional(object({ cause: text(), remedy: text() })),
+  /** The file and the table in which a login takes effect, and the hosts for which someone else has put one there. */
+  logins: optional(object({ path: text(), table: list(text()), foreign: list(text()) })),
 });
 export type ContainerdConfig = Static<typeof schema>;
 type Refusal = Pick<ContainerdConfig, 'obstacle'>;
@@ -32,7 +42,7 @@ interface Found {
   file: string | undefined;
   effective: TomlLine[] | undefined;
   error: string | undefined;
-  imports: { path: string; lines: TomlLine[] }[];
+  imports: { path: string; file: string; lines: TomlLine[] }[];
 }
 
 export const containerdConfig = defineFact({
@@ -48,7 +58,13 @@ export function withEffectiveConfig(script: string): string {
 
 export function readContainerdConfig(output: string): ContainerdConfig {
   const found = parseParts(output);
-  return { version: found.version, path: found.path, isExtensible: false, ...judge(found) };
+  return {
+    version: found.version,
+    path: found.path,
+    isExtensible: false,
+    logins: placeOfLogins(found),
+    ...judge(found),
+  };
 }
 
 function judge(found: Found): Partial<ContainerdConfig> {
@@ -99,16 +115,30 @@ function refuseOverridden(found: Found): Refusal | undefined {
   return refusal(`containerd ignores the config_path in ${path}`, 'Give that file and its imports the same "version".');
 }
 
+export function refuseSystemFile(path: string): Refusal | undefined {
+  if (!/^\/usr\/(?!local\/)/.test(path)) return undefined;
+  return refusal(`containerd reads ${path}, which belongs to the system`, `Start it with a copy in ${DEFAULT_CONFIG}.`);
+}
+
 function findEdit(found: Found): Partial<ContainerdConfig> {
   const { path, file = '', effective = [] } = found;
-  if (/^\/usr\/(?!local\/)/.test(path)) {
-    const remedy = `Start it with a copy in ${DEFAULT_CONFIG}.`;
-    return refusal(`containerd reads ${path}, which belongs to the system`, remedy);
-  }
+  const ruledOut = refuseSystemFile(path);
+  if (ruledOut) return ruledOut;
   const table = tableToEdit(found);
   const edit = editFor(file, table, lineAt(effective, ['version'])?.value);
   if (edit) return { isExtensible: true, edit };
   return refusal(`${path} has no line of its own for the registry's config_path`, byHand(table));
+}
+
+function placeOfLogins(found: Found): ContainerdConfig['logins'] {
+  const { version = '1', imports } = found;
+  const overriding = isOlder(version, '2') ? imports.findLast(({ lines }) => overrides(lines, version)) : undefined;
+  const { path, file = '' } = overriding ?? found;
+  const table = overriding ? registryTable(lineAt(overriding.lines, ['version'])) : tableToEdit(found);
+  const foreign = withoutOwnBlock(file, LOGINS_MARKER)
+    .filter((line) => startsWith(line.path, [...table, 'configs']) && line.path[table.length + 2] === 'auth')
+    .map((line) => line.path[table.length + 1] ?? '');
+  return { path, table, foreign: unique(foreign) };
 }
 
 function byHand(table: string[]): string {
@@ -143,10 +173,8 @@ function overrides(imported: TomlLine[], version = '1'): boolean {
 }
 
 function parseParts(output: string): Found {
-  const parts = output
-    .split(/^@@ /m)
-    .map((part) => /^(?<kind>\w+) ?(?<path>.*)\n(?<body>[^]*)/.exec(part)?.groups ?? {});
-  const partOf = (kind: string): Record<string, string | undefined> => parts.find((part) => part.kind === kind) ?? {};
+  const parts = partsOf(output);
+  const partOf = (kind: string): Partial<Part> => parts.find((part) => part.kind === kind) ?? {};
   const effective = partOf('effective').body;
   return {
     version: /\sv?(\d+(?:\.\d+)+)/.exec(partOf('version').body ?? '')?.[1],
@@ -154,8 +182,8 @@ function parseParts(output: string): Found {
     file: partOf('file').body,
     effective: effective === undefined ? undefined : tomlLines(effective),
     error: partOf('error').body?.trim(),
-    imports: parts.flatMap(({ kind, path = '', body = '' }) =>
-      kind === 'import' ? { path, lines: tomlLines(body) } : [],
+    imports: parts.flatMap(({ kind, path, body }) =>
+      kind === 'import' ? { path, file: body, lines: tomlLines(body) } : [],
     ),
   };
 }

@@ -11,7 +11,7 @@ export function enableHostFiles(config: ContainerdConfig, mirrors: Mirror[]): De
   if (hostsFolder !== undefined) return { resources: [] };
   // A file written now would stand in the way of the package's own.
   if (isMissing) {
-    const warning = `there is no ${path}, so the mirrors may not be used yet. Apply again once containerd is set up`;
+    const warning = `there is no ${path}, so the mirrors may not be used yet. Apply again once containerd is set up, or name another runtime in registryRuntimes`;
     return { resources: [], warnings: [warning] };
   }
   const remedy = `Set the registry's config_path to "${DEFAULT_FOLDER}" yourself, in ${path} or in the import that overrides it, and restart containerd.`;

@@ -1,27 +1,54 @@
-import { file, type Resource } from '../../lib/task-api.ts';
-import { describeCertificate } from '../certificates/index.ts';
+import { file, groupBy, type Resource } from '../../lib/task-api.ts';
+import { describeCertificate, identityContent } from '../certificates/index.ts';
+import { encodeLogin, type Resolve } from './credentials.ts';
 import { hasApiRoot, type Mirror } from './settings.ts';
 
+interface Target {
+  hostsFolder: string;
+  /** Whether logins go into these files, as a header. */
+  hasLogins: boolean;
+  resolve: Resolve;
+}
+
 // containerd reads these files at each pull, so nothing restarts.
-export function hostFiles(mirror: Mirror, hostsFolder: string): Resource[] {
-  const folder = `${hostsFolder}/${mirror.registry}`;
-  const caFile = `${folder}/mirror-ca.pem`;
-  const hasCa = mirror.certificates.length > 0;
-  const lines = [
-    '# Managed by provision.',
-    `[host.${JSON.stringify(mirror.url)}]`,
-    '  capabilities = ["pull", "resolve"]',
-    ...(hasCa ? [`  ca = ${JSON.stringify(caFile)}`] : []),
-    ...(hasApiRoot(mirror) ? ['  override_path = true'] : []),
-  ];
-  const summary = mirror.certificates.map(describeCertificate).join(' and ');
-  return [
-    ...(hasCa ? [file({ path: caFile, content: mirror.certificates.join(''), summary })] : []),
-    file({
-      path: `${folder}/hosts.toml`,
-      content: `${lines.join('\n')}\n`,
-      sensitive: ['(?<=[Aa]uthorization\\s*=).*'],
-      configOf: 'containerd',
-    }),
-  ];
+export function hostFiles(mirrors: Mirror[], target: Target): Resource[] {
+  return [...groupBy(mirrors, ({ registry }) => registry)].flatMap(([registry, own]) => {
+    const folder = `${target.hostsFolder}/${registry}`;
+    const hosts = own.map((mirror, index) => hostOf(mirror, folder, index === 0 ? '' : `-${index + 1}`, target));
+    return [
+      ...hosts.flatMap(({ files }) => files),
+      file({
+        path: `${folder}/hosts.toml`,
+        content: `# Managed by provision.\n${hosts.map(({ table }) => table).join('\n')}`,
+        mode: target.hasLogins && own.some(({ login }) => login) ? 0o600 : 0o644,
+        sensitive: ['(?<=[Aa]uthorization\\s*=).*'],
+        configOf: 'containerd',
+      }),
+    ];
+  });
+}
+
+function hostOf(mirror: Mirror, folder: string, suffix: string, target: Target): { table: string; files: Resource[] } {
+  const { url, certificates, login, client } = mirror;
+  const name = `host.${JSON.stringify(url)}`;
+  const lines = [`[${name}]`, '  capabilities = ["pull", "resolve"]'];
+  const files: Resource[] = [];
+  if (certificates.length > 0) {
+    const path = `${folder}/mirror-ca${suffix}.pem`;
+    lines.push(`  ca = ${JSON.stringify(path)}`);
+    files.push(
+      file({ path, content: certificates.join(''), summary: certificates.map(describeCertificate).join(' and ') }),
+    );
+  }
+  if (client) {
+    // One file for both, so that no pull meets a new certificate with the old key.
+    const path = `${folder}/mirror-client${suffix}.pem`;
+    const summary = `${describeCertificate(client.leaf)}, with its key`;
+    lines.push(`  client = ${JSON.stringify(path)}`);
+    files.push(file({ path, content: identityContent(client, target.resolve), mode: 0o600, sensitive: true, summary }));
+  }
+  if (hasApiRoot(mirror)) lines.push('  override_path = true');
+  if (login && target.hasLogins)
+    lines.push(`  [${name}.header]`, `    Authorization = "Basic ${encodeLogin(login, target.resolve)}"`);
+  return { table: `${lines.join('\n')}\n`, files };
 }

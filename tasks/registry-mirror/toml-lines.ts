@@ -12,6 +12,8 @@ export interface TomlLine {
   start: string;
 }
 
+export type Part = Record<'kind' | 'path' | 'body', string>;
+
 const KEY = String.raw`(?:[\w-]+|"[^"]*"|'[^']*')`;
 const DOTTED = String.raw`\s*${KEY}(?:\s*\.\s*${KEY})*`;
 const HEADING = new RegExp(String.raw`^\s*\[\[?(${DOTTED})\s*\]\]?(?=\s*(#.*)?$)`);
@@ -28,6 +30,14 @@ export function tomlLines(document: string): TomlLine[] {
     }
     const [, start, value = ''] = PAIR.exec(text) ?? [];
     return start ? [{ text, path: [...table, ...keysOf(start)], table, value: unquoted(value.trim()), start }] : [];
+  });
+}
+
+/** Several files in one output, each after a line "@@ KIND [PATH]". */
+export function partsOf(output: string): Part[] {
+  return output.split(/^@@ /m).flatMap((part) => {
+    const [, kind, path = '', body = ''] = /^(\w+) ?(.*)\n([^]*)/.exec(part) ?? [];
+    return kind ? { kind, path, body } : [];
   });
 }
 

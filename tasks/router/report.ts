@@ -1,7 +1,7 @@
 // What operators are told about routes: by `provision routes`, and as warnings in a plan.
 import { familyOf, groupBy, unique, uniqueBy } from '../../lib/task-api.ts';
+import { covers } from '../certificates/index.ts';
 import type { Shard } from './admission.ts';
-import { covers } from './identities.ts';
 import { idOf, type Route } from './routes.ts';
 import type { RouterSettings } from './settings.ts';
 

@@ -109,4 +109,3 @@ export const route = object({
 
 export type RouteSection = Static<typeof route>;
 export type BackendSection = Pick<RouteSection, keyof typeof backend>;
-export type IdentitySection = Pick<Static<typeof tls>, keyof typeof identityFields>;

@@ -9,10 +9,9 @@ import {
   reportRepeats,
   unique,
 } from '../../lib/task-api.ts';
+import type { Identity, TlsReader } from '../certificates/index.ts';
 import { type Balancer, readStats, type Stats, vipsOf } from '../haproxy/index.ts';
 import { DOMAIN } from './fields.ts';
-import type { TlsReader } from './identities.ts';
-import type { Identity } from './keys.ts';
 import { type Labels, parseLabelSelector } from './label-selector.ts';
 import { readRevocations } from './revocations.ts';
 import { checkHeaders } from './routes.ts';

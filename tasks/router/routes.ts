@@ -1,8 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { type Path, type ReadContext, reportRepeats } from '../../lib/task-api.ts';
+import type { Identity, TlsReader } from '../certificates/index.ts';
 import { canonicalDomain } from './fields.ts';
-import type { TlsReader } from './identities.ts';
-import type { Identity } from './keys.ts';
 import type { RouteSection } from './route-schema.ts';
 import { type Server, serverReader } from './servers.ts';
 

@@ -7,7 +7,7 @@ import {
   unique,
   uniqueBy,
 } from '../../lib/task-api.ts';
-import { describeCertificate } from '../certificates/index.ts';
+import { describeCertificate, type Identity, identityContent } from '../certificates/index.ts';
 import {
   type Balancer,
   type Loading,
@@ -21,7 +21,6 @@ import { arpCache, describeArpCache } from './arp-cache.ts';
 import { backendsOf } from './backends.ts';
 import { frontendSections } from './frontends.ts';
 import { generateCertificate, generatedFact, oldestOf } from './generated.ts';
-import { type Identity, identityContent } from './keys.ts';
 import { addressesOf, bindsOf, metricsBindsOf, metricsOf } from './listeners.ts';
 import { backendSections } from './render.ts';
 import { warningsOf } from './report.ts';

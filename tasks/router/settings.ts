@@ -1,7 +1,7 @@
 import { type ReadContext, reportRepeats } from '../../lib/task-api.ts';
+import { covers, tlsReader } from '../certificates/index.ts';
 import type { Balancer } from '../haproxy/index.ts';
 import { admit, type Shard } from './admission.ts';
-import { covers, tlsReader } from './identities.ts';
 import type { Labels } from './label-selector.ts';
 import { checkDisplacedLists, checkListeners } from './listeners.ts';
 import { type Router, readRouters } from './routers.ts';

@@ -1,9 +1,8 @@
 import { createHash, type X509Certificate } from 'node:crypto';
 import { file, groupBy, type Resource, remember, uniqueBy } from '../../lib/task-api.ts';
-import { describeCertificate, distinct } from '../certificates/index.ts';
+import { describeCertificate, distinct, type Identity } from '../certificates/index.ts';
 import type { Loading } from '../haproxy/index.ts';
 import type { Shard } from './admission.ts';
-import type { Identity } from './keys.ts';
 
 // A line of a crt-list holds a limited number of words and characters.
 const HOSTS_A_LINE = 100;

@@ -24,7 +24,7 @@ const importing = (text) =>
   `${put(`imports = ["/etc/containerd/conf.d/*.toml"]\n${V2}`)}${put(text, '/etc/containerd/conf.d/a.toml')}`;
 
 /** Each script leaves a configuration on which the mirror must come to work. */
-const WORKING = {
+export const WORKING = {
   'a file of version 2': put(V2),
   'the whole default configuration': `containerd config default | sed 's/snapshotter = "overlayfs"/snapshotter = "native"/' >${CONFIG}`,
   'a dump of itself': `${put(V2)}dump=$(containerd config dump) && echo "$dump" >${CONFIG}`,

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { generateCertificate, oldestOf } from '../../../tasks/router/generated.ts';
 import { routerSettingsOf } from '../../../tasks/router/index.ts';
 import { warningsOf } from '../../../tasks/router/report.ts';
-import { identityContent } from '../../../tasks/router/keys.ts';
+import { identityContent } from '../../../tasks/certificates/index.ts';
 import { openssl } from '../../support/certificates.ts';
 import { load, problemsOf, render } from '../../support/describe.ts';
 import { makeAuthority } from '../../support/pki.ts';

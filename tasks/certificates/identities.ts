@@ -7,11 +7,17 @@ import {
   type ReadContext,
   readUserFile,
   remember,
+  type SecretSource,
   uniqueBy,
 } from '../../lib/task-api.ts';
-import { readChain } from '../certificates/index.ts';
 import { type Identity, keyOf } from './keys.ts';
-import type { IdentitySection } from './route-schema.ts';
+import { readChain } from './sources.ts';
+
+interface IdentitySection {
+  certificate?: string;
+  key?: SecretSource;
+  caCertificate?: string;
+}
 
 export interface TlsReader {
   identity(given: IdentitySection, path: Path, label: string): Identity | undefined;

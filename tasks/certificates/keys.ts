@@ -1,10 +1,10 @@
 import { createPrivateKey, type KeyObject, type X509Certificate } from 'node:crypto';
 import { isPlaceholder, NodeError, type Problem, type Secret } from '../../lib/task-api.ts';
-import { dateTrouble, daysLeft, subjectOf } from '../certificates/index.ts';
+import { dateTrouble, daysLeft, subjectOf } from './parse.ts';
 
-/** A certificate that a router shows, with its key. */
+/** A certificate that a server or a client shows, with its key. */
 export interface Identity {
-  /** Names its file, after the first router or route that uses it. */
+  /** Names its file, after the first thing that uses it. */
   label: string;
   place: string;
   leaf: X509Certificate;
@@ -16,19 +16,19 @@ export interface Identity {
 export function keyOf(leaf: X509Certificate, pem: string): KeyObject | Problem {
   if (/-----BEGIN ENCRYPTED|Proc-Type: .*ENCRYPTED/.test(pem)) {
     const remedy = 'Decrypt it: openssl pkey -in KEY -out PLAIN';
-    return { message: 'the key is encrypted, and HAProxy cannot ask for a passphrase', remedy };
+    return { message: 'the key is encrypted, and a service cannot ask for a passphrase', remedy };
   }
   try {
     const key = createPrivateKey({ key: pem.replaceAll(/^[ \t]+/gm, ''), passphrase: '' });
     if (leaf.checkPrivateKey(key)) return key;
-    const remedy = "Use the key of that certificate, and put the server's own certificate first in the chain.";
+    const remedy = 'Use the key of that certificate, and put the certificate before its issuers.';
     return { message: `the key does not match the certificate ${subjectOf(leaf)}`, remedy };
   } catch {
     return { message: 'the key is no private key in PEM', remedy: 'Name a file like this: key: { file: tls.key }' };
   }
 }
 
-/** As HAProxy reads it. Expiry is found here, not while the inventory is read, so that it cannot block a switch. */
+/** The chain, then the key. Expiry is found here, not while the inventory is read, so that it cannot block a switch. */
 export function identityContent({ leaf, issuers, place, key }: Identity, secret: (secret: Secret) => string): string {
   if (daysLeft(leaf) < 0)
     throw new NodeError(`${place}: the certificate ${subjectOf(leaf)} ${dateTrouble(leaf)}`, { remedy: 'Renew it.' });
