@@ -19,7 +19,7 @@ export function keyOf(leaf: X509Certificate, pem: string): KeyObject | Problem {
     return { message: 'the key is encrypted, and a service cannot ask for a passphrase', remedy };
   }
   try {
-    const key = createPrivateKey({ key: pem.replaceAll(/^[ \t]+/gm, ''), passphrase: '' });
+    const key = createPrivateKey({ key: pem.replaceAll(/\r\n?/g, '\n').replaceAll(/^[ \t]+/gm, ''), passphrase: '' });
     if (leaf.checkPrivateKey(key)) return key;
     const remedy = 'Use the key of that certificate, and put the certificate before its issuers.';
     return { message: `the key does not match the certificate ${subjectOf(leaf)}`, remedy };

@@ -14,7 +14,7 @@ const worker = { name: 'w-1', address: '192.0.2.16', roles: ['worker'] };
 const login = { username: 'puller', password: { env: 'UNSET_PASSWORD' } };
 const mirroring = (registryMirrors, registryRuntimes?) => ({ nodes: [worker], registryMirrors, registryRuntimes });
 const filesFor = (inventory, facts = {}) => render(inventory, { facts: { 'w-1': facts } })['w-1'];
-const parts = (all) =>
+const parts = (all: Record<string, string>) =>
   Object.entries(all)
     .map(([kind, body]) => `\n@@ ${kind}\n${body}`)
     .join('');
@@ -63,7 +63,8 @@ describe('mirrors with logins and client certificates', () => {
 
   it("take a key from a file, a secret or the certificate's own file", () => {
     const { certificate, key, bundle } = client;
-    for (const given of [{ certificate, key }, client.given, { certificate: bundle }]) {
+    const withCr = readFileSync(bundle, 'utf8').replaceAll('\n', '\r');
+    for (const given of [{ certificate, key }, client.given, { certificate: bundle }, { certificate: withCr }]) {
       const files = filesFor(mirroring({ 'docker.io': { url: 'https://a.test', client: given } }, 'podman'));
       expect(files['/etc/containers/certs.d/a.test/provision-client.cert']).to.equal(readFileSync(certificate, 'utf8'));
       expect(files['/etc/containers/certs.d/a.test/provision-client.key']).to.match(/^SECRET\.\S+\n$/);

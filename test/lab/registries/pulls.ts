@@ -15,9 +15,9 @@ export interface Runtime {
   node: string;
   /** The node's `registryRuntimes`. */
   names?: string[];
-  boot(): Promise<unknown>;
+  boot: () => Promise<unknown>;
   /** With nothing cached. */
-  pull(image: string): Promise<{ ok: boolean; message: string }>;
+  pull: (image: string) => Promise<{ ok: boolean; message: string }>;
 }
 
 /** The hooks and helpers of a suite in which one runtime meets the demanding registries. */
@@ -26,13 +26,13 @@ export function setUpPulls({ node, names, boot, pull }: Runtime) {
   const suite = {
     login,
     registries: undefined,
-    inventoryOf(registryMirrors) {
+    inventoryOf: (registryMirrors) => {
       const inventory = bareInventory(lab, [node], { registryMirrors });
       const [{ name, address, roles }] = inventory.nodes;
       return { ...inventory, nodes: [{ name, address, ...(names ? { registryRuntimes: names } : { roles }) }] };
     },
     /** Only the third has the image, and it demands both a login and a certificate. */
-    inOrder(changes = {}) {
+    inOrder: (changes = {}) => {
       const { urls, ca, client } = suite.registries;
       const password = { file: `${scratchFolder({ password: login.password })}/password` };
       const strict = { url: urls.strict, ca, username: login.username, password, client: client.given, ...changes };
@@ -40,16 +40,16 @@ export function setUpPulls({ node, names, boot, pull }: Runtime) {
         'registry.corp.test': [urls.dead, { url: urls.nosy, ca }, strict, { url: urls.basic, ca }],
       });
     },
-    async apply(inventory, command = 'apply') {
+    apply: async (inventory, command = 'apply') => {
       // systemd allows only so many starts in a row.
       await lab.exec(node, 'systemctl reset-failed');
       return succeed(command, inventory);
     },
-    pull(image = lab.image) {
+    pull: (image = lab.image) => {
       suite.registries.seen.length = 0;
       return pull(image);
     },
-    async expectPull(image?) {
+    expectPull: async (image?) => {
       const { ok, message } = await suite.pull(image);
       expect(ok, `${message}\n${JSON.stringify(suite.registries.seen, undefined, 1)}`).to.equal(true);
     },
