@@ -5,7 +5,6 @@ import { scratchFolder } from '../../support/scratch.ts';
 import { attachLab } from '../harness/index.ts';
 import { recordCommandLines } from '../support/command-lines.ts';
 import { bareInventory } from '../support/playbooks.ts';
-import { filesOf } from '../support/proxy.ts';
 import { HOSTS_LINE, startRegistries } from './servers.ts';
 
 const lab = attachLab();
@@ -66,9 +65,12 @@ export function setUpPulls({ node, names, boot, pull }: Runtime) {
 
 export function itPulls(node: string, suite: ReturnType<typeof setUpPulls>) {
   const { login, inventoryOf, inOrder, apply, pull, expectPull, seenBy } = suite;
-  const configuration = () => Object.entries(filesOf(node)).filter(([path]) => /^\/?(etc|root)\//.test(path));
+  const configuration = async () => {
+    const script = `find /etc/container* /root -printf '%p %m\\n' -type f -exec sha256sum {} +`;
+    return (await lab.exec(node, script)).stdout.split('\n').toSorted();
+  };
   let bare;
-  before(() => (bare = configuration()));
+  before(async () => (bare = await configuration()));
 
   it('passes a dead mirror and one without the image, and logs in only at the third', async () => {
     const commandLines = await recordCommandLines(lab, node);
@@ -80,8 +82,11 @@ export function itPulls(node: string, suite: ReturnType<typeof setUpPulls>) {
     await expectPull();
     const { seen, client } = suite.registries;
     expect([...new Set(seen.map(({ name }) => name))]).to.eql(['nosy', 'strict', 'storage']);
-    for (const request of [...seenBy('nosy'), ...seenBy('storage')])
-      expect(request).to.include({ authorization: undefined, hasCertificate: false });
+    for (const { authorization, hasCertificate } of [...seenBy('nosy'), ...seenBy('storage')]) {
+      // podman answers a challenge with an empty name and password.
+      expect(authorization).to.be.oneOf([undefined, `Basic ${btoa(':')}`]);
+      expect(hasCertificate).to.equal(false);
+    }
     expect(await succeed('plan', inventory)).to.include({ changed: false });
 
     const encoded = Buffer.from(`${login.username}:${PASSWORD}`).toString('base64');
@@ -131,7 +136,7 @@ export function itPulls(node: string, suite: ReturnType<typeof setUpPulls>) {
     await apply(inventoryOf({}));
     expect((await pull()).ok).to.equal(false);
     expect(suite.registries.seen).to.eql([]);
-    expect(Object.fromEntries(configuration())).to.eql(Object.fromEntries(bare));
+    expect(await configuration()).to.eql(bare);
   });
 }
 
