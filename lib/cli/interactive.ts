@@ -14,7 +14,7 @@ export interface InteractiveRequest extends RunRequest, Pick<Progress, 'flush'> 
 }
 
 /** With any of these, standard output has no room for progress. */
-type Quiet = Partial<Record<'json' | 'watch' | 'markdown', boolean>>;
+type Quiet = Partial<Record<'json' | 'watch' | 'markdown' | 'prometheus', boolean>>;
 
 /** Gives a run its progress display, its prompts and its Ctrl-C, and returns the exit status. */
 export async function runInteractive(

@@ -31,6 +31,7 @@ export function readVips(source: Source, allNodes: Node[]): Vip[] | undefined {
       version,
       advertMilliseconds,
       unicast,
+      ...(entry.raw && { raw: entry.raw }),
       index,
     };
   });
