@@ -8,7 +8,7 @@ import { TASKS } from '../tasks/index.ts';
 export const PAGE = packagePath('docs/inventory.md');
 const MARKER = '<!-- `npm run docs` writes the rest of this page from the schema. -->';
 // Their keys are listed under the top-level section.
-const REPEATS = new Set(['nodes[].ssh', 'nodes[].proxy.consumers']);
+const REPEATS = new Set(['nodes[].ssh', 'nodes[].proxy.consumers', 'ingressNginx']);
 
 /** The page with its prose as it is, and the reference as it should be. */
 export function currentPage(): string {

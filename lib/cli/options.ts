@@ -115,6 +115,10 @@ function shard(text: string): Shard {
   throw new InvalidArgumentError('Expected a slice from 1/N to N/N, such as 2/4.');
 }
 
+export function moreNames(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((name) => name.trim())];
+}
+
 const SECONDS_PER_UNIT: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
 
 export function seconds(text: string): number {

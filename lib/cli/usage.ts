@@ -1,6 +1,6 @@
 // What each command takes. What it does is in commands/, in the file of its name.
 import { Argument, type Command } from 'commander';
-import { type Flag, seconds } from './options.ts';
+import { type Flag, moreNames, seconds } from './options.ts';
 
 export type Define = (usage: string, summary: string, flags: Flag[], example: string) => Command;
 
@@ -145,11 +145,23 @@ export function defineOfflineCommands(define: Define): void {
 
   define(
     'export',
-    'print the proxy settings as a Kubernetes manifest, with the password, or Helm values for ingress-nginx',
+    'print manifests or Helm values that bring the proxy, the CAs or the ingress settings into the cluster',
     ['inventory', 'vaultPasswordFile'],
     'export proxy-secret --namespace kcm-system | kubectl apply -f -',
   )
-    .addArgument(new Argument('<kind>').choices(['proxy-secret', 'openshift-proxy', 'ingress-nginx']))
-    .option('--name <name>', "the Secret's name (default: proxy-settings)")
-    .option('--namespace <name>', "the Secret's namespace");
+    .addArgument(
+      new Argument('<kind>', 'what to print').choices([
+        'proxy-secret',
+        'proxy-env',
+        'k0rdent',
+        'openshift-proxy',
+        'ca-bundle',
+        'default-certificate',
+        'envoy-gateway',
+        'ingress-nginx',
+      ]),
+    )
+    .option('--name <name>', 'the name of the Secret, the ConfigMap or the Gateway')
+    .option('--namespace <name>', 'its namespace; repeat it for a Secret or a ConfigMap in each', moreNames)
+    .option('--container <name>', 'for proxy-env: print a patch for this container; may be repeated', moreNames);
 }

@@ -87,7 +87,7 @@ export interface Restoration {
   notes?: string[];
 }
 
-/** Tasks describe; only the engine acts. All of these functions but `read` are pure. */
+/** Tasks describe; only the engine acts. All of these functions but `read` and `refresh` are pure. */
 export interface Task<Settings = unknown> extends SectionReader {
   summary: string;
   /** It waits for what the playbook lists before it, and what follows waits for it. Every user's task does. */
@@ -97,6 +97,8 @@ export interface Task<Settings = unknown> extends SectionReader {
   /** @deprecated That playbook owns the task's resources, so nothing removes them. Write steps instead. */
   playbook?: string;
   read(context: ReadContext): Settings | undefined;
+  /** Updates the settings from outside the inventory, before a plan or an apply of the task on these nodes connects. */
+  refresh?(settings: Settings, nodes: Node[]): Promise<void>;
   secrets?(settings: Settings): Secret[];
   facts?(node: Node, settings: Settings, topology: Topology): Fact[];
   /** The nodes whose facts matter to this one. They are read even outside `--hosts`. */

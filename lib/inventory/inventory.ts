@@ -5,6 +5,7 @@ import type { Secret } from './secrets.ts';
 export interface Cluster {
   name: string | undefined;
   endpoint: { host: string; port?: number } | undefined;
+  externalEndpoint?: { host: string; port?: number };
   dnsDomain: string;
   nodeCIDRs: string[];
   podCIDRs: string[];

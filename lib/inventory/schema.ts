@@ -152,7 +152,12 @@ const clusterFacts = allOptional({
   endpoint: text({
     format: 'host-port',
     expected: 'a name or an address, with an optional port',
-    description: 'How nodes and admins reach the API.',
+    description: 'How nodes reach the API. Admins do too, unless `externalEndpoint` is set.',
+  }),
+  externalEndpoint: text({
+    format: 'host-port',
+    expected: 'a name or an address, with an optional port',
+    description: 'How admins and clients reach the API and the ingress from outside.',
   }),
   dnsDomain: text({
     format: 'host',

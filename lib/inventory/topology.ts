@@ -56,6 +56,7 @@ function readCluster(cluster: NonNullable<CoreData['cluster']>): Cluster {
   return {
     name: cluster.name,
     endpoint: cluster.endpoint === undefined ? undefined : splitHostPort(cluster.endpoint),
+    ...(cluster.externalEndpoint && { externalEndpoint: splitHostPort(cluster.externalEndpoint) }),
     dnsDomain: cluster.dnsDomain?.toLowerCase().replace(/\.$/, '') ?? 'cluster.local',
     nodeCIDRs: ranges(cluster.nodeCIDRs),
     podCIDRs: ranges(cluster.podCIDRs),

@@ -1,4 +1,5 @@
 import {
+  type Cluster,
   failed,
   type Finding,
   type Node,
@@ -26,11 +27,13 @@ interface Route {
   targetPort: number;
   /** The servers expect the PROXY protocol, so they show no certificate when asked directly. */
   isOpaque: boolean;
+  /** It is meant for clients outside, so the nodes' network need not lead there. */
+  isExternal?: boolean;
 }
 
 /** What can be seen from outside of any load balancer, provision's or the user's own. */
 export function balancerChecks(context: NodeContext<Balancer>): Probe<Finding[]>[] {
-  return routesOf(context).map((route) => {
+  return withExternal(context).map((route) => {
     const servers = route.servers.slice(0, MAX_SERVERS);
     const targets = [route.host, route.port, ...servers.flatMap(({ address }) => [address, route.targetPort])];
     return probe(shellScript('tasks/haproxy/shell/tls-identity.sh', ...targets), (output) => [
@@ -39,7 +42,10 @@ export function balancerChecks(context: NodeContext<Balancer>): Probe<Finding[]>
   });
 }
 
-export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = '', ...direct]: string[]): Finding {
+export function judgeRoute(
+  { host, port, servers, isOpaque, isExternal }: Route,
+  [front = '', ...direct]: string[],
+): Finding {
   const check = `load balancer ${withPort(host, port)}`;
   const isCertificate = (answer: string): boolean => answer.includes('=');
   const reached = servers.filter((_, index) => direct[index] === front);
@@ -48,6 +54,8 @@ export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = ''
   if (isCertificate(front) && reached.length > 0) return passed(check, 'TLS is passed through to the right nodes');
   if (isCertificate(front) && (isOpaque || servers.length > MAX_SERVERS))
     return passed(check, 'answers with TLS; its servers were not compared');
+  if (isExternal && front === 'closed')
+    return skipped(check, 'the node does not reach the external endpoint, so try it from outside');
   if (!isServed) {
     const state = front === 'closed' ? 'the port is closed, and' : 'the port is open, but';
     return skipped(check, `${state} no node behind it speaks plain TLS: the cluster or its ingress is not created yet`);
@@ -64,7 +72,23 @@ export function judgeRoute({ host, port, servers, isOpaque }: Route, [front = ''
   return failed(check, 'it accepts connections but passes no TLS through', remedy);
 }
 
-function routesOf({ settings, cluster: { endpoint }, nodes, vips = [] }: NodeContext<Balancer>): Route[] {
+function withExternal(context: NodeContext<Balancer>): Route[] {
+  const { endpoint, externalEndpoint: external } = context.cluster;
+  const internal = routesOf(context, endpoint);
+  if (!external) return internal;
+  const api = context.settings.frontends.find(({ name }) => name === 'api');
+  const hasOwnBalancers = context.settings.nodes.length > 0 && context.settings.frontends.length > 0;
+  // Address translation in front of the balancers may change the port.
+  const outside = routesOf(context, external)
+    .filter(({ host }) => host === external.host)
+    .map((route) =>
+      hasOwnBalancers && route.port === api?.port ? { ...route, port: external.port ?? route.port } : route,
+    )
+    .filter(({ host, port }) => !internal.some((known) => known.host === host && known.port === port));
+  return [...internal, ...outside.map((route) => ({ ...route, isExternal: true }))];
+}
+
+function routesOf({ settings, nodes, vips = [] }: NodeContext<Balancer>, endpoint: Cluster['endpoint']): Route[] {
   const { frontends, nodes: balancers, routing } = settings;
   if (balancers.length === 0 || frontends.length === 0) {
     if (!endpoint) return [];

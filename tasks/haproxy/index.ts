@@ -37,6 +37,7 @@ export const haproxy = defineTask({
   summary: 'HAProxy on the balancers, for the API and the ingress',
   sections,
   read: (context): Balancer => readBalancer(context),
+  refresh: async ({ routing }, nodes) => routing?.refresh?.(nodes),
   secrets: secretsOf,
   facts: (node, balancer) => (balancer.nodes.includes(node) ? [...factsOf(balancer), wrongAnswers(balancer)] : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),

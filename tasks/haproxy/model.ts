@@ -42,6 +42,8 @@ export interface Routing {
   certificatePaths: string[];
   facts: Fact[];
   secrets: Secret[];
+  /** Where routes come from a cluster: replaces this with the routing of now, if one of the nodes runs a router. */
+  refresh?(nodes: Node[]): Promise<void>;
   /** Undefined on a balancer that runs no router. */
   describe(context: NodeContext<Balancer>, relations: Loading): RoutingPart | undefined;
 }

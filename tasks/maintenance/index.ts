@@ -60,12 +60,15 @@ const MAX_MESSAGE_BYTES = 2000;
 export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): Task<Balancer> {
   const balancer = balancerOf(inventory);
   refuseUnsafeOrder(order, balancer, inventory);
-  const { endpoint } = inventory.cluster;
-  const resolved = order.on && endpoint && !isAddress(endpoint.host) ? resolvedFact(endpoint.host) : undefined;
+  const { endpoint, externalEndpoint } = inventory.cluster;
+  const [resolved, external] = [endpoint, externalEndpoint].map((given) =>
+    order.on && given && !isAddress(given.host) ? resolvedFact(given.host) : undefined,
+  );
   // Control planes may have the name in their /etc/hosts, and balancers not.
-  const resolvers = resolved
-    ? unique([...balancer.nodes, ...inventory.nodes.filter(({ roles }) => roles.includes('control-plane'))])
-    : [];
+  const resolvers =
+    (resolved ?? external)
+      ? unique([...balancer.nodes, ...inventory.nodes.filter(({ roles }) => roles.includes('control-plane'))])
+      : [];
   const config = liveFact(
     'haproxy-config',
     mapProbe(readFile(balancer.service.config), (found) => String(found?.content ?? '')),
@@ -76,7 +79,7 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
     read: () => balancer,
     facts: (node) => [
       ...(balancer.nodes.includes(node) ? [switchesFact(balancer.service), config] : []),
-      ...(resolved ? [resolved] : []),
+      ...[resolved ?? [], external ?? []].flat(),
     ],
     peers: () => resolvers,
     describe(context): Description {
@@ -85,7 +88,7 @@ export function maintenanceTask(order: MaintenanceOrder, inventory: Inventory): 
         const switchOff = state.installed || state.unreadable ? [modeFile(undefined, context)] : [];
         return { resources: [...switchOff, ...clearSelection(balancer, state)] };
       }
-      const warnings = checkEndpoint(resolved, resolvers, context);
+      const warnings = [...checkEndpoint(resolved, resolvers, context), ...checkExternal(external, resolvers, context)];
       const [known, wanted] = [businessVipsIn(context.fact(config)).join(', '), businessVips(context).join(', ')];
       if (known !== wanted)
         throw new NodeError(`its HAProxy would stop ${known || 'nothing'}, but the business VIPs are ${wanted}`, {
@@ -148,6 +151,16 @@ function checkEndpoint(resolved: Fact<string[]> | undefined, resolvers: Node[], 
   return [`${name} resolves on no balancer or control plane, so nothing checks that it is a technical VIP`];
 }
 
+/** The cluster works on without it, so this only warns. */
+function checkExternal(resolved: Fact<string[]> | undefined, resolvers: Node[], context: Context): string[] {
+  const host = context.cluster.externalEndpoint?.host;
+  if (!host) return [];
+  const addresses = resolved ? resolvers.flatMap((node) => context.factOf(node, resolved) ?? []) : [host];
+  return addresses.some((address) => businessVips(context).includes(address))
+    ? [`the external endpoint ${host} is on a business VIP, so admins must use cluster.endpoint during maintenance`]
+    : [];
+}
+
 // HAProxy would answer "%0A" for a line break.
 function asOneLine(message: string): string {
   return message.trim().replaceAll(/\s*[\r\n]\s*/g, ' ');
@@ -204,7 +217,7 @@ function clearSelection({ service }: Balancer, { selected, runsSelection }: Swit
 function resolvedFact(name: string): Fact<string[]> {
   const addressesIn = (output: string): string[] => unique(output.split(/\s+/).filter(isAddress).map(canonicalAddress));
   return liveFact(
-    'endpoint-addresses',
+    `addresses of ${name}`,
     probe(`${commandLine('timeout', 10, 'getent', 'ahosts', name)}; true`, addressesIn),
   );
 }

@@ -10,8 +10,8 @@ import { trialFacts } from './trial.ts';
 export { unitsOf } from './consumers.ts';
 export { destinationOf } from './dialects.ts';
 export { explainProxy } from './explain.ts';
-export { openshiftProxy, proxySecret } from './manifests.ts';
-export { type Proxy, secretsOf, valuesOf } from './settings.ts';
+export { caConfigMap, k0rdentValues, openshiftProxy, proxySecret, proxyVariables } from './manifests.ts';
+export { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 export { trialFacts, trialOn } from './trial.ts';
 
 export const proxy = defineTask({

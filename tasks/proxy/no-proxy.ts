@@ -69,7 +69,7 @@ export function deriveNoProxy({ cluster, nodes, vips = [] }: Topology, added: st
     '::1',
     '.svc',
     `.${cluster.dnsDomain}`,
-    ...(cluster.endpoint ? [cluster.endpoint.host.replace(/\.$/, '')] : []),
+    ...[cluster.endpoint, cluster.externalEndpoint].flatMap((endpoint) => endpoint?.host.replace(/\.$/, '') ?? []),
     ...cluster.nodeCIDRs,
     ...cluster.podCIDRs,
     ...cluster.serviceCIDRs,

@@ -28,7 +28,11 @@ const proxy = partial({
     blankIsAbsent: true,
     description: 'A list or one string, added to the entries derived from the cluster.',
   }),
-  fromSecret: text({ description: 'A Kubernetes Secret manifest with HTTP_PROXY, HTTPS_PROXY and NO_PROXY.' }),
+  fromManifest: text({
+    description:
+      "A file with OpenShift's Proxy object, or with a Secret that has HTTP_PROXY, HTTPS_PROXY and NO_PROXY.",
+  }),
+  fromSecret: text({ description: 'Another name of `fromManifest`.' }),
   testUrls: list(text({ pattern: '^https?://[^\\s/]\\S*$', expected: 'an http:// or https:// URL' }), {
     blankIsAbsent: true,
     description: 'Fetched before the proxy or the CAs change, and by `provision check`.',

@@ -1,4 +1,5 @@
 import type { ReadContext, Secret } from '../../lib/task-api.ts';
+import { manifestPath } from './from-secret.ts';
 import { CONTROL_CHARACTER, parseProxyUrl } from './proxy-url.ts';
 import type { ProxySection } from './schema.ts';
 
@@ -12,7 +13,7 @@ export interface ProxyServer {
 
 export type Servers = Partial<Record<Scheme, ProxyServer>>;
 
-/** `fromSecret` is undefined when the Secret could not be read. */
+/** `fromSecret` is undefined when the manifest could not be read. */
 export function readServers(
   context: ReadContext,
   section: ProxySection,
@@ -22,10 +23,10 @@ export function readServers(
   const servers: Servers = {};
   for (const scheme of SCHEMES) {
     const typed = section[scheme] ?? fromSecret?.[scheme];
-    const path = ['proxy', section[scheme] === undefined ? 'fromSecret' : scheme];
+    const path = section[scheme] === undefined ? manifestPath(section) : ['proxy', scheme];
     if (typed === undefined) continue;
     if (section[scheme] && fromSecret?.[scheme])
-      context.error(path, 'the Secret of "fromSecret" sets this too', 'Keep one of the two.');
+      context.error(path, `the file of "${manifestPath(section).at(-1)}" sets this too`, 'Keep one of the two.');
     // The text is never quoted: it may hold a password.
     const { origin, login } = parseProxyUrl(typed) ?? {};
     if (origin === undefined) {

@@ -1,7 +1,7 @@
 import { InputError, inCidr, type Node, type Path, type ReadContext, type Secret } from '../../lib/task-api.ts';
 import { registryMirror } from '../registry-mirror/index.ts';
 import { CONSUMERS, type Consumer, type PublicConsumer, RUNTIME_CONSUMERS } from './consumers.ts';
-import { readProxySecret } from './from-secret.ts';
+import { manifestPath, readProxyManifest } from './from-secret.ts';
 import { deriveNoProxy, readEntry, splitEntries } from './no-proxy.ts';
 import { CONTROL_CHARACTER, withLogin } from './proxy-url.ts';
 import type { ProxySection, Reach } from './schema.ts';
@@ -39,13 +39,13 @@ export function readProxy(context: Context): ProxySettings | undefined {
     }
   }
   if (!section) return section;
-  const fromSecret = section.fromSecret === undefined ? {} : readProxySecret(context, section.fromSecret);
+  const fromSecret = readProxyManifest(context, section);
   const servers = readServers(context, section, fromSecret);
   const added = [
     ...(section.noProxy ?? []).flatMap((typed, index) => readEntries(context, typed, ['proxy', 'noProxy', index])),
-    ...readEntries(context, fromSecret?.noProxy ?? '', ['proxy', 'fromSecret']),
+    ...readEntries(context, fromSecret?.noProxy ?? '', manifestPath(section)),
   ];
-  const testUrls = section.testUrls?.flat() ?? [];
+  const testUrls = section.testUrls?.flat() ?? fromSecret?.testUrls ?? [];
   if (testUrls.some((url) => /^\w+:\/\/[^/]*@/.test(url)))
     context.error(['proxy', 'testUrls'], 'a URL holds a login', 'Write it without a login: 401 counts as reached.');
   warnAboutRanges(context);

@@ -1,6 +1,5 @@
 import { groupBy } from '../../lib/task-api.ts';
 import { canonicalDomain, DOMAIN } from './fields.ts';
-import type { Labels } from './label-selector.ts';
 import type { Router } from './routers.ts';
 import { idOf, type Route } from './routes.ts';
 
@@ -26,10 +25,11 @@ interface Rejection {
   message: string;
 }
 
-export function admit(router: Router, routes: Route[], labelsOf: (namespace: string) => Labels): Shard {
+export function admit(router: Router, routes: Route[]): Shard {
   const admissions = routes
     .filter(
-      ({ given, namespace }) => router.selectsRoute(given.labels ?? {}) && router.selectsNamespace(labelsOf(namespace)),
+      ({ given, namespaceLabels }) =>
+        router.selectsRoute(given.labels ?? {}) && router.selectsNamespace(namespaceLabels),
     )
     .map((route): Admission => {
       const host = hostOf(route, router);

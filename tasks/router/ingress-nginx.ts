@@ -1,18 +1,16 @@
-import { defaultsOf, familyOf, InputError, type Inventory } from '../../lib/task-api.ts';
+import { familyOf, InputError, type Inventory } from '../../lib/task-api.ts';
 import { balancerOf, type Balancer } from '../haproxy/index.ts';
-import { type Sections, sections } from './schema.ts';
+import { type Ingress, ingressFrontends } from './ingress.ts';
+import { DEFAULT_INGRESS } from './schema.ts';
 
 type Frontend = Balancer['frontends'][number];
 
 /** Helm values for an ingress-nginx that ends TLS behind the balancers' TCP frontends. */
-export function ingressNginxValues(inventory: Inventory, given: Sections['ingressNginx'] = {}): object {
-  const { frontends, nodes } = balancerOf(inventory);
-  const [http, https] = ['http', 'https'].map((name) => frontends.find((frontend) => frontend.name === name));
-  const usesProxyProtocol = checkFrontends(inventory.file, [http ?? [], https ?? []].flat(), nodes.length > 0);
-  const { defaultCertificate, useForwardedHeaders, requestHeaders } = {
-    ...defaultsOf(sections.ingressNginx),
-    ...given,
-  };
+export function ingressNginxValues(inventory: Inventory, given: Ingress): object {
+  const { nodes } = balancerOf(inventory);
+  const { http, https } = ingressFrontends(inventory);
+  const usesProxyProtocol = sendProxyProtocol(inventory.file, [http ?? [], https ?? []].flat());
+  const { defaultCertificate, useForwardedHeaders, requestHeaders } = { ...DEFAULT_INGRESS, ...given };
   // A balancer that holds a VIP still connects from its own address.
   const balancers = nodes.map(({ address }) => `${address}/${familyOf(address) === 4 ? 32 : 128}`);
   return {
@@ -31,12 +29,7 @@ export function ingressNginxValues(inventory: Inventory, given: Sections['ingres
   };
 }
 
-/** Returns whether they send the PROXY protocol. */
-function checkFrontends(place: string, frontends: Frontend[], hasBalancers: boolean): boolean {
-  if (hasBalancers && frontends.length === 0) {
-    const remedy = 'Leave loadBalancer.frontends.http or https on.';
-    throw new InputError({ place, message: 'the balancers pass nothing to an ingress controller', remedy });
-  }
+function sendProxyProtocol(place: string, frontends: Frontend[]): boolean {
   const senders = frontends.filter(({ proxyProtocol }) => proxyProtocol);
   if (senders.length > 0 && senders.length < frontends.length) {
     throw new InputError({

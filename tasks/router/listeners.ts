@@ -84,7 +84,12 @@ export function checkListeners(context: ReadContext, routers: Router[], balancer
 }
 
 /** A frontend's "allow" and "deny" end where a router takes its port, which would open that port to everybody. */
-export function checkDisplacedLists(context: ReadContext, shards: Shard[], { frontends, nodes }: Balancer): void {
+export function checkDisplacedLists(
+  context: ReadContext,
+  shards: Shard[],
+  { frontends, nodes }: Balancer,
+  followsCluster: boolean,
+): void {
   for (const frontend of frontends.filter(({ name }) => GIVING_WAY.includes(name))) {
     const takers = shards.filter(({ httpPort, httpsPort }) => [httpPort, httpsPort].includes(frontend.port));
     const servesElsewhere = nodes.some((node) =>
@@ -99,7 +104,14 @@ export function checkDisplacedLists(context: ReadContext, shards: Shard[], { fro
         const message = `the router "${name}" takes over port ${frontend.port}${vips ? ` on ${vips.join(', ')}` : ''}, and does not apply this list`;
         const remedy = `Give each of its routes an "allow" list${servesElsewhere ? '' : ' and delete this one'}, or give the router other ports.`;
         // Where the list still guards other addresses it must be able to stay, once each route says whom it serves.
-        if (!servesElsewhere || admitted.some(({ route }) => !route.given.allow)) context.error(path, message, remedy);
+        if (followsCluster)
+          context.error(
+            path,
+            message,
+            'A Route of the cluster need not have an allow list. Give the router other ports, or delete this list.',
+          );
+        else if (!servesElsewhere || admitted.some(({ route }) => !route.given.allow))
+          context.error(path, message, remedy);
         else if (key === 'deny')
           context.warn(path, message, 'See that the "allow" lists of its routes leave these out.');
       }

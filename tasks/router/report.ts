@@ -26,14 +26,14 @@ interface DnsRecord {
 }
 
 const MAX_WARNINGS = 20;
-const NOT_SELECTED = { reason: 'NotSelected', message: "no router's selectors take it" };
+export const NOT_SELECTED = { reason: 'NotSelected', message: "no router's selectors take it" } as const;
 
-export function routeStatuses({ shards, routes }: RouterSettings): RouteStatus[] {
+export function routeStatuses({ shards, routes, answer }: RouterSettings): RouteStatus[] {
   const byRoute = groupBy(
     shards.flatMap((shard) => shard.admissions.map((admission) => ({ shard, admission }))),
     ({ admission }) => admission.route,
   );
-  return routes.map((route) => {
+  const statuses = routes.map((route): RouteStatus => {
     const verdicts = byRoute.get(route) ?? [];
     const routers = verdicts.map(({ shard, admission: { served, rejection } }) => ({
       name: shard.name,
@@ -46,6 +46,7 @@ export function routeStatuses({ shards, routes }: RouterSettings): RouteStatus[]
     const rejection = admitted ? undefined : (verdicts[0]?.admission.rejection ?? NOT_SELECTED);
     return { name: route.name, namespace: route.namespace, admitted, ...rejection, routers };
   });
+  return [...statuses, ...(answer?.leftOut ?? []).map((route) => ({ ...route, admitted: false, routers: [] }))];
 }
 
 export function dnsRecords({ shards }: RouterSettings): DnsRecord[] {
@@ -68,9 +69,13 @@ export function dnsRecords({ shards }: RouterSettings): DnsRecord[] {
   });
 }
 
-export function warningsOf({ shards, routes }: RouterSettings): string[] {
+export function warningsOf({ shards, routes, source, answer }: RouterSettings): string[] {
   const selected = new Set<Route>(shards.flatMap(({ admissions }) => admissions.map(({ route }) => route)));
   const warnings = [
+    ...(source && !answer ? ['the Routes of routesFrom are left out, because this command asks no cluster'] : []),
+    ...(answer?.leftOut ?? [])
+      .filter(({ reason }) => reason === 'Invalid')
+      .map((route) => `the Route ${idOf(route)} is left out: ${route.message}`),
     ...shards.flatMap(({ name, admissions }) =>
       admissions.flatMap(({ route, rejection }) =>
         rejection
@@ -82,6 +87,7 @@ export function warningsOf({ shards, routes }: RouterSettings): string[] {
       .filter((route) => !selected.has(route))
       .map((route) => `the route ${idOf(route)} is not served: ${NOT_SELECTED.message}`),
     ...shards.flatMap(shardWarnings),
+    ...(answer?.warnings ?? []),
   ];
   const more = warnings.length - MAX_WARNINGS;
   return more > 0

@@ -3,12 +3,14 @@ import { type Path, type ReadContext, reportRepeats } from '../../lib/task-api.t
 import { canonicalDomain } from './fields.ts';
 import type { TlsReader } from './identities.ts';
 import type { Identity } from './keys.ts';
+import type { Labels } from './label-selector.ts';
 import type { RouteSection } from './route-schema.ts';
 import { type Server, serverReader } from './servers.ts';
 
 export interface Route {
   name: string;
   namespace: string;
+  namespaceLabels: Labels;
   /** Its place in the `routes` list, and so its age. */
   index: number;
   host: string | undefined;
@@ -26,7 +28,12 @@ const NEEDS_HTTP = ['cookie', 'tunnelTimeout', 'requestHeaders', 'hsts'] as cons
 const DELETE_OR_CHANGE = 'Delete it, or change "termination".';
 const FRAMING_HEADERS = /^(content-length|transfer-encoding|connection|upgrade)$/i;
 
-export function readRoutes(context: ReadContext, given: RouteSection[], tlsReader: TlsReader): Route[] {
+export function readRoutes(
+  context: ReadContext,
+  given: RouteSection[],
+  tlsReader: TlsReader,
+  labelsOf: (namespace: string) => Labels,
+): Route[] {
   const serversOf = serverReader(context);
   const routes = given.flatMap((route, index): Route => {
     const path = ['routes', index];
@@ -38,6 +45,7 @@ export function readRoutes(context: ReadContext, given: RouteSection[], tlsReade
     return {
       name: route.name,
       namespace,
+      namespaceLabels: labelsOf(namespace),
       index,
       host: route.host && canonicalDomain(route.host),
       path: route.path?.replaceAll(/[^ -~]+/g, encodeURIComponent) ?? '/',
@@ -57,7 +65,7 @@ export function readRoutes(context: ReadContext, given: RouteSection[], tlsReade
   return routes;
 }
 
-export function idOf({ namespace, name }: Route): string {
+export function idOf({ namespace, name }: Pick<Route, 'namespace' | 'name'>): string {
   return `${namespace}/${name}`;
 }
 

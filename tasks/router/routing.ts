@@ -20,6 +20,7 @@ import { domainOf, type Shard } from './admission.ts';
 import { arpCache, describeArpCache } from './arp-cache.ts';
 import { backendsOf } from './backends.ts';
 import { frontendSections } from './frontends.ts';
+import { withClusterRoutes } from './follow.ts';
 import { generateCertificate, generatedFact, oldestOf } from './generated.ts';
 import { type Identity, identityContent } from './keys.ts';
 import { addressesOf, bindsOf, metricsBindsOf, metricsOf } from './listeners.ts';
@@ -43,6 +44,22 @@ const HEALTH_LINE =
 
 /** The routers' contribution to HAProxy. */
 export function routingOf(settings: RouterSettings, balancer: Balancer, topology: Topology): Routing {
+  const { source, shards } = settings;
+  if (!source) return fixedRouting(settings, balancer, topology);
+  const following = (now: RouterSettings): Routing => {
+    const routing = fixedRouting(now, balancer, topology);
+    // A drain must work without the cluster, so it counts on every node that a Route might lead to.
+    const possible = source.nodes ?? topology.nodes.filter(({ roles }) => roles.includes('worker'));
+    return { ...routing, servers: new Set([...routing.servers, ...possible]), refresh };
+  };
+  const refresh = async (nodes: Node[]): Promise<void> => {
+    if (shards.some((shard) => shard.nodes.some((node) => nodes.includes(node))))
+      balancer.routing = following(await withClusterRoutes(settings));
+  };
+  return following(settings);
+}
+
+function fixedRouting(settings: RouterSettings, balancer: Balancer, topology: Topology): Routing {
   const { shards } = settings;
   const { folder } = routerPathsOf(balancer.service);
   const generated = generatedFact(identityPath(folder, undefined));

@@ -5,7 +5,7 @@ import { identityFields, route } from './route-schema.ts';
 
 const { address, choice, either, flag, integer, list, object, off, optional, port, text } = field;
 
-const MAX_ROUTES = 20_000;
+export const MAX_ROUTES = 20_000;
 
 const mutualTls = object(
   {
@@ -101,25 +101,54 @@ const router = object({
   }),
 });
 
-const ingressNginx = subsection('Only for `provision export ingress-nginx`.', {
+const ingressKeys = {
   defaultCertificate: text({
     pattern: '^[a-z\\d][a-z\\d-]*/[a-z\\d][a-z\\d.-]*$',
     expected: 'a TLS Secret as NAMESPACE/NAME',
     default: 'ingress-nginx/default-certificate',
-    description: 'The TLS Secret for Ingresses without their own.',
+    description: 'The TLS Secret for hosts without their own.',
   }),
+  ...identityFields,
   useForwardedHeaders: flag({
     default: false,
     description: 'Trusts `X-Forwarded-*` from an HTTP proxy in front of the balancers.',
   }),
   requestHeaders: headers("Set on each request; nginx's variables are expanded."),
-});
+};
+const ingress = subsection(
+  'The ingress controller in the cluster. Only for [`provision export`](exports.md).',
+  ingressKeys,
+);
 
+const routesFrom = partial(
+  {
+    kubectl: list(text({ verbatim: true }), {
+      minItems: 1,
+      default: ['kubectl'],
+      description: 'The program and its first arguments, such as `[oc, --context, prod]`. It runs on this machine.',
+    }),
+    namespaces: list(text({ pattern: '^[a-z\\d]([a-z\\d-]{0,61}[a-z\\d])?$', expected: 'the name of a namespace' }), {
+      minItems: 1,
+      description: 'Reads only these. Default: all.',
+    }),
+    to: text({
+      description: "A selector of nodes, whose node ports are the servers. Default: the pods' own addresses.",
+    }),
+    allowEmpty: flag({
+      default: false,
+      description: 'Accepts an answer that leaves no Route with a server, and so removes them all.',
+    }),
+  },
+  { description: "Adds [a cluster's Routes](router.md#following-a-cluster) to `routes`, as they are at each run." },
+);
+
+export const DEFAULT_INGRESS = defaultsOf(ingress);
 export const DEFAULT_TIMEOUTS = defaultsOf(timeouts);
 
 export const sections = {
   routers: list(router, { description: 'HTTP routers on the balancers. `[]` removes them.' }),
   routes: list(route, { maxItems: MAX_ROUTES, description: 'What the routers serve, oldest first.' }),
+  routesFrom,
   namespaces: list(
     object({
       name: objectName('The name that routes use in `namespace`.'),
@@ -127,7 +156,8 @@ export const sections = {
     }),
     { blankIsAbsent: true, description: "Labels of routes' namespaces." },
   ),
-  ingressNginx,
+  ingress,
+  ingressNginx: subsection('Another name of `ingress`.', ingressKeys),
 };
 
 export type Sections = { [K in keyof typeof sections]: Static<(typeof sections)[K]> };

@@ -4,6 +4,7 @@ import { admit, type Shard } from './admission.ts';
 import { covers, tlsReader } from './identities.ts';
 import type { Labels } from './label-selector.ts';
 import { checkDisplacedLists, checkListeners } from './listeners.ts';
+import { type RouteSource, readRouteSource } from './route-source.ts';
 import { type Router, readRouters } from './routers.ts';
 import { type Route, readRoutes } from './routes.ts';
 import type { Sections } from './schema.ts';
@@ -11,18 +12,36 @@ import type { Sections } from './schema.ts';
 export interface RouterSettings {
   shards: Shard[];
   routes: Route[];
+  /** Set when the inventory has `routesFrom`. */
+  source?: RouteSource;
+  /** Set once that cluster was asked. */
+  answer?: { leftOut: LeftOut[]; warnings: string[] };
+}
+
+/** A Route of the cluster that is not among the routes. */
+export interface LeftOut {
+  name: string;
+  namespace: string;
+  reason: 'NotSelected' | 'Invalid';
+  message: string;
 }
 
 export function readRouterSettings(context: ReadContext<Sections>, balancer: Balancer): RouterSettings {
   const { sections } = context;
   const tls = tlsReader(context);
   const routers = readRouters(context, sections.routers ?? [], balancer, tls);
-  const routes = readRoutes(context, sections.routes ?? [], tls);
   const labelsOf = readNamespaces(context);
+  const routes = readRoutes(context, sections.routes ?? [], tls, labelsOf);
   checkListeners(context, routers, balancer);
   checkBalancer(context, routers, balancer);
-  const shards = routers.map((router) => admit(router, routes, labelsOf));
-  checkDisplacedLists(context, shards, balancer);
+  const shards = routers.map((router) => admit(router, routes));
+  const source = sections.routesFrom && readRouteSource(context, sections.routesFrom, labelsOf);
+  checkDisplacedLists(context, shards, balancer, source !== undefined);
+  checkCertificates(context, shards);
+  return { shards, routes, source };
+}
+
+function checkCertificates(context: ReadContext, shards: Shard[]): void {
   for (const { route, served } of shards.flatMap(({ admitted }) => admitted)) {
     if (!route.identity || covers(route.identity, served)) continue;
     const { subjectAltName, subject } = route.identity.leaf;
@@ -32,7 +51,6 @@ export function readRouterSettings(context: ReadContext<Sections>, balancer: Bal
       "Get one for this host, and put the server's own certificate first in the chain.",
     );
   }
-  return { shards, routes };
 }
 
 function readNamespaces(context: ReadContext<Sections>): (namespace: string) => Labels {

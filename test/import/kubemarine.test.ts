@@ -61,6 +61,22 @@ describe('importing from Kubemarine', () => {
     expect(warnings.join()).to.include('router id 0 is invalid').and.include('router id 99 is used twice');
   });
 
+  it('takes the external endpoint as Kubemarine does, and leaves the nodes their name of the API', async () => {
+    const vip = (last, more) => ({ ip: `192.0.2.${last}`, floating_ip: `203.0.113.${last}`, ...more });
+    const vrrp_ips = [vip(249, { params: { 'maintenance-type': 'not bind' } }), vip(250), vip(251)];
+    const control_plain = { internal: '192.0.2.251', external: '203.0.113.1' };
+    for (const [sections, externalEndpoint] of [
+      [{ vrrp_ips }, '203.0.113.250'],
+      [{ vrrp_ips: [vip(250), vip(251, { control_endpoint: true })] }, '203.0.113.251'],
+      [{ vrrp_ips, control_plain, public_cluster_ip: '{{ control_plain.external }}' }, '203.0.113.1'],
+      [{ vrrp_ips, public_cluster_ip: 'k8s.example.test' }, 'k8s.example.test'],
+    ]) {
+      const { inventory, warnings } = await imported(changed(sections));
+      expect(inventory.cluster).to.include({ endpoint: 'edge.example.test:6443', externalEndpoint });
+      expect(warnings.join()).to.not.match(/control_plain|control_endpoint|public_cluster_ip/);
+    }
+  });
+
   it("takes Envoy's ports when nginx is not installed", async () => {
     const { inventory } = await imported(changed({ plugins: { 'nginx-ingress-controller': { install: false } } }));
     expect(inventory.loadBalancer.frontends.http.targetPort).to.equal(21_080);

@@ -25,17 +25,6 @@ const ENDPOINTS = {
 const importRoutes = (routes, options) => imported({ kind: 'List', items: [...routes, ENDPOINTS] }, options);
 
 describe('importing routes', () => {
-  it('lists the routes of each shard that it merges', async () => {
-    const shop = routeOf('shop', { ingresses: [ingress('default')] });
-    const vault = routeOf('vault', { ingresses: [ingress('default', 'False'), ingress('internal')] });
-    const { warnings, stdout } = await importRoutes([shop, vault]);
-    expect(warnings).to.have.length(2);
-    expect(warnings[0]).to.match(/"default" served: default\/shop$/);
-    expect(warnings[1]).to.match(/"internal" served: default\/vault$/);
-    expect(stdout).to.match(/served by: internal\n.*name: vault/);
-    expect((await importRoutes([shop])).warnings).to.deep.equal([]);
-  });
-
   it('leaves out a route that no router admitted', async () => {
     const rejected = routeOf('wild', {
       spec: { wildcardPolicy: 'Subdomain' },

@@ -1,12 +1,20 @@
-import { dnsRecords, type RouteStatus, routerSettingsOf, routeStatuses } from '../../../tasks/router/index.ts';
+import {
+  dnsRecords,
+  type RouteStatus,
+  routerSettingsOf,
+  routeStatuses,
+  withClusterRoutes,
+} from '../../../tasks/router/index.ts';
 import type { InventoryOptions } from '../options.ts';
 import { paint, printSuccess, type Text } from '../output.ts';
 import { openInventory } from '../request.ts';
+import { printProblems } from '../views/problems.ts';
 import { count, titledTable } from '../views/words.ts';
 
-export function run(file: string | undefined, options: InventoryOptions): void {
+export async function run(file: string | undefined, options: InventoryOptions): Promise<void> {
   const inventory = openInventory(file, options);
-  const settings = routerSettingsOf(inventory);
+  const settings = await withClusterRoutes(routerSettingsOf(inventory), { showsAny: true });
+  printProblems('warning', ...(settings.answer?.warnings ?? []).map((message) => ({ message })));
   const routes = routeStatuses(settings);
   const dns = dnsRecords(settings);
   const records = dns.map(({ name, type, value, router }) => [name, type, value, paint('dim', router)]);

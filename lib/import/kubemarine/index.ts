@@ -6,6 +6,7 @@ import type { Draft } from '../print.ts';
 import type { Source } from '../source.ts';
 import { openDocument, type Value } from '../value.ts';
 import { readBalancer } from './balancer.ts';
+import { readEndpoints } from './endpoints.ts';
 import { readNodes } from './nodes.ts';
 import { readVips } from './vips.ts';
 
@@ -32,7 +33,7 @@ export function convert(source: Source): Draft {
   const draft = {
     cluster: {
       name,
-      endpoint: kubeadm.at('controlPlaneEndpoint').text() ?? (name && `${name}:6443`),
+      ...readEndpoints(top, kubeadm.at('controlPlaneEndpoint').text() ?? (name && `${name}:6443`)),
       dnsDomain: kubeadm.at('networking.dnsDomain').text(),
       podCIDRs: ranges('podSubnet', isIpv6 ? 'fd02::/48' : '10.128.0.0/14'),
       serviceCIDRs: ranges('serviceSubnet', isIpv6 ? 'fd03::/112' : '172.30.0.0/16'),
@@ -41,8 +42,6 @@ export function convert(source: Source): Draft {
     vrrpIps: readVips(top.at('vrrp_ips'), nodes),
     loadBalancer: readBalancer(top, nodes),
   };
-  for (const key of ['control_plain', 'public_cluster_ip'])
-    top.at(key).drop('Name resolution is not managed; cluster.endpoint names the API.');
   for (const key of ['registry', 'services.cri.containerdConfig', 'services.cri.containerdRegistriesConfig'])
     top.at(key).drop('It stays with Kubemarine. For mirrors that provision manages, see registryMirrors.');
   top.at('patches').drop('Patches are not applied: compare the result with them.');

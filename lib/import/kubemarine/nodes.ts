@@ -18,7 +18,6 @@ export function readNodes(top: Value): ImportedNode[] {
     const namesake = ROLES.find((role) => roles.includes(role));
     for (const holder of [node, defaults]) holder.pass('taints', 'boot');
     setting('connection_timeout').drop('Set ConnectTimeout in ~/.ssh/config.');
-    node.at('control_endpoint').drop('cluster.endpoint names the API.');
     const identityFile = setting('keyfile').localPath();
     const password = secretOf(setting('password'), 'SSH_PASSWORD');
     if (identityFile && password)

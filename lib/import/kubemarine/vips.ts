@@ -23,8 +23,6 @@ export function readVips(list: Value, nodes: ImportedNode[]): unknown {
       entry.note(`router id ${routerId} is ${routerId === 0 ? 'invalid' : 'used twice'}, so a free one will be chosen`);
     // It only names the instance.
     key('id').pass();
-    key('floating_ip').drop('Keepalived never held it: it is an address that the network maps to this one.');
-    key('control_endpoint').drop('cluster.endpoint names the API.');
     if (familyOf(ip) === 6) key('password').drop('IPv6 needs VRRP version 3, which has no passwords.');
     const hosts = key('hosts').items();
     return {

@@ -20,15 +20,39 @@ export function serverFinder(endpoints: Value[], slices: Value[]): ServersOf {
       const port = portAmong(ports, targetPort);
       return port === undefined ? [] : addresses.filter(isAddress).map((address) => ({ address, port }));
     });
-    if (servers.length === 0)
-      service.note(
-        'the file has no ready endpoint of this service and port, so it has no servers',
-        'Export them too: oc get routes,endpointslices -o yaml. Or write "to" and "targetPort".',
-      );
     // A dual-stack service lists each pod twice.
     const ipv4 = servers.filter(({ address }) => familyOf(address) === 4);
     return unique((ipv4.length > 0 ? ipv4 : servers).map(({ address, port }) => withPort(address, port)));
   };
+}
+
+/** The same for balancers that do not reach the pods: a service's node port, on each of these addresses. */
+export function nodePortFinder(services: Value[], addresses: string[]): ServersOf {
+  const byName = new Map(
+    services.map((own) => [keyOf(own.at('metadata.namespace').text(), own.at('metadata.name').text()), own]),
+  );
+  return (namespace, service, target) => {
+    const name = service.text() ?? service.fail('the name of a service is missing');
+    // A Route names a port of the pods, or the service's name for it.
+    const namesOf = (port: Value): unknown[] => [
+      port.at('name').text(),
+      port.at('targetPort').or(port.at('port')).text(),
+    ];
+    const nodePort = byName
+      .get(keyOf(namespace, name))
+      ?.itemsAt('spec.ports')
+      .filter(isTcp)
+      .find((port) => target === undefined || namesOf(port).includes(target))
+      ?.at('nodePort')
+      .integer();
+    if (nodePort !== undefined) return addresses.map((address) => withPort(address, nodePort));
+    service.note(`the service ${name} has no node port for this Route`, 'Give it the type NodePort.');
+    return [];
+  };
+}
+
+function isTcp(port: Value): boolean {
+  return (port.at('protocol').text() ?? 'TCP') === 'TCP';
 }
 
 function keyOf(namespace: string | undefined, name: string | undefined): string {
@@ -57,7 +81,7 @@ function sliceSubset(slice: Value): Subset {
 
 function portAmong(ports: Value[], target: string | undefined): number | undefined {
   return ports
-    .filter((port) => (port.at('protocol').text() ?? 'TCP') === 'TCP')
+    .filter(isTcp)
     .find((port) => target === undefined || [port.at('name').text(), port.at('port').text()].includes(target))
     ?.at('port')
     .integer();

@@ -66,6 +66,8 @@ export function applyRun(given: RunRequest, approve?: (plan: Report) => Promise<
 async function forecast(request: RunRequest, connections: Connections, takesLocks: boolean): Promise<Forecast> {
   const { hosts, lockedPeers = [], rollback, skipSecrets, playbook, noRestart } = request;
   const schedule = scheduleOf(request);
+  for (const { task, settings, nodes } of rollback ? [] : schedule.tasks)
+    if (nodes.size > 0) await task.refresh?.(settings, [...nodes.keys()]);
   await connections.connect(
     factsNeeded(request, schedule),
     new Set(takesLocks ? [...hosts, ...lockedPeers] : []),
