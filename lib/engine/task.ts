@@ -97,7 +97,7 @@ export interface Task<Settings = unknown> extends SectionReader {
   /** @deprecated That playbook owns the task's resources, so nothing removes them. Write steps instead. */
   playbook?: string;
   read(context: ReadContext): Settings | undefined;
-  /** Updates the settings from outside the inventory, before a plan or an apply of the task on these nodes connects. */
+  /** Built-in tasks only: updates the settings from outside, before a plan or an apply on these nodes connects. */
   refresh?(settings: Settings, nodes: Node[]): Promise<void>;
   secrets?(settings: Settings): Secret[];
   facts?(node: Node, settings: Settings, topology: Topology): Fact[];

@@ -43,6 +43,7 @@ export function userTask(task: Task, file = `the task ${task.name}`): Task {
   return {
     ...safe,
     keepsOrder: true,
+    refresh: undefined,
     describe(context) {
       const description = safe.describe(context);
       if (

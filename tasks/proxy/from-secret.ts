@@ -26,7 +26,7 @@ export function readProxyManifest(context: ReadContext, section: ProxySection): 
   const [file, path] = [context.resolvePath(given), manifestPath(section)];
   try {
     const manifests = readManifests(file, "A relative path starts at the inventory's folder.");
-    const [first, ...others] = manifests.filter(({ kind }) => kind === 'Proxy');
+    const [first, ...others] = manifests.filter(({ kind }) => kind.trim().toLowerCase() === 'proxy');
     return first ? readOpenshiftProxy(context, [first, ...others], path) : readSecret(file);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -1,4 +1,5 @@
 // `routesFrom`: asks a cluster for its Routes, with the operator's own kubectl.
+import { resolve } from 'node:path';
 import { attempt, evaluateSelector, InputError, type Node, type ReadContext, unique } from '../../lib/task-api.ts';
 import type { Labels } from './label-selector.ts';
 import type { Sections } from './schema.ts';
@@ -50,6 +51,8 @@ async function get(source: RouteSource, question: string[]): Promise<unknown[]> 
   const args = ['get', ...question, '--output', 'json'];
   const result = await execa(program.includes('/') ? context.resolvePath(program) : program, [...first, ...args], {
     cwd: context.resolvePath('.'),
+    // A relative path in it starts at the operator's folder, and not at the inventory's.
+    env: { KUBECONFIG: process.env.KUBECONFIG?.replaceAll(/[^:]+/g, (file) => resolve(file)) },
     reject: false,
     stdin: 'ignore',
     timeout: TIMEOUT_SECONDS * 1000,

@@ -53,7 +53,7 @@ describe("OpenShift's Proxy object as the source", () => {
     ['a URL that the inventory sets too', objectOf(), '"fromManifest" sets this too', { https: PROXY }],
     ['both names of the key', objectOf(), 'another name', { fromSecret: 'proxy.yaml' }],
   ]) {
-    it(`refuses ${title}, and shows no password`, () => {
+    it(`refuses ${title as string}, and shows no password`, () => {
       expect(problemsOf(inventory(proxy), { 'proxy.yaml': file }).join())
         .to.include(problem)
         .and.not.include('pw123');

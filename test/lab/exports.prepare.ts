@@ -1,0 +1,3 @@
+import { kubernetes } from './harness/cluster/programs.ts';
+
+export const prepare = ({ includesLong }) => (includesLong ? kubernetes.ensure() : undefined);
