@@ -1,17 +1,17 @@
 // The package as a library: the task API, and what the command line does.
 import type { Report } from './engine/report.ts';
-import type { RunRequest } from './playbook/runner/request.ts';
-import { applyRun, planRun } from './playbook/runner/run.ts';
 import type { Task } from './engine/task.ts';
 import type { Inventory } from './inventory/inventory.ts';
 import { selectHosts } from './inventory/select.ts';
+import type { RunRequest } from './playbook/runner/request.ts';
+import { applyRun, planRun } from './playbook/runner/run.ts';
 import { compose } from './project/compose.ts';
 import { openInventoryFile } from './project/open.ts';
 
-export type { RunEvent } from './engine/events.ts';
-export type { NodeReport, NodeStatus, Report, ReportedChange } from './engine/report.ts';
 export * from './api/deprecated.ts';
 export * from './api/tasks.ts';
+export type { RunEvent } from './engine/events.ts';
+export type { NodeReport, NodeStatus, Report, ReportedChange } from './engine/report.ts';
 
 type Passed = 'adopt' | 'force' | 'noRestart' | 'batch' | 'maxFailures' | 'concurrency' | 'sudoPassword' | 'signal';
 

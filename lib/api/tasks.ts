@@ -1,6 +1,7 @@
 // What the author of a task needs. docs/tasks.md describes each name, and a test keeps the two alike.
-export * as field from '../document/fields.ts';
+
 export type { SecretSource, Static } from '../document/fields.ts';
+export * as field from '../document/fields.ts';
 export type { Path } from '../document/shape.ts';
 export type { ClusterCheck, RolloutGroup } from '../engine/rollout/groups.ts';
 export {

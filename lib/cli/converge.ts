@@ -1,10 +1,10 @@
 import type { Report } from '../engine/report.ts';
+import { InputError } from '../errors.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import { applyRun, planRun } from '../playbook/runner/run.ts';
-import { InputError } from '../errors.ts';
 import { savePlan } from '../project/plan-file.ts';
-import { type InteractiveRequest, runInteractive } from './interactive.ts';
 import { EXIT } from './exit-status.ts';
+import { type InteractiveRequest, runInteractive } from './interactive.ts';
 import type { ChangeOptions } from './options.ts';
 import { print, printError, printJson, type Text } from './output.ts';
 import { applyCommand } from './request.ts';

@@ -1,5 +1,5 @@
-import type { RunRequest } from '../playbook/runner/request.ts';
 import { InputError } from '../errors.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import type { Prompter } from '../remote/transport.ts';
 import { type Log, openLog } from './event-log.ts';
 import { EXIT } from './exit-status.ts';

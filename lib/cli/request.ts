@@ -1,7 +1,7 @@
-import type { RunRequest } from '../playbook/runner/request.ts';
 import { InputError } from '../errors.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { selectHosts } from '../inventory/select.ts';
+import type { RunRequest } from '../playbook/runner/request.ts';
 import { type Choice, type Composition, compose, composeSite } from '../project/compose.ts';
 import { openInventoryFile } from '../project/open.ts';
 import { commandLine } from '../remote/quote.ts';

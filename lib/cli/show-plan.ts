@@ -4,10 +4,10 @@ import { grouped, type Report } from '../engine/report.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
 import type { ChangeOptions } from './options.ts';
 import { clip, print, printError, printFile, type Text } from './output.ts';
-import { planLines, planSummary } from './views/plan.ts';
 import { planMarkdown } from './views/plan/markdown.ts';
 import { atMost, briefLines, SUMMARY_WIDTH } from './views/plan/summary.ts';
 import type { PlanView } from './views/plan/view.ts';
+import { planLines, planSummary } from './views/plan.ts';
 import { failureLines, problemLines, remarkLines } from './views/problems.ts';
 
 /** In a summary: of the errors, of the warnings and of the notes. */

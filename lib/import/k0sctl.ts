@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../collections.ts';
+import { hasApiGroup } from '../inventory/formats.ts';
+import type { Role } from '../inventory/schema.ts';
 import { withPort } from '../network.ts';
 import { suggest } from '../suggest.ts';
-import type { Role } from '../inventory/schema.ts';
-import { hasApiGroup } from '../inventory/formats.ts';
 import { type ImportedNode, JUMP_KEY_REMEDY, jumpOf, nodeSections, peerAddress } from './nodes.ts';
 import { type Draft, unlessEmpty } from './print.ts';
 import { proxySection } from './proxy.ts';

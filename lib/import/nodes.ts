@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../collections.ts';
 import { LIMITS } from '../document/limits.ts';
 import { FILL_IN } from '../document/text-errors.ts';
-import { isAddress } from '../network.ts';
 import { ROLES, type Role, type SshData } from '../inventory/schema.ts';
+import { isAddress } from '../network.ts';
 import { commented, defined, unlessEmpty } from './print.ts';
 import type { Value } from './value.ts';
 

@@ -4,9 +4,9 @@ import { BOOLEANS } from '../document/coerce.ts';
 import type { Parsed } from '../document/parse.ts';
 import { formatPath, isRecord, type Path } from '../document/shape.ts';
 import { errorInText } from '../document/text-errors.ts';
+import { decodeText, readUserFile } from '../document/text-file.ts';
 import { causeOf } from '../errors.ts';
 import { resolveUserPath } from '../paths.ts';
-import { decodeText, readUserFile } from '../document/text-file.ts';
 import type { Source } from './source.ts';
 
 /** What a placeholder can draw on. */

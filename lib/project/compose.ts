@@ -5,6 +5,7 @@ import type { NodeContext, Task } from '../engine/task.ts';
 import { InputError, type Problem } from '../errors.ts';
 import type { Inventory, Node } from '../inventory/inventory.ts';
 import { evaluateSelector } from '../inventory/select.ts';
+import { groupCommandsOf } from '../playbook/group-commands.ts';
 import { loadPlaybook, type Play, type Playbook } from '../playbook/playbook.ts';
 import { ansiblePlaysOf, itemsOf, parsePlays, playsOf } from '../playbook/plays.ts';
 import { AnsibleFiles } from '../playbook/read/ansible/files.ts';
@@ -15,7 +16,6 @@ import { type Entry, isModulePath, readPlaybook, type SourcePlay } from '../play
 import { findPlaybook, SITE_PLAYBOOK } from '../playbook/read/shipped.ts';
 import { mergeVariables, type Variables, variablesAt } from '../playbook/read/variables.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
-import { groupCommandsOf } from '../playbook/group-commands.ts';
 import { suggest } from '../suggest.ts';
 import { environmentOf } from './environment.ts';
 import { userTask } from './modules.ts';

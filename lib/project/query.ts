@@ -4,9 +4,9 @@ import { type Answer, inspect } from '../engine/cluster/inspect.ts';
 import { type ReportedError, reportError } from '../engine/report.ts';
 import { mergeHistories, type PastRun, readHistory } from '../engine/state/history.ts';
 import type { Finding } from '../engine/task.ts';
+import { rebootRequired } from '../playbook/modules/reboot-required.ts';
 import { checkRun } from '../playbook/runner/check.ts';
 import type { RunRequest } from '../playbook/runner/request.ts';
-import { rebootRequired } from '../playbook/modules/reboot-required.ts';
 import { type SystemFacts, system } from '../playbook/template/facts.ts';
 import { allProbes, mapProbe, type Probe } from '../remote/probe.ts';
 

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { NodeError } from '../errors.ts';
-import type { HostKeys } from './host-keys.ts';
 import { UnsupportedServerError } from './failures.ts';
-import { LoginRefusedError, opensshRemedy } from './refusal.ts';
+import type { HostKeys } from './host-keys.ts';
 import type { Login } from './login.ts';
+import { LoginRefusedError, opensshRemedy } from './refusal.ts';
 
 export type ClientName = 'ssh2' | 'openssh';
 

@@ -1,7 +1,7 @@
 import { NodeError } from '../errors.ts';
 import { LOGIN_TIMEOUT_SECONDS } from './client.ts';
-import { opensshRemedy } from './refusal.ts';
 import type { Login } from './login.ts';
+import { opensshRemedy } from './refusal.ts';
 
 /** The server hung up before the key exchange, as sshd does to connections beyond MaxStartups. */
 export class DroppedError extends NodeError {}

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { remember } from '../collections.ts';
 import { causeOf, errorCode, NodeError } from '../errors.ts';
 import { fingerprint, hashedName, indexKnownHosts, type KnownKey, keyType, knownHostName } from './known-hosts.ts';
-import { commandLine } from './quote.ts';
 import type { Login } from './login.ts';
+import { commandLine } from './quote.ts';
 
 export interface PresentedKey {
   type: string;

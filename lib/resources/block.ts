@@ -5,8 +5,8 @@ import { missingFile, readFile, rootFile } from './file-content.ts';
 import {
   comparing,
   type FileResource,
-  type ModeRecord,
   type ModeOptions,
+  type ModeRecord,
   modeRecord,
   showEdit,
   withMode,

@@ -1,6 +1,6 @@
 // containerd and CRI-O leave their containers running when they stop. Docker does so only with live restore.
 import { NodeError } from '../errors.ts';
-import { probe, type Probe } from '../remote/probe.ts';
+import { type Probe, probe } from '../remote/probe.ts';
 import { shellScript } from '../remote/quote.ts';
 import type { Action } from './resource.ts';
 import { shortName } from './service.ts';

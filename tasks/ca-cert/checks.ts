@@ -1,11 +1,11 @@
 import type { X509Certificate } from 'node:crypto';
 import {
-  failed,
   type Finding,
+  failed,
   mapProbe,
+  type Probe,
   passed,
   probe,
-  type Probe,
   readFile,
   shellScript,
 } from '../../lib/task-api.ts';

@@ -1,4 +1,4 @@
-import { command, defineFact, field, probe, type Resource, shellScript, type Static } from '../../lib/task-api.ts';
+import { command, defineFact, field, probe, type Resource, type Static, shellScript } from '../../lib/task-api.ts';
 
 const { choice, flag, list, object, optional, text } = field;
 

@@ -18,7 +18,6 @@ export { currentMessage, disagreementsOf, nextDrainCounter, nextMaintenanceCount
 export { frontendAddresses, isCombined, statsBinds, vipsOf } from './binds.ts';
 export { API_PORT } from './frontends.ts';
 export { firewallRule, type HostSecurity, hostSecurity } from './host-security.ts';
-export { policyModule } from './selinux.ts';
 export { PLAIN_MARK } from './live-routes.ts';
 export type * from './model.ts';
 export { type Lag, lagProbe } from './outdated.ts';
@@ -28,6 +27,7 @@ export { configFile, iproute, MAINTENANCE_COPY } from './resources.ts';
 export { routerPathsOf } from './routing.ts';
 export * from './runtime.ts';
 export { DEFAULT_LOG, logDestination, source, statsAccess, time } from './schema.ts';
+export { policyModule } from './selinux.ts';
 export { readStats } from './settings.ts';
 export * from './switches.ts';
 export * from './syntax.ts';
@@ -39,6 +39,7 @@ export const haproxy = defineTask({
   summary: 'HAProxy on the balancers, for the API and the ingress',
   sections,
   read: (context): Balancer => readBalancer(context),
+  refresh: async ({ routing }, nodes) => routing?.refresh?.(nodes),
   secrets: secretsOf,
   facts: (node, balancer) => (balancer.nodes.includes(node) ? [...factsOf(balancer), wrongAnswers(balancer)] : []),
   peers: (node, { nodes }) => (nodes.includes(node) ? nodes : []),

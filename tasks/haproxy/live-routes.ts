@@ -1,6 +1,7 @@
 // Decides whether a change of routes needs a reload. shell/sync-routes.sh makes the changes that do not.
 import { createHash } from 'node:crypto';
 import {
+  type Action,
   allProbes,
   defineFact,
   type Fact,
@@ -12,11 +13,10 @@ import {
   type Resource,
   readFile,
   type Static,
-  type Action,
 } from '../../lib/task-api.ts';
+import type { Balancer, RoutingPart, Service } from './model.ts';
 import { ROUTERS_MARK, routerPathsOf } from './routing.ts';
 import { reload, switchRoutes, withAdmin } from './runtime.ts';
-import type { Balancer, RoutingPart, Service } from './model.ts';
 import { withDrains } from './switches.ts';
 
 const { list, object, text } = field;

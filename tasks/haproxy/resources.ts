@@ -8,8 +8,8 @@ import {
   type NodeContext,
   NodeError,
   packageTag,
-  reloadSystemd,
   type Resource,
+  reloadSystemd,
   service as runningService,
   sysctl,
   systemPackage,
@@ -20,11 +20,11 @@ import { ANY_IPV4, ANY_IPV6, bindsOf, vipsOf } from './binds.ts';
 import { firewallRule, hostSecurity } from './host-security.ts';
 import { listeners, refuseTakenPorts } from './listeners.ts';
 import { describeLiveRoutes } from './live-routes.ts';
+import type { Balancer } from './model.ts';
 import { businessVips, renderConfig, SECRET_PATTERNS } from './render.ts';
 import { refuseForgottenRouters } from './routing.ts';
 import { controlScript, reload } from './runtime.ts';
 import { haproxyPolicy } from './selinux.ts';
-import type { Balancer } from './model.ts';
 import { drainedList, maintenanceMap, pathsOf, switchesFact, switchNotes, withDrains } from './switches.ts';
 import { validations } from './validation.ts';
 import { newEnoughFor } from './versions.ts';

@@ -9,8 +9,8 @@ import {
   type Resource,
   shellScript,
 } from '../../lib/task-api.ts';
-import { routerPathsOf } from './routing.ts';
 import type { Service } from './model.ts';
+import { routerPathsOf } from './routing.ts';
 import { pathsOf } from './switches.ts';
 
 export interface ServerHealth {

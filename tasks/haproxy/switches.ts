@@ -7,13 +7,13 @@ import {
   type NodeContext,
   probe,
   type Restoration,
-  shellScript,
   type Static,
+  shellScript,
   unique,
 } from '../../lib/task-api.ts';
 import { counterLine, parseCounters } from './counters.ts';
-import { ROUTERS_MARK } from './routing.ts';
 import type { Balancer, Service } from './model.ts';
+import { ROUTERS_MARK } from './routing.ts';
 
 const { choice, flag, integer, list, mapOf, object, optional, text } = field;
 

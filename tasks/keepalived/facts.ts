@@ -4,12 +4,12 @@ import {
   defineFact,
   field,
   mapProbe,
+  type Probe,
   partial,
   probe,
-  type Probe,
   readFile,
-  shellScript,
   type Static,
+  shellScript,
 } from '../../lib/task-api.ts';
 import { instanceSchema, type LiveInstance, parseInstances } from './live-config.ts';
 import { CHECK_SCRIPTS, CONFIG, CONFIG_HEADER, DRAINED_FILE, HOLD_PREFIX, KEPT_FILE } from './paths.ts';

@@ -1,5 +1,5 @@
 import { type ClusterContext, groupBy, type RolloutGroup, unique, type Vip } from '../../lib/task-api.ts';
-import { couldHold, standsBy, readiness } from './readiness.ts';
+import { couldHold, readiness, standsBy } from './readiness.ts';
 import { hostsOf, liveInstance } from './transition.ts';
 
 /** For each set of hosts, a group that keeps one of them able to hold their VIPs. */

@@ -14,7 +14,7 @@ import { vrrp } from './facts.ts';
 import { TRACKER_FAILS } from './holders.ts';
 import { LEAVERS_STOPPED, needs } from './ordering.ts';
 import { HEADER, WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
-import { ownTrackers, standsBy, readiness, withReadiness } from './readiness.ts';
+import { ownTrackers, readiness, standsBy, withReadiness } from './readiness.ts';
 
 type Context = NodeContext<{ balancer: Balancer }>;
 

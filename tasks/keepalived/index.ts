@@ -6,26 +6,24 @@ import { upgradeHook } from './hand-over.ts';
 import { isDrainedAway, judgeHolding } from './holders.ts';
 import { refuseLastToLeave } from './membership.ts';
 import { checkVips } from './parameters.ts';
-import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
 import { checkRaw, sections } from './raw.ts';
 import { readiness } from './readiness.ts';
+import { describeKeepalived, restoreKeepalived, type VrrpSettings } from './resources.ts';
 import { hostsOf, rolloutOrder } from './transition.ts';
 import { keepalivedVersion } from './versions.ts';
 
 // What `traffic` and `status` may use.
-export { type HostState, readHostState } from './facts.ts';
+// What the preflight check may use.
+export { type Address, addresses, type HostState, readHostState, vrrp } from './facts.ts';
 export { handOverHook } from './hand-over.ts';
 export { hostStateFact, judgeHolding, whyNotReady } from './holders.ts';
-export { DRAINED_FILE, WATCH_UNIT } from './paths.ts';
 export { awaitAddresses } from './ordering.ts';
-export { drainedFile } from './resources.ts';
-export { withReadiness } from './readiness.ts';
-export { hostsOf } from './transition.ts';
-
-// What the preflight check may use.
-export { type Address, addresses, vrrp } from './facts.ts';
 export { resolveParameters } from './parameters.ts';
+export { DRAINED_FILE, WATCH_UNIT } from './paths.ts';
 export { IPVS_INTERFACE, interfaceFor } from './placement.ts';
+export { withReadiness } from './readiness.ts';
+export { drainedFile } from './resources.ts';
+export { hostsOf } from './transition.ts';
 
 export const keepalived = defineTask({
   name: 'keepalived',

@@ -1,5 +1,5 @@
 // The evidence on whether a node could hold a VIP. Status, the guards, `apply` and the node's own watch all go by it.
-import { defineFact, field, probe, shellScript, type Static } from '../../lib/task-api.ts';
+import { defineFact, field, probe, type Static, shellScript } from '../../lib/task-api.ts';
 import {
   CHECK_SCRIPTS,
   CONFIG,

@@ -17,7 +17,7 @@ import {
 } from '../../lib/task-api.ts';
 import { API_PORT, type Balancer, firewallRule, hostSecurity, iproute, withAdmin } from '../haproxy/index.ts';
 import { addresses, vrrp } from './facts.ts';
-import { repairSteps, networkWarnings, watchResources } from './healing.ts';
+import { networkWarnings, repairSteps, watchResources } from './healing.ts';
 import { parseInstances } from './live-config.ts';
 import { membershipWarnings, refuseLastToLeave, refuseToAbandonPeers } from './membership.ts';
 import { LEAVERS_STOPPED, needs, orderingSteps, PEERS_AGREE } from './ordering.ts';
@@ -25,8 +25,8 @@ import { type Instance, resolveParameters } from './parameters.ts';
 import { CONFIG, DRAINED_FILE, HAPROXY_DOWN_FILE, HEADER, KEPT_FILE } from './paths.ts';
 import { refuseStaticVips } from './placement.ts';
 import { hasTrackers, type Raw } from './raw.ts';
-import { renderConfig, SECRET_PATTERNS } from './render.ts';
 import { readiness } from './readiness.ts';
+import { renderConfig, SECRET_PATTERNS } from './render.ts';
 import { checkScriptPath, keepalivedPolicy } from './selinux.ts';
 import { hostsOf, peersOf } from './transition.ts';
 import { keepalivedVersion, newEnough } from './versions.ts';

@@ -1,4 +1,4 @@
-import { type Cluster, failed, type Finding, groupBy, inCidr, type Node, passed, skipped } from '../../lib/task-api.ts';
+import { type Cluster, type Finding, failed, groupBy, inCidr, type Node, passed, skipped } from '../../lib/task-api.ts';
 import { type Machine, whyNoInterface } from './machine.ts';
 import { type NodeFinding, namesOf, runsKubelet, type Survey } from './survey.ts';
 

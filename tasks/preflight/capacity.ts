@@ -1,4 +1,4 @@
-import { failed, type Finding, type Node, passed, skipped } from '../../lib/task-api.ts';
+import { type Finding, failed, type Node, passed, skipped } from '../../lib/task-api.ts';
 import type { Machine } from './machine.ts';
 import { isControlPlane } from './survey.ts';
 

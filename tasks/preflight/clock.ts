@@ -1,4 +1,4 @@
-import { failed, type Finding, type Node, passed, type Probe, probe, skipped } from '../../lib/task-api.ts';
+import { type Finding, failed, type Node, type Probe, passed, probe, skipped } from '../../lib/task-api.ts';
 import type { Ask, NodeFinding, Survey } from './survey.ts';
 
 // Then no two nodes differ by the second at which etcd complains.

@@ -1,4 +1,4 @@
-import { failed, type Finding, type Probe, passed, probe, shellScript, skipped } from '../../lib/task-api.ts';
+import { type Finding, failed, type Probe, passed, probe, shellScript, skipped } from '../../lib/task-api.ts';
 import { readLines } from './lines.ts';
 
 const GIB = 2 ** 30;

@@ -1,4 +1,4 @@
-import { attempt, failed, type Finding, passed, probe, shellScript, skipped, unique } from '../../lib/task-api.ts';
+import { attempt, type Finding, failed, passed, probe, shellScript, skipped, unique } from '../../lib/task-api.ts';
 import { type Lines, readLines } from './lines.ts';
 import { type Ask, isControlPlane, type NodeFinding, type Survey } from './survey.ts';
 

@@ -1,5 +1,5 @@
 // What tells one node from another. Machines that were cloned from one image often share it.
-import { failed, type Finding, groupBy, passed, skipped } from '../../lib/task-api.ts';
+import { type Finding, failed, groupBy, passed, skipped } from '../../lib/task-api.ts';
 import { type Machine, whyNoInterface } from './machine.ts';
 import { type NodeFinding, namesOf, type Survey } from './survey.ts';
 

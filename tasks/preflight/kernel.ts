@@ -1,8 +1,8 @@
 import {
   type Cluster,
+  type Finding,
   failed,
   familyOf,
-  type Finding,
   type Node,
   passed,
   probe,

@@ -1,4 +1,4 @@
-import { failed, type Finding, groupBy, type Node, passed, skipped } from '../../lib/task-api.ts';
+import { type Finding, failed, groupBy, type Node, passed, skipped } from '../../lib/task-api.ts';
 import type { Packet } from './packets.ts';
 import type { Port } from './sockets.ts';
 import { type NodeFinding, namesOf } from './survey.ts';

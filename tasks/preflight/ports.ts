@@ -1,7 +1,7 @@
 // Who must reach whom on which port.
 import {
-  failed,
   type Finding,
+  failed,
   type Inventory,
   type Node,
   passed,

@@ -1,4 +1,4 @@
-import { failed, type Finding, passed, type Probe, probe, shellScript, skipped, unique } from '../../lib/task-api.ts';
+import { type Finding, failed, type Probe, passed, probe, shellScript, skipped, unique } from '../../lib/task-api.ts';
 
 const CHECK = 'package repositories';
 const LIMIT_SECONDS = 120;

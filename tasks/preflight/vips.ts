@@ -1,8 +1,8 @@
 import {
   attempt,
+  type Finding,
   failed,
   familyOf,
-  type Finding,
   type Node,
   passed,
   skipped,

@@ -1,5 +1,5 @@
 import { withPort } from '../../lib/task-api.ts';
-import { bypassOf, DIALECTS, type Destination } from './dialects.ts';
+import { bypassOf, type Destination, DIALECTS } from './dialects.ts';
 import type { Scheme } from './servers.ts';
 import type { Proxy } from './settings.ts';
 

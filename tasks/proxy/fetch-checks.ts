@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { failed, type Finding, passed, type Probe, probe, quote, shellScript, skipped } from '../../lib/task-api.ts';
+import { type Finding, failed, type Probe, passed, probe, quote, shellScript, skipped } from '../../lib/task-api.ts';
 import { VARIABLES, variablesOf } from './formats.ts';
 import { parseProxyUrl } from './proxy-url.ts';
 import type { ProxyValues } from './settings.ts';

@@ -1,17 +1,17 @@
 import { defineTask, InputError, type Inventory } from '../../lib/task-api.ts';
 import { proxyChecks, removalChecks } from './checks.ts';
+import { proxyFacts } from './facts.ts';
 import { loginCopyFacts, loginCopyWarnings } from './login-copies.ts';
 import { describeProxy } from './resources.ts';
 import { nodeKeys, sections } from './schema.ts';
 import { type Proxy, type ProxySettings, readProxy, secretsOf } from './settings.ts';
-import { proxyFacts } from './facts.ts';
 import { trialFacts } from './trial.ts';
 
 export { unitsOf } from './consumers.ts';
 export { destinationOf } from './dialects.ts';
 export { explainProxy } from './explain.ts';
-export { openshiftProxy, proxySecret } from './manifests.ts';
-export { type Proxy, secretsOf, valuesOf } from './settings.ts';
+export { caConfigMap, k0rdentValues, openshiftProxy, proxySecret, proxyVariables } from './manifests.ts';
+export { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
 export { trialFacts, trialOn } from './trial.ts';
 
 export const proxy = defineTask({

@@ -1,10 +1,10 @@
 import { type Description, type NodeContext, remember } from '../../lib/task-api.ts';
 import { PUBLIC_CONSUMERS, unitsOf } from './consumers.ts';
 import { dnfNotes } from './dnf.ts';
+import { proxyFacts } from './facts.ts';
 import * as formats from './formats.ts';
 import { isAtRisk } from './login-copies.ts';
 import { type Proxy, type ProxyValues, secretsOf, valuesOf } from './settings.ts';
-import { proxyFacts } from './facts.ts';
 import { trialFacts, trialOn } from './trial.ts';
 import type { WriterInput } from './writer.ts';
 import { aptWarnings, SUDOERS_FILE, unitResources, WRITERS } from './writers.ts';

@@ -1,7 +1,7 @@
 // Installers copy their proxy variables into the pods that they make. Nothing updates those later, and whoever may read
 // pods in kube-system can read them.
 import { parse } from 'yaml';
-import { attempt, failed, type Finding, passed, type Probe, probe, shellScript, skipped } from '../../lib/task-api.ts';
+import { attempt, type Finding, failed, type Probe, passed, probe, shellScript, skipped } from '../../lib/task-api.ts';
 import { listVariables } from './formats.ts';
 import { splitEntries } from './no-proxy.ts';
 

@@ -2,8 +2,8 @@
 import {
   type Finding,
   failed,
-  passed,
   type Probe,
+  passed,
   probe,
   quote,
   shellScript,

@@ -1,15 +1,15 @@
 // How containerd's own configuration stands to hosts.toml files. containerd says what is in effect; its file says where
 // a change has to go.
-import { defineFact, field, probe, shellScript, type Static, unique } from '../../lib/task-api.ts';
+import { defineFact, field, probe, type Static, shellScript, unique } from '../../lib/task-api.ts';
 import { isOlder } from '../versions/index.ts';
 import {
   DEFAULT_FOLDER,
   editFor,
   editSchema,
   LOGINS_MARKER,
+  OWN_LINE,
   registryTable,
   withoutOwnBlock,
-  OWN_LINE,
 } from './config-edit.ts';
 import { dotted, lineAt, type Part, partsOf, startsWith, type TomlLine, tomlLines } from './toml-lines.ts';
 

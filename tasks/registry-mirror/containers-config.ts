@@ -1,5 +1,5 @@
 // What a node has for CRI-O and Podman already. Both pull with one library, and so read the same files.
-import { defineFact, field, probe, shellScript, type Static } from '../../lib/task-api.ts';
+import { defineFact, field, probe, type Static, shellScript } from '../../lib/task-api.ts';
 import { lineAt, partsOf, type TomlLine, tomlLines } from './toml-lines.ts';
 
 const { flag, list, object, optional, text } = field;

@@ -2,8 +2,8 @@ import { type Balancer, type Lines, section, timeoutLines } from '../haproxy/ind
 import type { Shard } from './admission.ts';
 import { type Backend, backendSection, sharedChecks } from './backends.ts';
 import { COOKIE_FLAGS, type Kind, kindOf } from './route-lines.ts';
-import { serversIn } from './servers.ts';
 import { DEFAULT_TIMEOUTS } from './schema.ts';
+import { serversIn } from './servers.ts';
 
 // Beyond this, checks every 5 s would take a noticeable share of the balancer.
 const MANY_SERVERS = 1000;

@@ -22,7 +22,7 @@ import {
   type WrongAnswer,
   wrongAnswers,
 } from '../haproxy/index.ts';
-import { hostsOf, type HostState, readHostState, WATCH_UNIT } from '../keepalived/index.ts';
+import { type HostState, hostsOf, readHostState, WATCH_UNIT } from '../keepalived/index.ts';
 import {
   type Backend,
   backendProblems,

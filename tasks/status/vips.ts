@@ -1,5 +1,5 @@
 import type { Node, Problem, Vip } from '../../lib/task-api.ts';
-import { hostsOf, judgeHolding, type HostState } from '../keepalived/index.ts';
+import { type HostState, hostsOf, judgeHolding } from '../keepalived/index.ts';
 
 export interface VipStatus {
   ip: string;

@@ -7,8 +7,8 @@ import {
   type Probe,
   probe,
   type Resource,
-  shellScript,
   type Static,
+  shellScript,
 } from '../../lib/task-api.ts';
 
 const { flag, object, optional, text } = field;

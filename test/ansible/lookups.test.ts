@@ -1,7 +1,8 @@
 // What the templar cannot judge: plans, values that are not known yet, and lazy mappings.
+
+import { createCipheriv, createHmac, pbkdf2Sync } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { createCipheriv, createHmac, pbkdf2Sync } from 'node:crypto';
 import { expect } from 'chai';
 import { setVaultPasswordFiles } from '../../lib/document/vault.ts';
 import { lookUp } from '../../lib/playbook/lookups/index.ts';

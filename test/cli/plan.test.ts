@@ -2,9 +2,9 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { formatText } from '../../lib/cli/output.ts';
-import { planLines, planSummary } from '../../lib/cli/views/plan.ts';
 import { MOST_BYTES, planMarkdown } from '../../lib/cli/views/plan/markdown.ts';
 import { briefLines } from '../../lib/cli/views/plan/summary.ts';
+import { planLines, planSummary } from '../../lib/cli/views/plan.ts';
 import { listNodes } from '../../lib/cli/views/words.ts';
 import { provision } from '../support/cli.ts';
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { reviewedRequest } from '../../lib/project/plan-file.ts';
 import { parseState } from '../../lib/engine/state/state.ts';
+import { reviewedRequest } from '../../lib/project/plan-file.ts';
 import { frozenReleases, NODES } from './support/releases.ts';
 
 const STATES = /(^|\/)(state\.(json|during|after)|old\.state)$/;

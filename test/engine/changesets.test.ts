@@ -1,7 +1,7 @@
 import { expect } from 'chai';
+import { leftPending, pendingForOthers, planChangesets } from '../../lib/engine/plan/changesets.ts';
 import { nextState } from '../../lib/engine/state/next-state.ts';
 import { emptyState } from '../../lib/engine/state/state.ts';
-import { leftPending, pendingForOthers, planChangesets } from '../../lib/engine/plan/changesets.ts';
 
 const restart = { verb: 'restart', subject: 'app', unit: 'app', script: 'x', disruptive: true };
 const reload = { ...restart, verb: 'reload', hitless: true };

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { runHook } from '../../lib/engine/rollout/hooks.ts';
 import { withConnections } from '../../lib/engine/cluster/connections.ts';
 import { inspect } from '../../lib/engine/cluster/inspect.ts';
+import { runHook } from '../../lib/engine/rollout/hooks.ts';
 import { checkRun } from '../../lib/playbook/runner/check.ts';
 import { command, defineTask, probe, service } from '../../lib/task-api.ts';
 import { waitFor } from '../lab/harness/wait-for.ts';

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import fc from 'fast-check';
-import { provision, succeed } from '../support/cli.ts';
-import { inventoryFile, scratchFolder } from '../support/scratch.ts';
 import { labInventory, waitFor } from '../lab/harness/index.ts';
 import { awaitIdle, pauseAt } from '../lab/support/pause.ts';
 import { get, TECHNICAL } from '../lab/support/traffic.ts';
 import { holderOf } from '../lab/support/vips.ts';
+import { provision, succeed } from '../support/cli.ts';
+import { inventoryFile, scratchFolder } from '../support/scratch.ts';
 
 export const KINDS = ['kill the controller', 'cut the link', 'cut the power'];
 

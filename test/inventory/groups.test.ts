@@ -1,10 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'chai';
 import { selectHosts } from '../../lib/inventory/select.ts';
 import { offline } from '../cli/offline.ts';
 import { load, problemsOf, warningsOf } from '../support/describe.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 
 const nodes = [
   { name: 'cp-1', address: '192.0.2.1', roles: ['control-plane'] },

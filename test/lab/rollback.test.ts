@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { changesOf, provision, provisionJson, succeed } from '../support/cli.ts';
 import { attachLab, labInventory } from './harness/index.ts';
-import { mainPids, setUpBalancers, balancerInventory } from './support/nodes.ts';
+import { balancerInventory, mainPids, setUpBalancers } from './support/nodes.ts';
 import { playbook } from './support/playbooks.ts';
 import { answersOf, BUSINESS, get, TECHNICAL, underLoad } from './support/traffic.ts';
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { homeWith, knownHosts } from '../remote/support.ts';
-import { waitFor } from './harness/index.ts';
 import { provision } from '../support/cli.ts';
+import { waitFor } from './harness/index.ts';
 import { describeBoth, expectEntered, expectFailure, hostKeyOf, lab, NODE, startSshd } from './ssh-support.ts';
 
 const JUMP = lab.node('lb-2').address;

@@ -13,7 +13,9 @@ describe('a costly template', () => {
       },
     });
     const texts = [1, 2].map(() => renderValue(`${COSTLY}{{ shared.name }}`, () => shared));
-    expect(texts[1]).to.equal(texts[0]).and.match(/^read \d/);
+    expect(texts[1])
+      .to.equal(texts[0])
+      .and.match(/^read \d/);
   });
 
   it('is run again when a variable, a lookup or the inside of a value may differ', () => {

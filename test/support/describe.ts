@@ -1,7 +1,7 @@
-import { renderRun } from '../../lib/playbook/runner/render.ts';
 import { InputError } from '../../lib/errors.ts';
 import { loadInventory } from '../../lib/inventory/load.ts';
 import { loadPlaybook, SITE_PLAYBOOK } from '../../lib/playbook/playbook.ts';
+import { renderRun } from '../../lib/playbook/runner/render.ts';
 import { TASKS } from '../../tasks/index.ts';
 import { inventoryFile } from './scratch.ts';
 

@@ -9,10 +9,10 @@ import { allProbes, ask } from '../../remote/probe.ts';
 import { shellScript } from '../../remote/quote.ts';
 import { LEASE_FILE, NO_LEASE, type Shell } from '../../remote/shell.ts';
 import type { RunEvent } from '../events.ts';
-import { Mask } from './mask.ts';
 import type { RunSettings } from '../request.ts';
 import { type NodeState, readState } from '../state/state.ts';
 import type { Fact } from '../task.ts';
+import { Mask } from './mask.ts';
 
 const DEFAULT_CONCURRENCY = 64;
 const LOCK_WAIT_SECONDS = 1500;

@@ -3,8 +3,8 @@ import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { ask } from '../../remote/probe.ts';
 import type { Connections } from '../cluster/connections.ts';
-import type { ClusterCheck, RolloutGroup } from './groups.ts';
 import type { Phase } from '../model.ts';
+import type { ClusterCheck, RolloutGroup } from './groups.ts';
 
 const POLL_MS = 200;
 

@@ -8,8 +8,8 @@ import type { Outcome } from '../transaction/outcome.ts';
 import { type StagedChangeset, type StagingContext, stageChangeset } from '../transaction/prepare.ts';
 import { commitInHooks } from './around.ts';
 import { awaitGates, passing } from './gates.ts';
-import { type GroupHook, groupsOf, type RolloutGroup } from './groups.ts';
 import type { GroupHooks } from './group-hooks.ts';
+import { type GroupHook, groupsOf, type RolloutGroup } from './groups.ts';
 import { commitAndReboot, rebootIn } from './reboot.ts';
 
 export interface PhaseContext extends StagingContext {

@@ -3,12 +3,12 @@ import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { ask, probe } from '../../remote/probe.ts';
 import { actionName } from '../../resources/resource.ts';
-import type { Connections } from '../cluster/connections.ts';
-import { IS_GROUP_LOCKED } from './group-lock.ts';
-import type { RolloutGroup } from './groups.ts';
 import { shortName } from '../../resources/service.ts';
+import type { Connections } from '../cluster/connections.ts';
 import type { Change, Changeset, Observation, PlannedResource } from '../model.ts';
 import { interrupts } from '../plan/changesets.ts';
+import { IS_GROUP_LOCKED } from './group-lock.ts';
+import type { RolloutGroup } from './groups.ts';
 
 type Minimum = NonNullable<RolloutGroup['minimum']>;
 

@@ -3,7 +3,7 @@ import { NodeError } from '../../errors.ts';
 import { type Probe, probe } from '../../remote/probe.ts';
 import { shellScript } from '../../remote/quote.ts';
 import { RunOrder, type RunTime } from './run-order.ts';
-import { RUNS_FOLDER, recordSchema, type RunRecord } from './run-record.ts';
+import { RUNS_FOLDER, type RunRecord, recordSchema } from './run-record.ts';
 import { parseStored } from './stored.ts';
 
 const OUTCOMES = ['committed', 'refused', 'rolled-back', 'failed', 'unfinished'] as const;

@@ -3,13 +3,13 @@ import { attributeChanges } from '../../resources/file-content.ts';
 import { installStep } from '../../resources/package.ts';
 import { actionName, isInternal, type Operation, type Step } from '../../resources/resource.ts';
 import { stopAndStart } from '../../resources/service.ts';
-import type { NodeScript } from '../rollout/groups.ts';
+import type { Change, Changeset } from '../model.ts';
 import { LINK_REMEDY, pathsOf } from '../plan/links.ts';
+import type { NodeScript } from '../rollout/groups.ts';
 import type { StateChange } from '../state/next-state.ts';
 import type { RunRecord } from '../state/run-record.ts';
 import { STATE_FILE, serializeState } from '../state/state.ts';
 import { type Call, type FileWrite, JOURNAL_FAILED, type Runnable, TransactionScript, WRITE_REMEDY } from './script.ts';
-import type { Change, Changeset } from '../model.ts';
 
 /** What a node's rollout groups add to a transaction. */
 export interface GroupScripts {

@@ -4,12 +4,12 @@ import { commandLine, quote, shellScript } from '../../remote/quote.ts';
 import type { Shell } from '../../remote/shell.ts';
 import { formatMode } from '../../resources/file-content.ts';
 import { STATE_FOLDER } from '../../resources/resource.ts';
-import { fetchBulk, uploadBulk } from './upload.ts';
-import { type Outcome, readOutcome, sharpen } from './outcome.ts';
 import { RUNS_FOLDER } from '../state/run-record.ts';
 import type { Validation } from '../task.ts';
 import type { Transaction } from './build.ts';
+import { type Outcome, readOutcome, sharpen } from './outcome.ts';
 import { type FileWrite, WRITE_REMEDY } from './script.ts';
+import { fetchBulk, uploadBulk } from './upload.ts';
 
 /** A transaction whose files are on the node and have passed their validations. */
 export interface StagedTransaction {

@@ -1,7 +1,7 @@
 import { groupBy, remember } from '../../collections.ts';
 import type { SecretSource } from '../../document/fields.ts';
 import type { ImportedNode } from '../nodes.ts';
-import { defined, type Draft, unlessEmpty } from '../print.ts';
+import { type Draft, defined, unlessEmpty } from '../print.ts';
 import { carryGroups } from './groups.ts';
 import type { Model, Variable, Variables } from './model.ts';
 import { passwordKeys } from './passwords.ts';

@@ -1,8 +1,8 @@
 // Ansible's commands take a folder, and merge the inventories in it.
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSource } from '../../document/text-file.ts';
 import { isRecord } from '../../document/shape.ts';
+import { readSource } from '../../document/text-file.ts';
 import { attempt, type Problem } from '../../errors.ts';
 import { recognise } from '../../inventory/formats.ts';
 import { isFolder, namesIn } from './vars-folders.ts';

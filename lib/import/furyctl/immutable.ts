@@ -1,6 +1,6 @@
 import { remember, unique } from '../../collections.ts';
-import { canonicalCidr, isCidr } from '../../network.ts';
 import type { Role } from '../../inventory/schema.ts';
+import { canonicalCidr, isCidr } from '../../network.ts';
 import { type ImportedNode, labelsOf, nodeSections } from '../nodes.ts';
 import { type Draft, unlessEmpty } from '../print.ts';
 import { proxySection } from '../proxy.ts';

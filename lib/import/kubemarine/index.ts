@@ -1,12 +1,13 @@
 import { unique } from '../../collections.ts';
 import { isRecord } from '../../document/shape.ts';
 import { familyOf } from '../../network.ts';
-import { templates } from '../templates.ts';
 import { nodeSections } from '../nodes.ts';
 import type { Draft } from '../print.ts';
 import type { Source } from '../source.ts';
+import { templates } from '../templates.ts';
 import { openDocument, type Value } from '../value.ts';
 import { readBalancer } from './balancer.ts';
+import { readEndpoints } from './endpoints.ts';
 import { readIngress } from './ingress.ts';
 import { readNodes } from './nodes.ts';
 import { readVips } from './vips.ts';
@@ -39,9 +40,11 @@ export function convert(source: Source): Draft {
   const draft = {
     cluster: {
       name,
-      endpoint:
+      ...readEndpoints(
+        top,
         kubeadm.at('controlPlaneEndpoint').text() ??
-        (name && kubeadm.at('controlPlaneEndpoint').assume(`${name}:6443`)),
+          (name && kubeadm.at('controlPlaneEndpoint').assume(`${name}:6443`)),
+      ),
       dnsDomain: kubeadm.at('networking.dnsDomain').text(),
       podCIDRs: ranges('podSubnet', isIpv6 ? 'fd02::/48' : '10.128.0.0/14'),
       serviceCIDRs: ranges('serviceSubnet', isIpv6 ? 'fd03::/112' : '172.30.0.0/16'),
@@ -49,10 +52,8 @@ export function convert(source: Source): Draft {
     ...nodeSections(nodes, top.at('nodes')),
     vrrpIps: readVips(top.at('vrrp_ips'), nodes),
     loadBalancer: readBalancer(top, nodes),
-    ingressNginx: readIngress(top.at('plugins.nginx-ingress-controller')),
+    ingress: readIngress(top.at('plugins.nginx-ingress-controller')),
   };
-  for (const key of ['control_plain', 'public_cluster_ip'])
-    top.at(key).drop('Name resolution is not managed; cluster.endpoint names the API.');
   for (const key of ['registry', 'services.cri.containerdConfig', 'services.cri.containerdRegistriesConfig'])
     top.at(key).drop('It stays with Kubemarine. For mirrors that provision manages, see registryMirrors.');
   top.at('patches').drop('Patches are not applied: compare the result with them.');

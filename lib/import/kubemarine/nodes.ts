@@ -1,6 +1,6 @@
 import { unique } from '../../collections.ts';
-import { suggest } from '../../suggest.ts';
 import { ROLE_ALIASES, type Role } from '../../inventory/schema.ts';
+import { suggest } from '../../suggest.ts';
 import { type ImportedNode, JUMP_KEY_REMEDY, jumpOf, labelsOf } from '../nodes.ts';
 import { secretOf } from '../secrets.ts';
 import type { Value } from '../value.ts';
@@ -18,7 +18,6 @@ export function readNodes(top: Value): ImportedNode[] {
     const namesake = ROLES.find((role) => roles.includes(role));
     for (const holder of [node, defaults]) holder.leave('taints', 'boot');
     setting('connection_timeout').drop('Set ConnectTimeout in ~/.ssh/config.');
-    node.at('control_endpoint').drop('cluster.endpoint names the API.');
     const identityFile = setting('keyfile').localPath();
     const password = secretOf(setting('password'), 'SSH_PASSWORD');
     if (identityFile && password)

@@ -2,7 +2,7 @@
 import { mapProbe } from '../../remote/probe.ts';
 import { statusWithin } from '../../resources/condition.ts';
 import type { Difference, Resource } from '../../resources/resource.ts';
-import { type Built, SLOT, type ModuleContext } from './module.ts';
+import { type Built, type ModuleContext, SLOT } from './module.ts';
 
 export const placement = { slot: SLOT.scripts, isBlind: true };
 const LOOK_SECONDS = 10;

@@ -4,7 +4,7 @@ import { absentFile, file } from '../../resources/file.ts';
 import { absentPath, link } from '../../resources/path.ts';
 import type { Action } from '../../resources/resource.ts';
 import { reloadSystemd } from '../../resources/service.ts';
-import { type Built, SLOT, type ModuleContext } from './module.ts';
+import { type Built, type ModuleContext, SLOT } from './module.ts';
 import { account, converted, mode, normalPath, path, required, typedPath } from './params.ts';
 
 type Target = { path: string; mode?: number; owner?: string; group?: string };

@@ -5,8 +5,8 @@ import type { Type } from 'typebox';
 import { coerceText } from '../../document/coerce.ts';
 import { anything, choice, integer, list, type Schema, type Static, text } from '../../document/fields.ts';
 import type { Shape } from '../../document/shape.ts';
-import { InputError, type Problem } from '../../errors.ts';
 import { findViolations, type Violation } from '../../document/validate.ts';
+import { InputError, type Problem } from '../../errors.ts';
 
 export interface Param extends Shape {
   isRequired?: boolean;

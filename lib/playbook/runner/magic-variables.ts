@@ -1,7 +1,7 @@
 // The variables that Ansible sets itself. In provision's dialect any other variable of their names outranks them.
 import { dirname, resolve } from 'node:path';
-import { computed, type VariableSource } from '../read/variables.ts';
 import { OMIT } from '../read/arguments.ts';
+import { computed, type VariableSource } from '../read/variables.ts';
 import type { Member, PlayState } from './model.ts';
 import type { Walk } from './state.ts';
 

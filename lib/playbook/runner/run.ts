@@ -7,8 +7,8 @@ import { comparePositions } from '../../engine/plan/phases.ts';
 import { makePlan, type Work } from '../../engine/plan/plan.ts';
 import { buildReport, grouped, type Report, withPendingHooks } from '../../engine/report.ts';
 import { rollbackEvaluator } from '../../engine/rollback/evaluate.ts';
-import { approvedRollout, reportPlan } from '../../engine/run.ts';
 import type { Rollout } from '../../engine/rollout/rollout.ts';
+import { approvedRollout, reportPlan } from '../../engine/run.ts';
 import { InputError, NodeError } from '../../errors.ts';
 import { isQuestion } from '../modules/module.ts';
 import { Committer, nodesOf, noteStops } from './commit.ts';
@@ -66,6 +66,8 @@ export function applyRun(given: RunRequest, approve?: (plan: Report) => Promise<
 async function forecast(request: RunRequest, connections: Connections, takesLocks: boolean): Promise<Forecast> {
   const { hosts, lockedPeers = [], rollback, skipSecrets, playbook, noRestart } = request;
   const schedule = scheduleOf(request);
+  for (const { task, settings, nodes } of rollback ? [] : schedule.tasks)
+    if (nodes.size > 0) await task.refresh?.(settings, [...nodes.keys()]);
   const needed = factsNeeded(request, schedule);
   await connections.connect(
     rollback ? needed : withDependents(needed, schedule),

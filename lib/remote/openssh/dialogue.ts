@@ -4,8 +4,8 @@ import { NodeError } from '../../errors.ts';
 import type { Credentials } from '../client.ts';
 import { cannotConnect, closedEarly, NETWORK_FAILURES } from '../failures.ts';
 import { changedKeyError, revokedKeyError } from '../host-keys.ts';
-import { LoginRefusedError, type Refusal } from '../refusal.ts';
 import type { Login } from '../login.ts';
+import { LoginRefusedError, type Refusal } from '../refusal.ts';
 
 const KEY_TYPES: Record<string, string> = { ED25519: 'ssh-ed25519', RSA: 'ssh-rsa' };
 

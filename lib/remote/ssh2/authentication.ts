@@ -1,8 +1,8 @@
 import type { AnyAuthMethod, BaseAgent, ParsedKey } from 'ssh2';
 import type { Identities } from '../identities.ts';
 import { keyType } from '../known-hosts.ts';
-import { type Refusal, takesKeys } from '../refusal.ts';
 import type { Login } from '../login.ts';
+import { type Refusal, takesKeys } from '../refusal.ts';
 import { loadSsh2 } from './library.ts';
 
 type Offers = AsyncGenerator<AnyAuthMethod, void>;

@@ -13,8 +13,8 @@ import {
 } from '../client.ts';
 import { cannotConnect, closedEarly, NETWORK_FAILURES, NO_ANSWER, UnsupportedServerError } from '../failures.ts';
 import type { KnownKey } from '../known-hosts.ts';
-import { LoginRefusedError, nothingOffered } from '../refusal.ts';
 import type { Login } from '../login.ts';
+import { LoginRefusedError, nothingOffered } from '../refusal.ts';
 import { offersFor } from './authentication.ts';
 import { loadSsh2 } from './library.ts';
 

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync,
 import { basename, join } from 'node:path';
 import { CACHE } from '../../lab/harness/paths.ts';
 import { ansible, script } from './images.ts';
-import type { Trial } from './trial.ts';
 import { PLUGINS } from './tools.ts';
+import type { Trial } from './trial.ts';
 import type { Twins } from './twins.ts';
 
 export const RESULTS = join(CACHE, 'compare');

@@ -1,6 +1,7 @@
 // Reads a twin's files from its overlay, where only what it has written needs a look.
-import { createHash } from 'node:crypto';
+
 import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isLeftOut, stableText } from './left-out.ts';

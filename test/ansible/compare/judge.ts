@@ -1,9 +1,9 @@
 // Runs one playbook with both tools, and prints where they differ.
 import { type Difference, messageDifferences, stateDifferences } from './differences.ts';
 import type { Options } from './options.ts';
-import type { Trial } from './trial.ts';
 import { ansibleSide, failureOf, provisionSide, pythonPackages, type Side } from './sides.ts';
 import type { Run } from './tools.ts';
+import type { Trial } from './trial.ts';
 import { playbookTrial } from './trials.ts';
 import type { Twins } from './twins.ts';
 

@@ -5,8 +5,8 @@ import { cached, outputFolder } from './cache.ts';
 import { type Difference, stateDifferences } from './differences.ts';
 import { observe, type State } from './observe.ts';
 import type { Options } from './options.ts';
+import { type Run, rollBack, runAnsible, runProvision } from './tools.ts';
 import type { Trial } from './trial.ts';
-import { rollBack, type Run, runAnsible, runProvision } from './tools.ts';
 import type { Twins } from './twins.ts';
 
 export interface Side {

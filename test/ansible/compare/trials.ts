@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Options } from './options.ts';
-import type { Trial } from './trial.ts';
 import { roleTrials } from './roles.ts';
 import { targetTrials } from './targets/select.ts';
+import type { Trial } from './trial.ts';
 
 export function trialsOf(options: Options): Trial[] {
   if (options.roles) return roleTrials(resolve(options.roles), options.names, options.vars);

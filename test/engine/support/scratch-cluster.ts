@@ -1,5 +1,5 @@
-import { applyRun, planRun } from '../../../lib/playbook/runner/run.ts';
 import { InputError } from '../../../lib/errors.ts';
+import { applyRun, planRun } from '../../../lib/playbook/runner/run.ts';
 import { compose, composeSite } from '../../../lib/project/compose.ts';
 import { openInventoryFile } from '../../../lib/project/open.ts';
 import { inventoryFile, scratchFolder } from '../../support/scratch.ts';

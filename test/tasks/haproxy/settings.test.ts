@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { judgeRoute } from '../../../tasks/haproxy/checks.ts';
-import { withDrains } from '../../../tasks/haproxy/switches.ts';
 import { parseListeners, refuseTakenPorts } from '../../../tasks/haproxy/listeners.ts';
+import { withDrains } from '../../../tasks/haproxy/switches.ts';
 import { maintenanceTask } from '../../../tasks/maintenance/index.ts';
 import { load, problemsOf, render, warningsOf } from '../../support/describe.ts';
 

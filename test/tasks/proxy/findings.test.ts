@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { judgeUnits } from '../../../tasks/proxy/checks.ts';
-import { aptWarnings } from '../../../tasks/proxy/writers.ts';
-import { judgeStaticPods } from '../../../tasks/proxy/static-pods.ts';
 import { parseFacts } from '../../../tasks/proxy/facts.ts';
+import { judgeStaticPods } from '../../../tasks/proxy/static-pods.ts';
+import { aptWarnings } from '../../../tasks/proxy/writers.ts';
 
 describe("the facts of a node's proxy settings", () => {
   for (const [file, line, consumer] of [

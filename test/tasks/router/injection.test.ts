@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { InputError } from '../../../lib/errors.ts';
-import { makeAuthority } from '../../support/pki.ts';
 import { render } from '../../support/describe.ts';
+import { makeAuthority } from '../../support/pki.ts';
 import { CONFIG, inventoryOf, MAP } from './support.ts';
 
 const { file: ca } = makeAuthority('CA');

@@ -1,10 +1,10 @@
+import { list } from '../../../document/fields.ts';
 import { NodeError } from '../../../errors.ts';
 import { areAssumed } from '../../template/facts.ts';
-import { defineModule } from '../module.ts';
-import { list } from '../../../document/fields.ts';
-import { alias, anyText, oneLine, script } from '../params.ts';
-import { commandScript } from '../command.ts';
 import { check, placement } from '../checks.ts';
+import { commandScript } from '../command.ts';
+import { defineModule } from '../module.ts';
+import { alias, anyText, oneLine, script } from '../params.ts';
 
 export const assertModule = defineModule({
   name: 'assert',

@@ -1,8 +1,8 @@
-import { absentBlock, block } from '../../../resources/block.ts';
-import { defineModule, SLOT } from '../module.ts';
 import { flag } from '../../../document/fields.ts';
-import { alias, anyText, matching, mode, presence } from '../params.ts';
+import { absentBlock, block } from '../../../resources/block.ts';
 import { effectsOf, target } from '../files.ts';
+import { defineModule, SLOT } from '../module.ts';
+import { alias, anyText, matching, mode, presence } from '../params.ts';
 
 export const blockModule = defineModule({
   name: 'block',

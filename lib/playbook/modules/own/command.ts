@@ -1,11 +1,11 @@
-import { commandWork } from '../command-result.ts';
-import type { Hook } from '../../../resources/resource.ts';
-import { type Built, defineModule, type ModuleContext, SLOT } from '../module.ts';
 import { flag, integer, list } from '../../../document/fields.ts';
 import { readLines } from '../../../document/text-file.ts';
+import type { Hook } from '../../../resources/resource.ts';
+import { commandScript, scripted } from '../command.ts';
+import { commandWork } from '../command-result.ts';
+import { type Built, defineModule, type ModuleContext, SLOT } from '../module.ts';
 import { matching, oneLine, path, script, seconds } from '../params.ts';
 import { pathTest } from '../path-test.ts';
-import { commandScript, scripted } from '../command.ts';
 
 const word = matching(/^[^\0]*$/, 'a word', true);
 

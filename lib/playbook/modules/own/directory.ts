@@ -1,7 +1,7 @@
 import { directory } from '../../../resources/path.ts';
+import { absent, ownership, placement, target } from '../files.ts';
 import { defineModule } from '../module.ts';
 import { presence } from '../params.ts';
-import { absent, ownership, placement, target } from '../files.ts';
 
 export const directoryModule = defineModule({
   name: 'directory',

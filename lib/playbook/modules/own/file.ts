@@ -1,9 +1,9 @@
+import { choice } from '../../../document/fields.ts';
 import { localFile } from '../../../resources/local-file.ts';
 import { attributes, directory } from '../../../resources/path.ts';
-import { defineModule, SLOT } from '../module.ts';
-import { choice } from '../../../document/fields.ts';
-import { anyText, oneLine } from '../params.ts';
 import { absent, fileOrFolder, into, linked, ownership, placement, removalOf, written } from '../files.ts';
+import { defineModule, SLOT } from '../module.ts';
+import { anyText, oneLine } from '../params.ts';
 
 export const fileModule = defineModule({
   name: 'file',

@@ -1,6 +1,6 @@
+import { list } from '../../../document/fields.ts';
 import { kernelModule } from '../../../resources/kernel-module.ts';
 import { defineModule, SLOT } from '../module.ts';
-import { list } from '../../../document/fields.ts';
 import { matching, presence, required } from '../params.ts';
 
 export const modprobeModule = defineModule({

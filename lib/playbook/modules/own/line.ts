@@ -1,8 +1,8 @@
-import { line } from '../../../resources/line.ts';
-import { defineModule, SLOT } from '../module.ts';
 import { flag } from '../../../document/fields.ts';
-import { mode, oneLine, pattern, presence } from '../params.ts';
+import { line } from '../../../resources/line.ts';
 import { effectsOf, target } from '../files.ts';
+import { defineModule, SLOT } from '../module.ts';
+import { mode, oneLine, pattern, presence } from '../params.ts';
 
 export const lineModule = defineModule({
   name: 'line',

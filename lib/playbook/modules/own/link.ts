@@ -1,6 +1,6 @@
+import { absent, linked, target } from '../files.ts';
 import { defineModule } from '../module.ts';
 import { alias, oneLine, presence } from '../params.ts';
-import { absent, linked, target } from '../files.ts';
 
 export const linkModule = defineModule({
   name: 'link',

@@ -1,8 +1,8 @@
-import { cycleUnit, unitState, unitStateAfter } from '../../../resources/unit.ts';
-import { defineModule, SLOT } from '../module.ts';
 import { choice, flag } from '../../../document/fields.ts';
-import { matching, required } from '../params.ts';
+import { cycleUnit, unitState, unitStateAfter } from '../../../resources/unit.ts';
 import { scripted } from '../command.ts';
+import { defineModule, SLOT } from '../module.ts';
+import { matching, required } from '../params.ts';
 
 export const serviceModule = defineModule({
   name: 'service',

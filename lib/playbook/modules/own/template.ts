@@ -1,6 +1,6 @@
+import { absent, fileOrFolder, into, ownership, removalOf, written } from '../files.ts';
 import { defineModule } from '../module.ts';
 import { oneLine, presence } from '../params.ts';
-import { absent, fileOrFolder, into, ownership, removalOf, written } from '../files.ts';
 
 export const templateModule = defineModule({
   name: 'template',

@@ -1,6 +1,6 @@
+import { flag, integer } from '../../../document/fields.ts';
 import { user } from '../../../resources/user.ts';
 import { defineModule, SLOT } from '../module.ts';
-import { flag, integer } from '../../../document/fields.ts';
 import { account, alias, commaList, matching, path, presence, required } from '../params.ts';
 
 export const userModule = defineModule({

@@ -1,9 +1,9 @@
-import { commandLine, shellScript } from '../../../remote/quote.ts';
-import { defineModule } from '../module.ts';
 import { choice, integer } from '../../../document/fields.ts';
-import { matching, path, script, seconds } from '../params.ts';
-import { commandScript } from '../command.ts';
+import { commandLine, shellScript } from '../../../remote/quote.ts';
 import { check } from '../checks.ts';
+import { commandScript } from '../command.ts';
+import { defineModule } from '../module.ts';
+import { matching, path, script, seconds } from '../params.ts';
 
 export const waitFor = defineModule({
   name: 'wait-for',

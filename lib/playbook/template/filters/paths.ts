@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { isAnsible } from '../rendering.ts';
 import { type Library, takes } from '../values/signature.ts';
 import { asText, itemsOf, tuple } from '../values/value.ts';
-import { isAnsible } from '../rendering.ts';
 
 export const PATH_FILTERS: Library = {
   basename: takes('path', (path) => asText(path).slice(asText(path).lastIndexOf('/') + 1)),

@@ -1,5 +1,5 @@
 import { fail } from '../error.ts';
-import { compare, COMPARISONS } from '../values/compare.ts';
+import { COMPARISONS, compare } from '../values/compare.ts';
 import { textOf } from '../values/print.ts';
 import { type Library, takes } from '../values/signature.ts';
 import { asText, isTruthy, itemsOf, type Value } from '../values/value.ts';

@@ -1,11 +1,11 @@
 // `block` and `extends`.
 import { fail } from '../error.ts';
 import { deeper, joined } from '../rendering.ts';
+import type { Template } from '../syntax/statements.ts';
 import type { Statement } from '../syntax/tree.ts';
 import { asText, Holder, type Value } from '../values/value.ts';
 import { evaluate } from './evaluate.ts';
 import { type Blocks, type Frame, inside, type Output } from './frame.ts';
-import type { Template } from '../syntax/statements.ts';
 
 type Execute = (body: Statement[], frame: Frame, output?: Output) => Output;
 

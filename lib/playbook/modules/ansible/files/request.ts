@@ -1,7 +1,7 @@
 // An HTTP request that the node sends.
 import { createHash } from 'node:crypto';
-import { commandLine, shellScript } from '../../../../remote/quote.ts';
 import { type Probe, probe } from '../../../../remote/probe.ts';
+import { commandLine, shellScript } from '../../../../remote/quote.ts';
 import { BULK_BYTES } from '../../../../resources/file-content.ts';
 import { STATE_FOLDER } from '../../../../resources/resource.ts';
 import { type ModuleContext, question, type Work } from '../../module.ts';

@@ -8,7 +8,7 @@ import { digestOf } from '../../../../resources/file-content.ts';
 import { STATE_FOLDER } from '../../../../resources/resource.ts';
 import { type TreeOptions, tree } from '../../../../resources/tree.ts';
 import { type Built, defineModule, failure, type ModuleContext, question, SLOT, type Work } from '../../module.ts';
-import { commaList, anyText, nodePath, noEffect, normalPath, oneLine, required, type Values } from '../../params.ts';
+import { anyText, commaList, nodePath, noEffect, normalPath, oneLine, required, type Values } from '../../params.ts';
 import { ATTRIBUTES } from '../attributes.ts';
 import { mayChange, ownerOfNew } from './coming.ts';
 import { refuseTogether } from './exclusive.ts';

@@ -1,7 +1,7 @@
 import { choice, flag } from '../../../../document/fields.ts';
 import { commandLine } from '../../../../remote/quote.ts';
 import { debconfAnswer } from '../../../../resources/packages/debconf.ts';
-import { defineModule, failure, question as asking, SLOT, type Work } from '../../module.ts';
+import { question as asking, defineModule, failure, SLOT, type Work } from '../../module.ts';
 import { alias, anyValue, matching, required } from '../../params.ts';
 import { outcomeOf } from './outcome.ts';
 
