@@ -61,7 +61,8 @@ function loosened(given: unknown, param: Param): unknown {
   if (branchOf(param, 'boolean')) return BOOLEANS[String(given).toLowerCase()] ?? given;
   if (given instanceof WholeFloat) return branchOf(param, 'integer') ? given.value : String(given);
   if (typeof given !== 'boolean') return given;
-  return param.enum?.find((word) => word === (given ? 'yes' : 'no')) ?? asText(given);
+  // YAML reads a bare yes, no, on or off as a boolean.
+  return param.enum?.find((word) => BOOLEANS[String(word)] === given) ?? asText(given);
 }
 
 function unescaped(text: string): string {

@@ -4,8 +4,9 @@ import { expect } from 'chai';
 import { command } from '../../../lib/playbook/modules/ansible/commands/command.ts';
 import { splitWords } from '../../../lib/playbook/modules/ansible/commands/words.ts';
 import { copy } from '../../../lib/playbook/modules/ansible/files/copy.ts';
+import { ufw } from '../../../lib/playbook/modules/ansible/system/ufw.ts';
 import { hostsMatching } from '../../../lib/playbook/read/ansible/patterns.ts';
-import { splitArguments } from '../../../lib/playbook/read/arguments.ts';
+import { readLoosely, splitArguments } from '../../../lib/playbook/read/arguments.ts';
 import { openInventoryFile } from '../../../lib/project/open.ts';
 import { provision } from '../../support/cli.ts';
 import { inventoryFile, scratchFolder } from '../../support/scratch.ts';
@@ -28,6 +29,13 @@ describe("Ansible's key=value arguments", () => {
   it('hold a command whose words are those of a shell', () => {
     expect(splitWords(`a 'b c'd "e \\" \\x" f\\ g ''`)).to.eql(['a', 'b cd', 'e " \\x', 'f g', '']);
     expect(splitWords('a "b')).to.equal(undefined);
+  });
+});
+
+describe('a bare on or off, which YAML reads as a boolean', () => {
+  it('is that word for a key that has it among its choices', () => {
+    const read = (given) => readLoosely(ufw.params.logging, given, false);
+    expect([read(true), read(false)]).to.eql([{ value: 'on' }, { value: 'off' }]);
   });
 });
 

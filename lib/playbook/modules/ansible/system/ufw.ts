@@ -5,23 +5,18 @@ import { oneStep } from '../../../../resources/one-step.ts';
 import type { Difference, Resource } from '../../../../resources/resource.ts';
 import { undoable } from '../../../../resources/undoable.ts';
 import { defineModule, type ModuleContext, SLOT } from '../../module.ts';
-import { alias, converted, matching, oneLine, type Values } from '../../params.ts';
+import { alias, matching, oneLine, type Values } from '../../params.ts';
 import { withProgram } from './missing-program.ts';
 import { IN_WAVES, ufwRule } from './ufw-rule.ts';
 
 const word = matching(/^[^\s\0]*$/, 'one word');
 const CHAINS: Record<string, string> = { incoming: 'INPUT', outgoing: 'OUTPUT', routed: 'FORWARD' };
 const POLICIES: Record<string, string> = { ACCEPT: 'allow', DROP: 'deny', REJECT: 'reject' };
-// YAML reads a bare on or off as a boolean.
-const LEVELS: Record<string, string> = { true: 'on', false: 'off' };
 
 const params = {
   state: choice(['enabled', 'disabled', 'reloaded', 'reset']),
   default: alias(choice(['allow', 'deny', 'reject']), 'policy'),
-  logging: converted(
-    matching(/^(on|off|low|medium|high|full|true|false)$/, 'on, off, low, medium, high or full'),
-    (level) => LEVELS[level] ?? level,
-  ),
+  logging: choice(['on', 'off', 'low', 'medium', 'high', 'full'], { aliases: { true: 'on', false: 'off' } }),
   direction: choice(['in', 'incoming', 'out', 'outgoing', 'routed']),
   rule: choice(['allow', 'deny', 'limit', 'reject']),
   delete: flag(),
