@@ -201,6 +201,8 @@ export interface Hook {
   /** A plan shows `text`, which is what the operator wrote, or else the label. */
   before?: { label: string; script: string; text?: string };
   after?: { label: string; script: string; text?: string };
+  /** Softens what follows, for some seconds. It runs first, on nodes of its own, and its failure stops nothing. */
+  prelude?: { on: string[]; script: string };
   timeoutSeconds: number;
   remedy?: string;
   /** It comes after the playbook's own hook, once nothing can call the reboot off. */

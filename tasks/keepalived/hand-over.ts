@@ -1,17 +1,32 @@
 // A host leaves its VIPs to the others for the time of a reboot or an upgrade.
-import { type Hook, type Node, shellScript, type Vip } from '../../lib/task-api.ts';
+import { familyOf, type Hook, type Node, shellScript, type Vip } from '../../lib/task-api.ts';
 import { withReadiness } from './readiness.ts';
 import { hostsOf } from './transition.ts';
 
 const RETURN_SECONDS = 120;
 
-export function handOverHook({ name }: Node): Hook {
+/** Lets the requests that are under way finish when the node leaves its VIPs. */
+export function keepRequestsHook(node: Node, vips: Vip[]): Hook {
+  const moving = vips.filter(
+    (vip) =>
+      hostsOf([vip]).includes(node) &&
+      hostsOf([vip]).length > 1 &&
+      [vip.ip, node.address].every((address) => familyOf(address) === 4),
+  );
+  const keep = shellScript('tasks/keepalived/shell/keep-requests.sh', node.address, ...moving.map(({ ip }) => ip));
+  const prelude = {
+    on: hostsOf(moving).map(({ name }) => name),
+    script: shellScript('tasks/keepalived/shell/start-keeping.sh', `mode=$1\n${keep}`),
+  };
+  return { on: [node.name], timeoutSeconds: RETURN_SECONDS, prelude };
+}
+
+export function handOverHook(node: Node, vips: Vip[]): Hook {
   const script = (verb: string): string => withReadiness(shellScript('tasks/keepalived/shell/hand-over.sh', verb));
   return {
-    on: [name],
+    ...keepRequestsHook(node, vips),
     before: { label: 'hand over its VIPs', script: script('leave') },
     after: { label: 'stand by for its VIPs again', script: script('return') },
-    timeoutSeconds: RETURN_SECONDS,
   };
 }
 
@@ -19,5 +34,5 @@ export function handOverHook({ name }: Node): Hook {
 export function upgradeHook(node: Node, vips: Vip[], mayReplace: (name: string) => boolean): Hook | undefined {
   const own = vips.filter((vip) => hostsOf([vip]).includes(node));
   const hasPeers = own.length > 0 && own.every((vip) => hostsOf([vip]).length > 1);
-  return hasPeers && ['haproxy', 'keepalived'].some(mayReplace) ? handOverHook(node) : undefined;
+  return hasPeers && ['haproxy', 'keepalived'].some(mayReplace) ? handOverHook(node, vips) : undefined;
 }

@@ -15,7 +15,7 @@ import { keepalivedVersion } from './versions.ts';
 // What `traffic` and `status` may use.
 // What the preflight check may use.
 export { type Address, addresses, type HostState, readHostState, vrrp } from './facts.ts';
-export { handOverHook } from './hand-over.ts';
+export { handOverHook, keepRequestsHook } from './hand-over.ts';
 export { hostStateFact, judgeHolding, whyNotReady } from './holders.ts';
 export { awaitAddresses } from './ordering.ts';
 export { resolveParameters } from './parameters.ts';

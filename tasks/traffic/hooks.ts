@@ -13,6 +13,7 @@ const RETURN_SECONDS = 120;
 export function drainHooks(node: Node, inventory: Inventory, drainSeconds: number, leaseSeconds: number): Hook[] {
   const balancer = balancerOf(inventory);
   const { service, nodes } = balancer;
+  const { vips = [] } = inventory;
   // An HAProxy that was stopped has forgotten the drain, and must stay stopped.
   const isRunning = commandLine('systemctl', '--quiet', 'is-active', service.unit);
   const resume = `${isRunning} || exit 0\n${switchDrain(service, node).script}`;
@@ -41,7 +42,7 @@ export function drainHooks(node: Node, inventory: Inventory, drainSeconds: numbe
   };
   return [
     ...(isServer(node, balancer) && nodes.length > 0 ? [fromBalancers, closing] : []),
-    ...(hostsOf(inventory.vips ?? []).includes(node) ? [handOverHook(node)] : []),
+    ...(hostsOf(vips).includes(node) ? [handOverHook(node, vips)] : []),
   ];
 }
 

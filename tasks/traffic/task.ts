@@ -76,7 +76,7 @@ export function trafficTask(order: TrafficOrder, inventory: Inventory): { task: 
       return {
         resources: [
           ...(balancers.includes(context.node) ? serverResources(order, context.fact(configs), context) : []),
-          ...(context.node === target && ownVips.length > 0 ? [handOverFile(ownVips, order.drain)] : []),
+          ...(context.node === target && ownVips.length > 0 ? [handOverFile(target, ownVips, order.drain)] : []),
         ],
       };
     },

@@ -4,13 +4,13 @@ import { expect } from 'chai';
 import { succeed } from '../support/cli.ts';
 import { attachLab, waitFor } from './harness/index.ts';
 import { balancerInventory, openRepository, setUpBalancers } from './support/nodes.ts';
-import { BUSINESS, isServed, openConnection } from './support/traffic.ts';
+import { BUSINESS, isServed, openConnection, underLoad } from './support/traffic.ts';
 import { holderOf, holdersOf } from './support/vips.ts';
 
 const lab = attachLab();
 const [IPV6, UNSHARED, ON_CONTROL_PLANES] = ['2001:db8::250', '192.0.2.252', '192.0.2.253'];
 const inventory = balancerInventory(lab, { vrrpIps: [BUSINESS, IPV6, { ip: UNSHARED, hosts: ['lb-1'] }] });
-const NETWORK_SETTINGS = `cat /proc/sys/net/ipv4/conf/eth0/arp_{ignore,announce}; ip route show table local dev lo`;
+const NETWORK_SETTINGS = `cat /proc/sys/net/ipv4/conf/eth0/arp_{ignore,announce}; ip route show table local dev lo; nft list ruleset`;
 
 /** Such a client sends nothing, so only the old holder can tell it that its connection is gone. */
 async function expectListenerToLearn(ip, port, handOver) {
@@ -23,6 +23,28 @@ async function expectListenerToLearn(ip, port, handOver) {
     socket.destroy();
   }
 }
+
+describe('requests that are under way when a VIP is handed over', () => {
+  const pair = balancerInventory(lab);
+  const traces = () =>
+    Promise.all(['lb-1', 'lb-2'].map(async (name) => (await lab.exec(name, NETWORK_SETTINGS)).stdout));
+  before(() => setUpBalancers(lab, pair));
+
+  it('are all answered, and neither balancer keeps a trace', async () => {
+    const before = await traces();
+    const thereAndBack = async () => {
+      for (let count = 0; count < 2; count++) {
+        const holder = await holderOf(BUSINESS);
+        for (const verb of ['drain', 'resume']) await succeed(`traffic ${verb} ${holder}`, pair);
+        expect(await holderOf(BUSINESS)).not.to.equal(holder);
+      }
+    };
+    // So a few are under way at any moment.
+    const { failures } = await underLoad(`http://${BUSINESS}/`, thereAndBack, { longLived: 0, slowMs: 30 });
+    expect(failures).to.eql([]);
+    await waitFor('the traces to go', async () => String(await traces()) === String(before));
+  });
+});
 
 describe('a client that only listens [long]', () => {
   before(() => setUpBalancers(lab, inventory));

@@ -74,9 +74,17 @@ function contentsOf({ changesets }: NodePlan): { found: unknown; wanted: unknown
       fixed.map(({ planned }) => planned.resource?.rendered?.content.toString('base64')),
       fixed.map(({ planned }) => [planned.resource?.desiredKey, planned.resource?.intent]),
       operationsOf(fixed).map((operation) =>
-        operation.type === 'edit' ? [operation.path, plain(operation.edit(operation.observed))] : operation,
+        operation.type === 'edit'
+          ? [operation.path, plain(operation.edit(operation.observed))]
+          : withoutPreludes(operation),
       ),
       changesets.map(({ actions }) => actions.map(({ action }) => action)),
     ],
   };
+}
+
+/** They leave nothing behind, and the plans of earlier releases have none. */
+function withoutPreludes(operation: Operation): Operation {
+  if (operation.type !== 'reboot') return operation;
+  return { ...operation, around: operation.around.map(({ prelude: _, ...hook }) => hook) };
 }

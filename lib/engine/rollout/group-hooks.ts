@@ -110,7 +110,8 @@ export class GroupHooks {
   async setPending(node: Node, { group, hook }: OwnedHook, bootId: string): Promise<void> {
     const { script } = hook.after ?? {};
     if (script === undefined || this.#connections.mask.apply(script) !== script) return;
-    await this.#record(node, group, { group, command: this.#command, bootId, hook: { ...hook, before: undefined } });
+    const rest = { ...hook, before: undefined, prelude: undefined };
+    await this.#record(node, group, { group, command: this.#command, bootId, hook: rest });
   }
 
   async setDone(node: Node, group: string): Promise<NodeError | undefined> {

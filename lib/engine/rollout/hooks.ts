@@ -9,6 +9,7 @@ import type { Connections } from '../cluster/connections.ts';
 
 const LONGEST_POLL_MS = 500;
 const KILL_SECONDS = 10;
+const PRELUDE_SECONDS = 5;
 export const BOOT_ID = 'cat /proc/sys/kernel/random/boot_id';
 
 interface Ending {
@@ -29,6 +30,10 @@ export async function runHook(
   variables: Record<string, string> = {},
 ): Promise<NodeError | undefined> {
   const { on, once, timeoutSeconds, remedy, [part]: work } = hook;
+  if (part === 'before' && hook.prelude) {
+    const before = { label: 'prelude', script: hook.prelude.script };
+    await runHook({ on: hook.prelude.on, before, timeoutSeconds: PRELUDE_SECONDS }, part, subject, connections);
+  }
   if (!work) return undefined;
   const exported = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}\n`);
   const script = `${exported.join('')}${work.script}`;

@@ -8,11 +8,17 @@ export const TECHNICAL = '192.0.2.251';
 const CONNECTION_INTERVAL_MS = 10;
 const MAX_LOAD_MS = 170_000;
 
-/** One request, on a new connection unless an agent is given, with no retry. Rejects when there is no answer. */
-export function get(url, { timeout = 10_000, ...options } = {}): Promise<{ status; body; headers; isReused }> {
+/**
+ * One request, on a new connection unless an agent is given, with no retry. Rejects when there is no answer.
+ * With `slowMs`, the client connects at once, and sends its request that much later.
+ */
+export function get(
+  url,
+  { timeout = 10_000, slowMs = 0, ...options } = {},
+): Promise<{ status; body; headers; isReused }> {
   return new Promise((resolve, reject) => {
     const settings = { agent: false, rejectUnauthorized: false, signal: AbortSignal.timeout(timeout), ...options };
-    const request = (url.startsWith('https:') ? https : http).get(url, settings, (response) => {
+    const request = (url.startsWith('https:') ? https : http).request(url, settings, (response) => {
       let body = '';
       response.on('data', (chunk) => (body += chunk)).on('error', reject);
       response.on('end', () =>
@@ -25,6 +31,8 @@ export function get(url, { timeout = 10_000, ...options } = {}): Promise<{ statu
       );
     });
     request.on('error', reject);
+    if (slowMs > 0) setTimeout(() => request.end(), slowMs);
+    else request.end();
   });
 }
 
@@ -61,7 +69,7 @@ export async function openConnection(url, headers = {}) {
  * Opens a new connection every 10 ms while `work` runs, and keeps two open throughout unless `longLived` is 0.
  * Gives what failed, and the longest time without a successful request.
  */
-export async function underLoad(url, work, { longLived = 2, timeout = 10_000, headers = {} } = {}) {
+export async function underLoad(url, work, { longLived = 2, timeout = 10_000, headers = {}, slowMs = 0 } = {}) {
   const connections = await Promise.all(Array.from({ length: longLived }, () => openConnection(url, headers)));
   const failures: string[] = [];
   const successes: number[] = [];
@@ -73,7 +81,7 @@ export async function underLoad(url, work, { longLived = 2, timeout = 10_000, he
       (error) => failures.push(`${error.code ?? error.message} at ${Math.round(performance.now() - startedAt)} ms`),
     );
   const timer = setInterval(() => {
-    if (performance.now() - startedAt < MAX_LOAD_MS) requests.push(track(get(url, { timeout, headers })));
+    if (performance.now() - startedAt < MAX_LOAD_MS) requests.push(track(get(url, { timeout, headers, slowMs })));
   }, CONNECTION_INTERVAL_MS);
   try {
     await waitFor('the load to flow', () => successes.length >= 10);

@@ -12,7 +12,7 @@ download() {
   rm -rf "$folder/partial" "$folder/lock"
 }
 
-download balancer haproxy keepalived socat
+download balancer haproxy keepalived socat nftables
 download kubernetes containerd nginx
 download gateway squid-openssl docker-registry nginx
 download repository haproxy keepalived socat ufw firewalld netbase
