@@ -9,7 +9,7 @@ import {
   service,
   shellScript,
 } from '../../lib/task-api.ts';
-import { type Balancer, reviveHaproxy } from '../haproxy/index.ts';
+import { type Balancer, reviveHaproxy, withAdmin } from '../haproxy/index.ts';
 import { vrrp } from './facts.ts';
 import { TRACKER_FAILS } from './holders.ts';
 import { LEAVERS_STOPPED, needs } from './ordering.ts';
@@ -45,10 +45,15 @@ const restartWatch: Action = {
 };
 
 /** The service with which a node heals by itself. shell/watch.sh says how. */
-export function watchResources({ node, vips = [] }: Context, hasTrackers: boolean): Resource[] {
+export function watchResources(context: Context, hasTrackers: boolean): Resource[] {
+  const { node, vips = [] } = context;
+  const { balancer } = context.settings;
   const unshared = vips.filter(({ hosts }) => hosts.every((host) => host.node === node)).map(({ ip }) => ip);
+  const hasPeer = vips.some(({ hosts }) => hosts.length > 1 && hosts.some((host) => host.node === node));
+  const hang = withAdmin(balancer.service, shellScript('tasks/keepalived/shell/hang.sh'));
   const parts = [
     ...(hasTrackers ? [ownTrackers()] : []),
+    ...(hasPeer && balancer.nodes.includes(node) ? [`${hang}\n[ "$mode" != watch ] || watch_haproxy &`] : []),
     shellScript('tasks/keepalived/shell/reset-connections.sh', ...unshared.toSorted()),
     shellScript('tasks/keepalived/shell/watch.sh'),
   ];

@@ -7,7 +7,7 @@ export const TRACKERS_MARK = '# raw lines track more';
 /** Values that were generated or adopted once, and must stay. */
 export const KEPT_FILE = '/etc/keepalived/provision-kept.json';
 
-// Keepalived tracks these four. While one holds "1", the instance gives up its address and does not take it.
+// Keepalived tracks these four. While one holds anything but "0", the instance gives up its address and does not take it.
 export const DRAINED_FILE = '/etc/keepalived/provision-drained';
 export const HOLD_PREFIX = '/etc/keepalived/provision-hold-';
 export const HAPROXY_DOWN_FILE = '/run/provision-haproxy-down';

@@ -6,7 +6,8 @@ import { holderOf } from '../lab/support/vips.ts';
 import { succeed } from '../support/cli.ts';
 import { spread } from './figures.ts';
 
-const ROUNDS = 6;
+const ROUNDS = Number(process.env.ROUNDS ?? 6);
+const HAND_OVERS = Number(process.env.ROUNDS ?? 100);
 
 const lab = attachLab();
 const inventory = balancerInventory(lab);
@@ -28,16 +29,17 @@ const events = {
     mend: (name) => lab.exec(name, 'systemctl kill --signal=CONT haproxy'),
   },
   'traffic drain': {
+    rounds: HAND_OVERS,
     strike: (name) => succeed(['traffic', 'drain', name], inventory),
     mend: (name) => succeed(['traffic', 'resume', name], inventory),
   },
 };
 
 console.log(`Debian ${lab.debian}`);
-for (const [event, { prepare, strike, mend }] of Object.entries(events)) {
+for (const [event, { prepare, strike, mend, rounds = ROUNDS }] of Object.entries(events)) {
   const gaps = [];
   const failed = [];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     await waitFor('a healthy pair', () => succeed('status --hosts balancers', inventory));
     const holder = await holderOf(BUSINESS);
     await prepare?.(holder);
@@ -50,5 +52,6 @@ for (const [event, { prepare, strike, mend }] of Object.entries(events)) {
     failed.push(failures.length);
     await mend(holder);
   }
-  console.log(`${event.padEnd(29)}${spread(gaps)}; at most ${Math.max(...failed)} failed requests`);
+  const total = failed.reduce((sum, count) => sum + count);
+  console.log(`${event.padEnd(29)}${spread(gaps)}; ${total} failed requests, at most ${Math.max(...failed)} in a run`);
 }

@@ -42,6 +42,9 @@ describe('Keepalived', () => {
       await waitFor('the new holder to serve', () => isServed(`http://${BUSINESS}/`));
       await signal('CONT');
       await healthy(balancerInventory(lab));
+      // Keepalived's own check would have taken seconds.
+      const { stdout } = await lab.exec(holder, 'journalctl --output cat --unit provision-vrrp-watch');
+      expect(stdout).to.match(/HAProxy hangs.*HAProxy answers again/s);
       expect(await holdersOf(BUSINESS)).to.eql([next]);
     });
 
