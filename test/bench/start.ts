@@ -6,7 +6,18 @@ import { kubernetes } from '../lab/harness/cluster/programs.ts';
 import { installHostPackages } from '../lab/harness/host.ts';
 import { buildImages, withLab } from '../lab/harness/index.ts';
 
-const BENCHMARKS = ['no-change', 'failover', 'overload', 'peers', 'fleet', 'profile', 'offline', 'sizes', 'routes', 'kubernetes'];
+const BENCHMARKS = [
+  'no-change',
+  'failover',
+  'overload',
+  'peers',
+  'fleet',
+  'profile',
+  'offline',
+  'sizes',
+  'routes',
+  'kubernetes',
+];
 
 if (process.argv[2] === 'roles') {
   const args = process.argv.slice(3);

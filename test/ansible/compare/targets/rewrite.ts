@@ -30,7 +30,13 @@ export function withVerdicts(text: string, file: string) {
     step.set('ignore_errors', 'true');
     const reason = `(${result}.assertion | default(${result}.msg | default('')) | string)`;
     const msg = `{{ 'skipped' if ${result} is skipped else ('failed ' ~ ${reason}) if ${result} is failed else 'passed' }}`;
-    return [step, { name: `verdict ${file}:${line}`, debug: { msg } }];
+    // provision hides the text of a result that holds a secret, and shows the name of a step.
+    const when = `${result} is not skipped and ${result} is not failed`;
+    return [
+      step,
+      { name: `verdict ${file}:${line}`, debug: { msg } },
+      { name: `verdict ${file}:${line}: passed`, debug: { msg: '' }, when },
+    ];
   });
 }
 

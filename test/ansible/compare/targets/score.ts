@@ -71,7 +71,7 @@ async function scoreProvision(trial: Trial, twins: Twins, options: Options, expe
 }
 
 function takeOutSteps(failure: string, folder: string) {
-  const places = [...failure.matchAll(/([\w.-]+\/(?:tasks|handlers)\/\S+?\.ya?ml):(\d+)/g)];
+  const places = [...failure.matchAll(/([\w.-]+\/(?:tasks|handlers|tests)\/\S+?\.ya?ml):(\d+)/g)];
   const changed = [...new Set(places.map(([, file]) => file))].filter((file) => {
     const path = join(folder, 'roles', file);
     if (!existsSync(path)) return false;
@@ -87,7 +87,7 @@ function takeOutSteps(failure: string, folder: string) {
 function verdictsOf({ messages }: Run) {
   const verdicts = new Map<string, string>();
   for (const { message } of messages) {
-    const [, place, verdict] = /\bverdict (\S+:\d+): (.*)/.exec(message) ?? [];
+    const [, place, verdict] = /\bverdict (\S+:\d+): (passed|.*)/.exec(message) ?? [];
     if (place && verdict !== 'skipped' && !verdicts.get(place)?.startsWith('failed')) verdicts.set(place, verdict);
   }
   return verdicts;

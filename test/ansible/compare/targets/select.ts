@@ -39,7 +39,7 @@ export function whyNotRun({ sources }: Trial) {
 }
 
 export function taskFiles(role: string) {
-  return ['tasks', 'handlers']
+  return ['tasks', 'handlers', 'tests']
     .map((name) => join(role, name))
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, String(name))))

@@ -115,6 +115,9 @@ for (const client of ['curl', 'wget']) {
       expect((await lab.result(uri('/private'))).msg).to.equal(
         'Status code was 401 and not [200]: HTTP Error 401: Unauthorized',
       );
+      const form = (body) => uri('/echo', { method: 'POST', status_code: 201, body_format: 'form-urlencoded', body });
+      expect((await lab.result(form([['a', 'b c']]))).json.body).to.equal('a=b+c');
+      expect((await lab.result(form(['a', { b: 'c' }]))).msg).to.include('a list of pairs');
       const moved = await lab.result(uri('/moved', { follow_redirects: 'none', status_code: 302 }));
       expect(moved).to.include({ status: 302, location: `${base}/named` });
     });

@@ -72,7 +72,9 @@ export const uri = defineModule({
 function requestOf(values: Options, context: ModuleContext): Request {
   const { body, body_format = 'raw', src, remote_src, follow_redirects = 'safe', timeout = 30, headers = {} } = values;
   const method = values.method?.toUpperCase() ?? 'GET';
-  const encode = { raw: asText, json: asJson, 'form-urlencoded': formOf }[body_format];
+  const encode = { raw: asText, json: asJson, 'form-urlencoded': (given: unknown) => formOf(given, context) }[
+    body_format
+  ];
   const text = body === undefined || typeof body === 'string' ? body : encode(body);
   const type = { raw: undefined, json: 'application/json', 'form-urlencoded': 'application/x-www-form-urlencoded' }[
     body_format
@@ -137,8 +139,12 @@ function resultOf({ headers, status, msg, url, elapsed, content }: Response, val
   };
 }
 
-function formOf(body: unknown): string {
-  const fields = (Array.isArray(body) ? body : Object.entries(Object(body))) as [unknown, unknown][];
+function formOf(body: unknown, { refuse }: ModuleContext): string {
+  const fields = (Array.isArray(body) ? body : Object.entries(Object(body))).map((field): unknown[] =>
+    Array.isArray(field) && field.length === 2
+      ? field
+      : refuse('body', 'a form is a mapping, or a list of pairs', 'Write each entry as [NAME, VALUE].'),
+  );
   const pairs = fields.flatMap(([name, value]) =>
     [value].flat().flatMap((one): [string, string][] => (one === null ? [] : [[asText(name), asText(one)]])),
   );
