@@ -65,7 +65,7 @@ describe('versions of packages [long]', () => {
     await withdraw(lab, workers, 'sample=1.0');
     const report = await run('apply', { name: 'sample', state: 'latest' });
     expect(summariesOf(report)).to.eql(['sample 1.0 to 2.0; no way back to sample=1.0']);
-    expect(JSON.stringify(await succeed('rollback', inventory))).to.include('no repository has sample 1.0');
+    expect(JSON.stringify(await succeed('rollback', inventory))).to.include('no repository has sample=1.0');
     expect(await versions()).to.eql(['2.0', '1.0', '1.0']);
   });
 
