@@ -49,7 +49,8 @@ plays:
   - name: Rolling patch
     hosts: all
     tasks:
-      - package:
+      - name: Upgrade the packages
+        package:
           name: "{{ packages }}"
           state: latest
           only_upgrade: true

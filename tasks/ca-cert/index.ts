@@ -8,6 +8,8 @@ import { certificatesFor, operatingSystem, trustStoreOf } from './trust-stores.t
 
 export { installedCertificates } from './installed.ts';
 
+const NO_TEST_URLS = 'proxy.testUrls is empty, so nothing would stop the removal of a CA that is still needed';
+
 export interface CaSettings {
   certificates: X509Certificate[];
   /** Its test URLs tell whether a certificate may go. */
@@ -40,10 +42,11 @@ export const caCert = defineTask({
     const { certificates } = settings;
     const store = certificates.length > 0 && trustStoreOf(fact(operatingSystem));
     const trial = settings.proxy && trialOn({ node, fact }, settings.proxy);
+    const triesNoUrl = settings.proxy?.testUrls.length === 0 && fact(trialFacts).hasProxy;
     return {
       resources: store ? trustResources(certificatesFor(store, certificates), store) : [],
       validations: trial?.validations,
-      onChange: { warnings: trial?.warnings },
+      onChange: { warnings: trial?.warnings, notes: triesNoUrl ? [NO_TEST_URLS] : [] },
     };
   },
   checks({ settings: { certificates }, fact }) {

@@ -137,7 +137,7 @@ describe('CA certificates', () => {
 
         const guarded = proxyInventory([NODE], { proxy: { testUrls: SITE }, caCertificates: [next.file] });
         if (bundle === BUNDLE) expect(failureOf(await provisionJson('apply', guarded))).to.include('works today');
-        await succeed('apply', trusting(next.file));
+        expect(JSON.stringify((await succeed('apply', trusting(next.file))).notes)).to.include('testUrls is empty');
         expect([await holds(bundle, corporate), await holds(bundle, next)]).to.eql([false, true]);
         expect(await read(bundle)).to.include(await read('/usr/share/vendor.pem'));
       });

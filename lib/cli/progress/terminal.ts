@@ -48,7 +48,8 @@ async function draw(row: Row, outcome: Promise<boolean>): Promise<void> {
     clearInterval(timer);
     // Nodes without an outcome wait for the answer to a question, and get a row of their own afterwards.
     const nodes = row.nodes.filter((node) => !row.waiting.has(node));
-    task.title = nodes.length === 0 && row.nodes.length > 0 ? '' : describe({ ...row, nodes, waiting: new Set() });
+    const allWait = nodes.length === 0 && row.nodes.length > 0;
+    task.title = allWait ? `${row.title}: a question first` : describe({ ...row, nodes, waiting: new Set() });
     if (!ok) throw new Error(task.title);
   };
   await new Listr([{ title: describe(row), task: follow }], {
