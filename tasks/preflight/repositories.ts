@@ -27,7 +27,7 @@ export function judgeRepositories(output: string, awaitsApply: boolean): Finding
   const causes = manager === 'apt-get' ? aptCauses(said) : status === 0 ? [] : rpmCauses(said);
   if (status !== 0 && causes.length === 0) causes.push(`${manager} ended with status ${status}`);
   const remedy = awaitsApply
-    ? "Check that the inventory has the proxy and the CA that the repository needs, and run `provision task proxy ca-cert`. If that does not help, mend the repository."
+    ? 'Check that the inventory has the proxy and the CA that the repository needs, and run `provision task proxy ca-cert`. If that does not help, mend the repository.'
     : "Mend or remove the repository. If it lies behind a proxy or a private CA, add the inventory's proxy or caCertificates.";
   if (causes.length > 0) return unique(causes).map((cause) => failed(CHECK, cause, remedy));
   const untried = manager === 'apt-get' ? sourcesWithoutRelease(said) : [];

@@ -86,5 +86,5 @@ function contentsOf({ changesets }: NodePlan): { found: unknown; wanted: unknown
 /** They leave nothing behind, and the plans of earlier releases have none. */
 function withoutPreludes(operation: Operation): Operation {
   if (operation.type !== 'reboot') return operation;
-  return { ...operation, around: operation.around.map(({ prelude: _, ...hook }) => hook) };
+  return { ...operation, around: operation.around.map((hook) => ({ ...hook, prelude: undefined })) };
 }
