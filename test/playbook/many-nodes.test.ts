@@ -1,6 +1,8 @@
 import { expect } from 'chai';
+import { checkRun } from '../../lib/playbook/runner/render.ts';
+import { MANY_STEPS } from '../../lib/playbook/runner/tried-steps.ts';
 import { renderValue } from '../../lib/playbook/template/jinja.ts';
-import { objections, onAll, rendered, writing } from './support.ts';
+import { objections, onAll, rendered, requestFor, writing } from './support.ts';
 
 const COSTLY = '{% for _ in range(3000) %}{% endfor %}';
 
@@ -43,5 +45,43 @@ describe('a template past its limits', () => {
     const found = await objections(onAll(writing('{{ before }}'), huge, writing('{{ after }}')));
     expect(found.split('\n')).to.have.length(2);
     expect(found).to.include('"before" is undefined').and.include('it makes a text of more than');
+  });
+});
+
+describe('validate, with more steps than it tries on every node', () => {
+  const nodes = Array.from({ length: 102 }, (_, index) => ({
+    name: `w-${index}`,
+    address: `192.0.2.${index + 1}`,
+    roles: ['worker'],
+    vars: index === 101 ? { mode: 'open', blank: '' } : {},
+  }));
+  const filler = Array.from({ length: MANY_STEPS / 100 }, (_, index) => ({
+    file: { path: `/srv/${index}`, content: '{{ node.name }}' },
+  }));
+  const step = (file, more = {}) => ({ file: { path: '/out', content: '', ...file }, ...more });
+
+  it('finds every mistake that only one of the last nodes has', async () => {
+    const mistakes = [
+      step({ mode: '{{ mode }}' }),
+      step({ mode: '{{ indirect }}' }),
+      step({ mode: '{{ modes[node.name] | default("0644") }}' }),
+      step({ path: '{{ blank }}' }),
+      step({ content: '{{ 1 // (101 - (node.name[2:] | int)) }}' }),
+      step({ content: '{{ missing }}' }, { when: 'node.name == "w-101"' }),
+      { template: { src: 'last.j2', dest: '/out' } },
+      { assert: { that: 'node.name != "w-101"' } },
+    ];
+    const vars = { mode: '0644', blank: '/out', indirect: '{{ mode }}', modes: { 'w-101': 'open' } };
+    // On w-100, a task writes the same file.
+    const clash = step({ path: '/etc/provision/proxy.env' });
+    const plays = [...onAll(...filler, clash, ...mistakes), { hosts: 'w-100', tasks: ['proxy'] }];
+    const request = await requestFor(plays, {
+      inventory: { nodes, vars, proxy: { http: 'http://192.0.2.200:3128' } },
+      files: { 'last.j2': '{% if node.name == "w-101" %}{{ missing }}{% endif %}' },
+    });
+    expect(() => checkRun(request))
+      .to.throw('w-100')
+      .with.property('problems')
+      .that.has.length(mistakes.length + 1);
   });
 });

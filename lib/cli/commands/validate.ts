@@ -1,6 +1,6 @@
 import { uniqueBy } from '../../collections.ts';
 import { describeProblem, InputError, type Problem } from '../../errors.ts';
-import { type RenderedNode, renderEach } from '../../playbook/runner/render.ts';
+import { checkRun, type RenderedNode } from '../../playbook/runner/render.ts';
 import type { RunRequest } from '../../playbook/runner/request.ts';
 import { warningsOf } from '../../project/render.ts';
 import type { ChangeOptions } from '../options.ts';
@@ -32,7 +32,7 @@ export async function run(file: string | undefined, options: ChangeOptions): Pro
 function attemptRender(request: RunRequest, unsupported: Problem[]): Pick<RenderedNode, 'node' | 'warnings'>[] {
   let errors: Problem[] = [];
   try {
-    return Array.from(renderEach(request), ({ node, warnings }) => ({ node, warnings }));
+    return checkRun(request);
   } catch (error) {
     if (error instanceof InputError) errors = error.problems;
     throw error;

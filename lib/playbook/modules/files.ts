@@ -46,7 +46,7 @@ export function removalOf(where: Target & { isFolder: boolean }, source: string 
 }
 
 export function written(where: Target, body: { content: string | Buffer }, { isSensitive }: ModuleContext): Built {
-  const options = { ...where, ...body, keepsAttributes: true, sensitive: isSensitive(), notify: effectsOf(where.path) };
+  const options = { keepsAttributes: true, ...where, ...body, sensitive: isSensitive(), notify: effectsOf(where.path) };
   return { resources: [file(options)], placement, validates: where.path };
 }
 

@@ -145,9 +145,9 @@ function sourcesOf(
 ): Pick<ModuleContext, 'find' | 'source' | 'template'> {
   const { play, frame, step, walk } = iteration;
   const { sources } = play.group;
-  const folders = searchFolders(iteration);
-  const source: ModuleContext['source'] = (key, typed, subfolder, read) =>
-    remember(
+  const source: ModuleContext['source'] = (key, typed, subfolder, read) => {
+    const folders = searchFolders(iteration);
+    return remember(
       walk.localChange ? new Map() : sources,
       JSON.stringify([folders, step.module.name, key, subfolder, typed]),
       () => {
@@ -163,16 +163,17 @@ function sourcesOf(
         }
       },
     ) as never;
+  };
   return {
     source,
-    find: (typed, subfolder) => findSource(typed, subfolder, folders),
+    find: (typed, subfolder) => findSource(typed, subfolder, searchFolders(iteration)),
     template(key, typed, header) {
       const { lines, file } = source(key, typed, 'templates', (found) => ({ lines: readLines(found), file: found }));
       const dest = iteration.render({ value: step.args.get('dest')?.value, place: () => iteration.placeOf('dest') });
       const own = { template_path: typed, template_fullpath: file, template_destpath: dest };
       const inner = iteration.with(new Map(Object.entries(own).map(([name, value]) => [name, fixed(value ?? '')])));
       const headed = header && !lines.startsWith('#jinja2:') ? `${header.trimEnd()}\n${lines}` : lines;
-      const rendered = inner.scope.renderFile(headed, file, loaderFor(file, folders));
+      const rendered = inner.scope.renderFile(headed, file, loaderFor(file, searchFolders(iteration)));
       iteration.scope.hasReadSecret ||= inner.scope.hasReadSecret;
       iteration.secretsRead.push(...inner.secretsRead);
       return rendered;

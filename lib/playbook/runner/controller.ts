@@ -1,4 +1,5 @@
 // `localhost`: the machine that runs provision. A step can ask it and run commands on it, and changes no file there.
+import { remember } from '../../collections.ts';
 import { NodeError } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Shell, TIMED_OUT } from '../../remote/shell.ts';
@@ -17,9 +18,12 @@ export function isController(node: Node): boolean {
   return node === CONTROLLER;
 }
 
+const names = new WeakMap<Node[], Map<string, Node>>();
+
 /** A node of the inventory comes first, whatever it is called. */
 export function nodeCalled(name: string, nodes: Node[]): Node | undefined {
-  const node = nodes.find((one) => one.name === name) ?? nodes.find(({ address }) => address === name);
+  const byName = remember(names, nodes, () => new Map(nodes.map((one) => [one.name, one])));
+  const node = byName.get(name) ?? nodes.find(({ address }) => address === name);
   return node ?? (['localhost', '127.0.0.1', '::1'].includes(name) ? CONTROLLER : undefined);
 }
 

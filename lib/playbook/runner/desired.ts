@@ -69,7 +69,7 @@ function collectSteps(queued: QueuedStep[], { node, walk, claims, units, command
   const { group, place } = queued[0] as QueuedStep;
   const owner = `${PLAYBOOK_OWNER}${group.play.playbook.name}`;
   const evaluated = queued.flatMap((source) =>
-    source.evaluated ? { ...source.evaluated, source, together: source.together } : [],
+    source.evaluated ? { source, ...source.evaluated, together: source.together } : [],
   );
   const positionOf = segmenter(place);
   for (const step of joinReboots(withDowntimes(mergeEdits(evaluated), units))) {
@@ -86,8 +86,8 @@ function collectSteps(queued: QueuedStep[], { node, walk, claims, units, command
     const own = resources.map((resource) =>
       claims.add(
         {
-          ...shared,
           resource,
+          ...shared,
           resolves,
           ...((resource as StepResource).isQuiet ? { isQuiet: true } : { awaits, isQuiet }),
         },

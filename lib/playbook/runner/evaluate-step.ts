@@ -50,8 +50,8 @@ export function describe(iteration: Iteration, node: Node, id: string): Describe
     }),
   });
   const evaluate = (built: Built): EvaluatedStep => ({
-    ...built,
     index,
+    ...built,
     resources: built.resources.map(amended),
     isSensitive: context.isSensitive(),
     validations: validationOf(prepared, built, isOwn),

@@ -28,11 +28,11 @@ export interface Performed {
 }
 
 export function* perform(iteration: Iteration, node: Node, id: string): Walking<Performed | Unknown> {
-  const described = yield* iteration.knowing(() => ({
-    ...describe(iteration, node, id),
-    awaits: awaitedBy(iteration, node),
-    isTrial: iteration.flag('check_mode') === true,
-  }));
+  const described = yield* iteration.knowing(() => {
+    const { work, context, evaluate } = describe(iteration, node, id);
+    const awaits = awaitedBy(iteration, node);
+    return { work, context, evaluate, awaits, isTrial: iteration.flag('check_mode') === true };
+  });
   if (described instanceof Unknown) return described;
   const { walk, host, step } = iteration;
   let work: Work | Unknown = described.work;

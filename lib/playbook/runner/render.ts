@@ -12,8 +12,9 @@ import { desiredOf } from './desired.ts';
 import { factsNeeded } from './needs.ts';
 import { walkOffline } from './offline.ts';
 import type { RunRequest } from './request.ts';
-import { scheduleOf } from './schedule.ts';
+import { type Schedule, scheduleOf } from './schedule.ts';
 import type { Access } from './state.ts';
+import { TriedSteps } from './tried-steps.ts';
 
 export interface RenderedNode {
   node: Node;
@@ -32,15 +33,23 @@ export function renderRun(
   request: RunRequest,
   given: Map<string, Record<string, unknown>> = new Map(),
 ): RenderedNode[] {
-  return [...renderEach(request, given)];
+  return [...renderEach(request, scheduleOf(request), given)];
 }
 
-/** The same, one node at a time, for a caller that need not keep the files. Problems are thrown at the end. */
-export function* renderEach(
-  request: RunRequest,
-  given: Map<string, Record<string, unknown>> = new Map(),
-): Generator<RenderedNode> {
+/** The same, for a caller that wants only the problems and the warnings. */
+export function checkRun(request: RunRequest): Pick<RenderedNode, 'node' | 'warnings'>[] {
   const schedule = scheduleOf(request);
+  const checked = renderEach(request, schedule, new Map(), new TriedSteps(schedule));
+  return Array.from(checked, ({ node, warnings }) => ({ node, warnings }));
+}
+
+/** Problems are thrown at the end. */
+function* renderEach(
+  request: RunRequest,
+  schedule: Schedule,
+  given: Map<string, Record<string, unknown>>,
+  tried?: TriedSteps,
+): Generator<RenderedNode> {
   const known = [...factsNeeded(request, schedule)].map(([node, needed]) => {
     const real = given.get(node.name) ?? {};
     const missing = needed.filter(({ name }) => real[name] === undefined);
@@ -54,6 +63,7 @@ export function* renderEach(
     fact: (node, fact) => contexts.ofNode(node).factOf(node, fact) ?? fact.assume(node),
     secret: placeholderFor,
     hide() {},
+    isTried: tried?.covers.bind(tried),
   };
   const problems: Problem[] = [];
   for (const [node, walk] of walkOffline(schedule, request.hosts, 'offline', access, contexts)) {

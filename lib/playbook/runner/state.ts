@@ -5,7 +5,8 @@ import { InputError, type Problem } from '../../errors.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { Secret } from '../../inventory/secrets.ts';
 import type { Question } from '../modules/module.ts';
-import type { Failure, Host, Queued } from './model.ts';
+import type { Step } from '../read/model.ts';
+import type { Failure, Host, Member, PlayState, Queued } from './model.ts';
 import { NotYet, type Unknown, type Walking } from './waiting.ts';
 
 /** How a walk reaches the nodes. The first two may throw NotYet or Unknown. */
@@ -28,6 +29,8 @@ export interface Access {
   skipsSecrets?: boolean;
   /** The run goes on after a host has failed. */
   allowsFailures?: boolean;
+  /** Only mistakes are looked for, and this step can show no new one. */
+  isTried?(step: Step, member: Member, play: PlayState, walk: Walk): boolean;
 }
 
 /** `precheck` has no facts, and `offline` has assumed ones. */

@@ -81,7 +81,8 @@ function* walkItems(items: Item[], members: Member[], play: PlayState, walk: Wal
       item.isImplicit ||
       frame.handler !== undefined ||
       play.group.tags.admits([...frame.tags, ...(item.data.tags ?? [])]);
-    yield* obey(yield* takeStep(item, active.filter(isChosen), play, walk), play, walk);
+    const chosen = active.filter((member) => isChosen(member) && !walk.access.isTried?.(item, member, play, walk));
+    if (chosen.length > 0) yield* obey(yield* takeStep(item, chosen, play, walk), play, walk);
   }
 }
 

@@ -80,6 +80,11 @@ export function usesOf(source: string, options: Options = {}): Use[] {
   return parse(source, options).uses;
 }
 
+/** The variables and functions that a value in one of provision's own playbooks names. */
+export function namesIn(source: string): string[] {
+  return isTemplate(source) ? parse(source, {}).names : [];
+}
+
 function parse(source: string, { dialect = 'provision' }: Options, keepsBackslashes = false): Template {
   return remember(parsed, `${dialect} ${keepsBackslashes} ${source}`, () =>
     rendering(dialect, () =>
@@ -113,8 +118,9 @@ function runUnlessKnown<T>(
   finish: (output: Output) => T,
 ): T | string {
   if (options.filters) return run(template, lookup, options, finish);
-  return results.of<T>(template, { lookup, lookUp: options.lookUp, load: options.load }, (sources, note) =>
-    run(template, sources.lookup, { ...options, ...sources }, (output) => note(finish(output))),
+  const { dialect, lookUp, load } = options;
+  return results.of<T>(template, { lookup, lookUp, load }, (sources, note) =>
+    run(template, sources.lookup, { dialect, ...sources }, (output) => note(finish(output))),
   );
 }
 
@@ -145,7 +151,7 @@ function run<T>(template: Template, lookup: Lookup, options: Options, finish: (o
   // Only text that the template spells out is rendered again. Text from a node never is.
   const expand = (text: string): unknown =>
     [...loaded].some(({ texts }) => texts.has(text)) ? renderValue(text, lookup, options) : text;
-  const functions = lookUp ? { ...FUNCTIONS, ...lookupFunctions(lookUp, expand) } : FUNCTIONS;
+  const functions = lookUp ? Object.assign(lookupFunctions(lookUp, expand), FUNCTIONS) : FUNCTIONS;
   const frame = {
     own: new Map(),
     outer,

@@ -45,6 +45,12 @@ export const HUGE_INPUTS: Record<string, { files: () => Record<string, unknown>;
       some(1000, (index) => copy(`step ${index} on {{ node.name }}\n`, index)),
     ),
   },
+  '1,000 nodes and 1,000 steps, each with a condition on the node': {
+    files: steps(
+      1000,
+      some(1000, (index) => ({ ...copy('text\n', index), when: `node.labels.zone == "z${index % 3}"` })),
+    ),
+  },
   'a template that lists all of 5,000 nodes': {
     files: steps(5000, [copy('{% for one in nodes %}{{ one.address }} {{ one.name }}\n{% endfor %}')]),
   },
