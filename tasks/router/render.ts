@@ -1,3 +1,4 @@
+import { groupBy } from '../../lib/task-api.ts';
 import { type Balancer, type Lines, section, timeoutLines } from '../haproxy/index.ts';
 import type { Shard } from './admission.ts';
 import { type Backend, backendSection, sharedChecks } from './backends.ts';
@@ -7,7 +8,7 @@ import { serversIn } from './servers.ts';
 
 // Beyond this, checks every 5 s would take a noticeable share of the balancer.
 const MANY_SERVERS = 1000;
-// Each backend pools idle connections of its own, and so many pools would use up what a server accepts.
+// Each backend pools idle connections of its own, and so many pools would use up what one server accepts.
 const MANY_BACKENDS = 1000;
 
 /** A router's sections around its frontends. They are the same on all its balancers. */
@@ -29,7 +30,7 @@ export function backendSections(
   const http = [
     'mode http',
     common,
-    backends.length > MANY_BACKENDS && 'http-reuse never',
+    hasCrowdedServer(backends) && 'http-reuse never',
     'balance roundrobin',
     `dynamic-cookie-key ${shard.name}`,
   ];
@@ -48,6 +49,11 @@ export function backendSections(
     sparesOf('tcp').join(''),
   ];
   return { before: section(`defaults ${base}`, http), after: after.flat(2).join('\n') };
+}
+
+function hasCrowdedServer(backends: Backend[]): boolean {
+  const endpoints = backends.flatMap(({ route }) => route.servers.map(({ endpoint }) => endpoint));
+  return [...groupBy(endpoints, (endpoint) => endpoint).values()].some((same) => same.length > MANY_BACKENDS);
 }
 
 function defaultsLines({ given, admitted }: Shard, { logging }: Balancer): Lines {

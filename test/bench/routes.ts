@@ -11,6 +11,7 @@ import { median, spread } from './figures.ts';
 const MANY = Number(process.env.ROUTES ?? 10_000);
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const SECONDS = 3;
+const FIRST_PORT = 20_000;
 const WRK_SCRIPT = `
 local requests, last = {}, 0
 function init(args)
@@ -24,13 +25,13 @@ end`;
 const lab = attachLab();
 const folder = scratchFolder({ 'rotate.lua': WRK_SCRIPT });
 
-function inventoryWith(count, router = {}, extra = []) {
+function inventoryWith(count, router = {}, extra = [], serversOf = (_index) => ['192.0.2.16:80', '192.0.2.17:80']) {
   const routes = Array.from({ length: count }, (_, index) => ({
     name: `r${index}`,
     namespace: `team-${index % 100}`,
     host: `r${index}.example.test`,
     path: '/app',
-    servers: ['192.0.2.16:80', '192.0.2.17:80'],
+    servers: serversOf(index),
   }));
   const routers = [{ name: 'public', ...router }];
   return inventoryFile(balancerInventory(lab, { vrrpIps: undefined, routers, routes: [...routes, ...extra] }));
@@ -86,7 +87,27 @@ const added = inventoryWith(MANY, {}, [{ name: 'new', host: 'new.example.test', 
 console.log(`apply of one more route, without a reload: ${Math.round(await timeOf('apply --hosts lb-2', added))} ms`);
 
 const apart = inventoryWith(MANY, { shareBackends: false });
-console.log(`validate, a backend each: ${Math.round(await timeOf('validate', apart))} ms`);
-console.log(`apply with a reload, a backend each: ${Math.round(await timeOf('apply --hosts lb-2', apart))} ms`);
-await compareRates(`${MANY} routes, a backend each, 10 in use`, 10);
-await compareRates(`${MANY} routes, a backend each, all in use`, MANY);
+console.log(`validate, a backend each to the same servers: ${Math.round(await timeOf('validate', apart))} ms`);
+console.log(
+  `apply with a reload, a backend each to the same servers: ${Math.round(await timeOf('apply --hosts lb-2', apart))} ms`,
+);
+await compareRates(`${MANY} routes, a backend each to the same servers, 10 in use`, 10);
+await compareRates(`${MANY} routes, a backend each to the same servers, all in use`, MANY);
+
+// An HAProxy on each of two workers stands for the servers of half of the routes.
+const WORKERS = ['w-1', 'w-2'];
+const ports = Math.ceil(MANY / WORKERS.length);
+await openRepository(lab, WORKERS);
+for (const name of WORKERS) {
+  const install = 'apt-get -qq update && apt-get -qq install --no-install-recommends haproxy';
+  await lab.exec(name, install, { timeout: 120_000 });
+  await lab.exec(name, 'cat >/etc/haproxy/haproxy.cfg && systemctl restart haproxy', {
+    input: `global\n  nbthread 1\nfrontend servers\n  mode http\n  timeout client 1m
+  bind :${FIRST_PORT}-${FIRST_PORT + ports - 1}\n  http-request return status 200 content-type text/plain string ok\n`,
+  });
+}
+const ownServer = (index) => [`${WORKERS[index % 2]}:${FIRST_PORT + (index >> 1)}`];
+await timeOf('apply --hosts lb-1', inventoryWith(10, {}, [], ownServer));
+await timeOf('apply --hosts lb-2', inventoryWith(MANY, {}, [], ownServer));
+await compareRates(`${MANY} routes, a server each, 10 in use`, 10);
+await compareRates(`${MANY} routes, a server each, all in use`, MANY);

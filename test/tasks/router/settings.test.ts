@@ -117,6 +117,16 @@ describe('routers', () => {
     expect(map.match(/\d$/gm).join('')).to.equal('00234562');
   });
 
+  it('reuse connections to their servers, unless more than 1,000 backends have the same server', () => {
+    const configWith = (count, serverOf) => {
+      const routes = Array.from({ length: count }, (_, index) => ({ servers: [serverOf(index)] }));
+      return render(inventoryOf(routes, { shareBackends: false }))['lb-1'][CONFIG];
+    };
+    expect(configWith(1001, (index) => `w-1:${8000 + index}`)).not.to.include('http-reuse never');
+    expect(configWith(1000, () => 'w-1:80')).not.to.include('http-reuse never');
+    expect(configWith(1001, () => 'w-1:80')).to.include('http-reuse never');
+  });
+
   it('leave no trace with `routers: []`, and refuse to be forgotten', () => {
     expect(render({ ...BASE, routers: [] })).to.eql(render(BASE));
     expect(() => render(BASE, { facts: { 'lb-1': { 'routers-installed': true } } })).to.throw('routers: []');
