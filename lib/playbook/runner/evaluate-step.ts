@@ -18,7 +18,7 @@ export interface Described {
   work: Work;
   context: ModuleContext;
   /** For the resources that the work has, or leads to. It reads no variable, so it can wait for the node's answers. */
-  evaluate(built: Built): EvaluatedStep;
+  evaluate: (built: Built) => EvaluatedStep;
 }
 
 export function describe(iteration: Iteration, node: Node, id: string): Described {

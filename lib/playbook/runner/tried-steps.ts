@@ -62,7 +62,7 @@ export class TriedSteps {
 /** Undefined for a step that may depend on more than these, or that bears on later steps. */
 function variablesOf({ origin, module, data, args, modulePath }: Step): string[] | undefined {
   const isBare = Object.keys(data).every((key) => ['name', 'tags', modulePath.at(-1)].includes(key));
-  const isOpaque = module.isOnController || module.factsSet || OPAQUE_MODULES.includes(module.name);
+  const isOpaque = module.isOnController || module.factsSet !== undefined || OPAQUE_MODULES.includes(module.name);
   if (!isBare || isOpaque || origin.dialect !== 'provision') return undefined;
   const texts = [...args].flatMap(([key, { value }]) =>
     textsIn(value).map((text) => (FREE_TEXT.includes(key) ? text.replace(OWN_NAME, 'name') : text)),
