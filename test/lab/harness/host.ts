@@ -16,6 +16,8 @@ const HOST_PACKAGES = [
   'git',
   'gcc',
   'libc6-dev',
+  'acl',
+  'attr',
 ];
 const CAP_SYS_ADMIN = 1n << 21n;
 
