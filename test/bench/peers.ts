@@ -1,12 +1,14 @@
-// provision beside Ansible and Mitogen, on nodes that have Python.
-import { existsSync } from 'node:fs';
+// provision beside Ansible, Mitogen and pyinfra, on nodes that have Python.
+import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { execa } from 'execa';
 import { attachLab } from '../lab/harness/index.ts';
 import { readState, writeState } from '../lab/harness/state.ts';
 import { succeed } from '../support/cli.ts';
-import { ansibleFor, ownedFiles } from './peers/ansible.ts';
+import { ansibleFor } from './peers/ansible.ts';
+import { ownedFiles } from './peers/project.ts';
+import { pyinfraFor } from './peers/pyinfra.ts';
 import { growTo } from './support/fleet.ts';
 import { floorOf, race, runOf } from './support/race.ts';
 
@@ -20,7 +22,7 @@ await lab.reset();
 
 const seven = await provisioned(7);
 const owned = ownedFiles(lab, seven);
-const peers = Object.entries(ansibleFor(lab, seven, owned));
+const peers = peersFor(seven, owned);
 const leavingSameFiles = (start) => async () => {
   const result = await start();
   for (const [name, files] of Object.entries(owned))
@@ -35,14 +37,29 @@ console.log(
 await race(
   'First apply, 7 bare nodes',
   { lab, inventory: seven, rounds: 3, prepare: () => lab.reset() },
-  Object.fromEntries(
-    [['provision', runOf('apply', seven, 'any')], ...peers].map(([name, start]) => [name, leavingSameFiles(start)]),
-  ),
+  {
+    ...Object.fromEntries(
+      [['provision', runOf('apply', seven, 'any')], ...peers].map(([name, start]) => [name, leavingSameFiles(start)]),
+    ),
+    'packages and trust': floorOf(seven, unavoidableWork),
+  },
 );
 
 await lab.reset();
 await withNothingToDo(await provisioned(7));
 await withNothingToDo(await provisioned(50));
+
+function peersFor(inventory, files) {
+  return Object.entries({ ...pyinfraFor(inventory, files), ...ansibleFor(inventory, files) });
+}
+
+/** What no tool can leave out of a first apply. */
+function unavoidableWork({ roles }) {
+  const trust = `echo "${readFileSync(lab.caFile, 'utf8')}" >/usr/local/share/ca-certificates/lab.crt && update-ca-certificates`;
+  const packages = `export http_proxy=${lab.proxyUrl} https_proxy=${lab.proxyUrl} && apt-get -qq update &&
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends haproxy keepalived socat`;
+  return `sh -c '${roles.includes('balancer') ? `${trust} && ${packages}` : trust}'`;
+}
 
 // Only the consumers that the nodes have: nobody would make Ansible write the drop-ins of six absent runtimes.
 async function provisioned(size) {
@@ -54,7 +71,7 @@ async function provisioned(size) {
 }
 
 function withNothingToDo(inventory) {
-  const unchanging = Object.entries(ansibleFor(lab, inventory, ownedFiles(lab, inventory))).map(([name, start]) => {
+  const unchanging = peersFor(inventory, ownedFiles(lab, inventory)).map(([name, start]) => {
     const checked = async () => {
       const result = await start();
       expect(result.changed, `${name} changed something`).to.equal(false);

@@ -1,10 +1,13 @@
 // `npm run bench [-- NAME...]`, or `npm run bench -- roles DIR [ROLE...]`. ROUNDS=N changes how often each contender runs.
 import { fileURLToPath } from 'node:url';
+import { ansibleCore } from '../ansible/ansible-core.ts';
 import { ensureImages } from '../ansible/compare/images.ts';
 import { packagesOf } from '../ansible/compare/roles.ts';
 import { kubernetes } from '../lab/harness/cluster/programs.ts';
+import { whyLeftOut } from '../lab/harness/extras.ts';
 import { installHostPackages } from '../lab/harness/host.ts';
 import { buildImages, withLab } from '../lab/harness/index.ts';
+import { mitogen } from './peers/ansible.ts';
 
 const BENCHMARKS = [
   'no-change',
@@ -30,7 +33,12 @@ if (process.argv[2] === 'roles') {
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : BENCHMARKS) {
   if (!BENCHMARKS.includes(name)) throw new Error(`Choose from: ${BENCHMARKS.join(', ')}, or roles DIR.`);
-  if (name === 'peers') await installHostPackages(['ansible-core', 'ansible-mitogen']);
+  if (name === 'peers') {
+    await buildImages();
+    for (const extra of [ansibleCore, mitogen]) await extra.ensure();
+    const reason = whyLeftOut([ansibleCore, mitogen]);
+    if (reason) throw new Error(reason);
+  }
   if (name === 'profile') await installHostPackages(['linux-perf']);
   if (name === 'routes') await installHostPackages(['wrk']);
   if (name === 'kubernetes') await kubernetes.ensure();

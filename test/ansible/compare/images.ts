@@ -67,7 +67,8 @@ export async function ensureImages(packages: string[] = []) {
   if (reason) throw new Error(reason);
 }
 
-async function download(out: string, packages: string[]) {
+/** From the suite of the lab's nodes, unless another is named. */
+export async function download(out: string, packages: string[], suite = '') {
   const { mirror, keyring } = await findDebianSource();
-  await run('download-packages.sh', join(out, 'debs'), baseImage, mirror, keyring, ...packages);
+  await run('download-packages.sh', join(out, 'debs'), baseImage, suite, mirror, keyring, ...packages);
 }

@@ -1,43 +1,35 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
-import { machinePaths } from '../../lab/harness/paths.ts';
+import { ansibleCore } from '../../ansible/ansible-core.ts';
+import { download } from '../../ansible/compare/images.ts';
+import { defineExtra } from '../../lab/harness/extras.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { sourceFiles, variablesOf } from './project.ts';
 
-const OWN_TASKS = ['/etc/haproxy/haproxy.cfg', '/etc/keepalived/keepalived.conf'];
-
-/** By node: the files that provision owns there, each with its task. */
-export function ownedFiles(lab, { nodes }) {
-  return Object.fromEntries(
-    nodes.map(({ name }) => {
-      const read = (path) => readFileSync(machinePaths(name).upper + path);
-      const snapshot = lab.snapshot(name);
-      const files = JSON.parse(String(read('/var/lib/provision/state.json')))
-        .resources.filter(({ kind }) => kind === 'file' || kind === 'block')
-        .map(({ name: path, owner }) => ({ path, owner, content: read(path), state: snapshot[path] }));
-      return [name, files];
-    }),
-  );
-}
+// Debian 14 is the first whose Mitogen works with ansible-core 2.20.
+export const mitogen = defineExtra('mitogen', [Buffer.from('forky')], async (out) => {
+  await download(out, ['ansible-mitogen'], 'forky');
+  await execa`find ${out}/debs -name *mitogen*.deb -exec dpkg-deb --extract {} ${out} ;`;
+});
 
 /** Writes an Ansible project that leaves these files, and gives the two ways to run it. */
-export function ansibleFor(lab, inventory, owned) {
+export function ansibleFor({ nodes, ssh }, owned) {
   const hosts = Object.fromEntries(
-    inventory.nodes.map((node) => [node.name, variablesOf(lab, node, owned[node.name])]),
+    nodes.map((node) => [node.name, { ansible_host: node.address, ...variablesOf(node, owned[node.name]) }]),
   );
-  const balancers = inventory.nodes.filter(({ roles }) => roles.includes('balancer')).map(({ name }) => [name, {}]);
+  const balancers = nodes.filter(({ roles }) => roles.includes('balancer')).map(({ name }) => [name, {}]);
   const cwd = scratchFolder({
     'site.yaml': readFileSync(new URL('site.yaml', import.meta.url)),
-    'hosts.yaml': { all: { hosts, children: { balancers: { hosts: Object.fromEntries(balancers) } } } },
-    ...Object.fromEntries(
-      Object.entries(owned).flatMap(([name, files]) =>
-        files.map(({ path, content }) => [`files/${name}${path}`, content]),
-      ),
-    ),
+    'hosts.json': JSON.stringify({ all: { hosts, children: { balancers: { hosts: Object.fromEntries(balancers) } } } }),
+    ...sourceFiles(owned),
   });
+  // The first line of ansible-playbook names the folder in which it was built.
+  const [python, playbook] = ['python', 'ansible-playbook'].map((name) => join(ansibleCore.folder, 'conda/bin', name));
   const run = async (settings) => {
     // No connection may outlive a run: the other contenders log in each time too.
     const sockets = scratchFolder();
-    const result = await execa('ansible-playbook', ['--inventory', 'hosts.yaml', 'site.yaml'], {
+    const result = await execa(python, [playbook, '--inventory', 'hosts.json', 'site.yaml'], {
       cwd,
       stdin: 'ignore',
       extendEnv: false,
@@ -49,9 +41,9 @@ export function ansibleFor(lab, inventory, owned) {
         ANSIBLE_TIMEOUT: '90',
         ANSIBLE_PIPELINING: 'true',
         ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3',
-        ANSIBLE_REMOTE_USER: inventory.ssh.user,
-        ANSIBLE_PRIVATE_KEY_FILE: inventory.ssh.identityFile,
-        ANSIBLE_SSH_COMMON_ARGS: `-o UserKnownHostsFile=${inventory.ssh.knownHosts}`,
+        ANSIBLE_REMOTE_USER: ssh.user,
+        ANSIBLE_PRIVATE_KEY_FILE: ssh.identityFile,
+        ANSIBLE_SSH_COMMON_ARGS: `-o UserKnownHostsFile=${ssh.knownHosts}`,
         ANSIBLE_SSH_CONTROL_PATH_DIR: sockets,
         ...settings,
       },
@@ -59,28 +51,14 @@ export function ansibleFor(lab, inventory, owned) {
     await execa({ reject: false })`find ${sockets} -type s -exec ssh -S {} -O exit any ;`;
     return { durationMs: result.durationMs, changed: /changed=[1-9]/.test(result.stdout) };
   };
+  const modules = join(mitogen.folder, 'usr/lib/python3/dist-packages');
   return {
     Mitogen: () =>
       run({
+        PYTHONPATH: modules,
         ANSIBLE_STRATEGY: 'mitogen_linear',
-        ANSIBLE_STRATEGY_PLUGINS: '/usr/lib/python3/dist-packages/ansible_mitogen/plugins/strategy',
+        ANSIBLE_STRATEGY_PLUGINS: join(modules, 'ansible_mitogen/plugins/strategy'),
       }),
     Ansible: () => run({}),
   };
-}
-
-function variablesOf(lab, { name, address }, owned) {
-  const files = { services: [], users: [], certificates: [], balancers: [] };
-  for (const { path, owner, state } of owned.filter((file) => !OWN_TASKS.includes(file.path))) {
-    const ofProxy = /^\/etc\/(systemd|provision)\//.test(path) ? 'services' : 'users';
-    const group = { proxy: ofProxy, 'ca-cert': 'certificates' }[owner] ?? 'balancers';
-    files[group].push({ path, mode: `u=${accessOf(state, 1)},g=${accessOf(state, 2)},o=${accessOf(state, 3)}` });
-  }
-  return { ansible_host: address, files, runs_containerd: lab.node(name).roles.some((role) => role !== 'balancer') };
-}
-
-// Symbolic, since Ansible's YAML would read "0644" as a number.
-function accessOf(state, place) {
-  const digit = Number(state.split(' ')[1][place]);
-  return ['r', 'w', 'x'].filter((_, index) => digit & (4 >> index)).join('');
 }

@@ -9,10 +9,11 @@ import { withUsage } from './usage.ts';
 
 const FLOOR = fileURLToPath(new URL('floor.cjs', import.meta.url));
 
-export function floorOf({ ssh, nodes }) {
-  const hosts = nodes.map((node) => node.ssh?.host ?? node.address);
-  return () =>
-    withUsage((env) => execa(process.execPath, [FLOOR, ssh.identityFile, ...hosts], { extendEnv: false, env }));
+export function floorOf({ ssh, nodes }, commandOf = (_node) => 'true') {
+  const hosts = JSON.stringify(
+    nodes.map((node) => ({ host: node.ssh?.host ?? node.address, command: commandOf(node) })),
+  );
+  return () => withUsage((env) => execa(process.execPath, [FLOOR, ssh.identityFile, hosts], { extendEnv: false, env }));
 }
 
 /** A contender that runs provision. Each node must report `changesEach` changes, restarts included. */

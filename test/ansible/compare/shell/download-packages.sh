@@ -1,12 +1,12 @@
 #!/bin/bash
-# Downloads packages from Debian into OUT, with the dependencies that IMAGE lacks.
-# Usage: download-packages.sh OUT IMAGE MIRROR KEYRING PACKAGE...
+# Downloads packages from Debian into OUT, with the dependencies that IMAGE lacks. An empty SUITE is that of IMAGE.
+# Usage: download-packages.sh OUT IMAGE SUITE MIRROR KEYRING PACKAGE...
 set -euo pipefail
-out=$1 image=$2 mirror=$3 keyring=$4
-shift 4
+out=$1 image=$2 suite=$3 mirror=$4 keyring=$5
+shift 5
 apt=$(mktemp -d)
 trap 'rm -rf "$apt"' EXIT
-suite=$(sed -n 's/^VERSION_CODENAME=//p' "$image/usr/lib/os-release")
+[ -n "$suite" ] || suite=$(sed -n 's/^VERSION_CODENAME=//p' "$image/usr/lib/os-release")
 
 mkdir -p "$apt"/{lists/partial,none} "$out/partial"
 [ -d "$keyring" ] || signed="[signed-by=$keyring]"
