@@ -31,7 +31,8 @@ export function renderConfig(input: RenderInput): string {
   const { node, instances, raw, hasTrackers, addresses, checkScript, runsHaproxy, version } = input;
   const trackFile = (name: string, path: string): string =>
     braces(`${trackFileKeyword(version)} ${name}`, [`file ${path}`, 'weight 0']);
-  const check = [`script ${checkScript}`, 'interval 1', 'timeout 1', 'fall 3', 'rise 1'];
+  // An overloaded machine can need over a second just to run the script. A hung HAProxy is found sooner, by hang.sh.
+  const check = [`script ${checkScript}`, 'interval 1', 'timeout 3', 'fall 3', 'rise 1'];
   const blocks = [
     CONFIG_HEADER,
     braces('global_defs', [

@@ -48,6 +48,18 @@ describe('Keepalived', () => {
       expect(await holdersOf(BUSINESS)).to.eql([next]);
     });
 
+    it('keeps the VIP on a machine so busy that each check takes over a second [long]', async () => {
+      const holder = await holderOf(BUSINESS);
+      const slow = `#!/bin/sh
+if grep -q keepalived /proc/self/cgroup; then echo >>/run/slow-checks && sleep 1.5; fi
+exec /usr/bin/socat "$@"
+`;
+      await lab.exec(holder, 'cat >/run/socat && install /run/socat /usr/local/bin/', { input: slow });
+      await waitFor('five checks', () => lab.exec(holder, '[ "$(wc -l </run/slow-checks)" -ge 5 ]'));
+      await lab.exec(holder, 'rm /usr/local/bin/socat');
+      expect(await holdersOf(BUSINESS)).to.eql([holder]);
+    });
+
     it('gives up the VIP when HAProxy is killed', async () => {
       const holder = await holderOf(BUSINESS);
       await lab.exec(holder, 'systemctl kill --signal=KILL haproxy');
