@@ -45,3 +45,8 @@ export class VaultText {
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
+
+export function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return Array.isArray(value) || isMapping(value) ? Object.values(value).flatMap(textsIn) : [];
+}

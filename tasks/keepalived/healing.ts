@@ -15,6 +15,7 @@ import { TRACKER_FAILS } from './holders.ts';
 import { LEAVERS_STOPPED, needs } from './ordering.ts';
 import { HEADER, WATCH_SCRIPT, WATCH_UNIT } from './paths.ts';
 import { ownTrackers, readiness, standsBy, withReadiness } from './readiness.ts';
+import { shares } from './transition.ts';
 
 type Context = NodeContext<{ balancer: Balancer }>;
 
@@ -49,7 +50,7 @@ export function watchResources(context: Context, hasTrackers: boolean): Resource
   const { node, vips = [] } = context;
   const { balancer } = context.settings;
   const unshared = vips.filter(({ hosts }) => hosts.every((host) => host.node === node)).map(({ ip }) => ip);
-  const hasPeer = vips.some(({ hosts }) => hosts.length > 1 && hosts.some((host) => host.node === node));
+  const hasPeer = vips.some((vip) => shares(node, vip));
   const hang = withAdmin(balancer.service, shellScript('tasks/keepalived/shell/hang.sh'));
   const parts = [
     ...(hasTrackers ? [ownTrackers()] : []),

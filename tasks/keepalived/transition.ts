@@ -22,6 +22,11 @@ export function hostsOf(vips: Vip[]): Node[] {
   return unique(vips.flatMap(({ hosts }) => hosts.map(({ node }) => node)));
 }
 
+/** Whether the node is one of several hosts of the VIP. */
+export function shares(node: Node, { hosts }: Vip): boolean {
+  return hosts.length > 1 && hosts.some((host) => host.node === node);
+}
+
 /** As `--hosts` takes them. */
 export function namesOf(nodes: Node[]): string {
   return nodes.map(({ name }) => name).join(',');

@@ -1,6 +1,6 @@
 // `validate` keeps no files, so in a large run it tries a step once for all the nodes that the step cannot tell apart.
 import { remember } from '../../collections.ts';
-import { isMapping } from '../../document/ansible-values.ts';
+import { textsIn } from '../../document/ansible-values.ts';
 import type { Node } from '../../inventory/inventory.ts';
 import type { Step } from '../read/model.ts';
 import { isTemplate, namesIn } from '../template/jinja.ts';
@@ -68,9 +68,4 @@ function variablesOf({ origin, module, data, args, modulePath }: Step): string[]
     textsIn(value).map((text) => (FREE_TEXT.includes(key) ? text.replace(OWN_NAME, 'name') : text)),
   );
   return [...texts, data.name ?? ''].flatMap(namesIn);
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return Array.isArray(value) || isMapping(value) ? Object.values(value).flatMap(textsIn) : [];
 }

@@ -1,7 +1,7 @@
 // What the roles of a run hold that cannot work, whether or not a node reaches it.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isMapping } from '../../../document/ansible-values.ts';
+import { textsIn } from '../../../document/ansible-values.ts';
 import { readLines } from '../../../document/text-file.ts';
 import { attempt, InputError, type Problem } from '../../../errors.ts';
 import { isTemplate } from '../../template/jinja.ts';
@@ -84,9 +84,4 @@ function inTemplateFiles(role: string): Problem[] {
 function faultsIn(text: string, place: (line: number) => string): Problem[] {
   const found = isTemplate(text) ? attempt(() => unknownNames(text, { dialect: 'ansible' })) : [];
   return (found ?? []).map(({ line, message, remedy }) => ({ place: place(line), message, remedy }));
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return Array.isArray(value) || isMapping(value) ? Object.values(value).flatMap(textsIn) : [];
 }
