@@ -8,8 +8,8 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { buildImages, labUnavailableReason } from './lab/harness/index.ts';
+import { failedTests, fileTimes, printSummary, timed } from './support/run-summary.ts';
 import { scratchFolder } from './support/scratch.ts';
-import { fileTimes, printTimes, timed } from './support/times.ts';
 
 // No test in these files counts on a VIP moving in time, so they can run in a second lab with the processor time that is left.
 const WITHOUT_VIPS =
@@ -47,7 +47,7 @@ const beside = usesLab ? { nice: 10, stdio: 'pipe' } : {};
 const [, ...outputs] = (await Promise.all([runFirstLab(), runBeside()])).flat();
 for (const output of outputs) if (output) console.log(output);
 if (usesLab && !(await isLabReady)) totals.failures++;
-printTimes();
+printSummary();
 console.log(`${totals.passes} passed, ${totals.failures} failed`);
 process.exitCode = totals.failures > 0 ? 1 : 0;
 
@@ -108,6 +108,7 @@ async function runTests(title, runner, selected, timeout, { nice = 0, stdio = 'i
     totals.passes += stats.passes;
     failures += stats.failures;
     Object.assign(fileTimes, stats.times);
+    failedTests.push(...stats.failed);
   }
   totals.failures += failures || (failed ? 1 : 0);
   return all;

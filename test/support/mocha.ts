@@ -17,11 +17,13 @@ for (const file of files) {
   await import(file);
 }
 const times = {};
+const failed = [];
 let lastEnd = performance.now();
 const runner = mocha.run((failures) => {
-  writeFileSync(join(statsFolder, `${process.pid}.json`), JSON.stringify({ ...runner.stats, times }));
+  writeFileSync(join(statsFolder, `${process.pid}.json`), JSON.stringify({ ...runner.stats, times, failed }));
   process.exit(failures > 0 ? 1 : 0);
 });
+runner.on('fail', (test, error) => failed.push({ title: test.fullTitle(), stack: String(error.stack ?? error) }));
 runner.on('suite end', ({ parent, file }) => {
   if (!parent?.root) return;
   times[file] = (times[file] ?? 0) + performance.now() - lastEnd;

@@ -1,12 +1,15 @@
-// Where the time of a test run went.
+// The end of a test run's output: where the time went, and which tests failed.
 import { writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 
 const SLOWEST_FILES = 20;
+const LINES_OF_A_FAILURE = 12;
 
 const parts: string[] = [];
 /** Milliseconds, by test file. */
 export const fileTimes: Record<string, number> = {};
+/** Three runs print their own failures, thousands of lines before the end. */
+export const failedTests: { title: string; stack: string }[] = [];
 
 const seconds = (ms) => (ms / 1000).toFixed(0);
 const row = (ms, text) => `${seconds(ms).padStart(5)} s  ${text}\n`;
@@ -20,12 +23,15 @@ export async function timed(title, work) {
 }
 
 /** .ci/run names a file, so that it can print these rows at its own end. */
-export function printTimes() {
+export function printSummary() {
   const slowest = Object.entries(fileTimes)
     .toSorted(([, a], [, b]) => b - a)
     .slice(0, SLOWEST_FILES)
     .map(([file, ms]) => row(ms, relative('.', file)));
-  const text = `${parts.join('')}The slowest files:\n${slowest.join('')}`;
-  if (process.env.TIMES_FILE) writeFileSync(process.env.TIMES_FILE, text);
+  const failures = failedTests.map(
+    ({ title, stack }) => `\nFailed: ${title}\n${stack.split('\n', LINES_OF_A_FAILURE).join('\n')}\n`,
+  );
+  const text = `${parts.join('')}The slowest files:\n${slowest.join('')}${failures.join('')}`;
+  if (process.env.SUMMARY_FILE) writeFileSync(process.env.SUMMARY_FILE, text);
   else process.stdout.write(text);
 }
