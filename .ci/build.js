@@ -60,7 +60,11 @@ async function bundle(entry, precompiled) {
     logLevel: 'warning',
     plugins: [{ name: 'provision', setup: (hooks) => adapt(hooks, precompiled) }],
   });
-  return outputFiles[0].text;
+  // esbuild leaves other characters in regular expressions. With just one, V8 takes two bytes for each of the script.
+  return outputFiles[0].text.replaceAll(
+    /[\u0080-\uffff]/g,
+    (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 function adapt(hooks, precompiled) {

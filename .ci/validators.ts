@@ -1,8 +1,10 @@
 // For the build: compiles the schemas that every run needs, which would otherwise cost each start more than Node's own.
-import { _ } from 'ajv';
+// By its path, so that it is the same copy as the one that the next import uses.
+import { _, Ajv } from 'ajv/dist/ajv.js';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { main } from '../lib/cli/main.ts';
-import { compile, usedSchemas, validatorOf } from '../lib/document/validator.ts';
+import { remember } from '../lib/collections.ts';
+import { AJV_OPTIONS, chooseBranchesByType, usedSchemas, validatorOf } from '../lib/document/validator.ts';
 import { stateSchema } from '../lib/engine/state/schema.ts';
 import { packagePath } from '../lib/package-files.ts';
 import { ANSIBLE_MODULES } from '../lib/playbook/modules/ansible/index.ts';
@@ -18,10 +20,23 @@ export async function validatorsModule(): Promise<string> {
     ...[...MODULES, ...Object.values(ANSIBLE_MODULES).flat()].flatMap(({ params }) => Object.values(params)),
   ])
     validatorOf(schema as object);
-  const entries = usedSchemas().map((schema) => {
-    const { ajv, validate } = compile(JSON.parse(schema), { source: true, optimize: true, formats: _`formats` });
-    const body = `const module = {}; ${standaloneCode(ajv, validate)}; return module.exports;`;
-    return `[${JSON.stringify(schema)}, (formats) => { ${body} }]`;
-  });
-  return `export const PRECOMPILED = new Map([${entries.join(',\n')}]);`;
+  const ajv = new Ajv({ ...AJV_OPTIONS, inlineRefs: false, code: { source: true, formats: _`formats` } });
+  // Parts that differ only in their words for people share one function, which makes the code a quarter as large.
+  const ids = new Map<string, string>();
+  const idOf = (part: object): string => {
+    const rules = Object.fromEntries(Object.entries(part).filter(([keyword]) => isRule(keyword)));
+    return remember(ids, JSON.stringify(rules), () => {
+      const id = `part${ids.size}`;
+      ajv.addSchema(rules, id);
+      return id;
+    });
+  };
+  const isRule = (keyword: string): boolean => Boolean(ajv.getKeyword(keyword));
+  const share = (part: object): object => ({ $ref: idOf(part) });
+  const used = usedSchemas().map((json) => ({ json, id: idOf(chooseBranchesByType(JSON.parse(json), share)) }));
+  return `export function precompiledWith(formats) {
+    const exports = {};
+    ${standaloneCode(ajv, Object.fromEntries(used.map(({ id }) => [id, id])))};
+    return new Map([${used.map(({ json, id }) => `[${JSON.stringify(json)}, exports.${id}]`).join(',\n')}]);
+  }`;
 }

@@ -25,7 +25,7 @@ function load(name) {
   if (!loaded.has(name)) {
     const { script, compiled } = filesOf(name);
     const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
-    loaded.set(name, run(new Script(readFileSync(script, 'utf8'), { filename: script, cachedData })));
+    loaded.set(name, run(new Script(readFileSync(script, 'latin1'), { filename: script, cachedData })));
   }
   return loaded.get(name);
 }

@@ -1,4 +1,6 @@
 import type { ValidateFunction } from 'ajv';
 
 /** By the schema's JSON. The build fills it with the built-in schemas; any other is compiled when it is needed. */
-export const PRECOMPILED = new Map<string, (formats: object) => ValidateFunction>();
+export function precompiledWith(_formats: object): Map<string, ValidateFunction> {
+  return new Map();
+}

@@ -3,10 +3,10 @@
 # dnf and zypper are not told to be quiet, since they would then hide what a package's failing script says.
 held_units=$1
 shift
-masked=
 
 release_units() {
-  for unit in $masked; do systemctl --quiet unmask --runtime "$unit"; done
+  # shellcheck disable=SC2086
+  systemctl --quiet unmask --runtime $held_units
 }
 
 # apt-get update has no option to wait for its lock.
@@ -95,10 +95,12 @@ zypper_install() {
   case $status in 0 | 102 | 103 | 106 | 107) confirm_rpms "$@" ;; *) return "$status" ;; esac
 }
 
-trap release_units EXIT
-for unit in $held_units; do
-  systemctl --quiet mask --runtime "$unit" && masked="$masked $unit"
-done
+# Each call makes systemd read all its units again.
+if [ -n "$held_units" ]; then
+  trap release_units EXIT
+  # shellcheck disable=SC2086
+  systemctl --quiet mask --runtime $held_units
+fi
 
 # SUSE has an apt-get that only calls zypper.
 if command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; then
