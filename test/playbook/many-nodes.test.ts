@@ -53,6 +53,7 @@ describe('validate, with more steps than it tries on every node', () => {
     name: `w-${index}`,
     address: `192.0.2.${index + 1}`,
     roles: ['worker'],
+    labels: { zone: index === 101 ? 'last' : `z${index % 3}` },
     vars: index === 101 ? { mode: 'open', blank: '' } : {},
   }));
   const filler = Array.from({ length: MANY_STEPS / 100 }, (_, index) => ({
@@ -68,6 +69,10 @@ describe('validate, with more steps than it tries on every node', () => {
       step({ path: '{{ blank }}' }),
       step({ content: '{{ 1 // (101 - (node.name[2:] | int)) }}' }),
       step({ content: '{{ missing }}' }, { when: 'node.name == "w-101"' }),
+      step({ content: '{{ missing }}' }, { when: 'node.labels.zone == "last"' }),
+      step({ content: '{{ missing }}' }, { when: ['true', 'node.labels.get("zone") == "last"'] }),
+      step({ content: '{{ missing }}' }, { when: 'mode == "open"' }),
+      step({ mode: '{{ "open" if node.labels.zone == "last" else "0644" }}' }),
       { template: { src: 'last.j2', dest: '/out' } },
       { assert: { that: 'node.name != "w-101"' } },
     ];

@@ -16,14 +16,22 @@ export const MANY_STEPS = 10_000;
 // In these keys, one node's name or address is as good as another's.
 const FREE_TEXT = ['content', 'line', 'block', 'cmd'];
 const OWN_NAME = /\{\{\s*(node\.name|node\.address|inventory_hostname)\s*\}\}/g;
+// Roles belong to the kind of node, and the labels that a step names are compared one by one.
+const ROLES_OR_LABEL = /\bnode\.(?:roles\b|labels\.(\w+)\b(?!\s*\())/g;
 // They work out templates that their arguments do not show.
 const OPAQUE_MODULES = ['template', 'assert'];
 
-type Tried = Map<Step, unknown[]>;
+/** By step, and by the values of its labels. */
+type Tried = Map<Step, Map<string, unknown[]>>;
+
+interface Inputs {
+  names: string[];
+  labels: string[];
+}
 
 export class TriedSteps {
   readonly #schedule: Schedule;
-  readonly #names = new Map<Step, string[] | undefined>();
+  readonly #inputs = new Map<Step, Inputs | undefined>();
   /** By the kind of node, the values of the variables with which each step was last tried. */
   readonly #byKind = new Map<string, Tried>();
   readonly #byHost = new WeakMap<Host, { play: PlayState; scope: Scope; tried: Tried }>();
@@ -35,20 +43,22 @@ export class TriedSteps {
 
   /** Whether the step can be passed over. If not, it counts as tried from now on. */
   covers(step: Step, { host, frame }: Member, play: PlayState, walk: Walk): boolean {
-    const names = remember(this.#names, step, () => variablesOf(step));
-    if (!names || frame !== play.top) return false;
+    const inputs = remember(this.#inputs, step, () => inputsOf(step));
+    if (!inputs || frame !== play.top) return false;
     let known = this.#byHost.get(host);
     if (known?.play !== play) {
       const tried = remember(this.#byKind, this.#kindOf(host.node), (): Tried => new Map());
       known = { play, scope: scopeOf({ host, frame, play, walk }, 'provision'), tried };
       this.#byHost.set(host, known);
     }
-    const { scope, tried } = known;
-    const variables = names.map((name) => scope.definitionOf(name));
+    const { scope } = known;
+    const variables = inputs.names.map((name) => scope.definitionOf(name));
     if (variables.some((variable) => !variable || variable.read)) return false;
     const values = variables.map((variable) => variable?.value);
-    if (--this.#left < 0 && tried.get(step)?.every((value, index) => value === values[index])) return true;
-    if (!textsIn(values).some(isTemplate)) tried.set(step, values);
+    const tried = remember(known.tried, step, () => new Map<string, unknown[]>());
+    const labels = JSON.stringify(inputs.labels.map((key) => host.node.labels[key]));
+    if (--this.#left < 0 && tried.get(labels)?.every((value, index) => value === values[index])) return true;
+    if (!textsIn(values).some(isTemplate)) tried.set(labels, values);
     return false;
   }
 
@@ -60,12 +70,17 @@ export class TriedSteps {
 }
 
 /** Undefined for a step that may depend on more than these, or that bears on later steps. */
-function variablesOf({ origin, module, data, args, modulePath }: Step): string[] | undefined {
-  const isBare = Object.keys(data).every((key) => ['name', 'tags', modulePath.at(-1)].includes(key));
+function inputsOf({ origin, module, data, args, modulePath }: Step): Inputs | undefined {
+  const isBare = Object.keys(data).every((key) => ['name', 'tags', 'when', modulePath.at(-1)].includes(key));
   const isOpaque = module.isOnController || module.factsSet !== undefined || OPAQUE_MODULES.includes(module.name);
   if (!isBare || isOpaque || origin.dialect !== 'provision') return undefined;
   const texts = [...args].flatMap(([key, { value }]) =>
     textsIn(value).map((text) => (FREE_TEXT.includes(key) ? text.replace(OWN_NAME, 'name') : text)),
   );
-  return [...texts, data.name ?? ''].flatMap(namesIn);
+  const conditions = textsIn(data.when).map((text) => (text.startsWith('{{') ? text : `{{ ${text} }}`));
+  const all = [...texts, ...conditions, data.name ?? ''];
+  return {
+    names: all.flatMap((text) => namesIn(text.replace(ROLES_OR_LABEL, 'none'))),
+    labels: all.flatMap((text) => [...text.matchAll(ROLES_OR_LABEL)].flatMap(([, key]) => key ?? [])),
+  };
 }
