@@ -2,8 +2,8 @@
 // size each and take turns, so noise hits both alike. Requests go to all of a balancer's routes in rotation.
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { attachLab } from '../lab/harness/index.ts';
-import { balancerInventory, openRepository } from '../lab/support/nodes.ts';
+import { attachLab, waitFor } from '../lab/harness/index.ts';
+import { balancerInventory, haproxyWorker, openRepository } from '../lab/support/nodes.ts';
 import { provision } from '../support/cli.ts';
 import { inventoryFile, scratchFolder } from '../support/scratch.ts';
 import { median, spread } from './figures.ts';
@@ -11,7 +11,7 @@ import { median, spread } from './figures.ts';
 const MANY = Number(process.env.ROUTES ?? 10_000);
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const SECONDS = 3;
-const FIRST_PORT = 20_000;
+const FIRST_PORT = 21_000;
 const WRK_SCRIPT = `
 local requests, last = {}, 0
 function init(args)
@@ -43,6 +43,7 @@ async function timeOf(args, inventory) {
 
 async function rateAt(name, hosts) {
   const url = `http://${lab.node(name).address}/`;
+  const before = await processorTimeOn(name);
   const { stdout } = await execa('wrk', [
     '-t1',
     '-c32',
@@ -54,7 +55,26 @@ async function rateAt(name, hosts) {
   ]);
   const faults = /Non-2xx.*|Socket errors.*/.exec(stdout);
   if (faults) console.log(`  ${name}: ${faults[0]}`);
-  return Number(/Requests\/sec: *(\S+)/.exec(stdout)[1]);
+  const rate = Number(/Requests\/sec: *(\S+)/.exec(stdout)[1]);
+  const [own, kernel] = (await processorTimeOn(name)).map((after, index) => (after - before[index]) / SECONDS / rate);
+  return { rate, own, kernel };
+}
+
+/** HAProxy's microseconds so far: in its own code, and in the kernel. */
+async function processorTimeOn(name) {
+  const [pid] = /\d+/.exec(await haproxyWorker(lab, name));
+  const { stdout } = await lab.exec(name, `cat /proc/${pid}/stat`);
+  return stdout
+    .split(' ')
+    .slice(13, 15)
+    .map((ticks) => ticks * 10_000);
+}
+
+/** Restarts HAProxy, with its configuration changed by a sed expression. */
+async function restartWith(name, expression) {
+  const old = await haproxyWorker(lab, name);
+  await lab.exec(name, `sed -i '${expression}' /etc/haproxy/haproxy.cfg && systemctl restart haproxy`);
+  await waitFor('the new worker', async () => (await haproxyWorker(lab, name)) !== old, { timeout: 30_000 });
 }
 
 async function compareRates(title, hosts) {
@@ -65,8 +85,11 @@ async function compareRates(title, hosts) {
     if (round > 0) rates.few.push(few);
     if (round > 0) rates.many.push(many);
   }
-  const [few, many] = [rates.few, rates.many].map((own) => Math.round(median(own)));
+  const middle = (runs, key) => Math.round(median(runs.map((run) => run[key])));
+  const [few, many] = [rates.few, rates.many].map((runs) => middle(runs, 'rate'));
+  const [usual, cost] = [rates.few, rates.many].map((runs) => `${middle(runs, 'own')} + ${middle(runs, 'kernel')} µs`);
   console.log(`${title}: ${many} requests/s, ${Math.round((100 * many) / few)}% of ${few} with 10 routes`);
+  console.log(`  a request takes ${cost} in HAProxy and the kernel, against ${usual}`);
 }
 
 const inventory = inventoryWith(MANY);
@@ -93,6 +116,12 @@ console.log(
 );
 await compareRates(`${MANY} routes, a backend each to the same servers, 10 in use`, 10);
 await compareRates(`${MANY} routes, a backend each to the same servers, all in use`, MANY);
+await restartWith('lb-2', '/http-reuse never/d');
+await compareRates('Control: the same with reuse of connections, 10 in use', 10);
+await compareRates('Control: the same with reuse of connections, all in use', MANY);
+await timeOf('apply --hosts lb-2', inventoryWith(10));
+await restartWith('lb-2', 's/^  *balance roundrobin$/&\\n  http-reuse never/');
+await compareRates('Control: 10 routes without reuse of connections', 10);
 
 // An HAProxy on each of two workers stands for the servers of half of the routes.
 const WORKERS = ['w-1', 'w-2'];
@@ -107,7 +136,9 @@ for (const name of WORKERS) {
   });
 }
 const ownServer = (index) => [`${WORKERS[index % 2]}:${FIRST_PORT + (index >> 1)}`];
-await timeOf('apply --hosts lb-1', inventoryWith(10, {}, [], ownServer));
+await timeOf('apply --hosts balancers', inventoryWith(10, {}, [], ownServer));
+await restartWith('lb-1', '');
+await compareRates('10 routes, a server each, added without a reload', 10);
 await timeOf('apply --hosts lb-2', inventoryWith(MANY, {}, [], ownServer));
 await compareRates(`${MANY} routes, a server each, 10 in use`, 10);
 await compareRates(`${MANY} routes, a server each, all in use`, MANY);
