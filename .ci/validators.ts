@@ -21,7 +21,7 @@ export async function validatorsModule(): Promise<string> {
   ])
     validatorOf(schema as object);
   const ajv = new Ajv({ ...AJV_OPTIONS, inlineRefs: false, code: { source: true, formats: _`formats` } });
-  // Parts that differ only in their words for people share one function, which makes the code a quarter as large.
+  // Parts that differ only in their words for people share one function, which makes the code half as large.
   const ids = new Map<string, string>();
   const idOf = (part: object): string => {
     const rules = Object.fromEntries(Object.entries(part).filter(([keyword]) => isRule(keyword)));
