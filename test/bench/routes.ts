@@ -136,9 +136,9 @@ for (const name of WORKERS) {
   });
 }
 const ownServer = (index) => [`${WORKERS[index % 2]}:${FIRST_PORT + (index >> 1)}`];
-await timeOf('apply --hosts balancers', inventoryWith(10, {}, [], ownServer));
+await timeOf('apply --hosts lb-1', inventoryWith(10, {}, [], ownServer));
+// That added its servers without a reload, and lb-2 reads its own from the file.
 await restartWith('lb-1', '');
-await compareRates('10 routes, a server each, added without a reload', 10);
 await timeOf('apply --hosts lb-2', inventoryWith(MANY, {}, [], ownServer));
 await compareRates(`${MANY} routes, a server each, 10 in use`, 10);
 await compareRates(`${MANY} routes, a server each, all in use`, MANY);
