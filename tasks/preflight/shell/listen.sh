@@ -36,6 +36,8 @@ supervise() {
 }
 
 read -r _ _ _ _ _ login _ </proc/self/stat
+# The leader of the session may be outside this container, or gone. Then there is no login to watch.
+[ -d "/proc/$login" ] || login=self
 if ! said=$(mkdir "$folder" 2>&1); then
   for listener in "$@"; do echo "${listener%% *} $said"; done
   exit 0

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { expect } from 'chai';
 import { ask } from '../../../lib/remote/probe.ts';
-import { startListeners } from '../../../tasks/preflight/listeners.ts';
+import { collect, startListeners } from '../../../tasks/preflight/listeners.ts';
 import { isListening, readSockets } from '../../../tasks/preflight/sockets.ts';
 import { tryLinks } from '../../../tasks/preflight/try-links.ts';
 import { describeOnScratch } from '../../engine/support/scratch-cluster.ts';
@@ -50,6 +50,14 @@ describeOnScratch("the preflight check's listeners", () => {
     const [{ status, cause }] = await outcomesOf([{ over: { protocol: 'tcp', port }, obstacle: 'here' }]);
     expect(status).to.equal('skipped');
     expect(cause).to.include('no listener is started here');
+  });
+
+  it('start in a session that has lost its leader', async () => {
+    const start = startListeners('orphan', [`tcp ${to.address}:${port}`], 60);
+    node.write('/run/listen.sh', start.scripts[0]);
+    const said = node.exec(`setsid sh -c '{ while [ -d /proc/$$ ]; do sleep 0.01; done; sh /run/listen.sh; } &'`);
+    expect([...start.parse([Buffer.from(said)]).values(), await listens('tcp')]).to.eql(['ready', true]);
+    expect((await ask(shell, collect('orphan', []))).hasLasted).to.equal(true);
   });
 
   it('say why they cannot start, and end by themselves when nobody comes back', async () => {
