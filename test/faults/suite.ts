@@ -4,8 +4,10 @@ import { prepareFaults, shuffled } from './faults.ts';
 const OUTAGE_LIMIT_MS = 2000;
 
 const { faults, inject } = await prepareFaults(attachLab());
+const [part, parts] = (process.env.PART ?? '1/1').split('/').map(Number);
+// By step, since the number of faults varies a little from run to run, and with it their order.
 const chosen = shuffled(faults, Number(process.env.SEED ?? 1))
-  .slice(Number(process.env.SKIP ?? 0))
+  .filter(({ step }) => step % parts === part - 1)
   .slice(0, Number(process.env.FAULTS ?? Infinity));
 const totals = { passed: 0, failed: 0, missed: 0, longest: 0 };
 console.log(`${chosen.length} of ${faults.length} faults`);
