@@ -7,6 +7,7 @@ import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
+import pLimit from 'p-limit';
 import { buildImages, labUnavailableReason } from './lab/harness/index.ts';
 import { failedTests, fileTimes, printSummary, timed } from './support/run-summary.ts';
 import { scratchFolder } from './support/scratch.ts';
@@ -18,6 +19,8 @@ const WITHOUT_VIPS =
 const SHORT_WITHOUT_VIPS = /^(rollback|shipped-playbooks)$/;
 // These spend their time on leases and locks that have to run out.
 const MOSTLY_WAITING = /\/(remote\/shell|engine\/guards)\.test\.ts$/;
+// About a quarter of the unit tests' time. They come last, for the core that is free first.
+const LAST_UNITS = /\/test\/playbook\/ansible\//;
 
 const testFolder = fileURLToPath(new URL('.', import.meta.url));
 const flag = { type: 'boolean' } as const;
@@ -44,8 +47,7 @@ const second = labFiles.every(suitsSecondLab) ? [] : labFiles.filter(suitsSecond
 const first = labFiles.filter((file) => !second.includes(file));
 // What runs beside the first lab gives way to it, and prints afterwards.
 const beside = usesLab ? { nice: 10, stdio: 'pipe' } : {};
-const [, ...outputs] = (await Promise.all([runFirstLab(), runBeside()])).flat();
-for (const output of outputs) if (output) console.log(output);
+for (const output of await runParts()) if (output) console.log(output);
 if (usesLab && !(await isLabReady)) totals.failures++;
 printSummary();
 console.log(`${totals.passes} passed, ${totals.failures} failed`);
@@ -71,21 +73,21 @@ async function prepareLabFiles(selected) {
   }
 }
 
-async function runFirstLab() {
-  await prepareLabFiles(first);
-  return runInLab('first lab', first);
-}
-
-/** One busy thing at a time, so that the first lab always has a core. */
-async function runBeside() {
+/** Two busy parts at a time, so that the first lab always has a core. */
+function runParts() {
   const waiting = unitFiles.filter((file) => usesLab && MOSTLY_WAITING.test(file));
-  const busy = unitFiles.filter((file) => !waiting.includes(file));
+  const last = unitFiles.filter((file) => usesLab && LAST_UNITS.test(file));
+  const others = unitFiles.filter((file) => !waiting.includes(file) && !last.includes(file));
   const runUnits = (title, selected) => runTests(title, 'support/mocha.ts', selected, 60_000, beside);
-  const ofUnits = await Promise.all([
-    prepareLabFiles(second).then(() => runUnits('unit tests', busy)),
-    runUnits('unit tests that mostly wait', waiting),
-  ]);
-  return [...ofUnits, await runInLab('second lab', second, { ...beside, env: { LAB_SECOND: '1' } })];
+  const isSecondPrepared = prepareLabFiles(second);
+  const busyParts = [
+    () => prepareLabFiles(first).then(() => runInLab('first lab', first)),
+    () => isSecondPrepared.then(() => runUnits('unit tests', others)),
+    () => isSecondPrepared.then(() => runInLab('second lab', second, { ...beside, env: { LAB_SECOND: '1' } })),
+    () => runUnits("unit tests of Ansible's playbooks", last),
+  ];
+  const limit = pLimit(2);
+  return Promise.all([...busyParts.map((part) => limit(part)), runUnits('unit tests that mostly wait', waiting)]);
 }
 
 async function runInLab(title, selected, options = {}) {

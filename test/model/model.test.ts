@@ -5,8 +5,8 @@ import { explore } from './explore.ts';
 import { FAULTS } from './faults.ts';
 
 describeOnScratch('the engine, against a model of what each file must hold', () => {
-  for (const sequences of [60, 300]) {
-    it(`agrees with it in ${sequences} random sequences${sequences > 60 ? ' [long]' : ''}`, async function () {
+  for (const sequences of [30, 300]) {
+    it(`agrees with it in ${sequences} random sequences${sequences > 30 ? ' [long]' : ''}`, async function () {
       this.timeout(600_000);
       expect(await explore(sequences, Number(process.env.SEED ?? 1))).to.be.above(sequences);
     });

@@ -8,7 +8,7 @@ const LINES_OF_A_FAILURE = 12;
 const parts: string[] = [];
 /** Milliseconds, by test file. */
 export const fileTimes: Record<string, number> = {};
-/** Three runs print their own failures, thousands of lines before the end. */
+/** The parts print their own failures, thousands of lines before the end. */
 export const failedTests: { title: string; stack: string }[] = [];
 
 const seconds = (ms) => (ms / 1000).toFixed(0);
