@@ -193,10 +193,12 @@ describe('unknownNames', () => {
 
 describe('the limits', () => {
   it('hold for a term that doubles itself, and for the templates that lookups render [long]', () => {
-    const folders = [scratchFolder({ 'a.j2': '{{ range(4000000) | length }}' })];
+    // They differ, since a costly template is not run twice.
+    const templates = ['a', 'b', 'c'].map((name) => [`${name}.j2`, `${name} {{ range(4000000) | length }}`]);
+    const folders = [scratchFolder(Object.fromEntries(templates))];
     const { variable, options } = setting({}, { folders });
     const doubling = '{% set n = namespace(a=[1]) %}{% for i in range(60) %}{% set n.a = [n.a, n.a] %}{% endfor %}';
-    for (const source of [`${doubling}{{ q("list", n.a) }}`, '{{ q("template", "a.j2", "a.j2", "a.j2") }}'])
+    for (const source of [`${doubling}{{ q("list", n.a) }}`, '{{ q("template", "a.j2", "b.j2", "c.j2") }}'])
       expect(() => renderText(source, variable, options)).to.throw('too many steps');
   }).timeout(30_000);
 });
