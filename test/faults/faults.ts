@@ -119,11 +119,11 @@ async function stateOf(lab) {
 
 function expectWholeFiles(found, before, after) {
   for (const name of NODES) {
-    // Drafts have names that no program reads; the next run removes them.
+    // Drafts, and the copies that are validated, have names that no program reads; the next run removes them.
     const paths = new Set(
       [found, before, after]
         .flatMap((state) => Object.keys(state[name].files))
-        .filter((path) => !/\.provision-draft$|\.crt\.new$/.test(path)),
+        .filter((path) => !/\.provision-draft$|\/\.provision-staged\b|\.crt\.new$/.test(path)),
     );
     for (const path of paths)
       expect(found[name].files[path], `${path} on ${name}`).to.be.oneOf([
