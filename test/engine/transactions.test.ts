@@ -57,6 +57,20 @@ describeOnScratch('a transaction', () => {
     expect(node.read('/srv/restarted')).to.equal('');
   });
 
+  it('removes the copy that was being validated when the node died', async () => {
+    // Kills the shells above it, up to the node's own, so that none can tidy up.
+    const die = `above=$PPID
+      while read -r pid name _ above _ </proc/$above/stat && [ "$name" = '(sh)' -o "$name" = '(timeout)' ]; do
+        shells="$pid $shells"
+      done
+      kill -KILL $shells`;
+    node.write('/run/die', die);
+    await cluster.apply([write('new', { validate: 'sh /run/die %s' })]);
+    expect(node.exec('cd /srv && grep -r . . | sort')).to.equal('./.provision-staged/app.conf:new\n./app.conf:old');
+    expect(errorsOf(await cluster.apply([write('newer')]))).to.equal('');
+    expect(node.exec('ls -A /srv')).to.equal('app.conf');
+  });
+
   it('flushes each new folder and each removal before it reports them', async () => {
     node.write('/usr/local/sbin/sync', '#!/bin/sh\necho "$*" >>/run/flushed\n', 0o755);
     const flushedBy = async (run) => {
