@@ -67,6 +67,8 @@ async function provisioned(size) {
   const absent = ['crio', 'docker', 'kubelet', 'etcd', 'k3s', 'rke2', 'k0s'];
   inventory.proxy.consumers = Object.fromEntries(absent.map((name) => [name, false]));
   await succeed('apply', inventory);
+  // pyinfra takes the package lists for old unless a run of its own has left this.
+  for (const name of ['lb-1', 'lb-2']) await lab.exec(name, 'touch /var/lib/apt/periodic/update-success-stamp');
   return inventory;
 }
 
@@ -74,7 +76,7 @@ function withNothingToDo(inventory) {
   const unchanging = peersFor(inventory, ownedFiles(lab, inventory)).map(([name, start]) => {
     const checked = async () => {
       const result = await start();
-      expect(result.changed, `${name} changed something`).to.equal(false);
+      expect(result.changed, `${name} changed something\n${result.output}`).to.equal(false);
       return result;
     };
     return [name, checked];

@@ -32,7 +32,7 @@ export function pyinfraFor({ nodes, ssh }, owned) {
       extendEnv: false,
       env: { PATH: '/usr/bin:/bin', HOME: cwd, LC_ALL: 'C.UTF-8' },
     });
-    return { durationMs: result.durationMs, changed: /\] Success$/m.test(result.stderr) };
+    return { durationMs: result.durationMs, output: result.stderr, changed: /\] Success$/m.test(result.stderr) };
   };
   return { pyinfra };
 }
