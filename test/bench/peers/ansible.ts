@@ -49,7 +49,7 @@ export function ansibleFor({ nodes, ssh }, owned) {
       },
     });
     await execa({ reject: false })`find ${sockets} -type s -exec ssh -S {} -O exit any ;`;
-    return { durationMs: result.durationMs, changed: /changed=[1-9]/.test(result.stdout) };
+    return { durationMs: result.durationMs, output: result.stdout, changed: /changed=[1-9]/.test(result.stdout) };
   };
   const modules = join(mitogen.folder, 'usr/lib/python3/dist-packages');
   return {
